@@ -1,0 +1,84 @@
+package abi
+
+import "encoding/json"
+
+// Manifest is a guest's answer to KindDescribe.
+type Manifest struct {
+	Workflows  []string `json:"workflows"`
+	Activities []string `json:"activities"`
+}
+
+// Activity is the head of FuncActivity. Fields that are zero take the host's defaults.
+type Activity struct {
+	Name string `json:"name"`
+	// Remote runs the activity on a worker of Queue instead of in the sandbox.
+	Remote bool   `json:"remote,omitempty"`
+	Queue  string `json:"queue,omitempty"`
+	Policy
+}
+
+// Policy says how often and for how long an activity is tried.
+type Policy struct {
+	// MaxAttempts is -1 for no limit.
+	MaxAttempts        int64    `json:"max_attempts,omitempty"`
+	FirstBackoffMS     int64    `json:"first_backoff_ms,omitempty"`
+	LongestBackoffMS   int64    `json:"longest_backoff_ms,omitempty"`
+	AttemptTimeoutMS   int64    `json:"attempt_timeout_ms,omitempty"`
+	TotalTimeoutMS     int64    `json:"total_timeout_ms,omitempty"`
+	HeartbeatTimeoutMS int64    `json:"heartbeat_timeout_ms,omitempty"`
+	NonRetryableTypes  []string `json:"non_retryable_types,omitempty"`
+}
+
+// Step is the head of the functions that refer to an earlier step.
+type Step struct {
+	Step int64 `json:"step"`
+}
+
+// Name is the head of FuncSecret.
+type Name struct {
+	Name string `json:"name"`
+}
+
+// Backlog is the head of FuncBacklog.
+type Backlog struct {
+	// Signals counts those that were delivered and that the workflow has not read.
+	Signals int64 `json:"signals"`
+}
+
+// RunInfo is the reply to FuncInfo in a workflow.
+type RunInfo struct {
+	Namespace    string `json:"namespace"`
+	WorkflowID   string `json:"workflow_id"`
+	RunID        string `json:"run_id"`
+	WorkflowType string `json:"workflow_type"`
+	// HistoryEvents is the number of the event in hand.
+	HistoryEvents    int64 `json:"history_events"`
+	HistoryNearLimit bool  `json:"history_near_limit"`
+}
+
+// AttemptInfo is the reply to FuncInfo in an activity.
+type AttemptInfo struct {
+	WorkflowID string `json:"workflow_id"`
+	RunID      string `json:"run_id"`
+	// Key is the same on every attempt of a step, and differs between steps.
+	Key     string            `json:"key"`
+	Attempt int64             `json:"attempt"`
+	Env     map[string]string `json:"env,omitempty"`
+	// Heartbeat is the last heartbeat of an earlier attempt.
+	Heartbeat json.RawMessage `json:"heartbeat,omitempty"`
+}
+
+// HTTPRequest is the head of FuncHTTPRequest.
+type HTTPRequest struct {
+	Method string              `json:"method"`
+	URL    string              `json:"url"`
+	Header map[string][]string `json:"header,omitempty"`
+}
+
+// HTTPResponse is the result of FuncHTTPRequest's step.
+type HTTPResponse struct {
+	Status int                 `json:"status"`
+	Header map[string][]string `json:"header,omitempty"`
+	// ContentLength is -1 when it is not known.
+	ContentLength int64 `json:"content_length"`
+}
