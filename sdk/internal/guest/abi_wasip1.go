@@ -1,0 +1,109 @@
+package guest
+
+import (
+	"unsafe"
+
+	"github.com/reprise-engine/reprise/wasm/abi"
+)
+
+//go:wasmexport reprise_event_v1
+func onEvent(kind int32, step int64, nameLen, bodyLen uint32) int64 {
+	data := readHost(int(nameLen) + int(bodyLen))
+	return deliver(abi.Event{Kind: abi.Kind(kind), Step: step, Name: string(data[:nameLen]), Body: data[nameLen:]})
+}
+
+// readHost fetches the n bytes that wait in the host.
+func readHost(n int) []byte {
+	if n == 0 {
+		return nil
+	}
+	data := make([]byte, n)
+	hostRead(unsafe.Pointer(&data[0]))
+	return data
+}
+
+func randomSeed() (seed uint64) {
+	hostRandom(unsafe.Pointer(&seed), uint32(unsafe.Sizeof(seed)))
+	return seed
+}
+
+func callHost(fn abi.Func, head, body []byte) int32 {
+	h, hn := unsafe.Pointer(unsafe.SliceData(head)), uint32(len(head))
+	b, bn := unsafe.Pointer(unsafe.SliceData(body)), uint32(len(body))
+	switch fn {
+	case abi.FuncComplete:
+		return hostComplete(h, hn, b, bn)
+	case abi.FuncFail:
+		return hostFail(h, hn, b, bn)
+	case abi.FuncRefuse:
+		return hostRefuse(h, hn, b, bn)
+	case abi.FuncInfo:
+		return hostInfo(h, hn, b, bn)
+	case abi.FuncLog:
+		return hostLog(h, hn, b, bn)
+	case abi.FuncActivity:
+		return hostActivity(h, hn, b, bn)
+	case abi.FuncCancelStep:
+		return hostCancelStep(h, hn, b, bn)
+	case abi.FuncBacklog:
+		return hostBacklog(h, hn, b, bn)
+	case abi.FuncHeartbeat:
+		return hostHeartbeat(h, hn, b, bn)
+	case abi.FuncSecret:
+		return hostSecret(h, hn, b, bn)
+	case abi.FuncHTTPRequest:
+		return hostHTTPRequest(h, hn, b, bn)
+	case abi.FuncHTTPRead:
+		return hostHTTPRead(h, hn, b, bn)
+	case abi.FuncHTTPClose:
+		return hostHTTPClose(h, hn, b, bn)
+	}
+	panic("reprise: the SDK does not import the host function " + string(fn))
+}
+
+//go:wasmimport reprise read
+//go:noescape
+func hostRead(to unsafe.Pointer)
+
+//go:wasmimport reprise random
+//go:noescape
+func hostRandom(to unsafe.Pointer, n uint32)
+
+//go:wasmimport reprise complete
+func hostComplete(head unsafe.Pointer, headLen uint32, body unsafe.Pointer, bodyLen uint32) int32
+
+//go:wasmimport reprise fail
+func hostFail(head unsafe.Pointer, headLen uint32, body unsafe.Pointer, bodyLen uint32) int32
+
+//go:wasmimport reprise refuse
+func hostRefuse(head unsafe.Pointer, headLen uint32, body unsafe.Pointer, bodyLen uint32) int32
+
+//go:wasmimport reprise info
+func hostInfo(head unsafe.Pointer, headLen uint32, body unsafe.Pointer, bodyLen uint32) int32
+
+//go:wasmimport reprise log
+func hostLog(head unsafe.Pointer, headLen uint32, body unsafe.Pointer, bodyLen uint32) int32
+
+//go:wasmimport reprise activity
+func hostActivity(head unsafe.Pointer, headLen uint32, body unsafe.Pointer, bodyLen uint32) int32
+
+//go:wasmimport reprise cancel_step
+func hostCancelStep(head unsafe.Pointer, headLen uint32, body unsafe.Pointer, bodyLen uint32) int32
+
+//go:wasmimport reprise backlog
+func hostBacklog(head unsafe.Pointer, headLen uint32, body unsafe.Pointer, bodyLen uint32) int32
+
+//go:wasmimport reprise heartbeat
+func hostHeartbeat(head unsafe.Pointer, headLen uint32, body unsafe.Pointer, bodyLen uint32) int32
+
+//go:wasmimport reprise secret
+func hostSecret(head unsafe.Pointer, headLen uint32, body unsafe.Pointer, bodyLen uint32) int32
+
+//go:wasmimport reprise http_request
+func hostHTTPRequest(head unsafe.Pointer, headLen uint32, body unsafe.Pointer, bodyLen uint32) int32
+
+//go:wasmimport reprise http_read
+func hostHTTPRead(head unsafe.Pointer, headLen uint32, body unsafe.Pointer, bodyLen uint32) int32
+
+//go:wasmimport reprise http_close
+func hostHTTPClose(head unsafe.Pointer, headLen uint32, body unsafe.Pointer, bodyLen uint32) int32

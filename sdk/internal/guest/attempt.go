@@ -1,0 +1,135 @@
+package guest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+
+	"github.com/reprise-engine/reprise/sdk/internal/codec"
+	"github.com/reprise-engine/reprise/wasm/abi"
+)
+
+// An Attempt is one try of an activity. An instance serves many in turn, and
+// the host takes any call to be from the present one, so code that may have
+// outlived its attempt checks Err first.
+type Attempt struct {
+	ctx     context.Context
+	rawInfo []byte
+	info    *abi.AttemptInfo
+}
+
+type attemptKey struct{}
+
+// present is nil between attempts.
+var present *Attempt
+
+var errAttemptOver = &Error{Type: abi.ErrorCancelled, Message: "the activity's attempt has ended"}
+
+// BeginAttempt runs an activity on a goroutine and ends the attempt with its
+// outcome. decode fills in the input that run uses.
+func BeginAttempt(decode func() error, run func(context.Context) (any, error)) {
+	present.end(func() {})
+	a := &Attempt{}
+	a.ctx = context.WithValue(Enter(InActivity), attemptKey{}, a)
+	present = a
+	// Fetched now, because later the host may be on another attempt. If this
+	// fails, Info says so.
+	a.rawInfo, _ = Call(abi.FuncInfo, nil, nil)
+	Go(func() {
+		defer a.endIfCrashed()
+		if err := decode(); err != nil {
+			a.end(func() { Refuse(abi.ErrorInvalidInput, "%v", err) })
+		} else if result, err := run(a.ctx); err != nil {
+			a.end(func() { Fail(a.failure(err)) })
+		} else {
+			a.end(func() { Complete(result) })
+		}
+	})
+}
+
+func (a *Attempt) endIfCrashed() {
+	r := recover()
+	a.end(func() {
+		failure := abi.Error{Type: abi.ErrorCrashed, Message: fmt.Sprint("panic: ", r), Stack: string(debug.Stack())}
+		if r == nil {
+			failure.Message = "the activity called runtime.Goexit"
+		}
+		// A call in the wrong place would be wrong again.
+		if e, ok := r.(*Error); ok && e != nil && e.Type == abi.ErrorWrongContext {
+			failure.NonRetryable = true
+		}
+		Fail(failure)
+	})
+}
+
+// failure takes the host's reason for a cancellation. Without one, a cancelled
+// context is the activity's own affair, and an error like any other.
+func (a *Attempt) failure(err error) abi.Error {
+	failure := Failure(err)
+	if reason, ok := context.Cause(a.ctx).(*Error); ok && failure.Type == "" && errors.Is(err, context.Canceled) {
+		failure.Type = abi.ErrorCancelled
+		if reason.Type == abi.ErrorTimeout {
+			failure.Type = abi.ErrorTimeout
+		}
+	}
+	return failure
+}
+
+// end reports the outcome and releases whatever still waits, unless the attempt is over.
+func (a *Attempt) end(report func()) {
+	if a == nil || a != present {
+		return
+	}
+	report()
+	present = nil
+	cancel(errAttemptOver)
+	// The next attempt may use the same step numbers.
+	for _, s := range openSteps {
+		s.Settle(nil, errAttemptOver)
+	}
+}
+
+// AttemptOf returns the attempt that ctx belongs to, which may have ended.
+func AttemptOf(ctx context.Context, call string) (*Attempt, error) {
+	if err := Require(InActivity, call); err != nil {
+		return nil, err
+	}
+	if a, ok := ctx.Value(attemptKey{}).(*Attempt); ok {
+		return a, nil
+	}
+	return nil, wrongPlace(call + " needs the activity's context, or one made from it")
+}
+
+// LiveAttempt returns the attempt that ctx belongs to, or the present one for
+// a context of no attempt. It fails if that attempt has ended.
+func LiveAttempt(ctx context.Context, call string) (*Attempt, error) {
+	if err := Require(InActivity, call); err != nil {
+		return nil, err
+	}
+	a, ok := ctx.Value(attemptKey{}).(*Attempt)
+	if !ok {
+		a = present
+	}
+	return a, a.Err()
+}
+
+// Err is nil until the attempt has ended.
+func (a *Attempt) Err() error {
+	if a == nil || a != present {
+		return errAttemptOver
+	}
+	return nil
+}
+
+// Info returns what the host said when the attempt began.
+func (a *Attempt) Info() *abi.AttemptInfo {
+	if a.info == nil {
+		info := new(abi.AttemptInfo)
+		if err := codec.Unmarshal(a.rawInfo, info); err != nil {
+			panic(fmt.Errorf("reprise: the host did not describe the attempt: %w", err))
+		}
+		a.info = info
+	}
+	return a.info
+}

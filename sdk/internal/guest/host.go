@@ -1,0 +1,60 @@
+// Package guest is the Go side of the ABI, which the packages workflow and
+// activity share: calls to the host, the event loop, steps and attempts.
+//
+// A module has one thread, and its goroutines take turns only where they
+// block, so the state here needs no locks.
+package guest
+
+import (
+	"fmt"
+
+	"github.com/reprise-engine/reprise/sdk/internal/codec"
+	"github.com/reprise-engine/reprise/wasm/abi"
+)
+
+// Call calls a host function and returns its reply. The head is nil for none,
+// a []byte of JSON, or a value to encode. The host's error is an *Error.
+func Call(fn abi.Func, head any, body []byte) ([]byte, error) {
+	encoded, ok := head.([]byte)
+	if !ok && head != nil {
+		var err error
+		if encoded, err = codec.Marshal(head); err != nil {
+			return nil, fmt.Errorf("encode the head of %s: %w", fn, err)
+		}
+	}
+	n := callHost(fn, encoded, body)
+	if n < 0 {
+		return nil, DecodeError(readHost(int(-n)))
+	}
+	return readHost(int(n)), nil
+}
+
+// Complete ends the run or the attempt with a result, or with a failure that
+// says why the result cannot be recorded.
+func Complete(result any) {
+	body, err := codec.Marshal(result)
+	if err == nil {
+		_, err = Call(abi.FuncComplete, nil, body)
+	}
+	if err != nil {
+		failure := Failure(fmt.Errorf("the result cannot be recorded: %w", err))
+		failure.NonRetryable = true
+		Fail(failure)
+	}
+}
+
+// Fail ends the run or the attempt with a failure.
+func Fail(failure abi.Error) {
+	if _, err := Call(abi.FuncFail, &failure, nil); err != nil && failure.Details != nil {
+		// Only the details can be malformed, and the failure matters more than they do.
+		failure.Message += " (its details were dropped: " + err.Error() + ")"
+		failure.Details = nil
+		Fail(failure)
+	}
+}
+
+// Refuse turns down the start or the attempt.
+func Refuse(errorType, format string, args ...any) {
+	// If the host does not take the refusal, there is no one else to tell.
+	_, _ = Call(abi.FuncRefuse, &abi.Error{Type: errorType, Message: fmt.Sprintf(format, args...)}, nil)
+}

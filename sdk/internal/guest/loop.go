@@ -1,0 +1,54 @@
+package guest
+
+import "github.com/reprise-engine/reprise/wasm/abi"
+
+const needsOverlay = "this module was compiled with plain `go build`, so its workflows would not replay: build it with `reprise build DIR -o FILE.wasm`"
+
+var (
+	handlers  = map[abi.Kind]func(abi.Event){}
+	idleHooks []func() bool
+	endHooks  []func()
+)
+
+// Handle sets the function that is given events of a kind. It must not block:
+// it wakes or starts the goroutines that do the work.
+func Handle(kind abi.Kind, handler func(abi.Event)) { handlers[kind] = handler }
+
+// OnIdle adds a hook that runs whenever every goroutine waits. If it reports
+// that it may have woken one, they run again before the event ends.
+func OnIdle(hook func() (woke bool)) { idleHooks = append(idleHooks, hook) }
+
+// OnEventEnd adds a hook that runs last in each event. It must wake nothing.
+func OnEventEnd(hook func()) { endHooks = append(endHooks, hook) }
+
+// deliver handles one event and returns the time of the next wake-up.
+func deliver(e abi.Event) (wakeAt int64) {
+	if !hasOverlay {
+		Fail(abi.Error{Message: needsOverlay, NonRetryable: true})
+		return 0
+	}
+	seedStreams(randomSeed())
+	// A wake-up needs no handler: the timers that are due fire in waitIdle.
+	if handler := handlers[e.Kind]; handler != nil {
+		handler(e)
+	}
+	wakeAt = waitIdle()
+	for runIdleHooks() {
+		wakeAt = waitIdle()
+	}
+	for _, hook := range endHooks {
+		hook()
+	}
+	return wakeAt
+}
+
+// runIdleHooks stops at the first that woke a goroutine, so that each hook
+// sees a guest that is really idle.
+func runIdleHooks() bool {
+	for _, hook := range idleHooks {
+		if hook() {
+			return true
+		}
+	}
+	return false
+}

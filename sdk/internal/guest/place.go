@@ -1,0 +1,70 @@
+package guest
+
+import (
+	"context"
+	"runtime"
+
+	"github.com/reprise-engine/reprise/wasm/abi"
+)
+
+// Place is where code is running, worded to fit in a message.
+type Place string
+
+// The places.
+const (
+	InInit     Place = "during the module's initialisation"
+	InWorkflow Place = "in a workflow"
+	InActivity Place = "in an activity"
+)
+
+var (
+	place = InInit
+	// cancel ends the context of the run or the attempt.
+	cancel context.CancelCauseFunc
+)
+
+func init() {
+	Handle(abi.KindCancel, func(e abi.Event) {
+		if cancel == nil {
+			return
+		}
+		reason := &Error{Type: abi.ErrorCancelled}
+		if len(e.Body) > 0 {
+			reason = DecodeError(e.Body)
+		}
+		cancel(reason)
+	})
+}
+
+// Enter begins a run or an attempt, and returns the context that a cancel event ends.
+func Enter(p Place) context.Context {
+	var ctx context.Context
+	place = p
+	ctx, cancel = context.WithCancelCause(context.Background())
+	return ctx
+}
+
+// Require returns an error that names the call unless the code is running in p.
+func Require(p Place, call string) error {
+	here := string(place)
+	if runtime.GOOS != "wasip1" && p != InInit {
+		here = "outside the sandbox; run the module with `reprise run`"
+	} else if place == p {
+		return nil
+	}
+	return wrongPlace(call + " works only " + string(p) + ", but was called " + here)
+}
+
+// Must is Require for calls that cannot return an error. It panics.
+func Must(p Place, call string) {
+	if err := Require(p, call); err != nil {
+		panic(err)
+	}
+}
+
+func wrongPlace(message string) error {
+	return &Error{Type: abi.ErrorWrongContext, Message: message, NonRetryable: true}
+}
+
+// Started reports whether the instance has been given a run or an attempt.
+func Started() bool { return place != InInit }

@@ -1,0 +1,110 @@
+package workflow
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/reprise-engine/reprise/sdk/internal/codec"
+	"github.com/reprise-engine/reprise/sdk/internal/guest"
+	"github.com/reprise-engine/reprise/wasm/abi"
+)
+
+// ActivityRef refers to an activity that takes In and returns Out. The zero
+// value refers to none, and its Run fails.
+type ActivityRef[In, Out any] struct {
+	name   string
+	remote bool
+	// plainHead is the command's head when there are no options, encoded once.
+	plainHead []byte
+}
+
+// Activity makes fn an activity that runs in the sandbox. Call it in the
+// declaration of a package variable or from init. It panics if it is called
+// later, or if the name is blank or taken.
+//
+// fn runs at least once for each call of Run, in an instance apart from the
+// workflow's, so the two share no variables. Its context is the one that
+// package activity needs, and ends when the attempt is cancelled or is over.
+// An error or a panic fails the attempt.
+func Activity[In, Out any](name string, fn func(context.Context, In) (Out, error)) ActivityRef[In, Out] {
+	guest.Must(guest.InInit, "workflow.Activity")
+	if fn == nil {
+		panic("reprise: the function of activity " + name + " is nil")
+	}
+	guest.Activities.Add(name, func(args []byte) {
+		var in In
+		guest.BeginAttempt(func() error {
+			if err := codec.UnmarshalArgs(args, &in); err != nil {
+				return fmt.Errorf("the input does not fit activity %q: %w", name, err)
+			}
+			return nil
+		}, func(ctx context.Context) (any, error) {
+			out, err := fn(ctx, in)
+			return &out, err
+		})
+	})
+	return newActivityRef[In, Out](name, false)
+}
+
+// RemoteActivity refers to an activity that a worker runs. See [Queue]. It
+// panics if the name is blank.
+func RemoteActivity[In, Out any](name string) ActivityRef[In, Out] {
+	guest.CheckName("activity", name)
+	return newActivityRef[In, Out](name, true)
+}
+
+func newActivityRef[In, Out any](name string, remote bool) ActivityRef[In, Out] {
+	guest.Warm[In]()
+	guest.Warm[Out]()
+	// A name that is UTF-8 and a flag always encode.
+	head, _ := codec.Marshal(&abi.Activity{Name: name, Remote: remote})
+	return ActivityRef[In, Out]{name: name, remote: remote, plainHead: head}
+}
+
+// Name returns the activity's name.
+func (a ActivityRef[In, Out]) Name() string { return a.name }
+
+// Run has the activity tried until it succeeds or its options allow no more
+// attempts, and returns its result or its last error, an [*Error]. To run
+// several at once, call Run from several goroutines.
+//
+// If ctx has ended already, nothing is scheduled. If it ends later, Run asks
+// the activity to stop and still waits for the outcome, which may be a
+// success. If the activity did stop, the error matches ctx.Err.
+func (a ActivityRef[In, Out]) Run(ctx context.Context, in In, opts ...Option) (Out, error) {
+	var out Out
+	if err := enter(ctx, "ActivityRef.Run"); err != nil {
+		return out, err
+	}
+	if a.name == "" {
+		return out, invalid("the ActivityRef is zero: make one with workflow.Activity or workflow.RemoteActivity")
+	}
+	var head any = a.plainHead
+	if len(opts) > 0 {
+		s, err := applyOptions(opts)
+		if err != nil {
+			return out, invalid("activity %q: %v", a.name, err)
+		}
+		head = &abi.Activity{Name: a.name, Remote: a.remote, Queue: s.queue, Policy: s.policy}
+	}
+	args, err := codec.MarshalArgs(&in)
+	if err != nil {
+		return out, invalid("the input of activity %q cannot be encoded: %v", a.name, err)
+	}
+	step, err := guest.StartStep(abi.FuncActivity, head, args)
+	if err != nil {
+		return out, err
+	}
+	result, err := awaitStep(ctx, step)
+	if err != nil || len(result) == 0 {
+		return out, err
+	}
+	if err := codec.Unmarshal(result, &out); err != nil {
+		return *new(Out), invalid("the result of activity %q does not fit: %v", a.name, err)
+	}
+	return out, nil
+}
+
+func invalid(format string, args ...any) error {
+	return &Error{Type: abi.ErrorInvalid, Message: fmt.Sprintf(format, args...), NonRetryable: true}
+}
