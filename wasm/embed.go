@@ -1,0 +1,10 @@
+// Package wasm carries the source of package abi, which the Go guest SDK
+// imports and `reprise init` therefore writes into a new project.
+package wasm
+
+import "embed"
+
+// ABISource holds package abi, without its tests.
+//
+//go:embed abi/abi.go abi/error.go abi/messages.go
+var ABISource embed.FS
