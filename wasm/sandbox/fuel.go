@@ -1,0 +1,56 @@
+package sandbox
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/reprise-engine/reprise/wasm/sandbox/internal/rewrite"
+)
+
+const (
+	// portion is the fuel that a guest gets at once, about a millisecond's
+	// worth. Go cannot pre-empt machine code, so until the guest comes back
+	// for more, a collection would stop the whole host.
+	portion = 250_000
+	// hostCallFuel makes a loop around a host function end about as soon as any other.
+	hostCallFuel = 100
+)
+
+func (g *guest) budget() int64 {
+	if g.unmetered {
+		return math.MaxInt64
+	}
+	return g.program.config.Fuel
+}
+
+func (g *guest) handOutFuel() {
+	n := min(portion, g.call.reserve)
+	g.call.reserve -= n
+	g.fuel.Set(uint64(n))
+}
+
+func (g *guest) fuelUsed() int64 { return g.budget() - g.call.reserve - int64(g.fuel.Get()) }
+
+// refuel is called when the guest's fuel is below zero.
+func (g *guest) refuel() {
+	if g.call.ctx.Err() != nil {
+		g.stop(context.Cause(g.call.ctx))
+	}
+	if g.call.reserve += int64(g.fuel.Get()); g.call.reserve < 0 {
+		g.stop(&Fault{Kind: FaultFuel, Reason: fmt.Sprintf(
+			"out of fuel: one event took more than the limit of %d units; look for an endless loop, or move long computations to an activity", g.budget())})
+	}
+	g.handOutFuel()
+}
+
+// spend charges for the host's work. The price never depends on how long that
+// took, so a replay runs out exactly where the live run did.
+func (g *guest) spend(fuel int64) {
+	left := int64(g.fuel.Get()) - fuel
+	if g.fuel.Set(uint64(left)); left < 0 {
+		g.refuel()
+	}
+}
+
+func (g *guest) spendOnBytes(n int) { g.spend(int64(n / rewrite.BytesPerFuel)) }

@@ -1,0 +1,128 @@
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/reprise-engine/reprise/wasm/abi"
+	"github.com/reprise-engine/reprise/wasm/sandbox/internal/linear"
+	"github.com/reprise-engine/reprise/wasm/sandbox/internal/rewrite"
+)
+
+// program is what the Modules and instances of the same bytes share.
+type program struct {
+	config   Config
+	hash     string
+	manifest abi.Manifest
+	code     *code
+	pool     pool
+
+	// The state in which every instance starts.
+	image       *linear.Image
+	globals     []uint64
+	globalNames []string
+
+	// overhead estimates what wazero keeps for an instance.
+	overhead int64
+}
+
+func newProgram(ctx context.Context, c Config, hash string, wasm []byte) (*program, error) {
+	parsed, err := rewrite.Parse(wasm)
+	if err != nil {
+		return nil, invalid(err)
+	}
+	if err := checkModule(parsed, c.MaxMemoryBytes); err != nil {
+		return nil, err
+	}
+	metered, err := parsed.Rewrite()
+	if err != nil {
+		return nil, invalid(err)
+	}
+	p := &program{
+		config: c, hash: hash, globalNames: metered.Globals,
+		overhead: 32<<10 + 40*parsed.TableEntries,
+	}
+	p.pool.drained = p.free
+	p.code, err = compile(ctx, metered.Wasm, c.CacheDir, func() {
+		if c.OnCompile != nil {
+			c.OnCompile(hash)
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err = p.initialise(ctx, metered.Data); err == nil {
+		err = p.describe(ctx)
+	}
+	if err != nil {
+		p.pool.close()
+		return nil, err
+	}
+	return p, nil
+}
+
+// initialise runs the guest's start-up once, and keeps the state that it leaves.
+func (p *program) initialise(ctx context.Context, data []rewrite.Data) error {
+	limit := int(p.config.MaxMemoryBytes)
+	blank := linear.NewImage(nil, limit)
+	defer blank.Close()
+	g, err := newGuest(p, blank)
+	if err != nil {
+		return invalid(err)
+	}
+	defer g.free()
+	for _, d := range data {
+		copy(g.memory.Bytes()[d.Offset:], d.Bytes)
+	}
+	h := &loadHandler{}
+	for _, name := range []string{rewrite.StartExport, abi.InitializeExport} {
+		if fn := g.module.ExportedFunction(name); fn != nil {
+			if err := g.run(ctx, fn, nil, abi.Event{}, h); err != nil {
+				return failedToLoad("while it initialised", err)
+			}
+		}
+	}
+	p.image = linear.NewImage(g.memory.Bytes(), limit)
+	for _, global := range g.globals {
+		p.globals = append(p.globals, global.Get())
+	}
+	return nil
+}
+
+// failedToLoad blames the module for a Fault, and for no other error.
+func failedToLoad(when string, err error) error {
+	fault, ok := errors.AsType[*Fault](err)
+	if !ok {
+		return err
+	}
+	return refuse("the module failed %s: %s\nFix the code that runs when it starts: init functions, globals' initial values and registration.\n\n%s",
+		when, fault.Reason, fault.Stack)
+}
+
+func (p *program) newInstance(ctx context.Context) (*Instance, error) {
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	g, err := p.pool.take()
+	if err != nil {
+		return nil, err
+	}
+	if g == nil {
+		if g, err = newGuest(p, p.image); err != nil {
+			p.pool.give(nil, 0)
+			return nil, fmt.Errorf("make an instance of module %s: %w", p.hash, err)
+		}
+	}
+	for i, global := range g.globals {
+		global.Set(p.globals[i])
+	}
+	return &Instance{guest: g}, nil
+}
+
+func (p *program) free() {
+	p.code.close()
+	if p.image != nil {
+		p.image.Close()
+	}
+}
