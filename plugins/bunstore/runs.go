@@ -1,0 +1,87 @@
+package bunstore
+
+import (
+	"context"
+	"slices"
+
+	"github.com/uptrace/bun"
+
+	"github.com/reprise-engine/reprise/plugins/store"
+	"github.com/reprise-engine/reprise/schema"
+)
+
+// Runs implements store.Store.
+func (s *Store) Runs(ctx context.Context, q store.RunQuery) ([]store.Run, error) {
+	direction := " DESC"
+	if q.OldestFirst {
+		direction = " ASC"
+	}
+	sel, id, sorts := s.searchRuns(q)
+	sel.where("t.namespace = ?", q.Namespace).filter("t.id = ?", q.ID).
+		filter("t.workflow_id = ?", q.WorkflowID).filter("t.type = ?", q.Type).
+		filter("t.module = ?", q.Module).anyOf("t.status", q.Statuses).
+		filter(id+" > ?", q.AfterID).filter(id+" < ?", q.BeforeID)
+	page := sel.page(id+direction, q.Limit)
+	if sorts {
+		// Sort the IDs alone, so that no payload is read that the page has no
+		// room for.
+		page = s.from(runsTable, "").where("t.namespace = ?", q.Namespace).
+			Where("t.id IN (SELECT id FROM (?) AS page)", page.ColumnExpr("t.id")).OrderExpr("t.id" + direction)
+	}
+	return readPage(ctx, s, "runs", page.ColumnExpr("t.*"), func(m *schema.Run) (store.Run, int, error) {
+		attributes, err := decodeAttributes(m.Attributes)
+		return store.Run{
+			ID: string(m.ID), WorkflowID: string(m.WorkflowID), Type: string(m.Type),
+			Status: string(m.Status), Module: string(m.Module), Attributes: attributes, Data: m.Data,
+		}, len(m.Data), err
+	})
+}
+
+// searchRuns picks the index that is likely to hold the fewest candidates, and
+// applies the query's attributes. It also returns the column by which the
+// index orders runs, and whether the database must sort them all the same.
+func (s *Store) searchRuns(q store.RunQuery) (sel selection, id string, sorts bool) {
+	id = "t.id"
+	rest := q.Attributes
+	exact := slices.IndexFunc(rest, func(a store.AttributeRange) bool { return a.Min == a.Max })
+	switch {
+	case q.ID != "":
+		sel = s.from(runsTable, "")
+	case q.WorkflowID != "":
+		sel = s.from(runsTable, schema.RunsByWorkflow)
+	case exact >= 0:
+		sel = selection{s.attributesByValue().Join("CROSS JOIN " + runsTable.name + " AS t")}
+		sel.where("a.namespace = ?", q.Namespace).where("a.name = ?", rest[exact].Name).where("a.value = ?", rest[exact].Min).
+			Where("t.id = a.run_id")
+		id, rest = "a.run_id", slices.Concat(rest[:exact], rest[exact+1:])
+	case len(rest) > 0:
+		// No index has both a range of values and the order of IDs, so this
+		// costs as much as the range holds.
+		ids := inRange(s.attributesByValue(), q.Namespace, rest[0]).ColumnExpr("a.run_id")
+		sel = s.from(runsTable, "")
+		sel.Where("t.id IN (?)", ids)
+		rest = rest[1:]
+	case len(q.Statuses) > 0:
+		sel, sorts = s.from(runsTable, schema.RunsByStatus), len(q.Statuses) > 1
+	case q.Module != "":
+		sel = s.from(runsTable, schema.RunsByModule)
+	case q.Type != "":
+		sel = s.from(runsTable, schema.RunsByType)
+	default:
+		sel = s.from(runsTable, "")
+	}
+	for _, a := range rest {
+		has := inRange(s.db.NewSelect().TableExpr(attributesTable.name+" AS a"), q.Namespace, a)
+		sel.Where("EXISTS (?)", has.Where("a.run_id = t.id").ColumnExpr("1"))
+	}
+	return sel, id, sorts
+}
+
+func (s *Store) attributesByValue() *bun.SelectQuery {
+	return s.db.NewSelect().TableExpr(attributesTable.name + " AS a " + s.dialect.UseIndex(schema.AttributesByValue))
+}
+
+func inRange(attributes *bun.SelectQuery, namespace string, r store.AttributeRange) selection {
+	return selection{attributes}.where("a.namespace = ?", namespace).where("a.name = ?", r.Name).
+		where("a.value >= ?", r.Min).where("a.value <= ?", r.Max)
+}

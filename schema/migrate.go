@@ -1,0 +1,110 @@
+package schema
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/uptrace/bun"
+)
+
+var migrationsTable = table{name: "reprise_migrations", key: 1, columns: []column{{"version", integer}}}
+
+// NewerError means that a later release has migrated the database.
+type NewerError struct {
+	Found, Known int
+}
+
+func (e *NewerError) Error() string {
+	return fmt.Sprintf("the database has schema version %d, and this reprise knows only up to %d: upgrade reprise, or use another database", e.Found, e.Known)
+}
+
+// Version returns the version of the database's schema, which is zero if it
+// has none, or a *NewerError. It writes nothing.
+func Version(ctx context.Context, db bun.IDB) (int, error) {
+	f, err := flavourOf(db)
+	if err != nil {
+		return 0, err
+	}
+	var tables, version int
+	if err := db.NewRaw(f.countTables, migrationsTable.name).Scan(ctx, &tables); err != nil {
+		return 0, fmt.Errorf("look for the schema: %w", err)
+	}
+	if tables == 0 {
+		return 0, nil
+	}
+	if err := db.NewSelect().Model((*Migration)(nil)).ColumnExpr("coalesce(max(version), 0)").Scan(ctx, &version); err != nil {
+		return 0, fmt.Errorf("read the schema's version: %w", err)
+	}
+	if version > len(migrations) {
+		return 0, &NewerError{Found: version, Known: len(migrations)}
+	}
+	return version, nil
+}
+
+// Migrate brings the database to the latest version. Several processes may
+// call it at once, and it can be called again after a failure. It neither
+// locks nor writes a database that is up to date, or one that is newer, for
+// which it returns a *NewerError.
+func Migrate(ctx context.Context, db *bun.DB) error {
+	if version, err := Version(ctx, db); err != nil || version == len(migrations) {
+		return err
+	}
+	f, err := flavourOf(db)
+	if err != nil {
+		return err
+	}
+	conn, err := db.Conn(ctx)
+	if err != nil {
+		return fmt.Errorf("connect to migrate: %w", err)
+	}
+	defer func() { _ = conn.Close() }()
+
+	if err := f.migrateLocked(ctx, conn); err != nil {
+		// This fails only if there is no lock left to release.
+		_, _ = conn.ExecContext(context.WithoutCancel(ctx), f.abort)
+		return err
+	}
+	return nil
+}
+
+func (f flavour) migrateLocked(ctx context.Context, conn bun.Conn) error {
+	if _, err := conn.ExecContext(ctx, f.lock); err != nil {
+		return fmt.Errorf("lock the schema: %w", err)
+	}
+	// Another process may have migrated while this one waited for the lock.
+	version, err := Version(ctx, conn)
+	if err != nil {
+		return err
+	}
+	for ; version < len(migrations); version++ {
+		if err := f.apply(ctx, conn, version); err != nil {
+			return fmt.Errorf("migrate to schema version %d: %w", version+1, err)
+		}
+	}
+	if _, err := conn.ExecContext(ctx, f.unlock); err != nil {
+		return fmt.Errorf("finish the migration: %w", err)
+	}
+	return nil
+}
+
+func (f flavour) apply(ctx context.Context, conn bun.Conn, from int) error {
+	statements := f.statements(migrations[from])
+	if from == 0 {
+		statements = append([]string{f.createTable(migrationsTable)}, statements...)
+	}
+	for _, sql := range statements {
+		if _, err := conn.ExecContext(ctx, sql); err != nil {
+			return err
+		}
+	}
+	_, err := conn.NewInsert().Model(&Migration{Version: int64(from + 1)}).Exec(ctx)
+	return err
+}
+
+func flavourOf(db bun.IDB) (flavour, error) {
+	f, ok := flavours[db.Dialect().Name()]
+	if !ok {
+		return f, fmt.Errorf("there is no schema for %s", db.Dialect().Name())
+	}
+	return f, nil
+}
