@@ -1,0 +1,113 @@
+// Package client starts, signals and inspects workflows on a reprise server.
+//
+// A call that loses its connection, or gets status 503, is sent again for up to
+// [Config].RetryFor. That is safe, because a command carries a request ID and acts
+// once however often it arrives. A request that the server turns down returns an
+// [*Error]. When a call's context ends, its error matches the context's, and a
+// command may or may not have taken effect.
+package client
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"time"
+	"unicode"
+)
+
+// The values that Config's fields take when they are zero.
+const (
+	DefaultServer   = "http://127.0.0.1:7420"
+	DefaultRetryFor = 10 * time.Second
+)
+
+// Each caller that waits for a result holds a connection.
+const maxIdleConnections = 1024
+
+// Config says which server to call, and how. Every field may be left out.
+type Config struct {
+	// Server is a URL, or a bare HOST:PORT for plain HTTP.
+	Server string
+	// Namespace is the server's default one if empty.
+	Namespace string
+	// Token is the bearer token, for a server that has one.
+	Token string
+	// HTTPClient replaces the shared one. Its Timeout should allow for the 30
+	// seconds that one poll for a result lasts.
+	HTTPClient *http.Client
+	// RetryFor is how long after its first failure a call is still sent again.
+	// Negative means never. A server that this client has not once reached is
+	// reported without retries.
+	RetryFor time.Duration
+}
+
+// Client calls one server. It is safe for concurrent use, and needs no closing.
+type Client struct {
+	server   string
+	header   http.Header
+	http     *http.Client
+	retryFor time.Duration
+	// reached tells a server that is restarting from a wrong address.
+	reached atomic.Bool
+}
+
+var sharedHTTPClient = &http.Client{
+	Transport: &http.Transport{
+		Proxy:               http.ProxyFromEnvironment,
+		DialContext:         (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
+		TLSHandshakeTimeout: 10 * time.Second,
+		ForceAttemptHTTP2:   true,
+		MaxIdleConnsPerHost: maxIdleConnections,
+		IdleConnTimeout:     90 * time.Second,
+	},
+	// Following a redirect can turn a POST into a GET, which would look like success.
+	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+}
+
+// New returns a client. It checks c, but does not call the server.
+func New(c Config) (*Client, error) {
+	server, err := parseServer(cmp.Or(c.Server, DefaultServer))
+	if err != nil {
+		return nil, err
+	}
+	if strings.ContainsFunc(c.Token+c.Namespace, unicode.IsControl) {
+		return nil, errors.New("the token or the namespace holds a control character, such as a line end")
+	}
+	header := http.Header{}
+	if c.Token != "" {
+		header.Set("Authorization", "Bearer "+c.Token)
+	}
+	if c.Namespace != "" {
+		header.Set("X-Namespace", c.Namespace)
+	}
+	return &Client{
+		server: server, header: header,
+		http: cmp.Or(c.HTTPClient, sharedHTTPClient), retryFor: cmp.Or(c.RetryFor, DefaultRetryFor),
+	}, nil
+}
+
+func parseServer(server string) (string, error) {
+	full := server
+	if !strings.Contains(full, "://") {
+		full = "http://" + full
+	}
+	u, err := url.Parse(full)
+	if err == nil && u.User != nil {
+		return "", errors.New("the server's URL cannot hold a user or a password: give a token instead")
+	}
+	if err != nil || u.Host == "" || strings.ContainsAny(full, "?#") || (u.Scheme != "http" && u.Scheme != "https") {
+		return "", fmt.Errorf("the server %q is neither HOST:PORT nor a URL such as %s", server, DefaultServer)
+	}
+	return strings.TrimRight(u.String(), "/"), nil
+}
+
+// Ready returns nil if the server can serve now. It asks once, with no retries.
+func (c *Client) Ready(ctx context.Context) error {
+	return c.send(ctx, &request{method: http.MethodGet, path: "/ready"}, nil)
+}

@@ -1,0 +1,49 @@
+package client
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+)
+
+// Description is a run, with what it was given and how it stands.
+type Description struct {
+	Run
+	Namespace    string `json:"namespace"`
+	RunCount     int64  `json:"run_count"`
+	IsCurrentRun bool   `json:"is_current_run"`
+
+	// Input is the list of arguments. Output is the result of a completed run.
+	Input   json.RawMessage `json:"input"`
+	Output  json.RawMessage `json:"output"`
+	Failure *Failure        `json:"failure"`
+	Blocked *Blocked        `json:"blocked"`
+	// WaitingOn holds the run's timer, and at most 1,000 of its OpenSteps.
+	WaitingOn []Wait `json:"waiting_on"`
+	OpenSteps int64  `json:"open_steps"`
+
+	Memo             json.RawMessage `json:"memo"`
+	SearchAttributes json.RawMessage `json:"search_attributes"`
+}
+
+// Wait is something that an open run waits for.
+type Wait struct {
+	// Kind is "activity" or "timer". A timer has only FireAt.
+	Kind    string `json:"kind"`
+	Name    string `json:"name"`
+	Step    int64  `json:"step"`
+	Attempt int64  `json:"attempt"`
+	// LastError is set once an attempt has failed, and NextRetryAt while the next is not yet due.
+	LastError   string     `json:"last_error"`
+	NextRetryAt *time.Time `json:"next_retry_at"`
+	FireAt      *time.Time `json:"fire_at"`
+}
+
+// Describe returns how the run stands now.
+func (w *Workflow) Describe(ctx context.Context) (*Description, error) {
+	var d Description
+	if err := w.get(ctx, "", &d); err != nil {
+		return nil, err
+	}
+	return &d, nil
+}

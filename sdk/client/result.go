@@ -1,0 +1,106 @@
+package client
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+
+	"github.com/reprise-engine/reprise/sdk/internal/codec"
+)
+
+// Failure says why a run closed without a result.
+type Failure struct {
+	Type         string          `json:"type"`
+	Message      string          `json:"message"`
+	NonRetryable bool            `json:"non_retryable,omitempty"`
+	Details      json.RawMessage `json:"details,omitempty"`
+	Stack        string          `json:"stack,omitempty"`
+}
+
+// Blocked says why a run's code cannot go on.
+type Blocked struct {
+	// Kind is panic, trap, fuel, memory, stack, limit or mismatch.
+	Kind   string `json:"kind"`
+	Reason string `json:"reason"`
+	Stack  string `json:"stack"`
+}
+
+// RunError is what Result returns for a run that has no result.
+type RunError struct {
+	// Status is StatusFailed, StatusCancelled, StatusTerminated or StatusBlocked.
+	Status string
+	// Failure is set if the run has closed, and Blocked if it is blocked.
+	Failure *Failure
+	Blocked *Blocked
+}
+
+func (e *RunError) Error() string {
+	text := "the workflow was " + e.Status
+	switch e.Status {
+	case StatusFailed:
+		text = "the workflow failed"
+	case StatusBlocked:
+		text = "the workflow is blocked"
+	}
+	switch {
+	case e.Failure != nil && e.Failure.Message != "":
+		return text + ": " + e.Failure.Message
+	case e.Blocked != nil:
+		return text + ": " + e.Blocked.Reason
+	}
+	return text
+}
+
+// Result waits for the run to end, and decodes its result into the value that
+// out points to. A nil out drops the result, and a *json.RawMessage gets it byte
+// for byte. If the run closed without a result or is blocked, the error is a
+// [*RunError].
+//
+// It waits until ctx ends, however long the server takes to restart, unless
+// [Config].RetryFor is negative. Ending ctx does nothing to the run.
+func (w *Workflow) Result(ctx context.Context, out any) error {
+	run := *w
+	for {
+		path, err := run.path("/result")
+		if err != nil {
+			return err
+		}
+		var reply struct {
+			RunID   string          `json:"run_id"`
+			Status  string          `json:"status"`
+			Output  json.RawMessage `json:"output"`
+			Failure *Failure        `json:"failure"`
+			Blocked *Blocked        `json:"blocked"`
+		}
+		if err := w.client.call(ctx, &request{method: http.MethodGet, path: path, patient: true}, &reply); err != nil {
+			return err
+		}
+		switch reply.Status {
+		case StatusRunning:
+			// A later run of the ID must not answer for the one that was being waited for.
+			run.RunID = cmp.Or(run.RunID, reply.RunID)
+		case StatusCompleted:
+			return decodeOutput(reply.Output, out)
+		default:
+			return &RunError{Status: reply.Status, Failure: reply.Failure, Blocked: reply.Blocked}
+		}
+	}
+}
+
+func decodeOutput(output json.RawMessage, out any) error {
+	if output == nil {
+		output = json.RawMessage("null")
+	}
+	switch out := out.(type) {
+	case nil:
+	case *json.RawMessage:
+		*out = output
+	default:
+		if err := codec.Unmarshal(output, out); err != nil {
+			return fmt.Errorf("decode the result: %w", err)
+		}
+	}
+	return nil
+}

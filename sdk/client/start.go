@@ -1,0 +1,39 @@
+package client
+
+import (
+	"context"
+	"net/http"
+)
+
+// Start opens a run of a workflow type, and returns once it is stored. See
+// [Args] for the forms that input takes.
+//
+// If the workflow ID has an open run, the error is an [*Error] with the reason
+// "instance_already_started" and that run's ID, unless UseExisting is given.
+func (c *Client) Start(ctx context.Context, workflowType string, input any, opts ...Option) (*Workflow, error) {
+	b := newBody()
+	b.field("workflow_type", workflowType)
+	b.input(input)
+	b.options(opts)
+	// A caller's request ID must lead to the same workflow ID each time, so
+	// then it is the server that derives one.
+	if !has(opts, fieldRequestID) {
+		id := newID()
+		b.field(fieldRequestID, id)
+		if !has(opts, fieldWorkflowID) {
+			b.field(fieldWorkflowID, id)
+		}
+	}
+	data, err := b.finish()
+	if err != nil {
+		return nil, err
+	}
+	var reply struct {
+		WorkflowID string `json:"workflow_id"`
+		RunID      string `json:"run_id"`
+	}
+	if err := c.call(ctx, &request{method: http.MethodPost, path: "/workflows", body: data}, &reply); err != nil {
+		return nil, err
+	}
+	return &Workflow{ID: reply.WorkflowID, RunID: reply.RunID, client: c}, nil
+}
