@@ -1,27 +1,10 @@
 package sandbox
 
-import (
-	"strings"
-	"testing"
-)
-
-var smallEvent = note(strings.Repeat("x", 100))
-
-func runWorkflow(b *testing.B, m *Module) *Instance {
-	in, err := m.NewInstance(b.Context())
-	h := &recorder{}
-	for i := 0; i < 4 && err == nil; i++ {
-		_, err = in.Deliver(b.Context(), smallEvent, h)
-	}
-	if err != nil {
-		b.Fatal(err)
-	}
-	return in
-}
+import "testing"
 
 // BenchmarkWorkflow is the hot path: an instance, four events, and its close.
 func BenchmarkWorkflow(b *testing.B) {
-	m := loadGo(b, Config{})
+	m := loadSDK(b)
 	b.ReportAllocs()
 	for b.Loop() {
 		runWorkflow(b, m).Close()
@@ -29,7 +12,7 @@ func BenchmarkWorkflow(b *testing.B) {
 }
 
 func BenchmarkWorkflowParallel(b *testing.B) {
-	m := loadGo(b, Config{})
+	m := loadSDK(b)
 	b.ResetTimer()
 	b.RunParallel(func(pb *testing.PB) {
 		for pb.Next() {
@@ -39,7 +22,7 @@ func BenchmarkWorkflowParallel(b *testing.B) {
 }
 
 func BenchmarkClone(b *testing.B) {
-	in := runWorkflow(b, loadGo(b, Config{}))
+	in := runWorkflow(b, loadSDK(b))
 	defer in.Close()
 	for b.Loop() {
 		c, err := in.Clone(b.Context())
@@ -49,7 +32,7 @@ func BenchmarkClone(b *testing.B) {
 }
 
 func BenchmarkMemoryBytes(b *testing.B) {
-	in := runWorkflow(b, loadGo(b, Config{}))
+	in := runWorkflow(b, loadSDK(b))
 	defer in.Close()
 	for b.Loop() {
 		in.bytes = 0
@@ -58,9 +41,9 @@ func BenchmarkMemoryBytes(b *testing.B) {
 }
 
 func BenchmarkLoadFromCache(b *testing.B) {
-	loadGo(b, Config{}).Close()
+	loadSDK(b).Close()
 	for b.Loop() {
-		loadGo(b, Config{}).Close()
+		loadSDK(b).Close()
 	}
 }
 

@@ -47,7 +47,7 @@ func TestClosedInstancesReturnTheirMemory(t *testing.T) {
 // BenchmarkIdle makes instances that the pool cannot supply, and keeps them.
 func BenchmarkIdle(b *testing.B) {
 	const count = 1000
-	m := loadGo(b, Config{})
+	m := loadSDK(b)
 	before := residentBytes(b)
 	var instances []*Instance
 	for b.Loop() {
