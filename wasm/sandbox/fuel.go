@@ -12,7 +12,7 @@ const (
 	// portion is the fuel that a guest gets at once, about a millisecond's
 	// worth. Go cannot pre-empt machine code, so until the guest comes back
 	// for more, a collection would stop the whole host.
-	portion = 250_000
+	portion = 100_000
 	// hostCallFuel makes a loop around a host function end about as soon as any other.
 	hostCallFuel = 100
 )

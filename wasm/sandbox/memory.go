@@ -70,5 +70,5 @@ func (m *memory) view(ptr, n uint64) ([]byte, bool) {
 // guest keeps enough fuel to print where it was.
 func (g *guest) refuseMemory() {
 	g.call.outOfSpace = true
-	g.call.reserve = min(g.call.reserve, 50*portion)
+	g.call.reserve = min(g.call.reserve, 100*portion)
 }

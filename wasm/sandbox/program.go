@@ -41,7 +41,7 @@ func newProgram(ctx context.Context, c Config, hash string, wasm []byte) (*progr
 	}
 	p := &program{
 		config: c, hash: hash, globalNames: metered.Globals,
-		overhead: 32<<10 + 40*parsed.TableEntries,
+		overhead: 32<<10 + 20*parsed.TableEntries,
 	}
 	p.pool.drained = p.free
 	p.code, err = compile(ctx, metered.Wasm, c.CacheDir, func() {

@@ -21,9 +21,10 @@ import (
 const (
 	DefaultMaxModuleBytes = 64 << 20
 	DefaultMaxMemoryBytes = 256 << 20
-	// DefaultFuel lasts for about 5 s of computing. A unit is a call, a turn
-	// of a loop, or about as much other work.
-	DefaultFuel = 2_000_000_000
+	// DefaultFuel lasts for about 5 s of computing: less in a bare loop, more
+	// in code that allocates. A unit is a call, a turn of a loop, or about as
+	// much other work.
+	DefaultFuel = 1_000_000_000
 )
 
 const pageBytes = 64 << 10

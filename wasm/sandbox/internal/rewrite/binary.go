@@ -204,6 +204,7 @@ const (
 	opF32Const     = 0x43
 	opF64Const     = 0x44
 	opFirstNumeric = 0x45
+	opI32Eq        = 0x46
 	opI64LtS       = 0x53
 	opI64Sub       = 0x7d
 	opI64ShrU      = 0x88

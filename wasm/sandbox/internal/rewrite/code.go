@@ -10,7 +10,8 @@ type function struct {
 	r reader
 	w writer
 
-	labels []label
+	labels     []label
+	dispatcher *dispatcher // the one that is open, if any
 	// stretch is the longest path that leads here and has not been paid for.
 	stretch int
 	// previousConst is the value of the last instruction if it was an
@@ -36,6 +37,7 @@ func (x *rewriter) code() ([]byte, error) {
 
 func (f *function) rewrite(body []byte) error {
 	f.r, f.w, f.labels, f.previousConst = reader{b: body}, f.w[:0], append(f.labels[:0], label{}), -1
+	f.dispatcher = nil
 	locals := f.copyLocals()
 	f.charge(1 + locals/maxStretch)
 	for len(f.labels) > 0 && f.r.err == nil {
@@ -70,6 +72,9 @@ func (f *function) instruction() {
 		constant = f.r.signed(32)
 		f.w.raw(op)
 		f.w.signed(constant)
+		if f.jump(uint32(constant)) {
+			constant = -1
+		}
 	case opGlobalGet:
 		f.getGlobal()
 	case opGlobalSet:
@@ -99,8 +104,10 @@ func (f *function) control(op byte) {
 	case opUnreachable, opReturn:
 		f.stretch = 0
 	case opBlock, opLoop, opIf:
-		f.blockType()
-		f.open(op)
+		empty := f.blockType()
+		if f.open(op); op == opLoop && empty {
+			f.findDispatcher()
+		}
 	case opElse:
 		f.otherwise()
 	case opEnd:
@@ -127,13 +134,14 @@ func (f *function) control(op byte) {
 	}
 }
 
-func (f *function) blockType() {
+func (f *function) blockType() (empty bool) {
 	t := f.r.signed(33)
 	short := byte(t) & 0x7f
 	if t < -64 || t >= int64(len(f.types)) || t < 0 && short != emptyBlock && typeNames[short] == "" {
 		f.r.unsupported("block type", uint32(t))
 	}
 	f.w.signed(t)
+	return short == emptyBlock && t < 0
 }
 
 func (f *function) operands(op byte) {

@@ -3,8 +3,8 @@ package rewrite
 // One unit of fuel is a call, a turn of a loop, or about as much other work.
 //
 // A loop is not charged by its length, because the Go compiler makes a whole
-// function one loop and every jump a turn of it. Instead, any path that has
-// run maxStretch instructions since it last paid pays again.
+// function one loop, of which a turn runs only a little. Instead, any path that
+// has run maxStretch instructions since it last paid pays again.
 const (
 	maxStretch  = 256
 	stretchCost = 8
@@ -81,11 +81,13 @@ func (f *function) close() {
 	l := f.labels[len(f.labels)-1]
 	f.labels = f.labels[:len(f.labels)-1]
 	f.stretch = max(f.stretch, l.stretch, l.skipped)
+	f.closed()
 }
 
 // branch copies the target of a branch.
-func (f *function) branch() {
-	depth := f.r.index("label", len(f.labels))
+func (f *function) branch() { f.branchTo(f.r.index("label", len(f.labels))) }
+
+func (f *function) branchTo(depth uint32) {
 	f.w.u32(depth)
 	if l := &f.labels[len(f.labels)-1-int(depth)]; !l.loop {
 		l.stretch = max(l.stretch, f.stretch)
