@@ -39,7 +39,7 @@ type batch struct {
 	workers, workflows, tasks, records guarded
 
 	deleteRuns, deleteAttributes, deleteEvents, deleteMessages *pending
-	runs, attributes, events, messages                         *pending
+	deleteUnlikeRuns, runs, attributes, events, messages       *pending
 }
 
 func newBatch(c *conn) batch {
@@ -64,7 +64,13 @@ func newBatch(c *conn) batch {
 	b.deleteAttributes = queue("delete attributes", attributesTable.deleteBy(2))
 	b.deleteEvents = queue("delete events", eventsTable.deleteBy(2))
 	b.deleteMessages = queue("delete messages", messagesTable.deleteBy(3))
-	b.runs = queue("write runs", runsTable.upsert(c.dialect, runsTable.rest...))
+	// Setting a column rewrites its index entry even if the value is the same,
+	// and that by workflow ID is on a page of its own. So a run is updated in
+	// the columns that often change, and deleted first if it differs in others.
+	unlike := runsTable.deleteBy(2)
+	unlike.item = "(" + unlike.item + " AND NOT (workflow_id = ? AND type = ? AND module = ?))"
+	b.deleteUnlikeRuns = queue("replace runs", unlike)
+	b.runs = queue("write runs", runsTable.upsert(c.dialect, "status", "attributes", "data"))
 	b.attributes = queue("insert attributes", attributesTable.insert())
 	b.events = queue("insert events", eventsTable.insert())
 	b.messages = queue("write messages", messagesTable.upsert(c.dialect, messagesTable.rest...))
@@ -175,8 +181,10 @@ func (b *batch) addRuns(ns any, c *store.Change) {
 		}
 	}
 	for _, r := range c.Runs {
-		id, attributes := []byte(r.ID), sortedAttributes(r.Attributes)
-		b.runs.add(ns, id, []byte(r.WorkflowID), []byte(r.Type), []byte(r.Status), []byte(r.Module), encodeAttributes(attributes), blob(r.Data))
+		var id, workflowID, typ, module any = []byte(r.ID), []byte(r.WorkflowID), []byte(r.Type), []byte(r.Module)
+		attributes := sortedAttributes(r.Attributes)
+		b.deleteUnlikeRuns.add(ns, id, workflowID, typ, module)
+		b.runs.add(ns, id, workflowID, typ, []byte(r.Status), module, encodeAttributes(attributes), blob(r.Data))
 		b.deleteAttributes.add(ns, id)
 		for _, a := range attributes {
 			b.attributes.add(ns, id, []byte(a.Name), []byte(a.Value))

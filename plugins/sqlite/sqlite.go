@@ -13,6 +13,7 @@ import (
 
 	"github.com/uptrace/bun"
 	"github.com/uptrace/bun/dialect/sqlitedialect"
+	"modernc.org/sqlite"
 
 	"github.com/reprise-engine/reprise/plugins/bunstore"
 	"github.com/reprise-engine/reprise/plugins/store"
@@ -42,12 +43,16 @@ var pragmas = []string{
 // schema. A file that is not a database, is another program's, or was migrated
 // by a later release is refused and left as it was.
 //
-// ctx bounds only the opening.
+// ctx bounds only the opening. Open makes modernc.org/sqlite use fdatasync in
+// the whole process.
 func Open(ctx context.Context, url string) (store.Store, error) {
 	path, err := parseURL(url)
 	if err != nil {
 		return nil, err
 	}
+	// As durable as fsync, without waiting for the file's timestamps. Where
+	// there is no such call, SQLite keeps to fsync.
+	_, _ = sqlite.Fdatasync(true)
 	db, err := open(ctx, path)
 	if err != nil {
 		return nil, fmt.Errorf("open %s: %w", path, err)
