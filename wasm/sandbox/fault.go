@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/reprise-engine/reprise/wasm/sandbox/internal/rewrite"
@@ -46,6 +47,14 @@ func (f *Fault) Error() string { return f.Reason }
 
 var errStopped = errors.New("the host stopped the guest")
 
+// faulted is a Fault that a host function found, as against one that a Handler
+// returned, which Deliver must pass on as it is.
+type faulted struct{ *Fault }
+
+func (g *guest) fault(kind FaultKind, format string, args ...any) {
+	g.stop(faulted{&Fault{Kind: kind, Reason: fmt.Sprintf(format, args...)}})
+}
+
 // exited is a call of proc_exit, with its code.
 type exited uint32
 
@@ -62,8 +71,8 @@ func (g *guest) explain(err error) error {
 	trap, trapped := strings.CutPrefix(message, "wasm error: ")
 	var f *Fault
 	switch abort := g.call.abort.(type) {
-	case *Fault:
-		f = abort
+	case faulted:
+		f = abort.Fault
 	case exited:
 		f = g.crash(abort.Error())
 	case nil:
@@ -114,6 +123,8 @@ func (g *guest) outOfMemory(stack string) *Fault {
 		"out of memory: the guest needs more than the limit of %s; keep less data in it, or raise the limit", size(g.program.config.MaxMemoryBytes))}
 }
 
+var frameTypes = regexp.MustCompile(`\([a-z0-9,]*\)( [a-z0-9,()]+)?$`)
+
 // functionNames reduces wazero's trace, whose lines are "\tmodule.name(types)".
 func functionNames(frames string) string {
 	var names []string
@@ -125,8 +136,7 @@ func functionNames(frames string) string {
 		if strings.HasPrefix(name, ".. ") {
 			name = "…"
 		}
-		name, _, _ = strings.Cut(name, "(i")
-		names = append(names, strings.TrimSuffix(name, "()"))
+		names = append(names, frameTypes.ReplaceAllString(name, ""))
 	}
 	return strings.Join(names, "\n")
 }

@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"context"
-	"fmt"
 	"math"
 
 	"github.com/reprise-engine/reprise/wasm/sandbox/internal/rewrite"
@@ -38,8 +37,8 @@ func (g *guest) refuel() {
 		g.stop(context.Cause(g.call.ctx))
 	}
 	if g.call.reserve += int64(g.fuel.Get()); g.call.reserve < 0 {
-		g.stop(&Fault{Kind: FaultFuel, Reason: fmt.Sprintf(
-			"out of fuel: one event took more than the limit of %d units; look for an endless loop, or move long computations to an activity", g.budget())})
+		g.fault(FaultFuel,
+			"out of fuel: one event took more than the limit of %d units; look for an endless loop, or move long computations to an activity", g.budget())
 	}
 	g.handOutFuel()
 }

@@ -94,8 +94,7 @@ func repriseImports() map[string]hostFunc {
 func (g *guest) mustView(fn string, ptr, n uint64) []byte {
 	b, ok := g.memory.view(ptr, n)
 	if !ok {
-		g.stop(&Fault{Kind: FaultTrap, Reason: fmt.Sprintf(
-			"the guest gave %s %d bytes at %#x, which is outside its memory of %d bytes", fn, n, ptr, len(g.memory.Bytes()))})
+		g.fault(FaultTrap, "the guest gave %s %d bytes at %#x, which is outside its memory of %d bytes", fn, n, ptr, len(g.memory.Bytes()))
 	}
 	return b
 }

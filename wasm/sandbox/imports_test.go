@@ -40,6 +40,10 @@ func TestHandlerErrors(t *testing.T) {
 	_, err = in.Deliver(t.Context(), signal("", 0, ""), answering("", outage))
 	equal(t, "the error", err, outage)
 
+	var own error = &Fault{Kind: FaultTrap}
+	_, err = instance(t, m).Deliver(t.Context(), signal("", 0, ""), answering("", own))
+	equal(t, "the handler's own fault", err, own)
+
 	_, err = instance(t, m).Deliver(t.Context(), signal("", 0, ""), &recorder{answer: func(abi.Func, []byte, []byte) ([]byte, error) { panic(outage) }})
 	if _, blamed := errors.AsType[*Fault](err); blamed || !errors.Is(err, outage) {
 		t.Errorf("a panic of the handler gave %#v", err)

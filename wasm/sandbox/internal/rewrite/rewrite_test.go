@@ -154,6 +154,8 @@ func TestFuelFollowsWork(t *testing.T) {
 		"init":           {w.Asm(zero, zero, n32, w.MemoryInit(0)), 1000, 1001},
 		"straight code":  {nops(100 * maxStretch), 100 * stretchCost, 101 * stretchCost},
 		"skipped code":   {w.Block(n32, w.BrIf(0), nops(100*maxStretch)), 1, 1 + stretchCost},
+		"branches":       {bytes.Repeat(w.Block(nops(maxStretch/2), w.Br(0)), 200), 100 * stretchCost, 110 * stretchCost},
+		"ifs not taken":  {bytes.Repeat(w.Asm(nops(maxStretch/2), zero, w.If(w.Return)), 200), 90 * stretchCost, 200 * stretchCost},
 		"dodged charges": {bytes.Repeat(w.Block(nops(maxStretch-10), n32, w.BrIf(0), nops(20)), 100), 90 * stretchCost, 200 * stretchCost},
 	} {
 		t.Run(name, func(t *testing.T) {
