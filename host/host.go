@@ -1,0 +1,124 @@
+// Package host is the reprise server, for programs that embed it.
+//
+// A host keeps no state that matters. Any number of them may share one store
+// and one broker, and any may be killed at any moment.
+package host
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"time"
+
+	"github.com/reprise-engine/reprise/host/internal/catalog"
+	"github.com/reprise-engine/reprise/host/internal/engine"
+	"github.com/reprise-engine/reprise/host/internal/httpapi"
+	"github.com/reprise-engine/reprise/host/internal/limits"
+	"github.com/reprise-engine/reprise/host/internal/storage"
+	"github.com/reprise-engine/reprise/plugins/broker"
+	"github.com/reprise-engine/reprise/plugins/store"
+	"github.com/reprise-engine/reprise/wasm/sandbox"
+)
+
+// The values that Config's durations take when they are zero.
+const (
+	DefaultLease = 10 * time.Second
+	DefaultGrace = 10 * time.Second
+)
+
+// SecretKeyBytes is the length of Config.SecretKey.
+const SecretKeyBytes = 32
+
+const shortestLease = 100 * time.Millisecond
+
+// Limits are a host's bounds. A field that is zero takes its default.
+type Limits = limits.Limits
+
+// Config says how a host is set up. Only Store and Broker are required.
+type Config struct {
+	// Store and Broker stay the caller's, to close after the host.
+	Store  store.Store
+	Broker broker.Broker
+
+	Limits Limits
+	// Lease is how long a task stays with a host that has gone silent. The
+	// clocks of hosts that share a store must agree to within half of it.
+	Lease time.Duration
+	// Grace is how long running activities get to finish when Run ends.
+	Grace time.Duration
+
+	// Token, if set, is the bearer token that requests must carry. Without one
+	// the host answers only requests that are addressed to loopback.
+	Token string
+	// SecretKey encrypts secrets. Hosts that share a store must share it.
+	SecretKey []byte
+	// CacheDir keeps compiled modules between restarts.
+	CacheDir string
+	// Logger gets the host's log and the guests'. The default is slog's.
+	Logger *slog.Logger
+
+	clock engine.Clock
+}
+
+// Host serves the HTTP API and runs workflows.
+type Host struct {
+	runtime *sandbox.Runtime
+	engine  *engine.Engine
+	api     http.Handler
+}
+
+// New returns a host that serves requests at once. Timers and activities wait for Run.
+func New(ctx context.Context, c Config) (*Host, error) {
+	if err := c.resolve(); err != nil {
+		return nil, err
+	}
+	runtime, err := sandbox.New(ctx, sandbox.Config{
+		CacheDir: c.CacheDir, MaxModuleBytes: c.Limits.ModuleBytes, MaxMemoryBytes: c.Limits.GuestMemoryBytes,
+		Fuel:      c.Limits.Fuel(sandbox.DefaultFuel),
+		OnCompile: func(hash string) { c.Logger.Info("compiling a module for its first use", "module", hash) },
+	})
+	if err != nil {
+		return nil, fmt.Errorf("start the sandbox: %w", err)
+	}
+	rows := storage.Storage{Store: c.Store}
+	e := engine.New(engine.Config{
+		Storage: rows, Broker: c.Broker, Catalog: catalog.New(rows, runtime, &c.Limits, c.SecretKey),
+		Limits: &c.Limits, Logger: c.Logger, Clock: c.clock, Lease: c.Lease, Grace: c.Grace,
+	})
+	return &Host{runtime: runtime, engine: e, api: httpapi.New(e, c.Token)}, nil
+}
+
+func (c *Config) resolve() (err error) {
+	c.Lease, c.Grace = cmp.Or(c.Lease, DefaultLease), cmp.Or(c.Grace, DefaultGrace)
+	c.Logger = cmp.Or(c.Logger, slog.Default())
+	if c.clock == nil {
+		c.clock = engine.SystemClock{}
+	}
+	switch {
+	case c.Store == nil || c.Broker == nil:
+		return errors.New("a host needs a store and a broker")
+	case c.Lease < shortestLease:
+		return fmt.Errorf("the lease is %s: it must be at least %s", c.Lease, shortestLease)
+	case len(c.SecretKey) != 0 && len(c.SecretKey) != SecretKeyBytes:
+		return fmt.Errorf("the secret key is %d bytes: it must be %d", len(c.SecretKey), SecretKeyBytes)
+	}
+	c.Limits, err = c.Limits.Resolve()
+	return err
+}
+
+// ServeHTTP serves the API, under /api.
+func (h *Host) ServeHTTP(w http.ResponseWriter, r *http.Request) { h.api.ServeHTTP(w, r) }
+
+// Run fires timers and runs activities until ctx ends. Then requests that are
+// waiting get their answers, running activities get the grace period, and those
+// that need longer are handed back for another host. Call it at most once.
+func (h *Host) Run(ctx context.Context) { h.engine.Run(ctx) }
+
+// Close releases the host, once Run has returned. Later requests get status 503.
+func (h *Host) Close() error {
+	h.engine.Close()
+	return h.runtime.Close(context.Background())
+}

@@ -1,0 +1,135 @@
+package activity
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/reprise-engine/reprise/host/internal/catalog"
+	"github.com/reprise-engine/reprise/host/internal/guestlog"
+	"github.com/reprise-engine/reprise/host/internal/machine"
+	"github.com/reprise-engine/reprise/wasm/abi"
+	"github.com/reprise-engine/reprise/wasm/sandbox"
+)
+
+// attempt is the state of one Run. Only Run's goroutine touches it.
+type attempt struct {
+	Request
+	runner     *Runner
+	deployment *catalog.Deployment
+	guest      *guest
+
+	// ctx ends with the attempt. Host functions have no other way to get it.
+	ctx       context.Context
+	silence   *time.Timer
+	heartbeat json.RawMessage
+	secrets   []string
+	log       guestlog.Buffer
+	exchanges exchanges
+
+	outcome  *machine.Outcome
+	reusable bool
+}
+
+// timedOut is the cause with which an attempt's context ends when its time is up.
+type timedOut string
+
+func (t timedOut) Error() string { return string(t) }
+
+func (a *attempt) run(parent context.Context) (machine.Outcome, error) {
+	spec := a.Task.Attempt
+	ctx, end := context.WithCancelCause(parent)
+	a.ctx, a.heartbeat = ctx, spec.Heartbeat
+	defer a.exchanges.wait()
+	defer end(nil)
+
+	limit := func(ms int64, what string) *time.Timer {
+		return time.AfterFunc(machine.Duration(ms), func() {
+			end(timedOut(fmt.Sprintf("attempt %d of activity %q %s %s", spec.Number, spec.Name, what, machine.Duration(ms))))
+		})
+	}
+	defer limit(spec.TimeoutMS, "did not finish within").Stop()
+	if spec.HeartbeatTimeoutMS > 0 {
+		a.silence = limit(spec.HeartbeatTimeoutMS, "sent no heartbeat for")
+		defer a.silence.Stop()
+	}
+
+	outcome, err := a.outcomeOf(a.drive())
+	outcome.Heartbeat = a.heartbeat
+	if failure := outcome.Error; failure != nil {
+		failure.Message, failure.Stack = a.redact(failure.Message), a.redact(failure.Stack)
+	}
+	return outcome, err
+}
+
+func (a *attempt) outcomeOf(err error) (machine.Outcome, error) {
+	if a.outcome != nil {
+		return *a.outcome, nil
+	}
+	if fault, ok := errors.AsType[*sandbox.Fault](err); ok {
+		return crashed(fault.Reason, fault.Stack), nil
+	}
+	if timeout, ok := errors.AsType[timedOut](context.Cause(a.ctx)); ok {
+		return machine.Outcome{Error: &abi.Error{Type: abi.ErrorTimeout, Message: timeout.Error()}}, nil
+	}
+	return machine.Outcome{}, err
+}
+
+func crashed(reason, stack string) machine.Outcome {
+	return machine.Outcome{Error: &abi.Error{Type: abi.ErrorCrashed, Message: reason, Stack: stack}}
+}
+
+// drive delivers events until the guest ends the attempt.
+func (a *attempt) drive() error {
+	event := abi.Event{Kind: abi.KindActivity, Name: a.Task.Attempt.Name, Body: a.Task.Attempt.Arguments.Data}
+	stop := a.Stop
+	for {
+		wakeAt, err := a.guest.Deliver(a.ctx, event, a)
+		a.flushLog()
+		if err != nil {
+			return err
+		}
+		if a.outcome != nil {
+			a.reusable = wakeAt == 0 && a.exchanges.pending == 0 && a.outcome.Error == nil
+			return nil
+		}
+		if event, err = a.next(wakeAt, stop); err != nil {
+			return err
+		}
+		if event.Kind == abi.KindCancel {
+			stop = nil
+		}
+	}
+}
+
+// next waits for whatever the guest is to hear of next.
+func (a *attempt) next(wakeAt int64, stop <-chan struct{}) (abi.Event, error) {
+	var wake <-chan time.Time
+	if wakeAt != 0 {
+		wake = time.After(time.Until(time.Unix(0, wakeAt)))
+	}
+	for {
+		select {
+		case <-a.ctx.Done():
+			return abi.Event{}, context.Cause(a.ctx)
+		case <-stop:
+			body, err := json.Marshal(machine.CancelledError(a.Task.Attempt.Name))
+			return abi.Event{Kind: abi.KindCancel, Body: body}, err
+		case <-wake:
+			return abi.Event{Kind: abi.KindWake}, nil
+		case done := <-a.exchanges.done:
+			if event, wanted := a.exchanges.finish(done); wanted {
+				return event, nil
+			}
+		}
+	}
+}
+
+func (a *attempt) flushLog() {
+	for _, line := range a.log.Take() {
+		a.runner.logger.Info(a.redact(line), "workflow_id", a.Task.WorkflowID, "run_id", a.Task.RunID,
+			"activity", a.Task.Attempt.Name, "attempt", a.Task.Attempt.Number)
+	}
+}

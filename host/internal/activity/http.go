@@ -1,0 +1,154 @@
+package activity
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strconv"
+	"sync"
+
+	"github.com/reprise-engine/reprise/wasm/abi"
+)
+
+const (
+	maxOpenExchanges = 256
+	readChunkBytes   = 64 << 10
+)
+
+// exchanges are an attempt's HTTP requests. Each step waits for the network in
+// a goroutine of its own, and reports to the attempt's goroutine through done.
+type exchanges struct {
+	open    map[int64]*exchange
+	done    chan stepDone
+	pending int
+	// sentBytes counts the bodies of open requests, which the host holds.
+	sentBytes int64
+	running   sync.WaitGroup
+}
+
+type exchange struct {
+	ctx       context.Context
+	cancel    context.CancelFunc
+	sentBytes int64
+	// body is set by the request's step and read by later ones, one at a time.
+	body io.Reader
+	busy bool
+}
+
+type stepDone struct {
+	exchange *exchange
+	step     int64
+	result   []byte
+	err      error
+}
+
+func (a *attempt) httpRequest(head, body []byte) ([]byte, error) {
+	spec, err := abi.ParseHead[abi.HTTPRequest](abi.FuncHTTPRequest, head)
+	if err != nil {
+		return nil, err
+	}
+	x := &a.exchanges
+	if len(x.open) >= maxOpenExchanges || x.sentBytes+int64(len(body)) > a.runner.limits.GuestMemoryBytes {
+		return nil, limitError(fmt.Errorf("an attempt may have %d HTTP requests open, of %d bytes in all: close each response's body",
+			maxOpenExchanges, a.runner.limits.GuestMemoryBytes))
+	}
+	request, err := http.NewRequest(spec.Method, spec.URL, bytes.NewReader(bytes.Clone(body)))
+	if err != nil {
+		return nil, abi.Invalid(abi.FuncHTTPRequest, err.Error())
+	}
+	if !a.deployment.Allows(request.URL) {
+		return nil, notAllowed("the deploy did not allow requests to %s://%s: deploy with --allow-http %[2]s", request.URL.Scheme, request.URL.Host)
+	}
+	for name, values := range spec.Header {
+		request.Header[http.CanonicalHeaderKey(name)] = values
+	}
+
+	e := &exchange{sentBytes: int64(len(body))}
+	e.ctx, e.cancel = context.WithCancel(a.ctx)
+	if x.open == nil {
+		x.open, x.done = map[int64]*exchange{}, make(chan stepDone)
+	}
+	x.sentBytes += e.sentBytes
+	x.open[a.guest.steps+1] = e
+	return a.startStep(e, func() ([]byte, error) {
+		// RoundTrip follows no redirect: the guest does, and each request is checked.
+		response, err := a.runner.transport.RoundTrip(request.WithContext(e.ctx))
+		if err != nil {
+			return nil, err
+		}
+		context.AfterFunc(e.ctx, func() { _ = response.Body.Close() })
+		e.body = response.Body
+		return json.Marshal(abi.HTTPResponse{Status: response.StatusCode, Header: response.Header, ContentLength: response.ContentLength})
+	}), nil
+}
+
+func (a *attempt) httpRead(head []byte) ([]byte, error) {
+	request, err := abi.ParseHead[abi.Step](abi.FuncHTTPRead, head)
+	if err != nil {
+		return nil, err
+	}
+	e := a.exchanges.open[request.Step]
+	if e == nil || e.busy || e.body == nil {
+		return nil, abi.Invalid(abi.FuncHTTPRead, "that step has no response that is ready to be read")
+	}
+	return a.startStep(e, func() ([]byte, error) {
+		chunk := make([]byte, readChunkBytes)
+		n, err := io.ReadAtLeast(e.body, chunk, 1)
+		if errors.Is(err, io.EOF) {
+			err = nil
+		}
+		return chunk[:n], err
+	}), nil
+}
+
+func (a *attempt) httpClose(head []byte) error {
+	request, err := abi.ParseHead[abi.Step](abi.FuncHTTPClose, head)
+	x := &a.exchanges
+	if e := x.open[request.Step]; e != nil {
+		e.cancel()
+		if e.busy {
+			x.pending--
+		}
+		x.sentBytes -= e.sentBytes
+		delete(x.open, request.Step)
+	}
+	return err
+}
+
+// startStep runs work in the background, and returns the reply that names its step.
+func (a *attempt) startStep(e *exchange, work func() ([]byte, error)) []byte {
+	x := &a.exchanges
+	a.guest.steps++
+	done := stepDone{exchange: e, step: a.guest.steps}
+	e.busy = true
+	x.pending++
+	x.running.Go(func() {
+		done.result, done.err = work()
+		select {
+		case x.done <- done:
+		case <-e.ctx.Done():
+		}
+	})
+	return strconv.AppendInt(nil, a.guest.steps, 10)
+}
+
+// finish returns the event for a step, unless its exchange has been closed.
+func (x *exchanges) finish(done stepDone) (abi.Event, bool) {
+	if done.exchange.ctx.Err() != nil {
+		return abi.Event{}, false
+	}
+	done.exchange.busy = false
+	x.pending--
+	if done.err == nil {
+		return abi.Event{Kind: abi.KindStepDone, Step: done.step, Body: done.result}, true
+	}
+	body, _ := json.Marshal(abi.Error{Type: abi.ErrorHTTP, Message: done.err.Error()}) // Strings always encode.
+	return abi.Event{Kind: abi.KindStepFailed, Step: done.step, Body: body}, true
+}
+
+// wait returns once every step has seen that the attempt is over.
+func (x *exchanges) wait() { x.running.Wait() }

@@ -1,0 +1,48 @@
+// Package catalog keeps what users deploy: modules, the settings that they run
+// with, and secrets.
+package catalog
+
+import (
+	"sync"
+
+	"golang.org/x/sync/singleflight"
+
+	"github.com/reprise-engine/reprise/host/internal/limits"
+	"github.com/reprise-engine/reprise/host/internal/storage"
+	"github.com/reprise-engine/reprise/wasm/sandbox"
+)
+
+// The kinds of record that the catalog writes.
+const (
+	kindModule     = "module"
+	kindModulePart = "module_part"
+	kindDeployment = "deployment"
+	kindRoutes     = "routes"
+	kindSecret     = "secret"
+)
+
+// Catalog reads and writes through to the store, and caches what cannot change.
+type Catalog struct {
+	storage   storage.Storage
+	runtime   *sandbox.Runtime
+	limits    *limits.Limits
+	secretKey []byte
+
+	loading singleflight.Group
+
+	mu          sync.Mutex // guards the rest
+	modules     map[string]*loadedModule
+	uses        int64
+	deployments map[deploymentKey]*Deployment
+	routes      map[string]*Routes
+}
+
+// New returns a catalog. Without a secretKey it cannot read or write secrets.
+func New(s storage.Storage, runtime *sandbox.Runtime, l *limits.Limits, secretKey []byte) *Catalog {
+	return &Catalog{
+		storage: s, runtime: runtime, limits: l, secretKey: secretKey,
+		modules:     map[string]*loadedModule{},
+		deployments: map[deploymentKey]*Deployment{},
+		routes:      map[string]*Routes{},
+	}
+}

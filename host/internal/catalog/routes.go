@@ -1,0 +1,93 @@
+package catalog
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/reprise-engine/reprise/plugins/store"
+)
+
+// Routes says which deployment new runs of each workflow type use. A
+// namespace has one such record, so that a deploy moves all its types at once.
+type Routes struct {
+	Types   map[string]Route
+	version int64
+}
+
+// Route is the current code of a workflow type.
+type Route struct {
+	Deployment string `json:"deployment"`
+	Module     string `json:"module"`
+}
+
+var routesKey = store.RecordKey{Kind: kindRoutes, Key: "current"}
+
+// Check is the guard with which a change makes sure that r was current.
+func (r *Routes) Check() store.RecordCheck {
+	return store.RecordCheck{RecordKey: routesKey, Expect: r.version}
+}
+
+// CachedRoutes returns routes that another host's deploy may have outdated.
+// Commit what follows from them with their Check.
+func (c *Catalog) CachedRoutes(ctx context.Context, namespace string) (*Routes, error) {
+	c.mu.Lock()
+	routes := c.routes[namespace]
+	c.mu.Unlock()
+	if routes != nil {
+		return routes, nil
+	}
+	return c.ReadRoutes(ctx, namespace)
+}
+
+// ReadRoutes reads the routes from the store, and caches them.
+func (c *Catalog) ReadRoutes(ctx context.Context, namespace string) (*Routes, error) {
+	routes, err := c.readRoutes(ctx, namespace)
+	if err == nil {
+		c.mu.Lock()
+		c.routes[namespace] = routes
+		c.mu.Unlock()
+	}
+	return routes, err
+}
+
+// ForgetRoutes drops the cached routes, after their Check has failed.
+func (c *Catalog) ForgetRoutes(namespace string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	delete(c.routes, namespace)
+}
+
+func (c *Catalog) readRoutes(ctx context.Context, namespace string) (*Routes, error) {
+	record, err := c.storage.Record(ctx, namespace, routesKey)
+	if err != nil {
+		return nil, err
+	}
+	routes := &Routes{Types: map[string]Route{}, version: record.Version}
+	if record.Version != store.Absent {
+		if err := json.Unmarshal(record.Data, &routes.Types); err != nil {
+			return nil, fmt.Errorf("read the deployed workflow types: %w", err)
+		}
+	}
+	return routes, nil
+}
+
+func (c *Catalog) route(ctx context.Context, namespace string, d *Deployment) error {
+	defer c.ForgetRoutes(namespace)
+	for {
+		routes, err := c.readRoutes(ctx, namespace)
+		if err != nil {
+			return err
+		}
+		for _, workflowType := range d.Workflows {
+			routes.Types[workflowType] = Route{Deployment: d.ID, Module: d.Module}
+		}
+		data, err := json.Marshal(routes.Types)
+		if err != nil {
+			return err
+		}
+		if written, err := c.storage.PutRecord(ctx, namespace, routesKey, routes.version, data); written || err != nil {
+			return err
+		}
+	}
+}

@@ -1,0 +1,96 @@
+package catalog
+
+import (
+	"context"
+	"crypto/aes"
+	"crypto/cipher"
+	"errors"
+	"fmt"
+
+	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/plugins/store"
+)
+
+// A stored secret is this byte, then the output of AES-256-GCM with its nonce.
+const secretFormat = 1
+
+func (c *Catalog) secretCipher() (cipher.AEAD, error) {
+	if len(c.secretKey) == 0 {
+		return nil, problem.New(problem.SecretUnreadable, "this host has no key for secrets")
+	}
+	block, err := aes.NewCipher(c.secretKey)
+	if err != nil {
+		return nil, err
+	}
+	return cipher.NewGCMWithRandomNonce(block)
+}
+
+// secretContext binds a value to its place, so that it cannot be copied to another name.
+func secretContext(namespace, name string) []byte { return fmt.Appendf(nil, "%q %q", namespace, name) }
+
+// SetSecret stores a secret, encrypted.
+func (c *Catalog) SetSecret(ctx context.Context, namespace, name string, value []byte) error {
+	if err := c.limits.CheckName("the secret's name", name); err != nil {
+		return err
+	}
+	if err := c.limits.CheckText("the secret", string(value)); err != nil {
+		return err
+	}
+	aead, err := c.secretCipher()
+	if err != nil {
+		return err
+	}
+	sealed := aead.Seal([]byte{secretFormat}, nil, value, secretContext(namespace, name))
+	_, err = c.storage.PutRecord(ctx, namespace, store.RecordKey{Kind: kindSecret, Key: name}, store.Any, sealed)
+	return err
+}
+
+// Secret reads a secret's present value.
+func (c *Catalog) Secret(ctx context.Context, namespace, name string) ([]byte, error) {
+	record, err := c.secretRecord(ctx, namespace, name)
+	if err != nil {
+		return nil, err
+	}
+	aead, err := c.secretCipher()
+	if err != nil {
+		return nil, err
+	}
+	if len(record.Data) == 0 || record.Data[0] != secretFormat {
+		return nil, errors.New("a stored secret has a format that this reprise does not know")
+	}
+	value, err := aead.Open(nil, nil, record.Data[1:], secretContext(namespace, name))
+	if err != nil {
+		return nil, problem.New(problem.SecretUnreadable, "secret %q was encrypted with another key: give this host the same --secret-key-file, or set the secret again", name)
+	}
+	return value, nil
+}
+
+func (c *Catalog) secretRecord(ctx context.Context, namespace, name string) (store.Record, error) {
+	if err := c.limits.CheckName("the secret's name", name); err != nil {
+		return store.Record{}, err
+	}
+	record, err := c.storage.Record(ctx, namespace, store.RecordKey{Kind: kindSecret, Key: name})
+	if err == nil && record.Version == store.Absent {
+		err = problem.New(problem.SecretNotFound, "there is no secret %q: set it with reprise secret set", name)
+	}
+	return record, err
+}
+
+// DeleteSecret removes a secret.
+func (c *Catalog) DeleteSecret(ctx context.Context, namespace, name string) error {
+	record, err := c.secretRecord(ctx, namespace, name)
+	if err != nil {
+		return err
+	}
+	write := store.RecordWrite{Record: store.Record{RecordKey: record.RecordKey}, Expect: store.Any, Delete: true}
+	_, err = c.storage.ApplyOne(ctx, store.Change{Namespace: namespace, Records: []store.RecordWrite{write}})
+	return err
+}
+
+// SecretNames lists a namespace's secrets in order.
+func (c *Catalog) SecretNames(ctx context.Context, namespace string) ([]string, error) {
+	names := []string{}
+	err := c.storage.EachRecord(ctx, store.RecordQuery{Namespace: namespace, Kind: kindSecret, OmitData: true},
+		func(record store.Record) { names = append(names, record.Key) })
+	return names, err
+}

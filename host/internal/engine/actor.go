@@ -1,0 +1,183 @@
+package engine
+
+import (
+	"container/list"
+	"context"
+	"errors"
+	"slices"
+	"sync/atomic"
+
+	"github.com/reprise-engine/reprise/host/internal/machine"
+	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/wasm/history"
+	"github.com/reprise-engine/reprise/wasm/replay"
+)
+
+// maxTurnBytes ends a turn early, so that a change stays small enough to store.
+const maxTurnBytes = 8 << 20
+
+// actor is this host's view of one workflow ID.
+type actor struct {
+	engine *Engine
+	Address
+	topic string
+
+	// These belong to actors.mu. idle is nil while a goroutine serves the actor.
+	mailbox []*request
+	idle    *list.Element
+	cost    int64
+
+	// stale is set when another host is known to have changed the workflow.
+	stale atomic.Bool
+	// latest is the current run as of this host's last commit.
+	latest atomic.Pointer[Result]
+
+	// The rest belongs to the goroutine that serves the actor. state is nil
+	// until it is loaded, and guest is nil unless an input has needed it.
+	version int64
+	state   *machine.State
+	guest   *replay.Guest
+	// replayFailure says why there is no guest, if the code is to blame.
+	replayFailure *history.Blocked
+	// contended means that a turn has been lost, so checkpoints are worth their cost.
+	contended  bool
+	checkpoint *checkpoint
+}
+
+// request is one input, or one read, for a workflow.
+type request struct {
+	// apply may be called again, in a new turn, if the first is not committed.
+	// A refusal from it must leave the state as it was.
+	apply func(*turn) error
+	// needsGuest means that the run's code may be given an event.
+	needsGuest bool
+	// expectsNew lets the turn skip its read, and count on the guard instead.
+	expectsNew bool
+	// again is set once a turn with this request has been thrown away.
+	again bool
+
+	ctx  context.Context
+	err  error
+	done chan error
+}
+
+// spoiled wraps a refusal that came after the state had been changed.
+type spoiled struct{ error }
+
+func (s spoiled) Unwrap() error { return s.error }
+
+// errLookAgain asks for a new turn, on state that has been read afresh.
+var errLookAgain = errors.New("the turn must be done again")
+
+// takeTurn serves some of the batch, and returns the requests that still wait.
+func (a *actor) takeTurn(ctx context.Context, batch []*request) []*request {
+	batch = slices.DeleteFunc(batch, func(r *request) bool { return r.ctx.Err() != nil })
+	if len(batch) == 0 {
+		return nil
+	}
+	t, err := a.begin(ctx, batch)
+	if err != nil {
+		return a.fail(batch, err)
+	}
+	taken := 0
+	for taken < len(batch) && t.Bytes() < maxTurnBytes {
+		r := batch[taken]
+		r.err = t.take(r)
+		if _, isSpoiled := errors.AsType[spoiled](r.err); isSpoiled || (r.err != nil && !problem.IsRefusal(r.err)) {
+			return a.abandon(batch, taken)
+		}
+		taken++
+	}
+	committed, err := t.commit()
+	switch {
+	case err != nil:
+		return append(a.fail(batch[:taken], err), batch[taken:]...)
+	case !committed:
+		a.engine.counters.conflicts.Add(1)
+		a.contended = a.contended || a.state.Open
+		return a.again(batch)
+	}
+	for _, r := range batch[:taken] {
+		r.done <- r.err
+	}
+	a.tidy(ctx)
+	return batch[taken:]
+}
+
+// abandon throws away a turn that the request at index culprit has left half
+// done. The others have committed nothing, and are served again without it.
+func (a *actor) abandon(batch []*request, culprit int) []*request {
+	if r := batch[culprit]; !errors.Is(r.err, errLookAgain) {
+		r.done <- r.err
+		batch = slices.Delete(batch, culprit, culprit+1)
+	}
+	return a.again(batch)
+}
+
+func (a *actor) again(batch []*request) []*request {
+	a.dropState()
+	for _, r := range batch {
+		r.again = true
+	}
+	return batch
+}
+
+func (a *actor) fail(batch []*request, err error) []*request {
+	a.dropState()
+	if a.engine.ctx.Err() != nil {
+		err = errStopping
+	}
+	for _, r := range batch {
+		r.done <- err
+	}
+	return nil
+}
+
+// tidy lets go of what the committed state no longer needs.
+func (a *actor) tidy(ctx context.Context) {
+	if a.state.Run == nil || a.state.Run.Status != machine.Running {
+		a.dropGuest()
+		a.dropCheckpoint()
+	} else if a.contended {
+		a.saveCheckpoint(ctx)
+	}
+}
+
+func (a *actor) dropGuest() {
+	if a.guest != nil {
+		a.guest.Close()
+	}
+	a.guest, a.replayFailure = nil, nil
+}
+
+func (a *actor) dropState() {
+	a.dropGuest()
+	a.state = nil
+	a.latest.Store(nil)
+}
+
+// forget releases all that the actor holds.
+func (a *actor) forget() {
+	a.dropState()
+	a.dropCheckpoint()
+}
+
+// memoryBytes estimates what it costs to keep the actor.
+func (a *actor) memoryBytes() int64 {
+	// The fixed part is generous, which also bounds the number of closed runs kept.
+	const fixedBytes, bytesPerStep = 32 << 10, 512
+	total := int64(fixedBytes)
+	if a.state != nil && a.state.Run != nil {
+		total += a.state.Run.OpenSteps()*bytesPerStep + int64(len(a.state.Run.Memo)+len(a.state.Run.SearchAttributes))
+	}
+	if a.guest != nil {
+		total += a.guest.MemoryBytes()
+	}
+	if a.checkpoint != nil {
+		total += a.checkpoint.run.OpenSteps()*bytesPerStep + a.checkpoint.guest.MemoryBytes()
+	}
+	if latest := a.latest.Load(); latest != nil && latest.Last != nil {
+		total += latest.Last.Size()
+	}
+	return total
+}

@@ -1,0 +1,149 @@
+package engine
+
+import (
+	"container/list"
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"sync"
+)
+
+// maxTurnInputs bounds the requests that one turn takes from a mailbox.
+const maxTurnInputs = 512
+
+// Address names a workflow ID.
+type Address struct {
+	Namespace  string
+	WorkflowID string
+}
+
+// topic is a short key for the address, which brokers carry between hosts.
+func (a Address) topic() string { return digest(a.Namespace, a.WorkflowID) }
+
+// digest hashes parts so that no two lists of them collide.
+func digest(parts ...string) string {
+	joined := make([]byte, 0, 256)
+	for _, part := range parts {
+		joined = append(binary.AppendUvarint(joined, uint64(len(part))), part...)
+	}
+	sum := sha256.Sum256(joined)
+	return hex.EncodeToString(sum[:16])
+}
+
+// actors is the cache of workflows, and their mailboxes. An actor has a
+// goroutine only while it has mail; an idle one may be evicted at any time.
+type actors struct {
+	engine  *Engine
+	running sync.WaitGroup
+
+	mu        sync.Mutex // guards the rest, and each actor's mailbox, idle and cost
+	byTopic   map[string]*actor
+	idle      list.List // least recently used first
+	idleBytes int64
+	closed    bool
+}
+
+func newActors(e *Engine) *actors { return &actors{engine: e, byTopic: map[string]*actor{}} }
+
+// submit queues a request and waits until its turn is committed. After an
+// error from ctx, the request may still be running.
+func (c *actors) submit(ctx context.Context, to Address, r *request) error {
+	r.ctx, r.done = ctx, make(chan error, 1)
+	if !c.post(to, r) {
+		return errStopping
+	}
+	select {
+	case err := <-r.done:
+		return err
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+func (c *actors) post(to Address, r *request) bool {
+	topic := to.topic()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.closed {
+		return false
+	}
+	a, cached := c.byTopic[topic]
+	if !cached {
+		a = &actor{engine: c.engine, Address: to, topic: topic}
+		c.byTopic[topic] = a
+	}
+	a.mailbox = append(a.mailbox, r)
+	if !cached || a.idle != nil {
+		c.removeFromIdle(a)
+		c.running.Go(func() { c.serve(a) })
+	}
+	return true
+}
+
+func (c *actors) serve(a *actor) {
+	for {
+		batch, evicted := c.nextBatch(a)
+		for _, other := range evicted {
+			other.forget()
+		}
+		if len(batch) == 0 {
+			return
+		}
+		for len(batch) > 0 {
+			batch = a.takeTurn(c.engine.ctx, batch)
+		}
+	}
+}
+
+// nextBatch takes the waiting requests. If there are none the actor becomes
+// idle, which may push others, or itself, out of the cache.
+func (c *actors) nextBatch(a *actor) (batch []*request, evicted []*actor) {
+	cost := a.memoryBytes()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if n := min(len(a.mailbox), maxTurnInputs); n > 0 {
+		batch, a.mailbox = a.mailbox[:n:n], a.mailbox[n:]
+		return batch, nil
+	}
+	a.mailbox, a.cost, a.idle = nil, cost, c.idle.PushBack(a)
+	c.idleBytes += cost
+	for c.idleBytes > c.engine.Limits.CacheBytes {
+		oldest := c.idle.Front().Value.(*actor)
+		c.removeFromIdle(oldest)
+		delete(c.byTopic, oldest.topic)
+		evicted = append(evicted, oldest)
+	}
+	return nil, evicted
+}
+
+func (c *actors) removeFromIdle(a *actor) {
+	if a.idle != nil {
+		c.idle.Remove(a.idle)
+		c.idleBytes -= a.cost
+		a.idle = nil
+	}
+}
+
+// find returns the cached actor of a topic, or nil. Only its atomic fields may be used.
+func (c *actors) find(topic string) *actor {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.byTopic[topic]
+}
+
+func (c *actors) size() (count, idleBytes int64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return int64(len(c.byTopic)), c.idleBytes
+}
+
+func (c *actors) close() {
+	c.mu.Lock()
+	c.closed = true
+	c.mu.Unlock()
+	c.running.Wait()
+	for _, a := range c.byTopic {
+		a.forget()
+	}
+}

@@ -1,0 +1,54 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/reprise-engine/reprise/host/internal/machine"
+	"github.com/reprise-engine/reprise/wasm/replay"
+)
+
+// checkpointEvery is the number of events that are cheaper to replay than a copy is to make.
+const checkpointEvery = 32
+
+// checkpoint is a copy of a run at a committed event. A turn that is lost goes
+// back to it, and not to the start of the history.
+type checkpoint struct {
+	run   *machine.Run
+	guest *replay.Guest
+}
+
+// saveCheckpoint copies the state, which must be committed, unless the last copy is recent.
+func (a *actor) saveCheckpoint(ctx context.Context) {
+	run := a.state.Run
+	if a.guest == nil {
+		return
+	}
+	if last := a.checkpoint; last != nil && last.run.RunID == run.RunID &&
+		run.Seq-last.run.Seq < checkpointEvery+run.OpenSteps()/checkpointEvery {
+		return
+	}
+	// Without a checkpoint a lost turn is only slower.
+	if guest, err := a.guest.Clone(ctx); err == nil {
+		a.dropCheckpoint()
+		a.checkpoint = &checkpoint{run: run.Clone(), guest: guest}
+	}
+}
+
+// restoreCheckpoint returns a copy of the checkpoint, or nil if there is none of this run.
+func (a *actor) restoreCheckpoint(ctx context.Context, runID string) *checkpoint {
+	if a.checkpoint == nil || a.checkpoint.run.RunID != runID {
+		return nil
+	}
+	guest, err := a.checkpoint.guest.Clone(ctx)
+	if err != nil {
+		return nil
+	}
+	return &checkpoint{run: a.checkpoint.run.Clone(), guest: guest}
+}
+
+func (a *actor) dropCheckpoint() {
+	if a.checkpoint != nil {
+		a.checkpoint.guest.Close()
+		a.checkpoint = nil
+	}
+}

@@ -1,0 +1,26 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/reprise-engine/reprise/host/internal/machine"
+	"github.com/reprise-engine/reprise/host/internal/storage"
+	"github.com/reprise-engine/reprise/wasm/history"
+)
+
+// Signal records a signal, and returns once the run's code has handled it.
+func (e *Engine) Signal(ctx context.Context, to Target, name string, arguments history.Payload) (Accepted, error) {
+	signal := machine.Signal{ID: storage.NewID().String(), RunID: to.RunID, Name: name, Arguments: arguments}
+	o := newOnce(to, "signal", name, string(arguments.Data))
+	return e.command(ctx, to.Address, o, &request{needsGuest: true}, func(t *turn) (Accepted, error) {
+		return Accepted{RunID: t.RunID, CommandID: signal.ID}, t.Signal(signal)
+	})
+}
+
+// Terminate closes a run at once. It runs none of the run's code.
+func (e *Engine) Terminate(ctx context.Context, to Target, reason string) (Accepted, error) {
+	commandID := storage.NewID().String()
+	return e.command(ctx, to.Address, newOnce(to, "terminate", reason), &request{}, func(t *turn) (Accepted, error) {
+		return Accepted{RunID: t.RunID, CommandID: commandID}, t.Terminate(to.RunID, reason)
+	})
+}

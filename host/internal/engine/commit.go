@@ -1,0 +1,111 @@
+package engine
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"github.com/reprise-engine/reprise/host/internal/machine"
+	"github.com/reprise-engine/reprise/host/internal/storage"
+	"github.com/reprise-engine/reprise/plugins/store"
+	"github.com/reprise-engine/reprise/wasm/history"
+)
+
+// commit stores the turn and then acts on it. It reports false if the turn
+// rested on something that is out of date.
+func (t *turn) commit() (bool, error) {
+	a, e := t.actor, t.actor.engine
+	effects := t.Effects()
+	if effects.Empty() && len(t.records) == 0 {
+		return t.confirmVersion()
+	}
+	change, err := t.change(&effects)
+	if err != nil {
+		return false, err
+	}
+	plan := e.planTasks(&change, effects.Tasks)
+	defer plan.releaseUnstarted()
+	outcome, err := e.Storage.ApplyOne(t.ctx, change)
+	if err != nil {
+		return false, fmt.Errorf("commit workflow %q: %w", a.WorkflowID, err)
+	}
+	if outcome != store.Applied {
+		if outcome == store.RecordConflict && t.routes != nil {
+			e.Catalog.ForgetRoutes(a.Namespace)
+		}
+		return false, nil
+	}
+	e.counters.commits.Add(1)
+	a.version = change.Workflow.Version
+	t.publish(&effects)
+	plan.start()
+	return true, nil
+}
+
+// confirmVersion stands in for the guard of a turn that has nothing to store:
+// its refusals and reads count only if the state was current.
+func (t *turn) confirmVersion() (bool, error) {
+	if t.fresh {
+		return true, nil
+	}
+	_, version, err := t.actor.engine.readWorkflow(t.ctx, t.actor.Address)
+	return version == t.actor.version, err
+}
+
+func (t *turn) change(effects *machine.Effects) (store.Change, error) {
+	data, err := json.Marshal(&t.Workflow)
+	if err != nil {
+		return store.Change{}, err
+	}
+	change := store.Change{
+		Namespace: t.Namespace,
+		Workflow: &store.WorkflowWrite{
+			Workflow: store.Workflow{ID: t.ID, Version: storage.NewVersion(), Data: data},
+			Expect:   t.actor.version,
+		},
+		Events:  make([]store.Event, len(effects.Events)),
+		Records: t.records,
+	}
+	if t.routes != nil {
+		change.Checks = []store.RecordCheck{t.routes.Check()}
+	}
+	for i := range effects.Events {
+		event := &effects.Events[i]
+		if data, err = event.Encode(); err != nil {
+			return store.Change{}, err
+		}
+		change.Events[i] = store.Event{RunID: event.RunID, Seq: event.Seq, Data: data}
+	}
+	for i := range effects.Runs {
+		row, err := runRow(&effects.Runs[i])
+		if err != nil {
+			return store.Change{}, err
+		}
+		change.Runs = append(change.Runs, row)
+	}
+	return change, nil
+}
+
+// publish shows a committed turn to those who wait for it, and to the log.
+func (t *turn) publish(effects *machine.Effects) {
+	a, e := t.actor, t.actor.engine
+	if n := len(effects.Events); n > 0 {
+		latest := &Result{Summary: t.Run.Summary}
+		if last := effects.Events[n-1]; last.Type.Closes() {
+			latest.Last = &last
+		}
+		a.latest.Store(latest)
+	}
+	e.notices.changed(a.topic)
+	for _, line := range t.log.Take() {
+		e.Logger.Info(line, "workflow_id", t.ID, "run_id", t.RunID)
+	}
+	for i := range effects.Events {
+		switch event := &effects.Events[i]; event.Type {
+		case history.WorkflowBlocked:
+			e.Logger.Warn("a run is blocked", "workflow_id", t.ID, "run_id", event.RunID, "reason", event.Blocked.Reason)
+		case history.ActivityRetryScheduled:
+			e.Logger.Info("an attempt failed and will be retried", "workflow_id", t.ID, "run_id", event.RunID,
+				"activity", event.Name, "attempt", event.Attempt, "error", event.Error.Message)
+		}
+	}
+}

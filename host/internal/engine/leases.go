@@ -1,0 +1,208 @@
+package engine
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/reprise-engine/reprise/host/internal/storage"
+	"github.com/reprise-engine/reprise/plugins/store"
+)
+
+// lease is a task that this host is working on.
+type lease struct {
+	// stored is the task as this host last saw it in the store. It belongs to leases.mu.
+	stored task
+	// abort ends the work without an outcome.
+	abort context.CancelFunc
+	// stop is closed when the workflow has asked for the work to stop.
+	stop     chan struct{}
+	stopOnce sync.Once
+}
+
+func (l *lease) requestStop() { l.stopOnce.Do(func() { close(l.stop) }) }
+
+// leases are all the tasks that this host is working on.
+type leases struct {
+	working sync.WaitGroup
+
+	mu   sync.Mutex // guards the rest
+	held map[taskRef]*lease
+	// open means that the host takes new tasks.
+	open bool
+}
+
+func newLeases() *leases { return &leases{held: map[taskRef]*lease{}} }
+
+func (ls *leases) setOpen(open bool) {
+	ls.mu.Lock()
+	defer ls.mu.Unlock()
+	ls.open = open
+}
+
+func (ls *leases) isOpen() bool {
+	ls.mu.Lock()
+	defer ls.mu.Unlock()
+	return ls.open
+}
+
+func (ls *leases) find(ref taskRef) *lease {
+	ls.mu.Lock()
+	defer ls.mu.Unlock()
+	return ls.held[ref]
+}
+
+// end aborts the work, if it is still going on, and stops renewing its lease.
+func (ls *leases) end(l *lease) {
+	l.abort()
+	ls.mu.Lock()
+	defer ls.mu.Unlock()
+	if ref := l.stored.ref(); ls.held[ref] == l {
+		delete(ls.held, ref)
+	}
+}
+
+// observe brings a held lease in line with its row, which is nil if it is gone.
+func (ls *leases) observe(ref taskRef, leaseID int64, row *task) {
+	ls.mu.Lock()
+	defer ls.mu.Unlock()
+	switch l := ls.held[ref]; {
+	case l == nil || l.stored.Lease != leaseID:
+	case row == nil || row.Lease != leaseID:
+		l.abort()
+		delete(ls.held, ref)
+	default:
+		l.stored = *row
+		if row.Stop {
+			l.requestStop()
+		}
+	}
+}
+
+// endingBefore returns the held tasks whose leases run out before the given time.
+func (ls *leases) endingBefore(limit int64) []task {
+	ls.mu.Lock()
+	defer ls.mu.Unlock()
+	var ending []task
+	for _, l := range ls.held {
+		if l.stored.DueAt < limit {
+			ending = append(ending, l.stored)
+		}
+	}
+	return ending
+}
+
+func (e *Engine) markLeased(t *task) {
+	t.Lease, t.DueAt = storage.NewVersion(), e.now()+e.Lease.Microseconds()
+}
+
+// startTask works on a task that is leased to this host, and for which a slot is held.
+func (e *Engine) startTask(t task) {
+	ls, pool := e.leases, e.poolOf(t.queue)
+	ls.mu.Lock()
+	running, open := ls.held[t.ref()], ls.open
+	if running != nil && running.stored.sameAttempt(&t) {
+		// The host was paused past its lease, and has claimed its own task again.
+		running.stored = t
+	} else if open {
+		if running != nil {
+			running.abort()
+		}
+		ctx, abort := context.WithCancel(e.ctx)
+		l := &lease{stored: t, abort: abort, stop: make(chan struct{})}
+		ls.held[t.ref()] = l
+		ls.working.Go(func() { e.work(ctx, l, t, pool) })
+		ls.mu.Unlock()
+		return
+	}
+	ls.mu.Unlock()
+	pool.release()
+	if running == nil {
+		e.handBack([]task{t})
+	}
+}
+
+func (t *task) sameAttempt(other *task) bool {
+	return t.Attempt != nil && t.Attempt.Number == other.Attempt.Number && t.Stop == other.Stop
+}
+
+func (e *Engine) work(ctx context.Context, l *lease, t task, pool *pool) {
+	releaseSlot := sync.OnceFunc(pool.release)
+	err := e.perform(ctx, &t, l.stop, releaseSlot)
+	releaseSlot()
+	e.logFailure(ctx, "finish a task, which will be tried again", err, "workflow_id", t.WorkflowID, "task", t.ID())
+	e.leases.end(l)
+}
+
+// renewLeases extends leases before they run out. That is also how a host
+// learns that a turn on another has stopped or removed one of its tasks.
+func (e *Engine) renewLeases(ctx context.Context) {
+	for {
+		select {
+		case <-e.Clock.At(e.Clock.Now().Add(e.Lease / 8)):
+		case <-ctx.Done():
+			return
+		}
+		now := e.now()
+		ending := e.leases.endingBefore(now + e.Lease.Microseconds()*3/4)
+		e.logFailure(ctx, "renew leases", e.renew(ctx, ending, now+e.Lease.Microseconds()))
+	}
+}
+
+func (e *Engine) renew(ctx context.Context, tasks []task, until int64) error {
+	results, err := e.rewrite(ctx, tasks, func(t *task) { t.DueAt = until })
+	if err != nil {
+		return err
+	}
+	for i := range tasks {
+		row := &tasks[i]
+		if results[i].OK() {
+			e.counters.commits.Add(1)
+		} else if row, err = e.readTask(ctx, row.ref()); err != nil {
+			return err
+		}
+		e.leases.observe(tasks[i].ref(), tasks[i].Lease, row)
+	}
+	return nil
+}
+
+// rewrite edits tasks in the store, each only if nobody else has meanwhile.
+func (e *Engine) rewrite(ctx context.Context, tasks []task, edit func(*task)) ([]store.Result, error) {
+	if len(tasks) == 0 {
+		return nil, nil
+	}
+	changes := make([]store.Change, len(tasks))
+	for i := range tasks {
+		edit(&tasks[i])
+		changes[i] = tasks[i].change()
+	}
+	return e.Storage.Apply(ctx, changes...)
+}
+
+// drainLeases lets running tasks finish within the grace period, and hands back the rest.
+func (e *Engine) drainLeases() {
+	e.leases.setOpen(false)
+	finished := make(chan struct{})
+	go func() {
+		e.leases.working.Wait()
+		close(finished)
+	}()
+	select {
+	case <-finished:
+		return
+	case <-time.After(e.Grace):
+	}
+	unfinished := e.leases.endingBefore(never)
+	for _, t := range unfinished {
+		e.leases.observe(t.ref(), t.Lease, nil)
+	}
+	<-finished
+	e.handBack(unfinished)
+}
+
+// handBack ends leases early, so that the next host need not wait for them to run out.
+func (e *Engine) handBack(tasks []task) {
+	now := e.now()
+	_, err := e.rewrite(e.ctx, tasks, func(t *task) { t.Lease, t.DueAt = 0, now })
+	e.logFailure(e.ctx, "hand back unfinished tasks", err)
+}

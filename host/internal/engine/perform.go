@@ -1,0 +1,93 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/reprise-engine/reprise/host/internal/activity"
+	"github.com/reprise-engine/reprise/host/internal/machine"
+	"github.com/reprise-engine/reprise/plugins/store"
+)
+
+// perform does what a leased task asks. After an error the lease runs out,
+// and some host claims the task again.
+func (e *Engine) perform(ctx context.Context, t *task, stop <-chan struct{}, releaseSlot func()) error {
+	switch t.Kind {
+	case machine.RunActivity:
+		outcome, err := e.attempt(ctx, t, stop)
+		if err != nil {
+			return err
+		}
+		// The turn may schedule the next activity, which can have this slot.
+		releaseSlot()
+		return e.input(ctx, t, func(turn *turn) { turn.FinishAttempt(t.TaskKey, t.Attempt.Number, outcome) })
+	case machine.StopActivity:
+		return e.stopActivity(ctx, t)
+	case machine.Wake, machine.ExpireStep:
+		return e.input(ctx, t, func(turn *turn) { turn.Fire(t.TaskKey) })
+	default:
+		return fmt.Errorf("this reprise does not know tasks of the kind %q", t.Kind)
+	}
+}
+
+func (e *Engine) attempt(ctx context.Context, t *task, stop <-chan struct{}) (machine.Outcome, error) {
+	if t.Stop {
+		return machine.Outcome{Error: machine.CancelledError(t.Attempt.Name)}, nil
+	}
+	// The renewal of the lease reads the task's own Attempt meanwhile.
+	request, attempt := activity.Request{Namespace: t.namespace, Task: t.Task, Stop: stop}, *t.Attempt
+	request.Task.Attempt = &attempt
+	if attempt.Arguments.Data == nil {
+		scheduled, err := e.readEvent(ctx, t.namespace, attempt.Scheduled)
+		if err != nil {
+			return machine.Outcome{}, err
+		}
+		attempt.Arguments = scheduled.Payload
+	}
+	return e.runner.Run(ctx, request)
+}
+
+// input gives a task's outcome to its workflow. It waits out an outage of the
+// store, since giving up would mean doing the work again.
+func (e *Engine) input(ctx context.Context, t *task, apply func(*turn)) error {
+	for {
+		err := e.actors.submit(ctx, t.address(), &request{needsGuest: true, apply: func(turn *turn) error {
+			apply(turn)
+			return nil
+		}})
+		if !errors.Is(err, store.ErrUnavailable) || !sleep(ctx, sweepEvery/4) {
+			return err
+		}
+	}
+}
+
+// stopActivity marks a step's task as stopped. Its holder passes that on to the
+// attempt. If it has none, the next to claim it ends the step instead of running it.
+func (e *Engine) stopActivity(ctx context.Context, stop *task) error {
+	ref := stop.ref()
+	ref.Kind = machine.RunActivity
+	for {
+		target, err := e.readTask(ctx, ref)
+		if err != nil {
+			return err
+		}
+		change := store.Change{Namespace: stop.namespace, Tasks: []store.TaskWrite{removal(stop.TaskKey)}}
+		if target != nil {
+			target.Stop = true
+			if now := e.now(); target.Lease == 0 || target.DueAt <= now {
+				target.Lease, target.queue, target.DueAt = 0, inputQueue, now
+			}
+			change.Tasks = append(change.Tasks, target.put())
+		}
+		outcome, err := e.Storage.ApplyOne(ctx, change)
+		if err != nil || (outcome == store.Applied && target == nil) {
+			return err
+		}
+		if outcome == store.Applied {
+			e.leases.observe(ref, target.Lease, target)
+			e.taskQueued(target)
+			return nil
+		}
+	}
+}

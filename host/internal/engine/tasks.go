@@ -1,0 +1,151 @@
+package engine
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/reprise-engine/reprise/host/internal/machine"
+	"github.com/reprise-engine/reprise/host/internal/storage"
+	"github.com/reprise-engine/reprise/plugins/store"
+)
+
+// The queues that hosts serve. Inputs are apart, so that busy activities delay no timer.
+const (
+	activityQueue = "activities"
+	inputQueue    = "inputs"
+)
+
+// maxInputTasks is how many timers and other inputs a host delivers at once.
+const maxInputTasks = 128
+
+// task is a task's row, decoded. Its JSON is the row's data.
+type task struct {
+	machine.Task
+	// Lease is a number that is drawn at each claim, or zero. It
+	// tells the holder that the task is still its own when the version has moved.
+	Lease int64 `json:"lease,omitempty"`
+	// Stop passes a cancellation on to whoever holds the lease.
+	Stop bool `json:"stop,omitempty"`
+
+	namespace string
+	queue     string
+	version   int64
+}
+
+// taskRef names a task among all namespaces.
+type taskRef struct {
+	namespace string
+	machine.TaskKey
+}
+
+func (t *task) ref() taskRef { return taskRef{t.namespace, t.TaskKey} }
+
+func (t *task) address() Address { return Address{Namespace: t.namespace, WorkflowID: t.WorkflowID} }
+
+func queueOf(namespace string, t *machine.Task) string {
+	switch {
+	case t.Kind != machine.RunActivity:
+		return inputQueue
+	case t.Attempt.Remote:
+		return "worker/" + digest(namespace, "activity", t.Attempt.Queue, t.Attempt.Name)
+	default:
+		return activityQueue
+	}
+}
+
+func decodeTask(row store.Task) (task, error) {
+	t := task{namespace: row.Namespace, queue: row.Queue, version: row.Version}
+	if err := json.Unmarshal(row.Data, &t); err != nil {
+		return t, fmt.Errorf("read task %s of run %s: %w", row.ID, row.RunID, err)
+	}
+	t.RunID, t.DueAt = row.RunID, row.DueAt
+	return t, nil
+}
+
+// readTask returns nil if the task is gone.
+func (e *Engine) readTask(ctx context.Context, ref taskRef) (*task, error) {
+	row, err := storage.First(e.Storage.Tasks(ctx, store.TaskQuery{Namespace: ref.namespace, RunID: ref.RunID, ID: ref.ID(), Limit: 1}))
+	if err != nil || row.Version == store.Absent {
+		return nil, err
+	}
+	t, err := decodeTask(row)
+	return &t, err
+}
+
+// put gives the task a new version, and returns the write that stores it in
+// place of the version that it had.
+func (t *task) put() store.TaskWrite {
+	expect := t.version
+	t.version = storage.NewVersion()
+	data, _ := json.Marshal(t) // Its only raw JSON, the heartbeat, was checked on the way in.
+	return store.TaskWrite{Expect: expect, Task: store.Task{
+		TaskKey: store.TaskKey{RunID: t.RunID, ID: t.ID()}, Version: t.version, Queue: t.queue, DueAt: t.DueAt, Data: data,
+	}}
+}
+
+// change is put as a change of its own.
+func (t *task) change() store.Change {
+	return store.Change{Namespace: t.namespace, Tasks: []store.TaskWrite{t.put()}}
+}
+
+func removal(key machine.TaskKey) store.TaskWrite {
+	return store.TaskWrite{Task: store.Task{TaskKey: store.TaskKey{RunID: key.RunID, ID: key.ID()}}, Expect: store.Any, Delete: true}
+}
+
+// taskPlan is what this host does about a change's tasks once it is committed.
+type taskPlan struct {
+	engine *Engine
+	// replaced is this host's work on tasks that the change rewrites or removes.
+	replaced []*lease
+	// leased are written as claimed by this host, which holds a slot for each.
+	leased []task
+	queued []task
+}
+
+// planTasks adds the tasks to the change. One that is due, and that this host
+// has a slot for, is written already leased, which saves it a commit.
+func (e *Engine) planTasks(change *store.Change, effects []machine.TaskEffect) *taskPlan {
+	plan := &taskPlan{engine: e}
+	now := e.now()
+	for _, effect := range effects {
+		if l := e.leases.find(taskRef{change.Namespace, effect.TaskKey}); l != nil {
+			plan.replaced = append(plan.replaced, l)
+		}
+		if effect.Remove {
+			change.Tasks = append(change.Tasks, removal(effect.TaskKey))
+			continue
+		}
+		// The workflow's version guards these writes, whatever claims have done to the rows.
+		t := task{Task: effect.Task, namespace: change.Namespace, queue: queueOf(change.Namespace, &effect.Task), version: store.Any}
+		if pool := e.poolOf(t.queue); pool != nil && t.DueAt <= now && e.leases.isOpen() && pool.tryAcquire() {
+			e.markLeased(&t)
+			change.Tasks = append(change.Tasks, t.put())
+			plan.leased = append(plan.leased, t)
+		} else {
+			change.Tasks = append(change.Tasks, t.put())
+			plan.queued = append(plan.queued, t)
+		}
+	}
+	return plan
+}
+
+func (p *taskPlan) start() {
+	e := p.engine
+	for _, l := range p.replaced {
+		e.leases.end(l)
+	}
+	for _, t := range p.leased {
+		e.startTask(t)
+	}
+	p.leased = nil
+	for _, t := range p.queued {
+		e.taskQueued(&t)
+	}
+}
+
+func (p *taskPlan) releaseUnstarted() {
+	for _, t := range p.leased {
+		p.engine.poolOf(t.queue).release()
+	}
+}

@@ -1,0 +1,98 @@
+package engine
+
+import (
+	"context"
+	"time"
+
+	"github.com/reprise-engine/reprise/host/internal/machine"
+	"github.com/reprise-engine/reprise/wasm/history"
+)
+
+// await calls look now, after each change to the workflow, and at each sweep,
+// until it reports true or the wait is over. Its argument is set when it must
+// not trust the cache, since a notice may have been lost.
+func (e *Engine) await(ctx context.Context, at Address, wait time.Duration, look func(mustRead bool) (bool, error)) error {
+	changed, stop := e.notices.watch(at.topic())
+	defer stop()
+	deadline := time.Now().Add(wait)
+	over := wait <= 0
+	for mustRead := over; ; {
+		if done, err := look(mustRead); done || err != nil || over {
+			return err
+		}
+		select {
+		case <-changed:
+			mustRead = false
+		case <-time.After(min(sweepEvery, time.Until(deadline))):
+			mustRead = true
+		case <-e.stopping:
+			deadline = time.Time{}
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+		over = !time.Now().Before(deadline)
+		mustRead = mustRead || over
+	}
+}
+
+// Result is how a run stands.
+type Result struct {
+	machine.Summary
+	// Last is the event that closed the run, or nil while it is open.
+	Last *history.Event
+}
+
+// Result waits until the run has closed or is blocked, or else for wait, and
+// returns how it stands. An empty runID means the run that is current now.
+func (e *Engine) Result(ctx context.Context, at Address, runID string, wait time.Duration) (result Result, err error) {
+	topic := at.topic()
+	err = e.await(ctx, at, wait, func(mustRead bool) (bool, error) {
+		if a := e.actors.find(topic); a != nil && !mustRead && !a.stale.Load() {
+			// A closed run never changes, and an open one is only a reason to wait.
+			if latest := a.latest.Load(); latest != nil && latest.RunID == runID && latest.Status != machine.Blocked {
+				result = *latest
+				return result.Status != machine.Running, nil
+			}
+		}
+		result, err = e.readResult(ctx, at, runID)
+		runID = result.RunID
+		return result.Status != machine.Running, err
+	})
+	return result, err
+}
+
+func (e *Engine) readResult(ctx context.Context, at Address, runID string) (result Result, err error) {
+	if result.Summary, err = e.readRun(ctx, at, runID); err == nil && !result.Status.Open() {
+		result.Last, err = e.readEvent(ctx, at.Namespace, machine.EventRef{RunID: result.RunID, Seq: result.CloseSeq})
+	}
+	return result, err
+}
+
+// HistoryPage is a part of a run's history.
+type HistoryPage struct {
+	RunID  string
+	Events []history.Event
+	// More means that other events follow these.
+	More bool
+}
+
+// History reads up to limit events after a Seq. If there are none yet and the
+// run is open, it waits for one. An empty runID means the current run.
+func (e *Engine) History(ctx context.Context, at Address, runID string, afterSeq int64, limit int, wait time.Duration) (page HistoryPage, err error) {
+	page.RunID = runID
+	err = e.await(ctx, at, wait, func(bool) (bool, error) {
+		run, err := e.readRun(ctx, at, page.RunID)
+		if err != nil {
+			return false, err
+		}
+		page.RunID = run.RunID
+		page.Events, err = e.readEvents(ctx, at.Namespace, run.RunID, afterSeq, limit)
+		return len(page.Events) > 0 || !run.Status.Open(), err
+	})
+	if err != nil || len(page.Events) == 0 {
+		return page, err
+	}
+	next, err := e.readEvents(ctx, at.Namespace, page.RunID, afterSeq+int64(len(page.Events)), 1)
+	page.More = len(next) > 0
+	return page, err
+}

@@ -1,0 +1,39 @@
+package httpapi
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/reprise-engine/reprise/host/internal/problem"
+)
+
+const pingTimeout = 2 * time.Second
+
+func health(c *call) (reply, error) {
+	check := func(ping func(context.Context) error) (verdict string, healthy bool) {
+		ctx, cancel := context.WithTimeout(c.Context(), pingTimeout)
+		defer cancel()
+		if err := ping(ctx); err != nil {
+			return err.Error(), false
+		}
+		return "ok", true
+	}
+	storeVerdict, serving := check(c.engine.Storage.Ping)
+	// Without its broker a host is only slower to hear of the others.
+	brokerVerdict, _ := check(c.engine.Broker.Ping)
+	view := object{"status": "serving", "checks": object{"store": storeVerdict, "broker": brokerVerdict}}
+	if serving {
+		return ok(view)
+	}
+	view["status"], view["reason"], view["message"] = "unavailable", problem.Unavailable, storeVerdict
+	return reply{http.StatusServiceUnavailable, view}, nil
+}
+
+func stats(c *call) (reply, error) {
+	s := c.engine.Stats()
+	return ok(object{
+		"commits": s.Commits, "conflicts": s.Conflicts, "replayed_events": s.ReplayedEvents,
+		"cached_runs": s.CachedRuns, "cached_bytes": s.CachedBytes,
+	})
+}

@@ -1,0 +1,135 @@
+package httpapi
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/plugins/store"
+)
+
+// object is a JSON object in a reply.
+type object map[string]any
+
+type reply struct {
+	status int
+	body   object
+}
+
+func ok(body object) (reply, error) { return reply{http.StatusOK, body}, nil }
+
+var statusOfReason = map[problem.Reason]int{
+	problem.MalformedJSON:       http.StatusBadRequest,
+	problem.UnsupportedVersion:  http.StatusBadRequest,
+	problem.Unauthorized:        http.StatusUnauthorized,
+	problem.Forbidden:           http.StatusForbidden,
+	problem.NoRoute:             http.StatusNotFound,
+	problem.NamespaceNotFound:   http.StatusNotFound,
+	problem.WorkflowNotFound:    http.StatusNotFound,
+	problem.RunNotFound:         http.StatusNotFound,
+	problem.SecretNotFound:      http.StatusNotFound,
+	problem.WrongMethod:         http.StatusMethodNotAllowed,
+	problem.TooLarge:            http.StatusRequestEntityTooLarge,
+	problem.Invalid:             http.StatusUnprocessableEntity,
+	problem.InvalidInput:        http.StatusUnprocessableEntity,
+	problem.InvalidModule:       http.StatusUnprocessableEntity,
+	problem.UnknownWorkflowType: http.StatusUnprocessableEntity,
+	problem.Backlog:             http.StatusTooManyRequests,
+	problem.Unavailable:         http.StatusServiceUnavailable,
+}
+
+func (c *call) errorReply(err error) reply {
+	refusal, refused := errors.AsType[*problem.Error](err)
+	if !refused && (errors.Is(err, store.ErrUnavailable) || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)) {
+		refusal, refused = problem.New(problem.Unavailable, "%v", err), true
+	}
+	if !refused {
+		c.engine.Logger.Error("a request failed", "method", c.Method, "path", c.URL.Path, "error", err)
+		return reply{http.StatusInternalServerError, object{"reason": "internal_error", "message": err.Error(), "error": err.Error()}}
+	}
+	body := object{"reason": refusal.Reason, "message": refusal.Message, "error": refusal.Message}
+	if refusal.Field != "" {
+		fields := object{refusal.Field: []string{refusal.Message}}
+		body["errors"], body["validation_errors"] = fields, fields
+	}
+	if refusal.RunID != "" {
+		body["workflow_id"], body["run_id"], body["command_status"] = c.WorkflowID, refusal.RunID, "rejected"
+	}
+	if refusal.Reason == problem.AlreadyStarted {
+		body["outcome"] = "rejected_duplicate"
+	}
+	status, listed := statusOfReason[refusal.Reason]
+	if !listed {
+		status = http.StatusConflict
+	}
+	return reply{status, body}
+}
+
+func (c *call) write(w http.ResponseWriter, r reply) {
+	if c.route != nil && c.route.operation != "" {
+		r.body["control_plane"] = c.controlPlane()
+	}
+	var body bytes.Buffer
+	encoder := json.NewEncoder(&body)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(r.body); err != nil {
+		c.write(w, c.errorReply(err))
+		return
+	}
+	header := w.Header()
+	header.Set("Content-Type", "application/json")
+	header.Set("Content-Length", strconv.Itoa(body.Len()))
+	header.Set("X-Content-Type-Options", "nosniff")
+	header.Set(controlPlaneHeader, controlPlaneVersion)
+	if r.status == http.StatusServiceUnavailable || r.status == http.StatusTooManyRequests {
+		header.Set("Retry-After", "1")
+	}
+	w.WriteHeader(r.status)
+	_, _ = w.Write(body.Bytes()) // A client that has gone needs no telling.
+}
+
+// controlPlane is the block without which Durable Workflow's command line rejects a reply.
+type controlPlane struct {
+	Schema     string          `json:"schema"`
+	Version    int             `json:"version"`
+	Operation  string          `json:"operation"`
+	WorkflowID string          `json:"workflow_id,omitempty"`
+	Name       string          `json:"operation_name,omitempty"`
+	NameField  string          `json:"operation_name_field,omitempty"`
+	Contract   json.RawMessage `json:"contract"`
+}
+
+var controlPlaneContract = json.RawMessage(`{"schema":"durable-workflow.v2.control-plane-response.contract","version":1,` +
+	`"legacy_field_policy":"reject_non_canonical","legacy_fields":{},"required_fields":[],"success_fields":[]}`)
+
+func (c *call) controlPlane() controlPlane {
+	block := controlPlane{
+		Schema: "durable-workflow.v2.control-plane-response", Version: 1,
+		Operation: c.route.operation, WorkflowID: c.WorkflowID, Contract: controlPlaneContract,
+	}
+	if c.name != "" {
+		block.Name, block.NameField = c.name, c.route.operation+"_name"
+	}
+	return block
+}
+
+// timestamp formats microseconds since the epoch. Zero is null.
+func timestamp(micros int64) any {
+	if micros == 0 {
+		return nil
+	}
+	return time.UnixMicro(micros).UTC().Format("2006-01-02T15:04:05.000000Z")
+}
+
+// optional is null for the empty string.
+func optional(text string) any {
+	if text == "" {
+		return nil
+	}
+	return text
+}

@@ -1,0 +1,60 @@
+// Package httpapi turns HTTP requests into calls of the engine.
+package httpapi
+
+import (
+	"net/http"
+	"strings"
+
+	"github.com/reprise-engine/reprise/host/internal/engine"
+)
+
+// route is one method on one path. A segment in braces matches any text.
+type route struct {
+	method string
+	path   string
+	handle func(*call) (reply, error)
+	// operation names the route in the control_plane block of its replies.
+	operation string
+	// public routes need no token and no namespace.
+	public bool
+
+	segments []string
+}
+
+func routes() []route {
+	table := []route{
+		{method: http.MethodGet, path: "/health", handle: health, public: true},
+		{method: http.MethodGet, path: "/ready", handle: health, public: true},
+		{method: http.MethodGet, path: "/stats", handle: stats},
+		{method: http.MethodPost, path: "/workflows", handle: start, operation: "start"},
+		{method: http.MethodGet, path: "/workflows", handle: list, operation: "list"},
+		{method: http.MethodGet, path: "/workflows/{id}/runs", handle: listRuns, operation: "list_runs"},
+		{method: http.MethodGet, path: "/workflows/{id}", handle: describe, operation: "describe"},
+		{method: http.MethodGet, path: "/workflows/{id}/runs/{run}", handle: describe, operation: "describe_run"},
+		{method: http.MethodPost, path: "/modules", handle: deploy},
+		{method: http.MethodGet, path: "/secrets", handle: listSecrets},
+		{method: http.MethodPut, path: "/secrets/{name}", handle: setSecret},
+		{method: http.MethodDelete, path: "/secrets/{name}", handle: deleteSecret},
+	}
+	ofRun := []route{
+		{method: http.MethodGet, path: "/result", handle: result, operation: "result"},
+		{method: http.MethodGet, path: "/history", handle: readHistory, operation: "history"},
+		{method: http.MethodPost, path: "/signal/{name}", handle: signal, operation: "signal"},
+		{method: http.MethodPost, path: "/terminate", handle: terminate, operation: "terminate"},
+	}
+	for _, prefix := range []string{"/workflows/{id}", "/workflows/{id}/runs/{run}"} {
+		for _, r := range ofRun {
+			r.path = prefix + r.path
+			table = append(table, r)
+		}
+	}
+	for i := range table {
+		table[i].segments = strings.Split("/api"+table[i].path, "/")
+	}
+	return table
+}
+
+// New returns the API of an engine. An empty token means loopback only.
+func New(e *engine.Engine, token string) http.Handler {
+	return &server{engine: e, token: token, routes: routes()}
+}

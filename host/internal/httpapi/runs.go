@@ -1,0 +1,109 @@
+package httpapi
+
+import (
+	"encoding/json"
+	"net/http"
+
+	"github.com/reprise-engine/reprise/host/internal/engine"
+	"github.com/reprise-engine/reprise/host/internal/machine"
+	"github.com/reprise-engine/reprise/wasm/abi"
+	"github.com/reprise-engine/reprise/wasm/history"
+)
+
+const payloadCodec = "json"
+
+// valueOf shows a payload in a reply.
+func valueOf(p history.Payload) json.RawMessage { return p.Data }
+
+func bucketOf(status machine.Status) machine.Status {
+	switch status {
+	case machine.Blocked:
+		return machine.Running
+	case machine.Cancelled, machine.Terminated:
+		return machine.Failed
+	default:
+		return status
+	}
+}
+
+func runView(run *machine.Summary) object {
+	return object{
+		"workflow_id": run.WorkflowID, "run_id": run.RunID, "run_number": run.Number, "workflow_type": run.Type,
+		"status": run.Status, "status_bucket": bucketOf(run.Status), "is_terminal": !run.Status.Open(),
+		"module": optional(run.Module), "task_queue": optional(run.Queue), "business_key": optional(run.BusinessKey),
+		"started_at": timestamp(run.StartedAt), "closed_at": timestamp(run.ClosedAt),
+	}
+}
+
+// addOutcome adds how the run ended, or why it is blocked.
+func addOutcome(view object, r *engine.Result) {
+	switch {
+	case r.Blocked != nil:
+		view["blocked"] = object{"kind": r.Blocked.Kind, "reason": r.Blocked.Reason, "stack": r.Blocked.Stack}
+	case r.Last == nil:
+	case r.Status == machine.Completed:
+		view["output"] = valueOf(r.Last.Payload)
+	case r.Last.Error != nil:
+		view["failure"] = r.Last.Error
+	default:
+		view["failure"] = abi.Error{Type: string(r.Status), Message: r.Last.Reason}
+	}
+}
+
+func result(c *call) (reply, error) {
+	wait, err := c.wait()
+	if err != nil {
+		return reply{}, err
+	}
+	r, err := c.engine.Result(c.Context(), c.Address, c.RunID, wait)
+	if err != nil {
+		return reply{}, err
+	}
+	view := object{"workflow_id": r.WorkflowID, "run_id": r.RunID, "status": r.Status, "is_terminal": !r.Status.Open()}
+	if r.Status == machine.Running {
+		return reply{http.StatusAccepted, view}, nil
+	}
+	addOutcome(view, &r)
+	return ok(view)
+}
+
+func describe(c *call) (reply, error) {
+	d, err := c.engine.Describe(c.Context(), c.Address, c.RunID)
+	if err != nil {
+		return reply{}, err
+	}
+	open := d.Status.Open()
+	view := runView(&d.Summary)
+	view["namespace"], view["run_count"], view["is_current_run"] = c.Namespace, d.RunCount, d.Current
+	view["payload_codec"], view["input"] = payloadCodec, valueOf(d.Input)
+	view["memo"], view["search_attributes"] = d.Memo, d.SearchAttributes
+	view["waiting_on"], view["open_steps"] = waitingOn(&d), d.OpenSteps
+	view["actions"] = object{"can_signal": open, "can_terminate": open}
+	view["output"], view["blocked"], view["closed_reason"] = nil, nil, nil
+	if !open {
+		view["closed_reason"] = d.Status
+	}
+	addOutcome(view, &d.Result)
+	return ok(view)
+}
+
+func waitingOn(d *engine.Description) []object {
+	waits := []object{}
+	for _, activity := range d.Activities {
+		wait := object{
+			"kind": "activity", "name": activity.Name, "step": activity.Step, "attempt": activity.Attempt,
+			"last_error": nil, "next_retry_at": timestamp(activity.RetryAt),
+		}
+		if activity.LastError != nil {
+			wait["last_error"] = activity.LastError.Message
+		}
+		if activity.Remote {
+			wait["task_queue"] = optional(activity.Queue)
+		}
+		waits = append(waits, wait)
+	}
+	if d.WakeAt != 0 {
+		waits = append(waits, object{"kind": "timer", "fire_at": timestamp(d.WakeAt)})
+	}
+	return waits
+}

@@ -1,0 +1,122 @@
+package httpapi
+
+import (
+	"cmp"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/reprise-engine/reprise/host/internal/engine"
+	"github.com/reprise-engine/reprise/host/internal/problem"
+)
+
+const (
+	defaultNamespace    = "default"
+	controlPlaneHeader  = "X-Durable-Workflow-Control-Plane-Version"
+	controlPlaneVersion = "2"
+)
+
+type server struct {
+	engine *engine.Engine
+	token  string
+	routes []route
+}
+
+// call is one request, matched to its route.
+type call struct {
+	*http.Request
+	engine *engine.Engine
+	route  *route
+	query  url.Values
+	// Target has the namespace, and the workflow and run that the path names.
+	engine.Target
+	name string
+}
+
+func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	c := &call{Request: r, engine: s.engine}
+	answer, err := s.serve(c)
+	if err != nil {
+		answer = c.errorReply(err)
+	}
+	c.write(w, answer)
+}
+
+func (s *server) serve(c *call) (reply, error) {
+	if err := s.match(c); err != nil {
+		return reply{}, err
+	}
+	if err := s.admit(c); err != nil {
+		return reply{}, err
+	}
+	if !c.route.public {
+		if err := c.readCommonParts(); err != nil {
+			return reply{}, err
+		}
+	}
+	return c.route.handle(c)
+}
+
+// match does by hand what http.ServeMux would, because that cannot address IDs such as "/".
+func (s *server) match(c *call) error {
+	segments := strings.Split(c.URL.EscapedPath(), "/")
+	var allowed []string
+	for i := range s.routes {
+		r := &s.routes[i]
+		if !r.matches(segments) {
+			continue
+		}
+		if r.method != c.Method {
+			allowed = append(allowed, r.method)
+			continue
+		}
+		c.route = r
+		c.WorkflowID, c.RunID, c.name = r.value(segments, "{id}"), r.value(segments, "{run}"), r.value(segments, "{name}")
+		return nil
+	}
+	if len(allowed) > 0 {
+		return problem.New(problem.WrongMethod, "%q takes %s", c.URL.Path, strings.Join(allowed, " or "))
+	}
+	return problem.New(problem.NoRoute, "there is no route %q", c.URL.Path)
+}
+
+func (r *route) matches(segments []string) bool {
+	if len(segments) != len(r.segments) {
+		return false
+	}
+	for i, want := range r.segments {
+		if isWildcard := strings.HasPrefix(want, "{"); segments[i] != want && (!isWildcard || segments[i] == "") {
+			return false
+		}
+	}
+	return true
+}
+
+func (r *route) value(segments []string, wildcard string) string {
+	for i, segment := range r.segments {
+		if segment == wildcard {
+			value, _ := url.PathUnescape(segments[i]) // EscapedPath gives only valid escapes.
+			return value
+		}
+	}
+	return ""
+}
+
+func (c *call) readCommonParts() (err error) {
+	if version := c.Header.Get(controlPlaneHeader); version != "" && version != controlPlaneVersion {
+		return problem.New(problem.UnsupportedVersion, "control plane version %q is not supported: this server speaks %s", version, controlPlaneVersion)
+	}
+	if c.URL.RawQuery != "" {
+		if c.query, err = url.ParseQuery(c.URL.RawQuery); err != nil {
+			return problem.Field("query", "cannot be read: %v", err)
+		}
+	}
+	c.Namespace = strings.ToLower(cmp.Or(c.Header.Get("X-Namespace"), c.query.Get("namespace"), defaultNamespace))
+	if c.Namespace != defaultNamespace {
+		return problem.New(problem.NamespaceNotFound, "there is no namespace %q: the only one is %q", c.Namespace, defaultNamespace)
+	}
+	if err := c.engine.Limits.CheckOptionalName("workflow_id", c.WorkflowID); err != nil {
+		return err
+	}
+	return c.engine.Limits.CheckOptionalName("run_id", c.RunID)
+}

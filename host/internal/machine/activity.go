@@ -1,0 +1,139 @@
+package machine
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/reprise-engine/reprise/wasm/abi"
+	"github.com/reprise-engine/reprise/wasm/history"
+)
+
+// Outcome is how one attempt of an activity ended.
+type Outcome struct {
+	// Error is nil if the attempt gave a Result.
+	Result history.Payload
+	Error  *abi.Error
+	// Heartbeat is the attempt's last, which the next one is given.
+	Heartbeat json.RawMessage
+}
+
+func (t *Turn) scheduleActivity(command history.Event) {
+	t.record(command)
+	activity := t.Run.Activities[command.Step]
+	attempt := t.attemptOf(activity)
+	attempt.Arguments = command.Payload
+	t.putTask(RunActivity, activity.Step, t.now, attempt)
+	if activity.Deadline != 0 {
+		t.putTask(ExpireStep, activity.Step, activity.Deadline, nil)
+	}
+}
+
+func (t *Turn) attemptOf(a Activity) *Attempt {
+	return &Attempt{
+		Name: a.Name, Number: a.Attempt, Deployment: t.Run.Deployment, Remote: a.Remote, Queue: a.Queue,
+		TimeoutMS: a.Policy.AttemptTimeoutMS, HeartbeatTimeoutMS: a.Policy.HeartbeatTimeoutMS, Scheduled: a.Scheduled,
+	}
+}
+
+// FinishAttempt takes the outcome of an attempt. The first to arrive counts,
+// and one for a step or attempt that is over changes nothing.
+func (t *Turn) FinishAttempt(key TaskKey, attempt int64, outcome Outcome) {
+	if !t.Open || key.RunID != t.RunID {
+		return
+	}
+	activity, open := t.Run.Activities[key.Step]
+	if !open || activity.Attempt != attempt {
+		return
+	}
+	if outcome.Error == nil {
+		t.endActivity(activity, history.Event{Type: history.ActivityCompleted, Payload: outcome.Result})
+		return
+	}
+	failure := storable(outcome.Error)
+	retryAt := after(t.now, backoffMS(activity.Policy, attempt))
+	switch {
+	case activity.CancelRequested && failure.Type == abi.ErrorCancelled:
+		t.endActivity(activity, history.Event{Type: history.ActivityCancelled, Error: failure})
+	case activity.CancelRequested || !mayRetry(activity.Policy, attempt, failure) || t.checkRoom(1, 0) != nil:
+		t.failActivity(activity, failure)
+	case activity.Deadline != 0 && retryAt >= activity.Deadline:
+		activity.LastError = failure
+		t.failActivity(activity, totalTimeout(activity))
+	default:
+		t.record(history.Event{
+			Type: history.ActivityRetryScheduled, Step: key.Step, Name: activity.Name,
+			Attempt: attempt, DueAt: retryAt, Error: failure,
+		})
+		next := t.attemptOf(t.Run.Activities[key.Step])
+		next.Heartbeat = outcome.Heartbeat
+		t.putTask(RunActivity, key.Step, retryAt, next)
+	}
+}
+
+// storable returns the error as it reads back from history, so that the run's
+// code is handed the same bytes now and in replay.
+func storable(e *abi.Error) *abi.Error {
+	stored := *e
+	for _, text := range []*string{&stored.Type, &stored.Message, &stored.Stack} {
+		*text = strings.ToValidUTF8(*text, "\uFFFD")
+	}
+	return &stored
+}
+
+func (t *Turn) expireActivity(step int64) {
+	if activity, open := t.Run.Activities[step]; open {
+		t.failActivity(activity, totalTimeout(activity))
+	}
+}
+
+func totalTimeout(a Activity) *abi.Error {
+	message := fmt.Sprintf("activity %q could not finish within its total time-out of %s", a.Name, Duration(a.Policy.TotalTimeoutMS))
+	if a.LastError != nil {
+		message += "; its last error was: " + a.LastError.Message
+	}
+	return &abi.Error{Type: abi.ErrorTimeout, Message: message}
+}
+
+func (t *Turn) cancelActivity(command history.Event) {
+	activity, open := t.Run.Activities[command.Step]
+	t.record(command)
+	if !open || activity.CancelRequested {
+		return
+	}
+	if _, unstarted := t.tasks[TaskKey{RunID: t.RunID, Kind: RunActivity, Step: activity.Step}]; unstarted {
+		t.endActivity(activity, history.Event{Type: history.ActivityCancelled, Error: CancelledError(activity.Name)})
+		return
+	}
+	// Only the task knows whether an attempt is in flight.
+	t.putTask(StopActivity, activity.Step, t.now, nil)
+}
+
+// CancelledError is the outcome of an activity that was stopped between attempts.
+func CancelledError(activity string) *abi.Error {
+	return &abi.Error{Type: abi.ErrorCancelled, Message: fmt.Sprintf("activity %q was cancelled", activity)}
+}
+
+func (t *Turn) failActivity(a Activity, failure *abi.Error) {
+	outcome := history.Event{Type: history.ActivityFailed, Error: failure}
+	if failure.Type == abi.ErrorTimeout {
+		outcome.Type = history.ActivityTimedOut
+	}
+	t.endActivity(a, outcome)
+}
+
+func (t *Turn) endActivity(a Activity, outcome history.Event) {
+	t.removeActivityTasks(a)
+	outcome.Step, outcome.Name, outcome.Attempt = a.Step, a.Name, a.Attempt
+	t.record(outcome)
+}
+
+func (t *Turn) removeActivityTasks(a Activity) {
+	t.removeTask(TaskKey{RunID: t.RunID, Kind: RunActivity, Step: a.Step})
+	if a.Deadline != 0 {
+		t.removeTask(TaskKey{RunID: t.RunID, Kind: ExpireStep, Step: a.Step})
+	}
+	if a.CancelRequested {
+		t.removeTask(TaskKey{RunID: t.RunID, Kind: StopActivity, Step: a.Step})
+	}
+}

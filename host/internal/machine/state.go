@@ -1,0 +1,118 @@
+// Package machine holds the rules of a workflow. Given its state and an input,
+// it decides which events are recorded and which tasks follow. It does no I/O
+// and has no clock: all times are arguments, in microseconds since the epoch.
+package machine
+
+import (
+	"maps"
+
+	"github.com/reprise-engine/reprise/wasm/abi"
+	"github.com/reprise-engine/reprise/wasm/history"
+)
+
+// State is all that the rules need to know of one workflow ID.
+type State struct {
+	Namespace string
+	ID        string
+	Workflow
+	// Run is the current run, or nil before the first. Of a run that had
+	// closed when it was loaded, only the Summary is known.
+	Run *Run
+}
+
+// Workflow is the part of the state that no history holds. It is stored in the
+// workflow's row.
+type Workflow struct {
+	RunID string `json:"run,omitempty"`
+	Runs  int64  `json:"runs,omitempty"`
+	Open  bool   `json:"open,omitempty"`
+	// LastSeq is the current run's last event.
+	LastSeq int64 `json:"last_seq,omitempty"`
+	// WakeAt and UnreadSignals are what the run's code last reported.
+	WakeAt        int64 `json:"wake_at,omitempty"`
+	UnreadSignals int64 `json:"unread,omitempty"`
+}
+
+// Status is how a run stands.
+type Status string
+
+// The statuses of a run.
+const (
+	Running    Status = "running"
+	Blocked    Status = "blocked"
+	Completed  Status = "completed"
+	Failed     Status = "failed"
+	Cancelled  Status = "cancelled"
+	Terminated Status = "terminated"
+)
+
+// Open reports whether a run with this status can still change.
+func (s Status) Open() bool { return s == Running || s == Blocked }
+
+// Summary is what a listing shows of a run. It is stored in the run's row.
+type Summary struct {
+	RunID      string `json:"-"`
+	WorkflowID string `json:"-"`
+	Type       string `json:"-"`
+	Status     Status `json:"-"`
+	Module     string `json:"-"`
+
+	Number     int64  `json:"number"`
+	Deployment string `json:"deployment,omitempty"`
+	Queue      string `json:"queue,omitempty"`
+	Request    string `json:"request,omitempty"`
+	StartedAt  int64  `json:"started_at"`
+	ClosedAt   int64  `json:"closed_at,omitempty"`
+	// StartSeq and CloseSeq find the events that hold the input and the result.
+	StartSeq int64            `json:"start_seq"`
+	CloseSeq int64            `json:"close_seq,omitempty"`
+	Blocked  *history.Blocked `json:"blocked,omitempty"`
+	history.Labels
+}
+
+// Run is what a run's history adds up to.
+type Run struct {
+	Summary
+	// Seq is the last event applied, and Clock its time.
+	Seq   int64
+	Clock int64
+	Bytes int64
+	// Activities holds the open ones by step.
+	Activities map[int64]Activity
+	// WaitingSignals counts those recorded since the run was blocked.
+	WaitingSignals int64
+}
+
+// Activity is a step that has been scheduled and has no outcome yet.
+type Activity struct {
+	Step   int64
+	Name   string
+	Remote bool
+	Queue  string
+	Policy abi.Policy
+	// Scheduled finds the event that holds the arguments.
+	Scheduled EventRef
+	// Attempt is the one that is running or due next.
+	Attempt   int64
+	LastError *abi.Error
+	RetryAt   int64
+	// Deadline is the end of the total time-out, or zero.
+	Deadline        int64
+	CancelRequested bool
+}
+
+// EventRef names a stored event.
+type EventRef struct {
+	RunID string `json:"run"`
+	Seq   int64  `json:"seq"`
+}
+
+// Clone returns a run that later events change apart from this one.
+func (r *Run) Clone() *Run {
+	clone := *r
+	clone.Activities = maps.Clone(r.Activities)
+	return &clone
+}
+
+// OpenSteps counts the steps that wait for an outcome.
+func (r *Run) OpenSteps() int64 { return int64(len(r.Activities)) }

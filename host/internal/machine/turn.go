@@ -1,0 +1,117 @@
+package machine
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/reprise-engine/reprise/host/internal/limits"
+	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/wasm/history"
+)
+
+// Turn gathers what some inputs do to one workflow, to be committed together.
+// It changes the state in place: a turn that is not committed leaves the state
+// unusable. An input that is refused changes nothing.
+//
+// After each input, the caller hands every event of NextInput to the run's
+// code, and answers with React or Block.
+type Turn struct {
+	*State
+	now    int64
+	limits *limits.Limits
+
+	undelivered []history.Event
+	events      []history.Event
+	bytes       int64
+	changedRuns []*Run
+	tasks       map[TaskKey]TaskEffect
+}
+
+// Effects is what a turn asks to be stored, beside the state's Workflow.
+type Effects struct {
+	Events []history.Event
+	Runs   []Summary
+	Tasks  []TaskEffect
+}
+
+// Empty reports whether there is nothing to store.
+func (e *Effects) Empty() bool { return len(e.Events) == 0 && len(e.Tasks) == 0 }
+
+// Begin starts a turn at the given time.
+func (s *State) Begin(now int64, l *limits.Limits) *Turn {
+	if s.Run != nil {
+		// Another host's clock may be ahead, and a run's time never goes back.
+		now = max(now, s.Run.Clock)
+	}
+	return &Turn{State: s, now: now, limits: l}
+}
+
+// Effects returns what the turn has done so far.
+func (t *Turn) Effects() Effects {
+	effects := Effects{Events: t.events}
+	for _, run := range t.changedRuns {
+		effects.Runs = append(effects.Runs, run.Summary)
+	}
+	effects.Tasks = slices.SortedFunc(maps.Values(t.tasks), func(a, b TaskEffect) int {
+		return cmp.Or(cmp.Compare(a.RunID, b.RunID), cmp.Compare(a.Step, b.Step), cmp.Compare(a.Kind, b.Kind))
+	})
+	return effects
+}
+
+// Bytes is the size of the events that the turn has recorded.
+func (t *Turn) Bytes() int64 { return t.bytes }
+
+// record appends an event to the current run.
+func (t *Turn) record(e history.Event) {
+	run := t.Run
+	e.RunID, e.Seq, e.Time = t.RunID, run.Seq+1, t.now
+	e.NearLimit = e.IsInput() && (e.Seq > t.limits.HistoryEvents/5*4 || run.Bytes > t.limits.HistoryBytes/5*4)
+	statusBefore := run.Status
+	run.Apply(&e)
+	t.LastSeq, t.Open = e.Seq, run.Status.Open()
+	t.events = append(t.events, e)
+	t.bytes += e.Size()
+	if run.Status != statusBefore && !slices.Contains(t.changedRuns, run) {
+		t.changedRuns = append(t.changedRuns, run)
+	}
+	if run.Status != Running {
+		t.undelivered = nil
+	} else if e.IsInput() {
+		t.undelivered = append(t.undelivered, e)
+	}
+}
+
+// requireOpen refuses a command unless runID, or any run if that is empty, is
+// the current run and open.
+func (t *Turn) requireOpen(runID string) error {
+	var refusal *problem.Error
+	switch {
+	case t.Run == nil:
+		return NotFound(t.ID)
+	case runID != "" && runID != t.RunID:
+		refusal = problem.New(problem.HistoricalRun, "run %q is not the current run of workflow %q, which is %s", runID, t.ID, t.RunID)
+	case !t.Open:
+		refusal = problem.New(problem.RunNotActive, "workflow %q has ended: it is %s", t.ID, t.Run.Status)
+	default:
+		return nil
+	}
+	refusal.RunID = t.RunID
+	return refusal
+}
+
+// NotFound is the refusal of a workflow ID that has no run.
+func NotFound(workflowID string) error {
+	return problem.New(problem.WorkflowNotFound, "there is no workflow with the ID %q", workflowID)
+}
+
+// checkRoom refuses to grow the history past its limits.
+func (t *Turn) checkRoom(events, bytes int64) error {
+	if total := t.Run.Seq + events; total > t.limits.HistoryEvents {
+		return t.limits.Over(&t.limits.HistoryEvents, problem.HistoryFull, "the run's history would have %d events", total)
+	}
+	if total := t.Run.Bytes + bytes; total > t.limits.HistoryBytes {
+		return t.limits.Over(&t.limits.HistoryBytes, problem.HistoryFull, "the run's history would be %d bytes", total)
+	}
+	return nil
+}

@@ -1,0 +1,75 @@
+// Package problem is the error with which the host turns a request down.
+package problem
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Reason is what clients branch on.
+type Reason string
+
+// The reasons for which a request is refused.
+const (
+	Invalid             Reason = "validation_failed"
+	TooLarge            Reason = "payload_too_large"
+	Backlog             Reason = "backlog_full"
+	HistoryFull         Reason = "history_full"
+	NamespaceNotFound   Reason = "namespace_not_found"
+	WorkflowNotFound    Reason = "instance_not_found"
+	RunNotFound         Reason = "run_not_found"
+	SecretNotFound      Reason = "secret_not_found"
+	UnknownWorkflowType Reason = "unknown_workflow_type"
+	InvalidInput        Reason = "invalid_workflow_arguments"
+	InvalidModule       Reason = "invalid_module"
+	AlreadyStarted      Reason = "instance_already_started"
+	RunNotActive        Reason = "run_not_active"
+	HistoricalRun       Reason = "historical_run_command_rejected"
+	RequestIDConflict   Reason = "request_id_conflict"
+	MalformedJSON       Reason = "malformed_json"
+	Unauthorized        Reason = "unauthorized"
+	Forbidden           Reason = "forbidden"
+	NoRoute             Reason = "not_found"
+	WrongMethod         Reason = "method_not_allowed"
+	UnsupportedVersion  Reason = "unsupported_control_plane_version"
+	SecretUnreadable    Reason = "secret_unreadable"
+	Unavailable         Reason = "unavailable"
+)
+
+// Error is a refusal. Nothing was changed, unless the reason is Unavailable:
+// then the request may have taken effect.
+type Error struct {
+	Reason  Reason
+	Message string
+	// Field names the part of the request that is at fault, if one is.
+	Field string
+	// RunID names the run that stood in the way, if one did.
+	RunID string
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// New returns a refusal with a formatted message.
+func New(reason Reason, format string, args ...any) *Error {
+	return &Error{Reason: reason, Message: fmt.Sprintf(format, args...)}
+}
+
+// Field returns the refusal of a bad field. The message follows the field's name.
+func Field(field, format string, args ...any) *Error {
+	return &Error{Reason: Invalid, Field: field, Message: field + " " + fmt.Sprintf(format, args...)}
+}
+
+// ReasonOf returns the reason of a refusal, and "" for any other error.
+func ReasonOf(err error) Reason {
+	if refusal, ok := errors.AsType[*Error](err); ok {
+		return refusal.Reason
+	}
+	return ""
+}
+
+// IsRefusal reports whether err is a final answer, as opposed to a fault of
+// the host after which the request is worth repeating.
+func IsRefusal(err error) bool {
+	reason := ReasonOf(err)
+	return reason != "" && reason != Unavailable
+}

@@ -1,0 +1,77 @@
+package history
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+)
+
+// Payload is a value, or a list of arguments, in the bytes that it arrived in.
+type Payload struct {
+	Codec Codec
+	Data  []byte
+}
+
+// Codec says how a payload's bytes are to be read.
+type Codec byte
+
+// JSON is the codec that guests read and write. An event that has no payload
+// has the zero Codec.
+const JSON Codec = 1
+
+// JSONPayload wraps JSON text, without copying it.
+func JSONPayload(data []byte) Payload { return Payload{Codec: JSON, Data: data} }
+
+// A stored event is the format's version, the payload's codec, the length of
+// the other fields as a varint, those fields as JSON, and the payload. The
+// payload stands apart so that it is kept exactly and never parsed.
+const formatVersion = 1
+
+// Encode returns the bytes that a store keeps for the event. They leave out
+// RunID and Seq, which are its key.
+func (e *Event) Encode() ([]byte, error) {
+	fields, err := json.Marshal(e)
+	if err != nil {
+		return nil, fmt.Errorf("encode event %d of run %s: %w", e.Seq, e.RunID, err)
+	}
+	data := make([]byte, 0, 2+binary.MaxVarintLen32+len(fields)+len(e.Payload.Data))
+	data = append(data, formatVersion, byte(e.Payload.Codec))
+	data = binary.AppendUvarint(data, uint64(len(fields)))
+	data = append(data, fields...)
+	return append(data, e.Payload.Data...), nil
+}
+
+// Decode reads what Encode wrote. The event's payload shares data's memory.
+func Decode(runID string, seq int64, data []byte) (Event, error) {
+	e := Event{RunID: runID, Seq: seq}
+	if err := e.decode(data); err != nil {
+		return Event{}, fmt.Errorf("decode event %d of run %s: %w", seq, runID, err)
+	}
+	return e, nil
+}
+
+func (e *Event) decode(data []byte) error {
+	errCutShort := errors.New("it is cut short")
+	if len(data) < 3 {
+		return errCutShort
+	}
+	if data[0] != formatVersion {
+		return fmt.Errorf("its format is version %d, and this reprise reads version %d", data[0], formatVersion)
+	}
+	length, width := binary.Uvarint(data[2:])
+	if width <= 0 || length > uint64(len(data)-2-width) {
+		return errCutShort
+	}
+	rest := data[2+width:]
+	if codec := Codec(data[1]); codec != 0 {
+		e.Payload = Payload{Codec: codec, Data: rest[length:]}
+	}
+	if err := json.Unmarshal(rest[:length], e); err != nil {
+		return err
+	}
+	if (e.Type == WorkflowStarted && e.Start == nil) || (e.Type == WorkflowBlocked && e.Blocked == nil) {
+		return fmt.Errorf("it lacks the details of a %s", e.Type)
+	}
+	return nil
+}

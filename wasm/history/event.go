@@ -1,0 +1,88 @@
+// Package history defines the events that make up a run, and how they are stored.
+package history
+
+import (
+	"encoding/json"
+
+	"github.com/reprise-engine/reprise/wasm/abi"
+)
+
+// Event is one entry of a run's history. It is an input, which the workflow is
+// given; a command, with which the workflow answered an input; or a note that
+// only the host reads. Times are in microseconds since the Unix epoch.
+type Event struct {
+	// RunID names the run that recorded the event, and Seq counts from 1.
+	RunID string `json:"-"`
+	Seq   int64  `json:"-"`
+
+	Type Type  `json:"type"`
+	Time int64 `json:"time"`
+	// Cause is set on a command, to the Seq of the input that it answered.
+	Cause int64 `json:"cause,omitempty"`
+	// Step is the number that a command took, repeated on the events about it.
+	Step int64 `json:"step,omitempty"`
+	// ID identifies an input that came from outside.
+	ID string `json:"id,omitempty"`
+	// Name is the workflow type, or the name of the activity or signal.
+	Name string `json:"name,omitempty"`
+	// NearLimit is set on inputs once the history is close to its limit.
+	NearLimit bool `json:"near_limit,omitempty"`
+
+	Remote  bool        `json:"remote,omitempty"`
+	Queue   string      `json:"queue,omitempty"`
+	Policy  *abi.Policy `json:"policy,omitempty"`
+	Attempt int64       `json:"attempt,omitempty"`
+	// DueAt is when a timer was due, or when a retry is.
+	DueAt   int64      `json:"due_at,omitempty"`
+	Reason  string     `json:"reason,omitempty"`
+	Error   *abi.Error `json:"error,omitempty"`
+	Start   *Start     `json:"start,omitempty"`
+	Blocked *Blocked   `json:"blocked,omitempty"`
+
+	// Payload holds the event's arguments or result.
+	Payload Payload `json:"-"`
+}
+
+// Start is what WorkflowStarted says about its run.
+type Start struct {
+	Namespace  string `json:"namespace"`
+	WorkflowID string `json:"workflow_id"`
+	// Number counts the runs of the workflow ID from 1.
+	Number int64 `json:"number"`
+	// Module is the hash of the code that the run is pinned to, and Deployment
+	// names that code together with the settings of its activities.
+	Module     string `json:"module,omitempty"`
+	Deployment string `json:"deployment,omitempty"`
+	Seed       []byte `json:"seed,omitempty"`
+	// Request is a digest of the request that started the run, if it had an ID.
+	Request string `json:"request,omitempty"`
+	Labels
+}
+
+// Labels are what the caller of a start attaches to the run.
+type Labels struct {
+	BusinessKey      string          `json:"business_key,omitempty"`
+	Memo             json.RawMessage `json:"memo,omitempty"`
+	SearchAttributes json.RawMessage `json:"search_attributes,omitempty"`
+}
+
+// Blocked says why a run's code cannot go on.
+type Blocked struct {
+	// Kind is panic, trap, fuel, memory, stack, limit or mismatch.
+	Kind   string `json:"kind"`
+	Reason string `json:"reason"`
+	Stack  string `json:"stack,omitempty"`
+	// Handled is the Seq up to which the workflow has handled its inputs.
+	Handled int64 `json:"handled"`
+}
+
+// Size is about the number of bytes that the event takes when stored. Limits
+// are counted in it, so it does not depend on the encoding.
+func (e *Event) Size() int64 {
+	const fixedPart = 128
+	size := fixedPart + len(e.ID) + len(e.Name) + len(e.Reason) + len(e.Payload.Data)
+	if e.Error != nil {
+		size += len(e.Error.Type) + len(e.Error.Message) + len(e.Error.Details) + len(e.Error.Stack)
+	}
+	return int64(size)
+}

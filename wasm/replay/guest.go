@@ -1,0 +1,117 @@
+// Package replay drives a workflow's code through its history. It is the only
+// place where commands are matched against recorded ones.
+package replay
+
+import (
+	"context"
+	"slices"
+
+	"github.com/reprise-engine/reprise/wasm/history"
+	"github.com/reprise-engine/reprise/wasm/sandbox"
+)
+
+// Guest is one run's code, at some point of its history. It is not safe for
+// concurrent use, and after any error it can only be closed.
+type Guest struct {
+	instance *sandbox.Instance
+	position
+	// waiting holds the inputs that Feed has seen and not delivered yet.
+	waiting []recordedInput
+}
+
+// position is what the guest's memory does not hold of its state.
+type position struct {
+	started *history.Event
+	// input is the event in hand, or the last one, without its payload.
+	input  history.Event
+	steps  int64
+	wakeAt int64
+	unread int64
+	closed bool
+	// blocked means that history stops before the waiting inputs.
+	blocked bool
+}
+
+// recordedInput is an input with the commands that answered it.
+type recordedInput struct {
+	event    history.Event
+	commands []history.Event
+}
+
+// New returns a guest that has seen no event. It takes over the instance.
+func New(instance *sandbox.Instance) *Guest { return &Guest{instance: instance} }
+
+// Feed replays the next events of the history. An input is delivered only once
+// it is known which commands answered it, so call Settle after the last event.
+// The error is a *Mismatch or a *sandbox.Fault if the code is at fault.
+func (g *Guest) Feed(ctx context.Context, events []history.Event) error {
+	for i := range events {
+		if err := g.feed(ctx, &events[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (g *Guest) feed(ctx context.Context, e *history.Event) error {
+	switch {
+	case e.IsInput():
+		g.waiting = append(g.waiting, recordedInput{event: *e})
+	case e.IsCommand():
+		if err := g.replayThrough(ctx, e.Cause-1); err != nil {
+			return err
+		}
+		if len(g.waiting) == 0 || g.waiting[0].event.Seq != e.Cause {
+			return &Mismatch{Input: e.Cause, Recorded: e}
+		}
+		g.waiting[0].commands = append(g.waiting[0].commands, *e)
+	case e.Type == history.WorkflowBlocked:
+		g.blocked = true
+		return g.replayThrough(ctx, e.Blocked.Handled)
+	}
+	return nil
+}
+
+// Settle delivers the inputs that Feed has held back, unless the run was
+// blocked before them. The history must end where a turn did.
+func (g *Guest) Settle(ctx context.Context) error {
+	if g.blocked || len(g.waiting) == 0 {
+		return nil
+	}
+	return g.replayThrough(ctx, g.waiting[len(g.waiting)-1].event.Seq)
+}
+
+func (g *Guest) replayThrough(ctx context.Context, seq int64) error {
+	for len(g.waiting) > 0 && g.waiting[0].event.Seq <= seq {
+		next := g.waiting[0]
+		g.waiting[0] = recordedInput{}
+		g.waiting = g.waiting[1:]
+		if g.closed {
+			continue
+		}
+		matcher := &matcher{input: next.event.Seq, recorded: next.commands}
+		refusal, err := g.deliver(ctx, &next.event, matcher)
+		if err != nil {
+			return err
+		}
+		if err := matcher.finish(refusal); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Clone returns a guest at the same point that shares nothing with this one.
+func (g *Guest) Clone(ctx context.Context) (*Guest, error) {
+	instance, err := g.instance.Clone(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &Guest{instance: instance, position: g.position, waiting: slices.Clone(g.waiting)}, nil
+}
+
+// MemoryBytes is what it costs to keep the guest.
+func (g *Guest) MemoryBytes() int64 { return g.instance.MemoryBytes() }
+
+// Close releases the guest's instance.
+func (g *Guest) Close() { g.instance.Close() }
