@@ -1,0 +1,87 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reprise-engine/reprise/cmd/reprise/internal/terminal"
+	"github.com/reprise-engine/reprise/sdk/client"
+)
+
+func describeCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "describe ID", Short: "Show how a workflow stands, and what it waits for"}
+	var server remote
+	return server.workflowAction(cmd, func(ctx context.Context, w *client.Workflow, _ []string) error {
+		d, err := w.Describe(ctx)
+		switch {
+		case err != nil:
+			return err
+		case server.json:
+			return printJSON(d)
+		}
+		return printDescription(d)
+	})
+}
+
+func printDescription(d *client.Description) error {
+	t := newTable()
+	field := func(name, value string) {
+		if value != "" && value != "null" {
+			t.row(name, value)
+		}
+	}
+	t.row("Workflow", d.WorkflowID)
+	t.row("Type", d.Type)
+	t.row("Status", d.Status)
+	t.row("Run", fmt.Sprintf("%s (%d of %d)", d.RunID, d.RunNumber, d.RunCount))
+	field("Module", d.Module)
+	field("Queue", d.Queue)
+	field("Business key", d.BusinessKey)
+	field("Memo", brief(d.Memo))
+	field("Attributes", brief(d.SearchAttributes))
+	t.row("Started", timeText(d.StartedAt))
+	if d.ClosedAt != nil {
+		t.row("Closed", timeText(*d.ClosedAt))
+	}
+	field("Arguments", brief(d.Input))
+	field("Result", brief(d.Output))
+	if f := d.Failure; f != nil {
+		field("Failure", f.Message)
+		field("Failure type", f.Type)
+		field("Details", brief(f.Details))
+	}
+	if d.Blocked != nil {
+		t.row("Blocked", d.Blocked.Reason)
+	}
+	unlisted := d.OpenSteps
+	for _, wait := range d.WaitingOn {
+		t.row("Waiting on", waitText(wait))
+		if wait.FireAt == nil {
+			unlisted--
+		}
+	}
+	if unlisted > 0 {
+		t.row("Waiting on", fmt.Sprintf("%d more steps", unlisted))
+	}
+	err := t.Flush()
+	if stack := stackOf(d.Failure, d.Blocked); err == nil && stack != "" {
+		_, err = fmt.Printf("\n%s\n", terminal.Lines(stack))
+	}
+	return err
+}
+
+func waitText(w client.Wait) string {
+	if w.FireAt != nil {
+		return w.Kind + ", until " + timeText(*w.FireAt)
+	}
+	text := fmt.Sprintf("%s %s (step %d), attempt %d", w.Kind, w.Name, w.Step, w.Attempt)
+	if w.NextRetryAt != nil {
+		text += ", retry at " + timeText(*w.NextRetryAt)
+	}
+	if w.LastError != "" {
+		text += ", last error: " + w.LastError
+	}
+	return text
+}

@@ -1,0 +1,66 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+)
+
+// argsFromUse checks the number of arguments against the command's Use line,
+// such as "run MODULE [TYPE]". A flag there ends the arguments.
+func argsFromUse(cmd *cobra.Command, args []string) error {
+	use, _, _ := strings.Cut(cmd.Use, " -")
+	names := strings.Fields(use)[1:]
+	switch {
+	case len(args) > len(names):
+		return fmt.Errorf("%q is one argument too many; the usage is: %s", args[len(names)], cmd.UseLine())
+	case len(args) < len(names) && names[len(args)][0] != '[':
+		return fmt.Errorf("%s is missing; the usage is: %s", names[len(args)], cmd.UseLine())
+	}
+	return nil
+}
+
+const environmentAnnotation = "environment"
+
+// fromEnvironment lets the named flags also be set by variables: REPRISE_LOG_LEVEL for --log-level.
+func fromEnvironment(flags *pflag.FlagSet, names ...string) {
+	for _, name := range names {
+		f := flags.Lookup(name)
+		variable := "REPRISE_" + strings.ToUpper(strings.ReplaceAll(name, "-", "_"))
+		f.Annotations = map[string][]string{environmentAnnotation: {variable}}
+		f.Usage += " [$" + variable + "]"
+	}
+}
+
+// readEnvironment fills in the flags that were not given. It comes after
+// parsing, so that no token shows in the help as a default.
+func readEnvironment(flags *pflag.FlagSet) (err error) {
+	flags.VisitAll(func(f *pflag.Flag) {
+		for _, variable := range f.Annotations[environmentAnnotation] {
+			if value := os.Getenv(variable); value != "" && !f.Changed && err == nil {
+				if err = f.Value.Set(value); err != nil {
+					err = fmt.Errorf("%s is not valid: %w", variable, err)
+				}
+			}
+		}
+	})
+	return err
+}
+
+// optional is a string flag that tells an empty value from none, so that an
+// unset variable in a script is refused and not taken for the default.
+type optional struct {
+	value string
+	given bool
+}
+
+func (o *optional) String() string { return o.value }
+func (o *optional) Type() string   { return "string" }
+
+func (o *optional) Set(value string) error {
+	o.value, o.given = value, true
+	return nil
+}

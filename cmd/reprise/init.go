@@ -1,0 +1,21 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reprise-engine/reprise/cmd/reprise/internal/scaffold"
+)
+
+func initCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "init DIR", Short: "Make a new project"}
+	lang := cmd.Flags().String("lang", "go", "the project's language")
+	return action(cmd, func(_ context.Context, args []string) error {
+		if err := scaffold.Init(args[0], *lang); err != nil {
+			return err
+		}
+		note("Made a project in %s. Run it with: reprise run %s", args[0], shellWord(args[0]))
+		return nil
+	})
+}

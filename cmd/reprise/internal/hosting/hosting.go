@@ -1,0 +1,120 @@
+// Package hosting puts a host together from a data folder and plugin processes,
+// serves it, and takes it apart in the right order.
+package hosting
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/reprise-engine/reprise/host"
+	"github.com/reprise-engine/reprise/plugins/rpc"
+)
+
+// What the data folder holds.
+const (
+	databaseFile  = "reprise.db"
+	cacheFolder   = "cache"
+	secretKeyFile = "secret.key"
+)
+
+// DefaultBroker is the broker for Settings that name none.
+const DefaultBroker = "memory"
+
+// Settings describe a host. Data and Logger are required.
+type Settings struct {
+	// Data is the data folder, which is made if need be.
+	Data string
+	// Store and Broker are URLs. The default store is SQLite in the data folder.
+	Store, Broker string
+	// SecretKeyFile is made if it is missing. By default it is in the data folder.
+	SecretKeyFile string
+
+	Token        string
+	Lease, Grace time.Duration
+	Limits       host.Limits
+	Logger       *slog.Logger
+}
+
+// SettingError is a setting that cannot be right on any machine.
+type SettingError struct{ message string }
+
+func (e *SettingError) Error() string { return e.message }
+
+// Host is a host together with its plugins.
+type Host struct {
+	*host.Host
+	settings Settings
+	// opened is closed last to first, so that the plugins outlive the host.
+	opened []io.Closer
+}
+
+// Open starts the plugins and the host. ctx bounds only the start.
+func Open(ctx context.Context, s Settings) (*Host, error) {
+	h := &Host{settings: s}
+	if err := h.open(ctx); err != nil {
+		return nil, errors.Join(err, h.Close())
+	}
+	return h, nil
+}
+
+func (h *Host) open(ctx context.Context) (err error) {
+	s := &h.settings
+	if s.Data == "" {
+		return &SettingError{"--data is empty: name a folder"}
+	}
+	if s.Lease < 0 || s.Grace < 0 {
+		return &SettingError{"--lease and --grace cannot be negative"}
+	}
+	if s.Limits, err = s.Limits.Resolve(); err != nil {
+		return &SettingError{err.Error()}
+	}
+	storePlugin, err := pluginFor("store", stores, cmp.Or(s.Store, "sqlite:"+filepath.Join(s.Data, databaseFile)), s.Logger)
+	if err != nil {
+		return err
+	}
+	brokerPlugin, err := pluginFor("broker", brokers, cmp.Or(s.Broker, DefaultBroker), s.Logger)
+	if err != nil {
+		return err
+	}
+
+	if err := os.MkdirAll(s.Data, 0o700); err != nil {
+		return fmt.Errorf("make the data folder (--data): %w", err)
+	}
+	c := host.Config{
+		Limits: s.Limits, Lease: s.Lease, Grace: s.Grace, Token: s.Token,
+		CacheDir: filepath.Join(s.Data, cacheFolder), Logger: s.Logger,
+	}
+	if c.SecretKey, err = loadSecretKey(cmp.Or(s.SecretKeyFile, filepath.Join(s.Data, secretKeyFile))); err != nil {
+		return err
+	}
+	if c.Store, err = rpc.LaunchStore(ctx, storePlugin); err != nil {
+		return err
+	}
+	h.opened = append(h.opened, c.Store)
+	if c.Broker, err = rpc.LaunchBroker(ctx, brokerPlugin); err != nil {
+		return err
+	}
+	h.opened = append(h.opened, c.Broker)
+	if h.Host, err = host.New(ctx, c); err != nil {
+		return err
+	}
+	h.opened = append(h.opened, h.Host)
+	return nil
+}
+
+// Close releases the host and then stops the plugins. Run and Serve must have returned.
+func (h *Host) Close() error {
+	var errs []error
+	for _, part := range slices.Backward(h.opened) {
+		errs = append(errs, part.Close())
+	}
+	return errors.Join(errs...)
+}

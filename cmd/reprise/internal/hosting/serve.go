@@ -1,0 +1,76 @@
+package hosting
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/reprise-engine/reprise/host"
+)
+
+const (
+	headerTimeout = 10 * time.Second
+	// transferTimeout lets the largest module cross a slow line.
+	transferTimeout = 5 * time.Minute
+	// idleTimeout is longer than clients', so that they close first and lose no request.
+	idleTimeout = 2 * time.Minute
+)
+
+// Listen opens a TCP port. Without a token, it refuses any address but loopback.
+func Listen(address, token string) (net.Listener, error) {
+	addr, err := listenAddress(address, token)
+	if err != nil {
+		return nil, err
+	}
+	listener, err := net.Listen("tcp", addr.String())
+	if err != nil {
+		return nil, fmt.Errorf("%w: choose another address with --listen", err)
+	}
+	return listener, nil
+}
+
+func listenAddress(address, token string) (*net.TCPAddr, error) {
+	addr, err := net.ResolveTCPAddr("tcp", address)
+	if err != nil {
+		return nil, &SettingError{fmt.Sprintf("--listen must be HOST:PORT: %v", err)}
+	}
+	if token == "" && !addr.IP.IsLoopback() {
+		return nil, &SettingError{fmt.Sprintf(
+			"--listen %s would let other machines deploy code here: set --token or REPRISE_TOKEN, or listen on 127.0.0.1", address)}
+	}
+	return addr, nil
+}
+
+// Serve answers requests until ctx ends or the listener fails. Then it closes
+// the listener, and gives the requests in flight the grace period. Call Run
+// beside it with the same ctx, since the end of Run is what answers long polls.
+func (h *Host) Serve(ctx context.Context, listener net.Listener) error {
+	longPoll := time.Duration(min(h.settings.Limits.LongPollMillis, 1<<40)) * time.Millisecond
+	server := &http.Server{
+		Handler:           h.Host,
+		ReadHeaderTimeout: headerTimeout,
+		ReadTimeout:       transferTimeout,
+		WriteTimeout:      transferTimeout + longPoll,
+		IdleTimeout:       idleTimeout,
+		ErrorLog:          slog.NewLogLogger(h.settings.Logger.Handler(), slog.LevelWarn),
+	}
+	served := make(chan error, 1)
+	go func() { served <- server.Serve(listener) }()
+	select {
+	case err := <-served:
+		_ = server.Close()
+		return fmt.Errorf("accept connections: %w", err)
+	case <-ctx.Done():
+	}
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), cmp.Or(h.settings.Grace, host.DefaultGrace))
+	defer cancel()
+	if server.Shutdown(grace) != nil {
+		_ = server.Close() // Their clients send those requests again.
+	}
+	<-served
+	return nil
+}

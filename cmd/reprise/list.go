@@ -1,0 +1,42 @@
+package main
+
+import (
+	"context"
+	"iter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reprise-engine/reprise/sdk/client"
+)
+
+func listCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "list", Short: "List runs, newest first"}
+	var server remote
+	var filter client.Filter
+	cmd.Flags().StringVar(&filter.Status, "status", "", "only runs that are running, blocked, completed, failed, cancelled or terminated")
+	cmd.Flags().StringVar(&filter.Type, "type", "", "only runs of this workflow type")
+	limit := cmd.Flags().Uint("limit", 0, "at most `N` runs; all by default")
+
+	return server.clientAction(cmd, func(ctx context.Context, c *client.Client, _ []string) error {
+		runs := first(c.List(ctx, filter), *limit)
+		if server.json {
+			return printArray(runs)
+		}
+		return printTable(runs, "There are no such runs.", []string{"ID", "TYPE", "STATUS", "STARTED", "RUN"},
+			func(r client.Run) []string {
+				return []string{r.WorkflowID, r.Type, r.Status, timeText(r.StartedAt), r.RunID}
+			})
+	})
+}
+
+// first yields the first n runs, or all of them if n is 0.
+func first(runs iter.Seq2[client.Run, error], n uint) iter.Seq2[client.Run, error] {
+	return func(yield func(client.Run, error) bool) {
+		var count uint
+		for run, err := range runs {
+			if count++; !yield(run, err) || count == n {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,162 @@
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reprise-engine/reprise/cmd/reprise/internal/hosting"
+	"github.com/reprise-engine/reprise/sdk/client"
+)
+
+// runGrace is short so that Ctrl-C is prompt. An attempt that it cuts off is made again on resuming.
+const runGrace = 200 * time.Millisecond
+
+// localRun is one use of `reprise run`.
+type localRun struct {
+	settings hosting.Settings
+	id       optional
+	// workflowType is empty until it is known.
+	workflowType string
+	args         client.Args
+}
+
+func runCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "run MODULE [TYPE]",
+		Short: "Run one workflow on a host of its own, and print its result",
+		Long: "Run one workflow on a host of its own, and print its result.\n\n" +
+			"MODULE is a .wasm file, or a folder that is built first. TYPE may be left out if the module has\n" +
+			"one workflow. With the same --id and --data, it resumes an open run or prints a closed run's result.",
+	}
+	r := localRun{settings: hosting.Settings{Grace: runGrace}}
+	var input inputFlags
+	var access deployFlags
+	cmd.Flags().SortFlags = false
+	cmd.Flags().Var(&r.id, "id", "the workflow's `ID`; a new one by default")
+	input.register(cmd)
+	access.register(cmd)
+	cmd.Flags().Bool("json", false, "print nothing but JSON on standard output, as run always does")
+	registerHostFlags(cmd.Flags(), &r.settings)
+
+	return action(cmd, func(ctx context.Context, args []string) error {
+		options, err := access.options()
+		if err != nil {
+			return err
+		}
+		if r.args, err = input.read(ctx); err != nil {
+			return err
+		}
+		wasm, err := loadModule(ctx, args[0])
+		if err != nil {
+			return err
+		}
+		if len(args) > 1 {
+			r.workflowType = args[1]
+		}
+		if !r.id.given {
+			r.id.value = time.Now().UTC().Format("20060102-150405-") + strings.ToLower(rand.Text()[:8])
+		}
+		r.settings.Logger = slog.New(&progressLog{out: os.Stderr, workflowID: r.id.value})
+		return hosting.InProcess(ctx, r.settings, func(h *hosting.Host, c *client.Client) error {
+			deployment, err := c.Deploy(ctx, wasm, options)
+			if err != nil {
+				return err
+			}
+			return r.run(ctx, h, c, deployment)
+		})
+	})
+}
+
+func (r *localRun) run(ctx context.Context, h *hosting.Host, c *client.Client, d client.Deployment) error {
+	w := c.Workflow(r.id.value)
+	earlier, err := w.Describe(ctx)
+	if refusal, ok := errors.AsType[*client.Error](err); err != nil && (!ok || refusal.Reason != "instance_not_found") {
+		return err
+	}
+	if err := r.chooseType(d, earlier); err != nil {
+		return err
+	}
+	if earlier != nil {
+		r.explainResuming(d, earlier)
+		if w.RunID = earlier.RunID; earlier.IsTerminal {
+			return printResult(ctx, w)
+		}
+	}
+
+	working, stop := context.WithCancel(ctx)
+	var running sync.WaitGroup
+	running.Go(func() { h.Run(working) })
+	defer running.Wait()
+	defer stop()
+	if earlier == nil {
+		note("Running %s with the ID %s", r.workflowType, r.id.value)
+		w, err = c.Start(ctx, r.workflowType, r.args, client.ID(r.id.value), client.UseExisting())
+	}
+	if err == nil {
+		err = printResult(ctx, w)
+	}
+	if err != nil && ctx.Err() != nil {
+		return fmt.Errorf("interrupted: to resume, give the same command with --id %s --data %s", shellWord(r.id.value), shellWord(r.settings.Data))
+	}
+	return err
+}
+
+// chooseType settles the workflow type. earlier is the run that has the ID already, or nil.
+func (r *localRun) chooseType(d client.Deployment, earlier *client.Description) error {
+	types := strings.Join(d.Workflows, ", ")
+	switch {
+	case len(d.Workflows) == 0:
+		return errors.New("the module has no workflows: register one, in Go with workflow.Register")
+	case r.workflowType != "":
+		// The data folder may know the type from another module, which is not what was asked for.
+		if !slices.Contains(d.Workflows, r.workflowType) {
+			return fmt.Errorf("the module has no workflow type %q: name one of %s", r.workflowType, types)
+		}
+	case len(d.Workflows) == 1:
+		r.workflowType = d.Workflows[0]
+	case earlier != nil && slices.Contains(d.Workflows, earlier.Type):
+		r.workflowType = earlier.Type
+	default:
+		return usagef("the module has several workflows: after MODULE, name one of %s", types)
+	}
+	if earlier != nil && earlier.Type != r.workflowType {
+		return fmt.Errorf("the ID %q belongs to a run of %s, not of %s: give another --id", r.id.value, earlier.Type, r.workflowType)
+	}
+	return nil
+}
+
+func (r *localRun) explainResuming(d client.Deployment, earlier *client.Description) {
+	if earlier.IsTerminal {
+		note("%s has already closed. To run it anew, give another --id.", r.id.value)
+	} else {
+		note("Resuming %s with the ID %s", earlier.Type, r.id.value)
+	}
+	if earlier.Module != d.Module {
+		note("The module has changed, but the run stays on the one that it started on, %s.", shortHash(earlier.Module))
+	}
+	given, _ := marshal(r.args) // Both are JSON that has been parsed.
+	if recorded, _ := marshal(earlier.Input); r.args != nil && string(given) != string(recorded) {
+		note("The input differs and is ignored: the run keeps the arguments %s", brief(earlier.Input))
+	}
+}
+
+var plainWord = regexp.MustCompile(`^[\w./:@+-]+$`)
+
+// shellWord quotes s, if need be, for pasting into a shell.
+func shellWord(s string) string {
+	if plainWord.MatchString(s) {
+		return s
+	}
+	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
+}

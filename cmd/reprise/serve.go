@@ -1,0 +1,78 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"os"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reprise-engine/reprise/cmd/reprise/internal/hosting"
+	"github.com/reprise-engine/reprise/cmd/reprise/internal/terminal"
+	"github.com/reprise-engine/reprise/host"
+)
+
+func serveCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Run the server",
+		Long:  "Run the server. An interrupt shuts it down gracefully, and a second one ends it at once.",
+	}
+	var s hosting.Settings
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	listen := flags.String("listen", "127.0.0.1:7420", "the `ADDR` to listen on; port 0 picks a free one")
+	flags.StringVar(&s.Token, "token", "", "the bearer token that requests must carry; needed beyond loopback")
+	registerStoreFlag(flags, &s)
+	flags.StringVar(&s.Broker, "broker", hosting.DefaultBroker, "the broker's `URL`")
+	flags.DurationVar(&s.Grace, "grace", host.DefaultGrace, "how long running activities get to finish at shutdown")
+	level := flags.String("log-level", "info", "debug, info, warn or error")
+	format := flags.String("log-format", "text", "text or json")
+	fromEnvironment(flags, "listen", "token", "broker", "grace", "log-level", "log-format")
+	registerHostFlags(flags, &s)
+
+	return action(cmd, func(ctx context.Context, _ []string) error {
+		var least slog.Level
+		if least.UnmarshalText([]byte(*level)) != nil {
+			return usagef("--log-level is %q: it must be debug, info, warn or error", *level)
+		}
+		newHandler, ok := logFormats[*format]
+		if !ok {
+			return usagef("--log-format is %q: it must be text or json", *format)
+		}
+		s.Logger = slog.New(newHandler(&slog.HandlerOptions{Level: least}))
+		return serve(ctx, *listen, s, slog.New(newHandler(nil)))
+	})
+}
+
+var logFormats = map[string]func(*slog.HandlerOptions) slog.Handler{
+	"text": func(o *slog.HandlerOptions) slog.Handler { return slog.NewTextHandler(os.Stderr, o) },
+	"json": func(o *slog.HandlerOptions) slog.Handler { return slog.NewJSONHandler(terminal.JSON(os.Stderr), o) },
+}
+
+// serve tells its address to always, since with port 0 the log is the only way to learn it.
+func serve(ctx context.Context, address string, s hosting.Settings, always *slog.Logger) error {
+	// A port that is taken is found before anything is made on disk.
+	listener, err := hosting.Listen(address, s.Token)
+	if err != nil {
+		return err
+	}
+	h, err := hosting.Open(ctx, s)
+	if err != nil {
+		return errors.Join(err, listener.Close())
+	}
+	ctx, stop := context.WithCancel(ctx)
+	var running sync.WaitGroup
+	running.Go(func() { h.Run(ctx) })
+	running.Go(func() {
+		<-ctx.Done()
+		s.Logger.Info("shutting down", "grace", s.Grace)
+	})
+	always.Info("listening", "addr", listener.Addr().String())
+	err = h.Serve(ctx, listener)
+	stop()
+	running.Wait()
+	return errors.Join(err, h.Close())
+}

@@ -1,0 +1,59 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reprise-engine/reprise/sdk/client"
+)
+
+func startCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "start TYPE", Short: "Start a workflow, and print its IDs or its result"}
+	var (
+		id, memo optional
+		input    inputFlags
+		request  requestID
+	)
+	flags := cmd.Flags()
+	flags.Var(&id, "id", "the workflow's `ID`; a new one by default")
+	flags.Var(&memo, "memo", "attach a `JSON` object to the run")
+	wait := flags.Bool("wait", false, "wait for the result, and print that")
+	useExisting := flags.Bool("use-existing", false, "if the ID has an open run, take that one")
+	queue := flags.String("queue", "", "the run's task queue")
+	input.register(cmd)
+	request.register(cmd)
+
+	return new(remote).clientAction(cmd, func(ctx context.Context, c *client.Client, args []string) error {
+		in, err := input.read(ctx)
+		if err != nil {
+			return err
+		}
+		opts := append(request.options(), client.Queue(*queue))
+		if id.given {
+			opts = append(opts, client.ID(id.value))
+		}
+		if *useExisting {
+			opts = append(opts, client.UseExisting())
+		}
+		if memo.given {
+			value, err := readJSON(ctx, "--memo", memo.value)
+			if err != nil {
+				return err
+			}
+			opts = append(opts, client.Memo(value))
+		}
+		w, err := c.Start(ctx, args[0], in, opts...)
+		if err != nil {
+			return err
+		}
+		if *wait {
+			note("Waiting for %s with the ID %s", args[0], w.ID)
+			return printResult(ctx, w)
+		}
+		return printJSON(struct {
+			WorkflowID string `json:"workflow_id"`
+			RunID      string `json:"run_id"`
+		}{w.ID, w.RunID})
+	})
+}
