@@ -6,6 +6,9 @@ import (
 	"github.com/reprise-engine/reprise/wasm/abi"
 )
 
+// The host is its only caller, which linters cannot see.
+var _ = onEvent
+
 //go:wasmexport reprise_event_v1
 func onEvent(kind int32, step int64, nameLen, bodyLen uint32) int64 {
 	data := readHost(int(nameLen) + int(bodyLen))

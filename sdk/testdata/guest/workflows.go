@@ -74,11 +74,11 @@ func init() {
 	workflow.Register("heap", func(context.Context, struct{}) ([]uint64, error) {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		for range 400 {
+		for range 500 {
 			garbage = make([]byte, 1000)
 		}
 		runtime.ReadMemStats(&after)
-		return []uint64{after.HeapSys + after.StackSys - before.HeapSys - before.StackSys, uint64(after.NumGC)}, nil
+		return []uint64{after.Sys - before.Sys, uint64(after.NumGC)}, nil
 	})
 	workflow.Register("misuse", misuse)
 }
