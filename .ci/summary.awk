@@ -1,0 +1,23 @@
+# Reads the output of go test -v, and prints it without the tests that passed.
+# It fails if a test did, or if one was skipped and NO_SKIPS is set.
+/^=== (RUN|CONT|NAME|PAUSE) / { test = $3; next }
+/^ *--- PASS: / { passed++; delete said[$3]; test = ""; next }
+/^ *--- (SKIP|FAIL): / {
+	printf "%s\n%s", $0, said[$3]
+	if ($2 == "SKIP:") skipped++; else failed++
+	delete said[$3]; test = ""
+	next
+}
+/^PASS$/ || /no test files\]$/ { next }
+/^(ok|FAIL|panic:)/ {
+	# A test that never ended has said why in what it printed.
+	for (name in said) { printf "%s", said[name]; delete said[name] }
+	if ($1 != "ok") broken = 1
+	test = ""
+}
+test != "" { said[test] = said[test] $0 "\n"; next }
+{ print; fflush() }
+END {
+	printf "%d passed, %d failed, %d skipped\n", passed, failed, skipped
+	exit (broken || failed || (skipped && ENVIRON["NO_SKIPS"] != ""))
+}

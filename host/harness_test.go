@@ -1,0 +1,289 @@
+package host_test
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"reflect"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/reprise-engine/reprise/host"
+	"github.com/reprise-engine/reprise/plugins/broker"
+	"github.com/reprise-engine/reprise/plugins/store"
+	"github.com/reprise-engine/reprise/sdk/client"
+	"github.com/reprise-engine/reprise/wasm/build"
+)
+
+// patience only ends a test that would otherwise hang.
+const patience = 3 * time.Minute
+
+var (
+	compileCache string
+	guestModule  = buildOnce("testdata/guest")
+	otherModule  = buildOnce("testdata/other")
+)
+
+func TestMain(m *testing.M) {
+	var err error
+	if compileCache, err = os.MkdirTemp("", "reprise-host-test"); err != nil {
+		panic(err)
+	}
+	status := m.Run()
+	_ = os.RemoveAll(compileCache)
+	os.Exit(status)
+}
+
+func buildOnce(dir string) func() ([]byte, error) {
+	return sync.OnceValues(func() ([]byte, error) { return build.Module(context.Background(), dir, build.Options{}) })
+}
+
+// cluster is a store, a broker and a clock, on which a test starts hosts.
+type cluster struct {
+	t      *testing.T
+	ctx    context.Context
+	store  store.Store
+	broker broker.Broker
+	clock  *skippingClock
+}
+
+func newCluster(t *testing.T) *cluster {
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	t.Cleanup(cancel)
+	return &cluster{t: t, ctx: ctx, store: openStore(t), broker: openBroker(t), clock: &skippingClock{}}
+}
+
+// node is a running host, with a client for it.
+type node struct {
+	*cluster
+	*client.Client
+	url  string
+	log  *lockedBuffer
+	stop func()
+}
+
+type option func(*host.Config)
+
+func evictAlways(c *host.Config) { c.Limits.CacheBytes = 1 }
+
+func (c *cluster) startHost(options ...option) *node {
+	c.t.Helper()
+	n := &node{cluster: c, log: &lockedBuffer{}}
+	config := host.Config{
+		Store: c.store, Broker: c.broker, CacheDir: compileCache, Grace: time.Millisecond,
+		SecretKey: bytes.Repeat([]byte{7}, host.SecretKeyBytes), Logger: slog.New(slog.NewTextHandler(n.log, nil)),
+	}
+	config.SetClock(c.clock)
+	for _, apply := range options {
+		apply(&config)
+	}
+	h, err := host.New(c.ctx, config)
+	c.check(err)
+	server := httptest.NewServer(h)
+	ctx, cancel := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	running.Go(func() { h.Run(ctx) })
+	n.url = server.URL
+	n.stop = sync.OnceFunc(func() {
+		cancel()
+		running.Wait()
+		if err := h.Close(); err != nil {
+			c.t.Error(err)
+		}
+		server.Close()
+	})
+	c.t.Cleanup(func() {
+		n.stop()
+		if log := n.log.String(); c.t.Failed() {
+			c.t.Logf("the host's log ends:\n%s", log[max(0, len(log)-4000):])
+		}
+	})
+	n.Client, err = client.New(client.Config{Server: server.URL, Token: config.Token})
+	c.check(err)
+	return n
+}
+
+// newNode is one host on a store of its own, with the test guest deployed.
+func newNode(t *testing.T, options ...option) *node {
+	t.Helper()
+	n := newCluster(t).startHost(options...)
+	n.deploy(guestModule, client.DeployOptions{AllowHTTP: []string{"127.0.0.1"}})
+	return n
+}
+
+// cachedAndEvicted runs a test on a host that keeps its runs, and on one that replays them at every turn.
+func cachedAndEvicted(t *testing.T, test func(*testing.T, *node)) {
+	t.Run("cached", func(t *testing.T) { test(t, newNode(t)) })
+	t.Run("evicted", func(t *testing.T) { test(t, newNode(t, evictAlways)) })
+}
+
+func (c *cluster) check(err error) {
+	c.t.Helper()
+	if err != nil {
+		c.t.Fatal(err)
+	}
+}
+
+func (c *cluster) equal(what string, got, want any) {
+	c.t.Helper()
+	if !reflect.DeepEqual(got, want) {
+		c.t.Fatalf("%s: got %.2000s, want %.2000s", what, fmt.Sprintf("%#v", got), fmt.Sprintf("%#v", want))
+	}
+}
+
+func (c *cluster) contains(text string, parts ...string) {
+	c.t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			c.t.Fatalf("%.3000q lacks %q", text, part)
+		}
+	}
+}
+
+// refused checks that err is a refusal for the reason, whose message has the parts.
+func (c *cluster) refused(err error, reason string, parts ...string) {
+	c.t.Helper()
+	refusal, ok := errors.AsType[*client.Error](err)
+	if !ok || refusal.Reason != reason {
+		c.t.Fatalf("got %#v, want a refusal for %s", err, reason)
+	}
+	c.contains(refusal.Message, parts...)
+}
+
+func (c *cluster) until(what string, holds func() bool) {
+	c.t.Helper()
+	for !holds() {
+		select {
+		case <-time.After(2 * time.Millisecond):
+		case <-c.ctx.Done():
+			c.t.Fatalf("gave up waiting until %s", what)
+		}
+	}
+}
+
+func (n *node) deploy(module func() ([]byte, error), options client.DeployOptions) client.Deployment {
+	n.t.Helper()
+	wasm, err := module()
+	n.check(err)
+	deployment, err := n.Deploy(n.ctx, wasm, options)
+	n.check(err)
+	return deployment
+}
+
+func (n *node) start(workflowType string, input any, options ...client.Option) *client.Workflow {
+	n.t.Helper()
+	w, err := n.Start(n.ctx, workflowType, input, options...)
+	n.check(err)
+	return w
+}
+
+func (n *node) signal(w *client.Workflow, name string, input any) {
+	n.t.Helper()
+	n.check(n.Workflow(w.ID).Signal(n.ctx, name, input))
+}
+
+func (n *node) describe(w *client.Workflow) *client.Description {
+	n.t.Helper()
+	description, err := n.Workflow(w.ID).Describe(n.ctx)
+	n.check(err)
+	return description
+}
+
+func resultOf[T any](n *node, w *client.Workflow) (result T) {
+	n.t.Helper()
+	n.check(n.Workflow(w.ID).Result(n.ctx, &result))
+	return result
+}
+
+// failureOf waits for a run that ends without a result, or is blocked.
+func (n *node) failureOf(w *client.Workflow) *client.RunError {
+	n.t.Helper()
+	err := n.Workflow(w.ID).Result(n.ctx, nil)
+	failure, ok := errors.AsType[*client.RunError](err)
+	if !ok {
+		n.t.Fatalf("got %v, want a run that did not complete", err)
+	}
+	return failure
+}
+
+func (n *node) events(w *client.Workflow) (events []client.Event) {
+	n.t.Helper()
+	for event, err := range n.Workflow(w.ID).History(n.ctx) {
+		n.check(err)
+		events = append(events, event)
+	}
+	return events
+}
+
+func (n *node) eventTypes(w *client.Workflow) string {
+	n.t.Helper()
+	var types []string
+	for _, event := range n.events(w) {
+		types = append(types, event.Type)
+	}
+	return strings.Join(types, " ")
+}
+
+// raw sends a request as curl would. Headers come in pairs.
+func (n *node) raw(method, path, body string, headers ...string) (status int, reply map[string]any) {
+	n.t.Helper()
+	request, err := http.NewRequestWithContext(n.ctx, method, n.url+"/api"+path, strings.NewReader(body))
+	n.check(err)
+	for i := 0; i < len(headers); i += 2 {
+		request.Header.Set(headers[i], headers[i+1])
+	}
+	request.Host = request.Header.Get("Host")
+	response, err := http.DefaultClient.Do(request)
+	n.check(err)
+	data, err := io.ReadAll(response.Body)
+	n.check(errors.Join(err, response.Body.Close(), json.Unmarshal(data, &reply)))
+	return response.StatusCode, reply
+}
+
+func (n *node) stat(name string) int {
+	n.t.Helper()
+	_, stats := n.raw(http.MethodGet, "/stats", "")
+	return int(stats[name].(float64))
+}
+
+// inParallel calls do for 0 to count-1 from several goroutines.
+func (c *cluster) inParallel(count, goroutines int, do func(i int) error) {
+	c.t.Helper()
+	failures := make([]error, goroutines)
+	var group sync.WaitGroup
+	for g := range goroutines {
+		group.Go(func() {
+			for i := g; i < count && failures[g] == nil; i += goroutines {
+				failures[g] = do(i)
+			}
+		})
+	}
+	group.Wait()
+	c.check(errors.Join(failures...))
+}
+
+type lockedBuffer struct {
+	mu   sync.Mutex
+	text bytes.Buffer
+}
+
+func (b *lockedBuffer) Write(p []byte) (int, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.text.Write(p)
+}
+
+func (b *lockedBuffer) String() string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.text.String()
+}
