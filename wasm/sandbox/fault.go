@@ -70,7 +70,7 @@ func (g *guest) explain(err error) error {
 	// wazero's errors are of internal types, so their text must do.
 	trap, trapped := strings.CutPrefix(message, "wasm error: ")
 	var f *Fault
-	switch abort := g.call.abort.(type) {
+	switch abort := g.call.abort.(type) { //nolint:errorlint // stop gets these two unwrapped
 	case faulted:
 		f = abort.Fault
 	case exited:

@@ -144,12 +144,12 @@ func result(t testing.TB, in *Instance, e abi.Event) string {
 	return h.result
 }
 
-func wantFault(t testing.TB, in *Instance, e abi.Event, kind FaultKind) *Fault {
+func wantFault(t testing.TB, in *Instance, e abi.Event, kind FaultKind) Fault {
 	t.Helper()
 	_, err := in.Deliver(t.Context(), e, &recorder{})
 	f, ok := errors.AsType[*Fault](err)
 	if !ok || f.Kind != kind {
 		t.Fatalf("got %#v, want a fault of kind %s", err, kind)
 	}
-	return f
+	return *f
 }
