@@ -1,0 +1,82 @@
+package main
+
+import (
+	"context"
+	"database/sql"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestEveryEngineRunsEveryWorkload(t *testing.T) {
+	binary := filepath.Join(t.TempDir(), "reprise.exe")
+	build := exec.Command("go", "build", "-o", binary, "./cmd/reprise")
+	build.Dir = "../.."
+	if out, err := build.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	var out strings.Builder
+	// A round of no length is one operation for each client.
+	comparisons, err := bench(t.Context(), options{reprise: binary, dir: t.TempDir(), rounds: 1, dbosConnections: 2}, &out)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{"W1, clients: 64", "W1, clients: 1", "\nreprise ", "\nDBOS "} {
+		if !strings.Contains(out.String(), want) {
+			t.Errorf("the report lacks %q:\n%s", want, out.String())
+		}
+	}
+	for _, c := range comparisons {
+		if c.figures[0].commits < 1 {
+			t.Errorf("reprise's commits were not counted:\n%s", out.String())
+		}
+	}
+}
+
+// idle is an engine that returns its input without running the activities.
+type idle struct{ engine }
+
+func (idle) run(_ context.Context, _, input string) (string, error) { return input, nil }
+
+func TestAWrongResultFailsTheRound(t *testing.T) {
+	if _, err := measure(t.Context(), idle{}, workloads[0], 4, 0); err == nil || !strings.Contains(err.Error(), "wrong result") {
+		t.Fatalf("got %v", err)
+	}
+}
+
+func TestAStoreThatDoesNotSyncIsRefused(t *testing.T) {
+	db, err := sql.Open("sqlite", filepath.Join(t.TempDir(), "a.db")+"?_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = db.Close() }()
+	if err := checkDurable(t.Context(), db, 1); err == nil || !strings.Contains(err.Error(), "synchronous=1") {
+		t.Fatalf("got %v", err)
+	}
+}
+
+func TestSummary(t *testing.T) {
+	got := summarize("e", []sample{
+		{time.Second, []time.Duration{9, 1, 2}, 12},
+		{time.Second, []time.Duration{3}, 4},
+		{time.Second, []time.Duration{5, 4}, 11},
+	})
+	if want := (figures{engine: "e", perSecond: 2, slowest: 1, fastest: 3, median: 3, p99: 9, commits: 4.5}); got != want {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+func TestCheckHoldsRepriseToItsTarget(t *testing.T) {
+	for _, tc := range []struct {
+		clients            int
+		perSecond, commits float64
+		misses             int
+	}{{64, 200, 4, 0}, {64, 199.9, 4, 1}, {64, 200, 4.0001, 1}, {64, 100, 5, 2}, {1, 50, 4, 0}} {
+		c := comparison{workloads[0], tc.clients, []figures{{perSecond: tc.perSecond, commits: tc.commits}, {perSecond: 100}}}
+		if got := c.misses(); len(got) != tc.misses {
+			t.Errorf("%+v: got %v", tc, got)
+		}
+	}
+}

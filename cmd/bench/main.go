@@ -1,0 +1,117 @@
+// Bench measures reprise and its peers in turn, on one machine, and checks every result.
+// Run it from this folder:
+//
+//	go run . -reprise PATH_TO_BINARY [-check]
+//
+// It is a module of its own, so that reprise does not depend on its peers. A new
+// peer is a file and a line in engines. A new workload is a line in workloads,
+// and its workflow for each engine.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+	"time"
+)
+
+type options struct {
+	reprise, dir    string
+	rounds          int
+	length          time.Duration
+	dbosConnections int
+}
+
+func main() {
+	var o options
+	flag.StringVar(&o.reprise, "reprise", "", "the reprise `binary`")
+	flag.StringVar(&o.dir, "dir", os.TempDir(), "a `folder` for the databases, on a real disk")
+	flag.IntVar(&o.rounds, "rounds", 5, "rounds for each engine, after one to warm up")
+	flag.DurationVar(&o.length, "length", 3*time.Second, "the length of a round")
+	flag.IntVar(&o.dbosConnections, "dbos-connections", 8, "the size of DBOS's pool; the default is its own")
+	check := flag.Bool("check", false, "fail if reprise misses a target")
+	flag.Parse()
+	if o.reprise == "" || o.rounds < 1 || o.dbosConnections < 1 || flag.NArg() > 0 {
+		flag.Usage()
+		os.Exit(2)
+	}
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	comparisons, err := bench(ctx, o, os.Stdout)
+	stop()
+	if *check {
+		for _, c := range comparisons {
+			err = errors.Join(append(c.misses(), err)...)
+		}
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+// bench prints each comparison as it is made.
+func bench(ctx context.Context, o options, out io.Writer) (comparisons []comparison, err error) {
+	root, err := os.MkdirTemp(o.dir, "reprise-bench-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(root)) }()
+	var opened []engine
+	defer func() {
+		for _, e := range opened {
+			err = errors.Join(err, e.close())
+		}
+	}()
+	for _, kind := range engines {
+		fmt.Fprintln(os.Stderr, "Starting", kind.name)
+		dir := filepath.Join(root, kind.name)
+		if err := os.Mkdir(dir, 0o700); err != nil {
+			return nil, err
+		}
+		e, err := kind.open(ctx, dir, o)
+		if err != nil {
+			return nil, fmt.Errorf("start %s: %w", kind.name, err)
+		}
+		opened = append(opened, e)
+	}
+
+	for _, w := range workloads {
+		for _, clients := range w.clients {
+			c, err := compare(ctx, opened, w, clients, o)
+			if err != nil {
+				return nil, err
+			}
+			if err := c.print(out); err != nil {
+				return nil, err
+			}
+			comparisons = append(comparisons, c)
+		}
+	}
+	return comparisons, nil
+}
+
+// compare gives the engines their rounds in turn, so that a slow spell of the machine falls on all of them.
+func compare(ctx context.Context, opened []engine, w workload, clients int, o options) (comparison, error) {
+	c := comparison{workload: w, clients: clients}
+	rounds := make([][]sample, len(opened))
+	for range 1 + o.rounds {
+		for i, e := range opened {
+			s, err := measure(ctx, e, w, clients, o.length)
+			if err != nil {
+				return c, fmt.Errorf("%s on %s: %w", w.name, engines[i].name, err)
+			}
+			rounds[i] = append(rounds[i], s)
+		}
+	}
+	for i := range opened {
+		c.figures = append(c.figures, summarize(engines[i].name, rounds[i][1:])) // without the warm-up
+	}
+	return c, nil
+}

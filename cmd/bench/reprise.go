@@ -1,0 +1,115 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/reprise-engine/reprise/sdk/client"
+)
+
+// repriseEngine is `reprise serve` with its default settings, called over HTTP.
+type repriseEngine struct {
+	server  *exec.Cmd
+	logged  chan struct{} // closed when the server's log ends
+	address string
+	client  *client.Client
+}
+
+func openReprise(ctx context.Context, dir string, o options) (engine, error) {
+	module := filepath.Join(dir, "guest.wasm")
+	if out, err := exec.CommandContext(ctx, o.reprise, "build", "guest", "-o", module).CombinedOutput(); err != nil {
+		return nil, fmt.Errorf("build the guest, which is in cmd/bench: %w\n%s", err, out)
+	}
+	e := &repriseEngine{server: exec.Command(o.reprise, "serve", "--listen", "127.0.0.1:0", "--data", dir), logged: make(chan struct{})}
+	// A variable could point it at a real store.
+	e.server.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "REPRISE_") })
+	log, err := e.server.StderrPipe()
+	if err != nil {
+		return nil, err
+	}
+	if err := e.server.Start(); err != nil {
+		return nil, err
+	}
+	if err := e.deploy(ctx, log, module); err != nil {
+		return nil, errors.Join(err, e.close())
+	}
+	return e, nil
+}
+
+func (e *repriseEngine) deploy(ctx context.Context, log io.Reader, module string) (err error) {
+	listening := make(chan string, 1)
+	go func() {
+		defer close(e.logged)
+		for lines := bufio.NewScanner(log); lines.Scan(); {
+			if _, address, ok := strings.Cut(lines.Text(), "listening addr="); ok {
+				listening <- address
+			} else if !strings.Contains(lines.Text(), "level=INFO") {
+				fmt.Fprintln(os.Stderr, lines.Text())
+			}
+		}
+	}()
+	select {
+	case e.address = <-listening:
+	case <-e.logged:
+		return errors.New("the server ended before it listened")
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	// A retry would hide a fault.
+	if e.client, err = client.New(client.Config{Server: e.address, RetryFor: -1}); err != nil {
+		return err
+	}
+	wasm, err := os.ReadFile(module)
+	if err != nil {
+		return err
+	}
+	_, err = e.client.Deploy(ctx, wasm, client.DeployOptions{})
+	return err
+}
+
+func (e *repriseEngine) run(ctx context.Context, workflow, input string) (output string, err error) {
+	w, err := e.client.Start(ctx, workflow, input)
+	if err == nil {
+		err = w.Result(ctx, &output)
+	}
+	return output, err
+}
+
+func (e *repriseEngine) commits(ctx context.Context) (int64, error) {
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+e.address+"/api/stats", nil)
+	if err != nil {
+		return 0, err
+	}
+	resp, err := http.DefaultClient.Do(req)
+	if err != nil {
+		return 0, err
+	}
+	defer func() { _ = resp.Body.Close() }()
+	var stats struct{ Commits *int64 }
+	if json.NewDecoder(resp.Body).Decode(&stats) != nil || stats.Commits == nil {
+		return 0, fmt.Errorf("GET /api/stats gave no count of commits (%s)", resp.Status)
+	}
+	return *stats.Commits, nil
+}
+
+func (e *repriseEngine) close() error {
+	interrupted := e.server.Process.Signal(os.Interrupt) == nil
+	if !interrupted { // Windows has no such signal.
+		_ = e.server.Process.Kill()
+	}
+	<-e.logged
+	if err := e.server.Wait(); err != nil && interrupted {
+		return fmt.Errorf("stop the server: %w", err)
+	}
+	return nil
+}
