@@ -13,9 +13,9 @@ func TestFaultyCodeBlocksOnlyItsOwnRun(t *testing.T) {
 		c.Limits.FuelMillis, c.Limits.GuestMemoryBytes, c.Limits.Commands = 1000, 64<<20, 100
 	})
 	for how, want := range map[string]struct{ kind, reason string }{
-		"loop":     {"fuel", "fuel"},
+		"loop":     {"fuel", "--max-fuel-ms"},
 		"recurse":  {"stack", "stack"},
-		"allocate": {"memory", "memory"},
+		"allocate": {"memory", "--max-guest-memory-bytes"},
 		"panic":    {"panic", "the order has no items"},
 		"huge":     {"limit", "--max-payload-bytes"},
 		"flood":    {"limit", "--max-commands"},

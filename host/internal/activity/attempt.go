@@ -9,6 +9,7 @@ import (
 
 	"github.com/reprise-engine/reprise/host/internal/catalog"
 	"github.com/reprise-engine/reprise/host/internal/guestlog"
+	"github.com/reprise-engine/reprise/host/internal/limits"
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/wasm/abi"
 	"github.com/reprise-engine/reprise/wasm/sandbox"
@@ -69,7 +70,7 @@ func (a *attempt) outcomeOf(err error) (machine.Outcome, error) {
 		return *a.outcome, nil
 	}
 	if fault, ok := errors.AsType[*sandbox.Fault](err); ok {
-		return crashed(fault.Reason, fault.Stack), nil
+		return crashed(fault.Reason+limits.SettingBehind(string(fault.Kind)), fault.Stack), nil
 	}
 	if timeout, ok := errors.AsType[timedOut](context.Cause(a.ctx)); ok {
 		return machine.Outcome{Error: &abi.Error{Type: abi.ErrorTimeout, Message: timeout.Error()}}, nil

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/reprise-engine/reprise/host/internal/limits"
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/plugins/store"
 	"github.com/reprise-engine/reprise/wasm/history"
@@ -103,7 +104,7 @@ func (a *actor) noteReplayFailure(err error, lastSeq int64) error {
 // blame returns why a run must be blocked, or nil if err is not its code's fault.
 func blame(err error) *history.Blocked {
 	if fault, ok := errors.AsType[*sandbox.Fault](err); ok {
-		return &history.Blocked{Kind: string(fault.Kind), Reason: fault.Reason, Stack: fault.Stack}
+		return &history.Blocked{Kind: string(fault.Kind), Reason: fault.Reason + limits.SettingBehind(string(fault.Kind)), Stack: fault.Stack}
 	}
 	if mismatch, ok := errors.AsType[*replay.Mismatch](err); ok {
 		return &history.Blocked{Kind: "mismatch", Reason: mismatch.Error()}

@@ -122,3 +122,9 @@ func (l *Limits) Fuel(defaultFuel int64) int64 {
 	perMilli := defaultFuel / defaultFuelMillis
 	return min(l.FuelMillis, math.MaxInt64/perMilli) * perMilli
 }
+
+// SettingBehind returns what to add to the reason for a guest's fault of that
+// kind, so that it names the setting. The sandbox does not know the settings.
+func SettingBehind(faultKind string) string {
+	return map[string]string{"fuel": " (--max-fuel-ms)", "memory": " (--max-guest-memory-bytes)"}[faultKind]
+}
