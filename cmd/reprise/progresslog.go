@@ -6,6 +6,7 @@ import (
 	"io"
 	"log/slog"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/reprise-engine/reprise/cmd/reprise/internal/terminal"
@@ -57,7 +58,7 @@ func (l *progressLog) Handle(_ context.Context, r slog.Record) error {
 			details += " " + a.Key + "=" + value
 		}
 	}
-	line := strings.ReplaceAll(r.Message, "\t", "    ") + details
+	line := strings.ReplaceAll(shortenGuestLine(r.Message), "\t", "    ") + details
 	if r.Level >= slog.LevelWarn {
 		line = strings.ToLower(r.Level.String()) + ": " + line
 	}
@@ -66,4 +67,17 @@ func (l *progressLog) Handle(_ context.Context, r slog.Record) error {
 	}
 	_, err := fmt.Fprintf(l.out, "  %s\n", terminal.Line(line))
 	return err
+}
+
+// shortenGuestLine drops the labels from a line that a guest wrote at slog's usual level.
+func shortenGuestLine(line string) string {
+	rest, ok := strings.CutPrefix(line, "level=INFO msg=")
+	if !ok {
+		return line
+	}
+	if quoted, err := strconv.QuotedPrefix(rest); err == nil {
+		message, _ := strconv.Unquote(quoted)
+		return message + rest[len(quoted):]
+	}
+	return rest
 }

@@ -70,7 +70,9 @@ func runCommand() *cobra.Command {
 		r.settings.Logger = slog.New(&progressLog{out: os.Stderr, workflowID: r.id.value})
 		return hosting.InProcess(ctx, r.settings, func(h *hosting.Host, c *client.Client) error {
 			deployment, err := c.Deploy(ctx, wasm, options)
-			if err != nil {
+			if refusedFor(err, "secret_not_found") {
+				return fmt.Errorf("%w, giving it --data %s", err, shellWord(r.settings.Data))
+			} else if err != nil {
 				return err
 			}
 			return r.run(ctx, h, c, deployment)
@@ -81,7 +83,7 @@ func runCommand() *cobra.Command {
 func (r *localRun) run(ctx context.Context, h *hosting.Host, c *client.Client, d client.Deployment) error {
 	w := c.Workflow(r.id.value)
 	earlier, err := w.Describe(ctx)
-	if refusal, ok := errors.AsType[*client.Error](err); err != nil && (!ok || refusal.Reason != "instance_not_found") {
+	if err != nil && !refusedFor(err, "instance_not_found") {
 		return err
 	}
 	if err := r.chooseType(d, earlier); err != nil {
@@ -110,6 +112,11 @@ func (r *localRun) run(ctx context.Context, h *hosting.Host, c *client.Client, d
 		return fmt.Errorf("interrupted: to resume, give the same command with --id %s --data %s", shellWord(r.id.value), shellWord(r.settings.Data))
 	}
 	return err
+}
+
+func refusedFor(err error, reason string) bool {
+	refusal, ok := errors.AsType[*client.Error](err)
+	return ok && refusal.Reason == reason
 }
 
 // chooseType settles the workflow type. earlier is the run that has the ID already, or nil.

@@ -8,8 +8,8 @@ import (
 // Start opens a run of a workflow type, and returns once it is stored. See
 // [Args] for the forms that input takes.
 //
-// If the workflow ID has an open run, the error is an [*Error] with the reason
-// "instance_already_started" and that run's ID, unless UseExisting is given.
+// A workflow ID that has been started before is refused with the reason
+// "instance_already_started" and its run's ID. See also [UseExisting].
 func (c *Client) Start(ctx context.Context, workflowType string, input any, opts ...Option) (*Workflow, error) {
 	b := newBody()
 	b.field("workflow_type", workflowType)

@@ -1,0 +1,153 @@
+//go:build unix
+
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/reprise-engine/reprise/wasm/build"
+)
+
+var (
+	// scratch lasts for all the tests. binary is the program, and guest is testdata/guest built.
+	scratch, binary, guest string
+	// checkout is the root of the repository.
+	checkout string
+
+	shared struct {
+		sync.Mutex
+		server  *process
+		address string
+	}
+)
+
+func TestMain(m *testing.M) {
+	status := 1
+	if err := setUp(); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+	} else {
+		status = m.Run()
+	}
+	if shared.server != nil {
+		shared.server.destroy()
+	}
+	_ = os.RemoveAll(scratch)
+	os.Exit(status)
+}
+
+func setUp() (err error) {
+	if checkout, err = filepath.Abs("../.."); err != nil {
+		return err
+	}
+	if scratch, err = os.MkdirTemp("", "cli"); err != nil {
+		return err
+	}
+	binary, guest = filepath.Join(scratch, "reprise"), filepath.Join(scratch, "guest.wasm")
+	if out, err := exec.Command("go", "build", "-o", binary, ".").CombinedOutput(); err != nil {
+		return fmt.Errorf("build the program: %w\n%s", err, out)
+	}
+	wasm, err := build.Module(context.Background(), "testdata/guest", build.Options{})
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(guest, wasm, 0o600); err != nil {
+		return err
+	}
+	return os.Mkdir(filepath.Join(scratch, "cache"), 0o700)
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// newData returns a new data folder. All share one compile cache, so a module is compiled once.
+func newData(t testing.TB) string {
+	dir, err := os.MkdirTemp(scratch, "data")
+	must(t, err)
+	must(t, os.Symlink(filepath.Join(scratch, "cache"), filepath.Join(dir, "cache")))
+	return dir
+}
+
+var listening = regexp.MustCompile(`listening(?: addr=|","addr":")(127\.0\.0\.1:\d+)["\n]`)
+
+// address waits for a server to listen.
+func (p *process) address() string {
+	p.t.Helper()
+	p.await("it listens", func() bool { return listening.MatchString(p.stderr.String()) })
+	return listening.FindStringSubmatch(p.stderr.String())[1]
+}
+
+// serve starts a server of the test's own, and returns it with a shell that calls it.
+func (sh shell) serve(data string, args ...string) (*process, shell) {
+	sh.t.Helper()
+	p := sh.start(append([]string{"serve", "--listen", "127.0.0.1:0", "--data", data}, args...)...)
+	return p, sh.with("REPRISE_SERVER=" + p.address())
+}
+
+// connected returns a shell that calls the shared server, on which guest is
+// deployed with GREETING=a=b,c and the secret "key". Use IDs that no other test does.
+func connected(t *testing.T) shell {
+	t.Helper()
+	shared.Lock()
+	defer shared.Unlock()
+	sh := newShell(t)
+	if shared.server == nil {
+		starter := sh
+		starter.dir = scratch
+		server, err := starter.launch("serve", "--listen", "127.0.0.1:0", "--data", newData(t))
+		must(t, err)
+		shared.server = server
+		shared.address = server.address()
+		sh.typing("unset").run("secret", "set", "key", "--server", shared.address).exits(0)
+		sh.run("deploy", guest, "--server", shared.address, "--env", "GREETING=a=b,c", "--secret", "key").exits(0)
+	}
+	return sh.with("REPRISE_SERVER=" + shared.address)
+}
+
+// gate is a web service for the workflow fetch. It answers /open at once, and holds /held until release.
+type gate struct {
+	*httptest.Server
+	open, held atomic.Int64
+	release    func()
+}
+
+func newGate(t *testing.T) *gate {
+	released, release := context.WithCancel(t.Context())
+	g := &gate{release: release}
+	g.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/open" {
+			g.open.Add(1)
+		} else {
+			g.held.Add(1)
+			<-released.Done()
+		}
+		_, _ = fmt.Fprint(w, r.URL.Path)
+	}))
+	t.Cleanup(g.Close)
+	return g
+}
+
+// gateResult is the result of fetch, given a gate's input.
+const gateResult = `["/open","/held"]`
+
+func (g *gate) input() string {
+	urls, _ := json.Marshal([]string{g.URL + "/open", g.URL + "/held"})
+	return string(urls)
+}
+
+func (g *gate) host() string  { return g.Listener.Addr().String() }
+func (g *gate) holding() bool { return g.held.Load() > 0 }

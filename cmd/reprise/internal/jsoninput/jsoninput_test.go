@@ -1,0 +1,56 @@
+package jsoninput
+
+import (
+	"encoding/binary"
+	"strings"
+	"testing"
+	"unicode/utf16"
+)
+
+func encodings(text string) map[string][]byte {
+	wide := func(text string, order binary.AppendByteOrder) (data []byte) {
+		for _, unit := range utf16.Encode([]rune(text)) {
+			data = order.AppendUint16(data, unit)
+		}
+		return data
+	}
+	windows := "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n")
+	return map[string][]byte{
+		"UTF-8": []byte(text), "marked UTF-8": []byte(windows),
+		"UTF-16LE": wide(text, binary.LittleEndian), "marked UTF-16LE": wide(windows, binary.LittleEndian),
+		"UTF-16BE": wide(text, binary.BigEndian), "marked UTF-16BE": wide(windows, binary.BigEndian),
+	}
+}
+
+func TestEveryEncodingReadsTheSame(t *testing.T) {
+	for text, want := range map[string]string{
+		"7": "7",
+		"{\n \"é😀 <\": 18446744073709551615\n}\n": `{"é😀 <":18446744073709551615}`,
+	} {
+		for name, data := range encodings(text) {
+			if got, err := Parse(data); err != nil || string(got) != want {
+				t.Errorf("%s: got %s, %v, want %s", name, got, err, want)
+			}
+		}
+	}
+}
+
+func TestErrorsGiveLineAndColumn(t *testing.T) {
+	for text, want := range map[string]string{
+		"x":                "line 1, column 1: invalid",
+		"{\n\"é\": x}":     "line 2, column 6: invalid",
+		"[1,\n2,\n]":       "line 3, column 1: invalid",
+		"1 2":              "line 1, column 3: invalid",
+		"{\n\"a\": [1\n\n": "line 2, column 8: it ends too soon",
+		" \n":              "it is empty",
+	} {
+		for name, data := range encodings(text) {
+			if _, err := Parse(data); err == nil || !strings.Contains(err.Error(), want) {
+				t.Errorf("%q in %s: got %v, want %s", text, name, err, want)
+			}
+		}
+	}
+	if _, err := Parse([]byte("\xff\xfe1")); err == nil {
+		t.Error("half a UTF-16 character was accepted")
+	}
+}

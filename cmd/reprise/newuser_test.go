@@ -1,0 +1,95 @@
+//go:build unix
+
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"testing"
+)
+
+func TestOrderExampleRunsFromTheCheckout(t *testing.T) {
+	t.Parallel()
+	sh := newShell(t).with("REPRISE_DATA=" + newData(t))
+	sh.dir = checkout
+	goTool := sh
+	goTool.program = "go"
+	goTool.run("run", "./cmd/reprise", "run", "./examples/order").
+		prints(`{"item":"teapot","payment":"PAY-1042","reservation":"RES-2077","tracking":"TRK-3319"}`).
+		exits(0, "Building", "compiling", "[charge #1]", "retried: the payment service is busy")
+
+	sh.run("run", "./examples/order", "--input", `{"fail_shipping": true}`).
+		exits(1, "[release #1] released reservation=RES-2077", "[refund #1] refunded payment=PAY-1042", "the order was undone", "undeliverable")
+}
+
+func TestInstalledBinaryMakesAndRunsAProject(t *testing.T) {
+	// This test is not parallel: a file that is open for writing during another test's fork cannot be run.
+	sh := newShell(t).with("GOPROXY=off")
+	program, err := os.ReadFile(binary)
+	must(t, err)
+	sh.program = filepath.Join(t.TempDir(), "reprise")
+	must(t, os.WriteFile(sh.program, program, 0o700))
+
+	sh.run("init", "demo").prints("").exits(0, "reprise run demo")
+	must(t, filepath.WalkDir(filepath.Join(sh.dir, "demo"), func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		content, err := os.ReadFile(path)
+		if !entry.Type().IsRegular() || bytes.Contains(content, []byte(checkout+"/")) || bytes.Contains(content, []byte(checkout+"\n")) {
+			t.Errorf("%s is a link, or refers to the checkout", path)
+		}
+		return err
+	}))
+	sh.run("run", "demo").prints(`"Hello, world!"`)
+
+	sh.run("build", "demo", "-o", "demo.wasm").prints("").exits(0, "Building", "demo.wasm")
+	sh.run("run", "demo.wasm", "--input", `{"name": "Ada"}`).prints(`"Hello, Ada!"`)
+	sh.run("init", "demo").exits(1, "not empty")
+	for _, name := range []string{"reprise.db", "cache", "secret.key"} {
+		_, err := os.Stat(filepath.Join(sh.dir, ".reprise", name))
+		must(t, err)
+	}
+}
+
+var (
+	programBlock = regexp.MustCompile("(?ms)^```go\n(package main\n.*?)^```")
+	registered   = regexp.MustCompile(`workflow\.Register\("([^"]+)"`)
+)
+
+// Each workflow of each whole program in the docs must complete, given no input.
+func TestProgramsInTheDocsRun(t *testing.T) {
+	t.Parallel()
+	pages, err := filepath.Glob(filepath.Join(checkout, "docs", "*.md"))
+	must(t, err)
+	readme, err := filepath.Glob(filepath.Join(checkout, "README.md"))
+	must(t, err)
+	programs := 0
+	for _, page := range append(readme, pages...) {
+		text, err := os.ReadFile(page)
+		must(t, err)
+		for i, block := range programBlock.FindAllSubmatch(text, -1) {
+			programs++
+			t.Run(fmt.Sprint(filepath.Base(page), "#", i+1), func(t *testing.T) {
+				sh := newShell(t)
+				sh.run("init", "demo").exits(0)
+				must(t, os.WriteFile(filepath.Join(sh.dir, "demo", "main.go"), block[1], 0o600))
+				types := registered.FindAllSubmatch(block[1], -1)
+				if len(types) == 0 {
+					t.Fatal("the program registers no workflow")
+				}
+				for _, name := range types {
+					sh.run("run", "demo", string(name[1])).decode(new(json.RawMessage))
+				}
+			})
+		}
+	}
+	if programs == 0 {
+		t.Fatal("found no program in the docs")
+	}
+}
