@@ -66,7 +66,7 @@ func parseURL(url string) (string, error) {
 	case !ok || path == "":
 		return "", errors.New("a SQLite store's URL is sqlite:PATH, as in sqlite:data/reprise.db")
 	case path == ":memory:":
-		return "", errors.New("a SQLite store must be a file, as in sqlite:data/reprise.db, and cannot be :memory:")
+		return "", errors.New("a SQLite store cannot be :memory: and must be a file, as in sqlite:data/reprise.db")
 	}
 	return filepath.Abs(path)
 }
