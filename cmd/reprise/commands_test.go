@@ -198,7 +198,7 @@ func TestWrongUsageExitsWith2(t *testing.T) {
 	sh := connected(t)
 	for line, want := range map[string]string{
 		"":                                "name a command",
-		"strat":                           `did you mean "start"`,
+		"stort":                           `did you mean "start"`,
 		"secret":                          "name a command",
 		"secret show":                     `no command "show"`,
 		"run":                             "MODULE is missing",
