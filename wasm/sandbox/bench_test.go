@@ -35,7 +35,7 @@ func BenchmarkMemoryBytes(b *testing.B) {
 	in := runWorkflow(b, loadSDK(b))
 	defer in.Close()
 	for b.Loop() {
-		in.bytes = 0
+		in.guest.cost = 0
 		in.MemoryBytes()
 	}
 }

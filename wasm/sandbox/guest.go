@@ -29,6 +29,11 @@ type guest struct {
 
 	unmetered bool
 	call      call
+
+	// cost is the memory's when it was last measured, or zero.
+	cost int64
+	// fuelSinceCost bounds how much the guest can have written since.
+	fuelSinceCost int64
 }
 
 // call is the state of the export that is running. None of it outlasts that.
@@ -107,6 +112,7 @@ func (g *guest) run(ctx context.Context, fn api.Function, args []uint64, e abi.E
 	if err != nil || g.call.outOfSpace {
 		err = g.explain(err)
 	}
+	g.fuelSinceCost += g.fuelUsed()
 	if g.fuelUsed() > deepCallFuel {
 		g.event = nil
 	}

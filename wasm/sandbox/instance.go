@@ -27,6 +27,10 @@ type Handler interface {
 	Random(p []byte)
 }
 
+// measureAfterFuel keeps the cost of measuring memory, which is about that of a
+// small event, to a few parts in a hundred.
+const measureAfterFuel = 50_000
+
 var errFailed = errors.New("sandbox: the instance has failed, and can only be closed")
 
 // Instance is one guest's state. It is for one goroutine at a time. Its memory
@@ -34,7 +38,6 @@ var errFailed = errors.New("sandbox: the instance has failed, and can only be cl
 type Instance struct {
 	guest  *guest // nil once closed
 	failed bool
-	bytes  int64 // MemoryBytes, or zero if it must be measured
 }
 
 func (in *Instance) usable() error {
@@ -58,7 +61,7 @@ func (in *Instance) Deliver(ctx context.Context, e abi.Event, h Handler) (wakeAt
 	if err := in.usable(); err != nil {
 		return 0, err
 	}
-	in.failed, in.bytes = true, 0
+	in.failed = true
 	if n := int64(len(e.Name)) + int64(len(e.Body)); n > math.MaxInt32 {
 		return 0, fmt.Errorf("sandbox: an event of %d bytes does not fit a guest", n)
 	}
@@ -87,17 +90,21 @@ func (in *Instance) Clone(ctx context.Context) (*Instance, error) {
 	for i, global := range dst.globals {
 		global.Set(src.globals[i].Get())
 	}
-	dst.unmetered = src.unmetered
+	dst.unmetered, dst.cost = src.unmetered, 0
 	return clone, nil
 }
 
 // MemoryBytes estimates what it costs to keep the instance: the memory that it
 // shares with no other, and wazero's own state. It is zero once closed.
 func (in *Instance) MemoryBytes() int64 {
-	if in.guest != nil && in.bytes == 0 {
-		in.bytes = in.guest.memory.Cost() + in.guest.program.overhead
+	g := in.guest
+	if g == nil {
+		return 0
 	}
-	return in.bytes
+	if g.cost == 0 || g.fuelSinceCost > measureAfterFuel {
+		g.cost, g.fuelSinceCost = g.memory.Cost(), 0
+	}
+	return g.cost + g.program.overhead
 }
 
 // Close returns the instance to its module's pool, or frees it. Closing again
@@ -107,12 +114,12 @@ func (in *Instance) Close() {
 	if g == nil {
 		return
 	}
-	in.guest, in.bytes = nil, 0
+	in.guest = nil
 	p := g.program
 	if !in.failed {
 		g.unmetered = false
-		if cost := g.memory.Reset(); g.memory.syncSize() {
-			p.pool.give(g, cost+p.overhead)
+		if g.cost, g.fuelSinceCost = g.memory.Reset(), 0; g.memory.syncSize() {
+			p.pool.give(g, g.cost+p.overhead)
 			return
 		}
 	}

@@ -81,7 +81,18 @@ func (c *actors) post(to Address, r *request) bool {
 	return true
 }
 
+// growStack makes a new goroutine's stack as large as a turn needs, in one
+// step and while there is nothing on it to move.
+//
+//go:noinline
+func growStack(index int) byte {
+	var frame [24 << 10]byte
+	frame[index] = 1
+	return frame[0]
+}
+
 func (c *actors) serve(a *actor) {
+	growStack(0)
 	for {
 		batch, evicted := c.nextBatch(a)
 		for _, other := range evicted {

@@ -127,6 +127,7 @@ func (t *task) sameAttempt(other *task) bool {
 }
 
 func (e *Engine) work(ctx context.Context, l *lease, t task, pool *pool) {
+	growStack(0)
 	releaseSlot := sync.OnceFunc(pool.release)
 	err := e.perform(ctx, &t, l.stop, releaseSlot)
 	releaseSlot()
