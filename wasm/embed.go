@@ -6,5 +6,5 @@ import "embed"
 
 // ABISource holds package abi, without its tests.
 //
-//go:embed abi/abi.go abi/error.go abi/messages.go abi/parse.go
+//go:embed abi/abi.go abi/error.go abi/messages.go abi/parse.go abi/streams.go abi/workflows.go
 var ABISource embed.FS

@@ -28,6 +28,15 @@ const (
 	KindSignal     Kind = 5
 	KindCancel     Kind = 6
 	KindActivity   Kind = 7
+
+	KindChildStarted Kind = 8
+	KindMessage      Kind = 9
+	KindUpdate       Kind = 10
+
+	// The guest that gets one of these is a copy, and is read-only.
+	KindQuery    Kind = 11
+	KindValidate Kind = 12
+	KindStack    Kind = 13
 )
 
 // Event is one call of the guest's export.
@@ -56,12 +65,27 @@ const (
 	FuncCancelStep Func = "cancel_step"
 	FuncReplaying  Func = "replaying"
 	FuncBacklog    Func = "backlog"
+
+	FuncChild         Func = "child"
+	FuncSignal        Func = "signal"
+	FuncSideEffect    Func = "side_effect"
+	FuncPatched       Func = "patched"
+	FuncContinueAsNew Func = "continue_as_new"
+	FuncAnswer        Func = "answer"
+	FuncFinishUpdate  Func = "finish_update"
+
+	FuncSend    Func = "send"
+	FuncPublish Func = "publish"
+	FuncReceive Func = "receive"
+	FuncPeek    Func = "peek"
+	FuncCount   Func = "count"
 )
 
 // Host functions for activities.
 const (
 	FuncHeartbeat   Func = "heartbeat"
 	FuncSecret      Func = "secret"
+	FuncEmit        Func = "emit"
 	FuncHTTPRequest Func = "http_request"
 	FuncHTTPRead    Func = "http_read"
 	FuncHTTPClose   Func = "http_close"
@@ -71,7 +95,9 @@ const (
 var Funcs = []Func{
 	FuncComplete, FuncFail, FuncRefuse, FuncInfo, FuncLog,
 	FuncActivity, FuncCancelStep, FuncReplaying, FuncBacklog,
-	FuncHeartbeat, FuncSecret, FuncHTTPRequest, FuncHTTPRead, FuncHTTPClose,
+	FuncChild, FuncSignal, FuncSideEffect, FuncPatched, FuncContinueAsNew, FuncAnswer, FuncFinishUpdate,
+	FuncSend, FuncPublish, FuncReceive, FuncPeek, FuncCount,
+	FuncHeartbeat, FuncSecret, FuncEmit, FuncHTTPRequest, FuncHTTPRead, FuncHTTPClose,
 }
 
 // The host functions that have signatures of their own.

@@ -9,6 +9,8 @@ type Error struct {
 	NonRetryable bool            `json:"non_retryable,omitempty"`
 	Details      json.RawMessage `json:"details,omitempty"`
 	Stack        string          `json:"stack,omitempty"`
+	// Step, in a workflow's failure, is the failed step that caused it, if one did.
+	Step int64 `json:"step,omitempty"`
 }
 
 func (e *Error) Error() string { return e.Message }
@@ -29,6 +31,12 @@ const (
 	ErrorWrongContext = "wrong_context"
 	// ErrorClosed answers a command that comes after the run has ended.
 	ErrorClosed = "closed"
+	// ErrorReadOnly answers a command during a query or a validation.
+	ErrorReadOnly = "read_only"
+	// ErrorConflict answers a send whose key was used before, with other content.
+	ErrorConflict = "conflict"
+	// ErrorTerminated ends the step of a child that was terminated.
+	ErrorTerminated = "terminated"
 	// ErrorNotAllowed answers a request for a host or secret that the deploy did not name.
 	ErrorNotAllowed = "not_allowed"
 	// ErrorNotFound answers a request for a secret that is not set.

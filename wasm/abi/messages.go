@@ -34,7 +34,7 @@ type Step struct {
 	Step int64 `json:"step"`
 }
 
-// Name is the head of FuncSecret.
+// Name is the head of FuncSecret, FuncEmit and FuncPatched.
 type Name struct {
 	Name string `json:"name"`
 }
