@@ -70,8 +70,33 @@ func (e *Event) decode(data []byte) error {
 	if err := json.Unmarshal(rest[:length], e); err != nil {
 		return err
 	}
-	if (e.Type == WorkflowStarted && e.Start == nil) || (e.Type == WorkflowBlocked && e.Blocked == nil) {
+	if !e.hasDetails() {
 		return fmt.Errorf("it lacks the details of a %s", e.Type)
 	}
 	return nil
+}
+
+// hasDetails reports whether the fields are set that readers of the type rely on.
+func (e *Event) hasDetails() bool {
+	switch e.Type {
+	case WorkflowStarted:
+		return e.Start != nil
+	case WorkflowBlocked:
+		return e.Blocked != nil
+	case MessageSent, MessagePublished:
+		return e.Message != nil
+	case ChildWorkflowScheduled:
+		return e.Child != nil
+	default:
+		return true
+	}
+}
+
+// FirstArgument returns the first of a list of arguments, or null if it is empty.
+func (p Payload) FirstArgument() json.RawMessage {
+	first := [1]json.RawMessage{}
+	if json.Unmarshal(p.Data, &first) != nil || first[0] == nil {
+		return json.RawMessage("null")
+	}
+	return first[0]
 }

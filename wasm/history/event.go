@@ -23,10 +23,33 @@ type Event struct {
 	Step int64 `json:"step,omitempty"`
 	// ID identifies an input that came from outside.
 	ID string `json:"id,omitempty"`
-	// Name is the workflow type, or the name of the activity or signal.
+	// Name is the workflow type, or names the activity, signal, update, stream or patch.
 	Name string `json:"name,omitempty"`
 	// NearLimit is set on inputs once the history is close to its limit.
 	NearLimit bool `json:"near_limit,omitempty"`
+
+	// Early marks a signal that the workflow is given before its start.
+	Early bool `json:"early,omitempty"`
+	// Repeat marks a send that was answered with an earlier message, or an
+	// update that a redrive gave again after its caller had been answered.
+	Repeat bool `json:"repeat,omitempty"`
+
+	// Target and TargetRun name the other workflow that the event concerns, or
+	// the run that continues this one.
+	Target    string           `json:"target,omitempty"`
+	TargetRun string           `json:"target_run,omitempty"`
+	Child     *abi.ChildPolicy `json:"child,omitempty"`
+	// Update is the Seq of the UpdateAccepted that an UpdateCompleted ends.
+	Update int64 `json:"update,omitempty"`
+	// Message is the one that was sent. Its payload is the event's.
+	Message *abi.Message `json:"message,omitempty"`
+	// Limit is how many messages were asked for, and Count how many there were.
+	Limit int64 `json:"limit,omitempty"`
+	Count int64 `json:"count,omitempty"`
+	// Consumed numbers the messages that a receive took, for a redrive to put back.
+	Consumed []int64 `json:"consumed,omitempty"`
+	// Unread are the signals that a run hands on. The next run records them.
+	Unread []abi.UnreadSignal `json:"-"`
 
 	Remote  bool        `json:"remote,omitempty"`
 	Queue   string      `json:"queue,omitempty"`
@@ -57,6 +80,36 @@ type Start struct {
 	// Request is a digest of the request that started the run, if it had an ID.
 	Request string `json:"request,omitempty"`
 	Labels
+	Lineage
+}
+
+// Lineage ties a run to other runs.
+type Lineage struct {
+	// Parent is the step that waits for the run's result.
+	Parent *StepRef `json:"parent,omitempty"`
+	// ContinuedFrom is the run that continued as this one, or was redriven as it.
+	ContinuedFrom string `json:"continued_from,omitempty"`
+	// Shared is set on a redriven run. It says where the events before the
+	// run's own are stored.
+	Shared []Segment `json:"shared,omitempty"`
+
+	RunTimeoutMS       int64 `json:"run_timeout_ms,omitempty"`
+	ExecutionTimeoutMS int64 `json:"execution_timeout_ms,omitempty"`
+	// ExecutionStartedAt is when the first of a chain of continued runs started.
+	ExecutionStartedAt int64 `json:"execution_started_at,omitempty"`
+}
+
+// StepRef names a step by the run that made it. A redrive inherits the step under that name.
+type StepRef struct {
+	WorkflowID string `json:"workflow_id"`
+	RunID      string `json:"run_id"`
+	Step       int64  `json:"step"`
+}
+
+// Segment says that the events after the previous segment, up to Through, are another run's.
+type Segment struct {
+	RunID   string `json:"run_id"`
+	Through int64  `json:"through"`
 }
 
 // Labels are what the caller of a start attaches to the run.
@@ -68,7 +121,7 @@ type Labels struct {
 
 // Blocked says why a run's code cannot go on.
 type Blocked struct {
-	// Kind is panic, trap, fuel, memory, stack, limit or mismatch.
+	// Kind is panic, trap, fuel, memory, stack, limit, refused or mismatch.
 	Kind   string `json:"kind"`
 	Reason string `json:"reason"`
 	Stack  string `json:"stack,omitempty"`
@@ -81,6 +134,10 @@ type Blocked struct {
 func (e *Event) Size() int64 {
 	const fixedPart = 128
 	size := fixedPart + len(e.ID) + len(e.Name) + len(e.Reason) + len(e.Payload.Data)
+	size += len(e.Target)
+	if m := e.Message; m != nil {
+		size += len(m.Key) + len(m.CorrelationID) + len(m.Channel) + len(m.Reference) + len(m.Metadata)
+	}
 	if e.Error != nil {
 		size += len(e.Error.Type) + len(e.Error.Message) + len(e.Error.Details) + len(e.Error.Stack)
 	}

@@ -1,10 +1,12 @@
 package replay
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -14,8 +16,8 @@ import (
 	"github.com/reprise-engine/reprise/wasm/history"
 )
 
-// mode is what differs between a live delivery and a replayed one. All else
-// that a guest can see is computed here, once, for both.
+// mode is what differs between a live delivery, a replayed one and a read. All
+// else that a guest can see is computed here, once, for all three.
 type mode interface {
 	Host
 	replaying() bool
@@ -24,12 +26,13 @@ type mode interface {
 // delivery serves the host functions during one event.
 type delivery struct {
 	*position
-	mode    mode
-	random  *rand.ChaCha8
-	refusal *abi.Error
+	mode     mode
+	readOnly bool
+	random   *rand.ChaCha8
+	answer   Answer
 }
 
-func (g *Guest) deliver(ctx context.Context, input *history.Event, m mode) (refusal *abi.Error, err error) {
+func (g *Guest) deliver(ctx context.Context, input *history.Event, m *matcher) (refusal *abi.Error, err error) {
 	event, err := guestEvent(input)
 	if err != nil {
 		return nil, err
@@ -40,7 +43,8 @@ func (g *Guest) deliver(ctx context.Context, input *history.Event, m mode) (refu
 		started := g.input
 		g.started = &started
 	}
-	if g.started == nil {
+	g.cancelled = g.cancelled || input.Type == history.CancelRequested
+	if g.started == nil && !input.Early {
 		return nil, fmt.Errorf("event %d comes before the start of its run", input.Seq)
 	}
 	d := &delivery{position: &g.position, mode: m}
@@ -50,7 +54,10 @@ func (g *Guest) deliver(ctx context.Context, input *history.Event, m mode) (refu
 		// Round up, or the guest would be woken just before its time.
 		g.wakeAt = (max(wakeAtNanos, 1)-1)/1000 + 1
 	}
-	return d.refusal, err
+	if err == nil {
+		err = m.finish(d.answer.Refusal)
+	}
+	return d.answer.Refusal, err
 }
 
 func guestEvent(input *history.Event) (abi.Event, error) {
@@ -61,12 +68,22 @@ func guestEvent(input *history.Event) (abi.Event, error) {
 		return abi.Event{Kind: abi.KindWake}, nil
 	case history.SignalReceived:
 		return abi.Event{Kind: abi.KindSignal, Step: input.Seq, Name: input.Name, Body: input.Payload.Data}, nil
-	case history.ActivityCompleted:
-		return abi.Event{Kind: abi.KindStepDone, Step: input.Step, Body: input.Payload.Data}, nil
-	default:
-		body, err := json.Marshal(input.Error)
-		return abi.Event{Kind: abi.KindStepFailed, Step: input.Step, Body: body}, err
+	case history.UpdateAccepted:
+		return abi.Event{Kind: abi.KindUpdate, Step: input.Seq, Name: input.Name, Body: input.Payload.Data}, nil
+	case history.MessageArrived:
+		return abi.Event{Kind: abi.KindMessage, Name: input.Name}, nil
+	case history.CancelRequested:
+		body, err := json.Marshal(abi.Error{Type: abi.ErrorCancelled, Message: cmp.Or(input.Reason, "the run was cancelled")})
+		return abi.Event{Kind: abi.KindCancel, Body: body}, err
+	case history.ChildRunStarted:
+		body, err := json.Marshal(abi.ChildStarted{WorkflowID: input.Target, RunID: input.TargetRun})
+		return abi.Event{Kind: abi.KindChildStarted, Step: input.Step, Body: body}, err
 	}
+	if input.Type.CompletesStep() {
+		return abi.Event{Kind: abi.KindStepDone, Step: input.Step, Body: input.Payload.Data}, nil
+	}
+	body, err := json.Marshal(input.Error)
+	return abi.Event{Kind: abi.KindStepFailed, Step: input.Step, Body: body}, err
 }
 
 func (d *delivery) Now() int64 { return min(d.input.Time, math.MaxInt64/1000) * 1000 }
@@ -76,7 +93,10 @@ func (d *delivery) Now() int64 { return min(d.input.Time, math.MaxInt64/1000) * 
 func (d *delivery) Random(p []byte) {
 	if d.random == nil {
 		key := binary.BigEndian.AppendUint64(make([]byte, 0, 64), uint64(d.input.Seq))
-		d.random = rand.NewChaCha8(sha256.Sum256(append(key, d.started.Start.Seed...)))
+		if key = strconv.AppendBool(key, d.readOnly); d.started != nil {
+			key = append(key, d.started.Start.Seed...)
+		}
+		d.random = rand.NewChaCha8(sha256.Sum256(key))
 	}
 	_, _ = d.random.Read(p) // It never fails.
 }
@@ -88,14 +108,20 @@ func (d *delivery) Call(fn abi.Func, head, body []byte) ([]byte, error) {
 		return nil, nil
 	case abi.FuncReplaying:
 		return strconv.AppendBool(nil, d.mode.replaying()), nil
-	case abi.FuncInfo:
-		return json.Marshal(d.info())
 	case abi.FuncBacklog:
 		backlog, err := abi.ParseHead[abi.Backlog](fn, head)
 		d.unread = max(backlog.Signals, 0)
 		return nil, err
 	case abi.FuncRefuse:
 		return nil, d.refuse(head)
+	}
+	switch {
+	case d.started == nil:
+		return nil, &abi.Error{Type: abi.ErrorWrongContext, Message: "the run has not started"}
+	case fn == abi.FuncInfo:
+		return json.Marshal(d.info())
+	case d.readOnly:
+		return d.callReadOnly(fn, head, body)
 	default:
 		return d.command(fn, head, body)
 	}
@@ -113,12 +139,12 @@ func (d *delivery) info() abi.RunInfo {
 }
 
 func (d *delivery) refuse(head []byte) error {
-	if d.input.Type != history.WorkflowStarted {
+	if d.input.Type != history.WorkflowStarted && !d.readOnly {
 		return &abi.Error{Type: abi.ErrorWrongContext, Message: "this event cannot be refused"}
 	}
 	refusal, err := abi.ParseHead[abi.Error](abi.FuncRefuse, head)
 	if err == nil {
-		d.refusal, d.closed = &refusal, true
+		d.answer, d.closed = Answer{Refusal: &refusal}, true
 	}
 	return err
 }
@@ -136,12 +162,14 @@ func (d *delivery) command(fn abi.Func, head, body []byte) ([]byte, error) {
 		d.steps++
 		command.Step = d.steps
 	}
-	if err := d.mode.Command(command); err != nil {
+	if command.Type == history.WorkflowFailed && d.cancelled && command.Error.Type == abi.ErrorCancelled {
+		command.Type = history.WorkflowCancelled
+	}
+	if err := d.mode.Command(command); errors.Is(err, errUnpatched) {
+		return []byte("false"), nil
+	} else if err != nil {
 		return nil, err
 	}
 	d.closed = command.Type.Closes()
-	if command.Type.TakesStep() {
-		return strconv.AppendInt(nil, command.Step, 10), nil
-	}
-	return nil, nil
+	return replyTo(command)
 }

@@ -14,9 +14,20 @@ import (
 // concurrent use, and after any error it can only be closed.
 type Guest struct {
 	instance *sandbox.Instance
+	options  Options
 	position
 	// waiting holds the inputs that Feed has seen and not delivered yet.
 	waiting []recordedInput
+}
+
+// Options say how a history is replayed.
+type Options struct {
+	// CompareArguments holds arguments and results against history too, as
+	// values. Set it when the code may not be the code that was recorded.
+	CompareArguments bool
+	// Log, if set, gets what the code prints while it answers a replayed input.
+	// It must not keep text.
+	Log func(input *history.Event, text []byte)
 }
 
 // position is what the guest's memory does not hold of its state.
@@ -28,6 +39,8 @@ type position struct {
 	wakeAt int64
 	unread int64
 	closed bool
+	// cancelled means that the code has been asked to stop.
+	cancelled bool
 	// blocked means that history stops before the waiting inputs.
 	blocked bool
 }
@@ -39,7 +52,9 @@ type recordedInput struct {
 }
 
 // New returns a guest that has seen no event. It takes over the instance.
-func New(instance *sandbox.Instance) *Guest { return &Guest{instance: instance} }
+func New(instance *sandbox.Instance, options Options) *Guest {
+	return &Guest{instance: instance, options: options}
+}
 
 // Feed replays the next events of the history. An input is delivered only once
 // it is known which commands answered it, so call Settle after the last event.
@@ -55,6 +70,8 @@ func (g *Guest) Feed(ctx context.Context, events []history.Event) error {
 
 func (g *Guest) feed(ctx context.Context, e *history.Event) error {
 	switch {
+	case e.Early:
+		return g.replay(ctx, recordedInput{event: *e})
 	case e.IsInput():
 		g.waiting = append(g.waiting, recordedInput{event: *e})
 	case e.IsCommand():
@@ -81,24 +98,39 @@ func (g *Guest) Settle(ctx context.Context) error {
 	return g.replayThrough(ctx, g.waiting[len(g.waiting)-1].event.Seq)
 }
 
+// SettleBefore is Settle for a history that was cut short. It returns the
+// inputs from seq on, whose commands may go on past the cut, for Live.
+func (g *Guest) SettleBefore(ctx context.Context, seq int64) ([]history.Event, error) {
+	err := g.replayThrough(ctx, seq-1)
+	inputs := make([]history.Event, len(g.waiting))
+	for i := range g.waiting {
+		inputs[i] = g.waiting[i].event
+	}
+	return inputs, err
+}
+
 func (g *Guest) replayThrough(ctx context.Context, seq int64) error {
 	for len(g.waiting) > 0 && g.waiting[0].event.Seq <= seq {
-		next := g.waiting[0]
-		g.waiting[0] = recordedInput{}
-		g.waiting = g.waiting[1:]
-		if g.closed {
-			continue
-		}
-		matcher := &matcher{input: next.event.Seq, recorded: next.commands}
-		refusal, err := g.deliver(ctx, &next.event, matcher)
-		if err != nil {
-			return err
-		}
-		if err := matcher.finish(refusal); err != nil {
+		if err := g.replay(ctx, g.takeWaiting()); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (g *Guest) takeWaiting() recordedInput {
+	next := g.waiting[0]
+	g.waiting[0] = recordedInput{}
+	g.waiting = g.waiting[1:]
+	return next
+}
+
+func (g *Guest) replay(ctx context.Context, input recordedInput) error {
+	if g.closed {
+		return nil
+	}
+	_, err := g.deliver(ctx, &input.event, &matcher{options: &g.options, input: &input.event, recorded: input.commands})
+	return err
 }
 
 // Clone returns a guest at the same point that shares nothing with this one.
@@ -107,7 +139,7 @@ func (g *Guest) Clone(ctx context.Context) (*Guest, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Guest{instance: instance, position: g.position, waiting: slices.Clone(g.waiting)}, nil
+	return &Guest{instance: instance, options: g.options, position: g.position, waiting: slices.Clone(g.waiting)}, nil
 }
 
 // MemoryBytes is what it costs to keep the guest.

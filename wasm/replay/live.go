@@ -9,8 +9,8 @@ import (
 
 // Host takes the commands and the log of an input that has not been seen before.
 type Host interface {
-	// Command is called for each command in order. An error stops the guest,
-	// and is returned by Live.
+	// Command is called for each command in order, and fills in the answer of
+	// one that has any. An error stops the guest, and is returned by Live.
 	Command(command *history.Event) error
 	// Log must not keep text.
 	Log(text []byte)
@@ -26,12 +26,14 @@ type Reaction struct {
 	Refusal *abi.Error
 }
 
-// Live delivers a new input to a guest that has settled.
+// Live delivers a new input to a guest that has settled, or else the first
+// that SettleBefore left. Of that one, host gets only the commands that come
+// after the recorded ones.
 func (g *Guest) Live(ctx context.Context, input *history.Event, host Host) (Reaction, error) {
-	refusal, err := g.deliver(ctx, input, live{host})
+	m := &matcher{options: &g.options, input: input, then: host}
+	if len(g.waiting) > 0 && g.waiting[0].event.Seq == input.Seq {
+		m.recorded = g.takeWaiting().commands
+	}
+	refusal, err := g.deliver(ctx, input, m)
 	return Reaction{WakeAt: g.wakeAt, UnreadSignals: g.unread, Refusal: refusal}, err
 }
-
-type live struct{ Host }
-
-func (live) replaying() bool { return false }

@@ -1,72 +1,111 @@
 package replay
 
 import (
-	"fmt"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"reflect"
 
 	"github.com/reprise-engine/reprise/wasm/abi"
 	"github.com/reprise-engine/reprise/wasm/history"
 )
 
-// Mismatch is the first point at which code and history disagree.
-type Mismatch struct {
-	// Input is the Seq of the event that was being answered.
-	Input int64
-	// Recorded is the command in history and Made is the code's. Either is nil
-	// if that side has no more commands for the input.
-	Recorded, Made *history.Event
-	// Refusal is set if the code turned down an input that it once accepted.
-	Refusal *abi.Error
-}
-
-func (m *Mismatch) Error() string {
-	if m.Refusal != nil {
-		return fmt.Sprintf("the code refuses event %d, which is in the history: %s", m.Input, m.Refusal.Message)
-	}
-	return fmt.Sprintf("the code and the history disagree on the answer to event %d: history has %s, the code made %s",
-		m.Input, describe(m.Recorded), describe(m.Made))
-}
-
-func describe(command *history.Event) string {
-	if command == nil {
-		return "no further command"
-	}
-	text := string(command.Type)
-	if command.Name != "" {
-		text += fmt.Sprintf(" %q", command.Name)
-	}
-	if command.Step != 0 {
-		text += fmt.Sprintf(" (step %d)", command.Step)
-	}
-	return text
-}
-
 // matcher answers the commands of one input from history.
 type matcher struct {
-	input    int64
+	options  *Options
+	input    *history.Event
 	recorded []history.Event
+	// then, if set, takes the commands that come after the recorded ones.
+	then Host
 }
 
+// errUnpatched answers a patch marker that history does not have.
+var errUnpatched = errors.New("the run was recorded without the patch")
+
+// Command replaces made with the recorded command, which has the answer.
 func (m *matcher) Command(made *history.Event) error {
-	if len(m.recorded) == 0 {
-		return &Mismatch{Input: m.input, Made: made}
+	next := m.next(made)
+	switch {
+	case next == len(m.recorded) && m.then != nil:
+		m.recorded = nil
+		return m.then.Command(made)
+	case made.Type == history.VersionMarkerRecorded && (next == len(m.recorded) || m.recorded[next].Type != made.Type):
+		return errUnpatched
+	case next == len(m.recorded):
+		return &Mismatch{Input: m.input.Seq, Made: made}
 	}
-	recorded := &m.recorded[0]
-	if made.Type != recorded.Type || made.Step != recorded.Step || made.Name != recorded.Name {
-		return &Mismatch{Input: m.input, Recorded: recorded, Made: made}
+	recorded := &m.recorded[next]
+	if !sameCommand(made, recorded) {
+		return &Mismatch{Input: m.input.Seq, Recorded: recorded, Made: made}
 	}
-	m.recorded = m.recorded[1:]
+	if m.options.CompareArguments && !sameArguments(made, recorded) {
+		return &Mismatch{Input: m.input.Seq, Recorded: recorded, Made: made, Arguments: true}
+	}
+	*made, m.recorded = *recorded, m.recorded[next+1:]
 	return nil
 }
 
-func (*matcher) Log([]byte)      {}
-func (*matcher) replaying() bool { return true }
-
-func (m *matcher) finish(refusal *abi.Error) error {
-	if refusal != nil {
-		return &Mismatch{Input: m.input, Refusal: refusal}
+// next returns the index of the recorded command to hold made against. It
+// passes over other patch markers, so that code can drop its old patches.
+func (m *matcher) next(made *history.Event) int {
+	for i := range m.recorded {
+		if r := &m.recorded[i]; r.Type != history.VersionMarkerRecorded || sameCommand(made, r) {
+			return i
+		}
 	}
-	if len(m.recorded) > 0 {
-		return &Mismatch{Input: m.input, Recorded: &m.recorded[0]}
+	return len(m.recorded)
+}
+
+func sameCommand(a, b *history.Event) bool {
+	return a.Type == b.Type && a.Step == b.Step && a.Name == b.Name && a.Target == b.Target && a.Update == b.Update
+}
+
+func sameArguments(made, recorded *history.Event) bool {
+	switch {
+	case made.Type.ReadsInbox():
+		return made.Limit == recorded.Limit
+	case made.Type == history.SideEffectRecorded:
+		return true
+	case made.Message != nil && made.Message.Reference != recorded.Message.Reference:
+		return false
+	default:
+		return sameValue(made.Payload.Data, recorded.Payload.Data)
+	}
+}
+
+// sameValue ignores spacing, escapes and the order of an object's fields.
+func sameValue(a, b []byte) bool {
+	if bytes.Equal(a, b) {
+		return true
+	}
+	decode := func(data []byte) (value any, err error) {
+		decoder := json.NewDecoder(bytes.NewReader(data))
+		decoder.UseNumber()
+		err = decoder.Decode(&value)
+		return value, err
+	}
+	x, errX := decode(a)
+	y, errY := decode(b)
+	return errX == nil && errY == nil && reflect.DeepEqual(x, y)
+}
+
+func (m *matcher) Log(text []byte) {
+	if !m.replaying() {
+		m.then.Log(text)
+	} else if m.options.Log != nil {
+		m.options.Log(m.input, text)
+	}
+}
+
+func (m *matcher) replaying() bool { return m.then == nil || len(m.recorded) > 0 }
+
+// finish checks that the code has made all the recorded commands.
+func (m *matcher) finish(refusal *abi.Error) error {
+	if refusal != nil && m.replaying() {
+		return &Mismatch{Input: m.input.Seq, Refusal: refusal}
+	}
+	if next := m.next(&history.Event{}); next < len(m.recorded) {
+		return &Mismatch{Input: m.input.Seq, Recorded: &m.recorded[next]}
 	}
 	return nil
 }

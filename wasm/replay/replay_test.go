@@ -39,7 +39,7 @@ func newGuest(t *testing.T) *replay.Guest {
 	if err != nil {
 		t.Fatal(err)
 	}
-	guest := replay.New(instance)
+	guest := replay.New(instance, replay.Options{})
 	t.Cleanup(guest.Close)
 	return guest
 }

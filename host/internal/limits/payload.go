@@ -1,6 +1,8 @@
 package limits
 
 import (
+	"errors"
+
 	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/wasm/abi"
 )
@@ -59,4 +61,12 @@ func (l *Limits) checkSize(what string, size int64) error {
 		return l.Over(&l.PayloadBytes, problem.TooLarge, what+" is %d bytes", size)
 	}
 	return nil
+}
+
+// CheckEnvelope refuses a message whose names or metadata are over the limits.
+func (l *Limits) CheckEnvelope(e *abi.Envelope) error {
+	return errors.Join(
+		l.CheckName("stream_name", e.Stream), l.CheckOptionalName("message_id", e.Key),
+		l.CheckOptionalName("correlation_id", e.CorrelationID), l.CheckOptionalName("channel", e.Channel),
+		l.CheckText("the reference", e.Reference), l.CheckValue("the metadata", e.Metadata))
 }

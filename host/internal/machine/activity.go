@@ -16,13 +16,19 @@ type Outcome struct {
 	Error  *abi.Error
 	// Heartbeat is the attempt's last, which the next one is given.
 	Heartbeat json.RawMessage
+	// Lost is the attempt's own, and is handed on too.
+	Lost int64
 }
 
 func (t *Turn) scheduleActivity(command history.Event) {
 	t.record(command)
-	activity := t.Run.Activities[command.Step]
+	t.queueActivity(t.Run.Activities[command.Step], command.Payload)
+}
+
+// queueActivity writes the tasks of a step's first attempt. The arguments may be left out.
+func (t *Turn) queueActivity(activity Activity, arguments history.Payload) {
 	attempt := t.attemptOf(activity)
-	attempt.Arguments = command.Payload
+	attempt.Arguments = arguments
 	t.putTask(RunActivity, activity.Step, t.now, attempt)
 	if activity.Deadline != 0 {
 		t.putTask(ExpireStep, activity.Step, activity.Deadline, nil)
@@ -36,16 +42,18 @@ func (t *Turn) attemptOf(a Activity) *Attempt {
 	}
 }
 
+// AwaitsAttempt reports whether the attempt is the one whose outcome would count.
+func (t *Turn) AwaitsAttempt(key TaskKey, attempt int64) bool {
+	return t.Open && key.RunID == t.RunID && t.Run.Activities[key.Step].Attempt == attempt
+}
+
 // FinishAttempt takes the outcome of an attempt. The first to arrive counts,
 // and one for a step or attempt that is over changes nothing.
 func (t *Turn) FinishAttempt(key TaskKey, attempt int64, outcome Outcome) {
-	if !t.Open || key.RunID != t.RunID {
+	if !t.AwaitsAttempt(key, attempt) {
 		return
 	}
-	activity, open := t.Run.Activities[key.Step]
-	if !open || activity.Attempt != attempt {
-		return
-	}
+	activity := t.Run.Activities[key.Step]
 	if outcome.Error == nil {
 		t.endActivity(activity, history.Event{Type: history.ActivityCompleted, Payload: outcome.Result})
 		return
@@ -66,7 +74,7 @@ func (t *Turn) FinishAttempt(key TaskKey, attempt int64, outcome Outcome) {
 			Attempt: attempt, DueAt: retryAt, Error: failure,
 		})
 		next := t.attemptOf(t.Run.Activities[key.Step])
-		next.Heartbeat = outcome.Heartbeat
+		next.Heartbeat, next.Lost = outcome.Heartbeat, outcome.Lost
 		t.putTask(RunActivity, key.Step, retryAt, next)
 	}
 }
@@ -75,6 +83,7 @@ func (t *Turn) FinishAttempt(key TaskKey, attempt int64, outcome Outcome) {
 // code is handed the same bytes now and in replay.
 func storable(e *abi.Error) *abi.Error {
 	stored := *e
+	stored.Step = 0
 	for _, text := range []*string{&stored.Type, &stored.Message, &stored.Stack} {
 		*text = strings.ToValidUTF8(*text, "\uFFFD")
 	}
@@ -95,12 +104,7 @@ func totalTimeout(a Activity) *abi.Error {
 	return &abi.Error{Type: abi.ErrorTimeout, Message: message}
 }
 
-func (t *Turn) cancelActivity(command history.Event) {
-	activity, open := t.Run.Activities[command.Step]
-	t.record(command)
-	if !open || activity.CancelRequested {
-		return
-	}
+func (t *Turn) stopActivity(activity Activity) {
 	if _, unstarted := t.tasks[TaskKey{RunID: t.RunID, Kind: RunActivity, Step: activity.Step}]; unstarted {
 		t.endActivity(activity, history.Event{Type: history.ActivityCancelled, Error: CancelledError(activity.Name)})
 		return
@@ -129,11 +133,11 @@ func (t *Turn) endActivity(a Activity, outcome history.Event) {
 }
 
 func (t *Turn) removeActivityTasks(a Activity) {
-	t.removeTask(TaskKey{RunID: t.RunID, Kind: RunActivity, Step: a.Step})
+	t.RemoveTask(TaskKey{RunID: t.RunID, Kind: RunActivity, Step: a.Step})
 	if a.Deadline != 0 {
-		t.removeTask(TaskKey{RunID: t.RunID, Kind: ExpireStep, Step: a.Step})
+		t.RemoveTask(TaskKey{RunID: t.RunID, Kind: ExpireStep, Step: a.Step})
 	}
 	if a.CancelRequested {
-		t.removeTask(TaskKey{RunID: t.RunID, Kind: StopActivity, Step: a.Step})
+		t.RemoveTask(TaskKey{RunID: t.RunID, Kind: StopActivity, Step: a.Step})
 	}
 }

@@ -2,6 +2,12 @@ package machine
 
 import "github.com/reprise-engine/reprise/wasm/history"
 
+var statusAfter = map[history.Type]Status{
+	history.WorkflowCompleted: Completed, history.WorkflowContinuedAsNew: Completed,
+	history.WorkflowFailed: Failed, history.WorkflowTimedOut: Failed,
+	history.WorkflowCancelled: Cancelled, history.WorkflowTerminated: Terminated,
+}
+
 // Apply adds the next event of the history to the run. New events pass through
 // it as stored ones do, so a run that is loaded equals one that never left.
 func (r *Run) Apply(e *history.Event) {
@@ -14,45 +20,77 @@ func (r *Run) Apply(e *history.Event) {
 		if r.Status == Blocked {
 			r.WaitingSignals++
 		}
+	case history.CancelRequested:
+		r.CancelReason = new(e.Reason)
 	case history.ActivityScheduled:
-		r.applyScheduled(e)
+		set(&r.Activities, e.Step, newActivity(e))
 	case history.ActivityRetryScheduled:
 		r.updateActivity(e.Step, func(a *Activity) { a.Attempt, a.LastError, a.RetryAt = e.Attempt+1, e.Error, e.DueAt })
 	case history.StepCancelRequested:
 		r.updateActivity(e.Step, func(a *Activity) { a.CancelRequested = true })
-	case history.ActivityCompleted, history.ActivityFailed, history.ActivityTimedOut, history.ActivityCancelled:
-		delete(r.Activities, e.Step)
+	case history.ChildWorkflowScheduled, history.SignalSent:
+		set(&r.Calls, e.Step, newCall(r.WorkflowID, e))
+	case history.UpdateAccepted:
+		if !e.Repeat {
+			set(&r.Updates, e.Seq, Update{ID: e.ID, Name: e.Name})
+		}
+	case history.UpdateCompleted:
+		delete(r.Updates, e.Update)
+	case history.MessageArrived:
+		delete(r.Awaited, e.Name)
 	case history.WorkflowBlocked:
 		r.Status, r.Blocked = Blocked, e.Blocked
-	case history.WorkflowCompleted:
-		r.applyClose(e, Completed)
-	case history.WorkflowFailed:
-		r.applyClose(e, Failed)
-	case history.WorkflowTerminated:
-		r.applyClose(e, Terminated)
+	default:
+		r.applyByRole(e)
+	}
+}
+
+func (r *Run) applyByRole(e *history.Event) {
+	switch {
+	case e.Type.CompletesStep() || e.Type.FailsStep():
+		delete(r.Activities, e.Step)
+		delete(r.Calls, e.Step)
+	case e.Type.ReadsInbox():
+		if _, awaited := r.Awaited[e.Name]; e.Count == 0 && !awaited {
+			set(&r.Awaited, e.Name, e.Time)
+		}
+	case e.Type.Closes():
+		r.Status, r.ClosedAt, r.CloseSeq, r.ContinuedTo, r.Blocked = statusAfter[e.Type], e.Time, e.Seq, e.TargetRun, nil
+		r.Activities, r.Calls, r.Updates, r.Awaited = nil, nil, nil, nil
 	}
 }
 
 func (r *Run) applyStart(e *history.Event) {
+	startSeq := e.Seq
+	if e.IsRedrive() {
+		startSeq = r.StartSeq
+		// Their callers were answered when the last run failed.
+		r.Updates = nil
+		for step := range r.Activities {
+			r.updateActivity(step, func(a *Activity) { a.beginAttempts(e.Time) })
+		}
+	}
 	r.Summary = Summary{
 		RunID: e.RunID, WorkflowID: e.Start.WorkflowID, Type: e.Name, Status: Running, Module: e.Start.Module,
 		Number: e.Start.Number, Deployment: e.Start.Deployment, Queue: e.Queue, Request: e.Start.Request,
-		StartedAt: e.Time, StartSeq: e.Seq, Labels: e.Start.Labels,
+		StartedAt: e.Time, StartSeq: startSeq, Labels: e.Start.Labels, Lineage: e.Start.Lineage,
 	}
 }
 
-func (r *Run) applyScheduled(e *history.Event) {
+func newActivity(e *history.Event) Activity {
 	activity := Activity{
 		Step: e.Step, Name: e.Name, Remote: e.Remote, Queue: e.Queue, Policy: withDefaults(e.Policy),
-		Scheduled: EventRef{RunID: e.RunID, Seq: e.Seq}, Attempt: 1,
+		Scheduled: EventRef{RunID: e.RunID, Seq: e.Seq},
 	}
-	if total := activity.Policy.TotalTimeoutMS; total > 0 {
-		activity.Deadline = after(e.Time, total)
+	activity.beginAttempts(e.Time)
+	return activity
+}
+
+func (a *Activity) beginAttempts(now int64) {
+	a.Attempt, a.LastError, a.RetryAt = 1, nil, 0
+	if total := a.Policy.TotalTimeoutMS; total > 0 {
+		a.Deadline = after(now, total)
 	}
-	if r.Activities == nil {
-		r.Activities = map[int64]Activity{}
-	}
-	r.Activities[e.Step] = activity
 }
 
 func (r *Run) updateActivity(step int64, update func(*Activity)) {
@@ -60,9 +98,4 @@ func (r *Run) updateActivity(step int64, update func(*Activity)) {
 		update(&activity)
 		r.Activities[step] = activity
 	}
-}
-
-func (r *Run) applyClose(e *history.Event, status Status) {
-	r.Status, r.ClosedAt, r.CloseSeq, r.Blocked = status, e.Time, e.Seq, nil
-	r.Activities = nil
 }

@@ -27,27 +27,62 @@ func (t *Turn) NextInput() (history.Event, bool) {
 	return next, true
 }
 
-// React records the code's answer to the input with the given Seq: all of it,
-// or none of it and the run is blocked.
-func (t *Turn) React(input int64, r Reaction) {
+// React records the code's answer to an input: all of it, or none of it and
+// the run is blocked.
+func (t *Turn) React(input *history.Event, r Reaction) {
 	if err := t.checkCommands(r.Commands); err != nil {
-		t.Block(history.Blocked{Kind: BlockedByLimit, Reason: err.Error(), Handled: input - 1})
+		t.BlockAt(input, history.Blocked{Kind: BlockedByLimit, Reason: err.Error()})
 		return
 	}
 	for _, command := range r.Commands {
-		switch command.Type {
-		case history.ActivityScheduled:
-			t.scheduleActivity(command)
-		case history.StepCancelRequested:
-			t.cancelActivity(command)
-		default:
-			t.close(command)
-		}
+		t.obey(command)
 	}
 	if t.Open {
 		t.UnreadSignals = r.UnreadSignals
 		t.setWakeAt(r.WakeAt)
 	}
+}
+
+func (t *Turn) obey(command history.Event) {
+	switch command.Type {
+	case history.ActivityScheduled:
+		t.scheduleActivity(command)
+	case history.ChildWorkflowScheduled, history.SignalSent:
+		t.record(command)
+		t.Issue(t.Run.Calls[command.Step], command)
+	case history.MessageSent:
+		t.sendMessage(command)
+	case history.StepCancelRequested:
+		t.cancelStep(command)
+	case history.UpdateCompleted:
+		t.finishUpdate(command)
+	default:
+		if command.Type.Closes() {
+			t.close(command)
+		} else {
+			t.record(command)
+		}
+	}
+}
+
+func (t *Turn) cancelStep(command history.Event) {
+	activity, isActivity := t.Run.Activities[command.Step]
+	call := t.Run.Calls[command.Step]
+	t.record(command)
+	if isActivity && !activity.CancelRequested {
+		t.stopActivity(activity)
+	} else if call.IsChild() {
+		t.stopChild(call, history.CancelRequested, "the parent cancelled it")
+	}
+}
+
+// BlockAt is Block for code that could not handle an input.
+func (t *Turn) BlockAt(input *history.Event, why history.Blocked) {
+	why.Handled = input.Seq - 1
+	if input.Early {
+		why.Handled = t.Run.StartSeq - 1
+	}
+	t.Block(why)
 }
 
 // Block stops giving inputs to the run's code. They are still recorded, and
@@ -66,7 +101,7 @@ func (t *Turn) checkCommands(commands []history.Event) error {
 			return err
 		}
 		bytes += command.Size()
-		if command.Type == history.ActivityScheduled {
+		if kind := command.Type; kind == history.ActivityScheduled || kind == history.ChildWorkflowScheduled || kind == history.SignalSent {
 			open++
 		}
 	}
@@ -81,15 +116,20 @@ func (t *Turn) checkCommands(commands []history.Event) error {
 }
 
 func (t *Turn) checkCommand(command *history.Event) error {
-	switch command.Type {
-	case history.ActivityScheduled:
-		return errors.Join(
-			t.limits.CheckName("an activity's name", command.Name),
-			t.limits.CheckOptionalName("an activity's queue", command.Queue),
-			t.limits.CheckArguments("an activity's input", command.Payload.Data))
-	case history.WorkflowFailed:
-		return t.limits.CheckError("the workflow's error", command.Error)
+	l, of := t.limits, " of "+string(command.Type)
+	err := errors.Join(
+		l.CheckOptionalName("the name"+of, command.Name), l.CheckOptionalName("the target"+of, command.Target),
+		l.CheckOptionalName("the queue"+of, command.Queue))
+	switch {
+	case err != nil || command.Type.ReadsInbox():
+		return err
+	case command.Message != nil:
+		return errors.Join(l.CheckEnvelope(&command.Message.Envelope), l.CheckValue("the message", command.Payload.Data))
+	case command.Error != nil:
+		return l.CheckError("the error"+of, command.Error)
+	case command.Type.HasEffect() || command.Type == history.WorkflowContinuedAsNew:
+		return l.CheckArguments("the input"+of, command.Payload.Data)
 	default:
-		return t.limits.CheckValue("the workflow's result", command.Payload.Data)
+		return l.CheckValue("the result"+of, command.Payload.Data)
 	}
 }

@@ -4,7 +4,9 @@
 package machine
 
 import (
+	"cmp"
 	"maps"
+	"slices"
 
 	"github.com/reprise-engine/reprise/wasm/abi"
 	"github.com/reprise-engine/reprise/wasm/history"
@@ -31,6 +33,11 @@ type Workflow struct {
 	// WakeAt and UnreadSignals are what the run's code last reported.
 	WakeAt        int64 `json:"wake_at,omitempty"`
 	UnreadSignals int64 `json:"unread,omitempty"`
+	// Deliveries counts those that the workflow has written, and so orders them.
+	Deliveries int64 `json:"deliveries,omitempty"`
+	// Messages counts those of any kind, and Pending those that wait in the inbox.
+	Messages int64 `json:"messages,omitempty"`
+	Pending  int64 `json:"pending,omitempty"`
 }
 
 // Status is how a run stands.
@@ -67,7 +74,10 @@ type Summary struct {
 	StartSeq int64            `json:"start_seq"`
 	CloseSeq int64            `json:"close_seq,omitempty"`
 	Blocked  *history.Blocked `json:"blocked,omitempty"`
+	// ContinuedTo is the next run of one that continued as new.
+	ContinuedTo string `json:"continued_to,omitempty"`
 	history.Labels
+	history.Lineage
 }
 
 // Run is what a run's history adds up to.
@@ -79,6 +89,14 @@ type Run struct {
 	Bytes int64
 	// Activities holds the open ones by step.
 	Activities map[int64]Activity
+	// Calls holds the open children and outgoing signals by step.
+	Calls map[int64]Call
+	// Updates holds those whose callers wait, by the Seq that accepted them.
+	Updates map[int64]Update
+	// Awaited holds the streams that the code found empty, with the time when.
+	Awaited map[string]int64
+	// CancelReason is not nil once the run has been asked to stop.
+	CancelReason *string
 	// WaitingSignals counts those recorded since the run was blocked.
 	WaitingSignals int64
 }
@@ -110,9 +128,26 @@ type EventRef struct {
 // Clone returns a run that later events change apart from this one.
 func (r *Run) Clone() *Run {
 	clone := *r
-	clone.Activities = maps.Clone(r.Activities)
+	clone.Activities, clone.Calls = maps.Clone(r.Activities), maps.Clone(r.Calls)
+	clone.Updates, clone.Awaited = maps.Clone(r.Updates), maps.Clone(r.Awaited)
 	return &clone
 }
 
-// OpenSteps counts the steps that wait for an outcome.
-func (r *Run) OpenSteps() int64 { return int64(len(r.Activities)) }
+// OpenSteps counts the steps and updates that wait for an outcome.
+func (r *Run) OpenSteps() int64 { return int64(len(r.Activities) + len(r.Calls) + len(r.Updates)) }
+
+// inOrder returns a map's values by key, so that no effect depends on a map's order.
+func inOrder[K cmp.Ordered, V any](m map[K]V) []V {
+	values := make([]V, 0, len(m))
+	for _, key := range slices.Sorted(maps.Keys(m)) {
+		values = append(values, m[key])
+	}
+	return values
+}
+
+func set[K comparable, V any](m *map[K]V, key K, value V) {
+	if *m == nil {
+		*m = map[K]V{}
+	}
+	(*m)[key] = value
+}

@@ -16,33 +16,50 @@ const (
 	RunActivity TaskKind = "activity"
 	// StopActivity passes a cancellation on to the step's RunActivity task.
 	StopActivity TaskKind = "stop"
-	// Wake and ExpireStep are handed back to Fire.
+	// Wake, ExpireStep and ExpireRun are handed back to Fire.
 	Wake       TaskKind = "wake"
 	ExpireStep TaskKind = "expire"
+	ExpireRun  TaskKind = "timeout"
+	// Deliver takes a Delivery to another workflow.
+	Deliver TaskKind = "deliver"
+	// ExpireMessage takes the message that Step numbers out of the inbox.
+	ExpireMessage TaskKind = "expire_message"
 )
 
-// TaskKey names a task. A run has at most one of a kind for each step.
+// TaskKey names a task.
 type TaskKey struct {
 	RunID string   `json:"-"`
 	Kind  TaskKind `json:"kind"`
 	Step  int64    `json:"step,omitempty"`
+	// Part tells apart the deliveries that concern one step.
+	Part history.Type `json:"part,omitempty"`
 }
 
 // ID is unique within the run.
-func (k TaskKey) ID() string { return string(k.Kind) + "/" + strconv.FormatInt(k.Step, 10) }
+func (k TaskKey) ID() string {
+	id := string(k.Kind) + "/" + strconv.FormatInt(k.Step, 10)
+	if k.Part != "" {
+		id += "/" + string(k.Part)
+	}
+	return id
+}
 
 // Task is work that outlives the turn which asked for it.
 type Task struct {
 	TaskKey
-	WorkflowID string   `json:"workflow"`
-	DueAt      int64    `json:"-"`
-	Attempt    *Attempt `json:"attempt,omitempty"`
+	// WorkflowID is the workflow that the task's outcome goes to.
+	WorkflowID string    `json:"workflow"`
+	DueAt      int64     `json:"-"`
+	Attempt    *Attempt  `json:"attempt,omitempty"`
+	Delivery   *Delivery `json:"delivery,omitempty"`
 }
 
 // Attempt is what is needed to try an activity once.
 type Attempt struct {
-	Name               string `json:"name"`
-	Number             int64  `json:"number"`
+	Name   string `json:"name"`
+	Number int64  `json:"number"`
+	// Lost counts the tries of the step that were lost with a host.
+	Lost               int64  `json:"lost,omitempty"`
 	Deployment         string `json:"deployment,omitempty"`
 	Remote             bool   `json:"remote,omitempty"`
 	Queue              string `json:"queue,omitempty"`
@@ -69,7 +86,8 @@ func (t *Turn) putTask(kind TaskKind, step, dueAt int64, attempt *Attempt) {
 	t.setTask(TaskEffect{Task: Task{TaskKey: key, WorkflowID: t.ID, DueAt: dueAt, Attempt: attempt}})
 }
 
-func (t *Turn) removeTask(key TaskKey) { t.setTask(TaskEffect{Task: Task{TaskKey: key}, Remove: true}) }
+// RemoveTask withdraws a task, if there is one.
+func (t *Turn) RemoveTask(key TaskKey) { t.setTask(TaskEffect{Task: Task{TaskKey: key}, Remove: true}) }
 
 func (t *Turn) setTask(effect TaskEffect) {
 	if t.tasks == nil {
@@ -78,19 +96,21 @@ func (t *Turn) setTask(effect TaskEffect) {
 	t.tasks[effect.TaskKey] = effect
 }
 
-// Fire takes a Wake or ExpireStep task that has come due. It may be stale.
+// Fire takes a Wake, ExpireStep or ExpireRun task that has come due. It may be stale.
 func (t *Turn) Fire(key TaskKey) {
 	switch {
 	case !t.Open || key.RunID != t.RunID:
-		t.removeTask(key)
+		t.RemoveTask(key)
 	case key.Kind == Wake:
 		t.WakeIfDue()
 		// The claim moved the task's time, so write it back even if it stands.
 		if _, written := t.tasks[key]; !written {
 			t.writeWakeTask()
 		}
+	case key.Kind == ExpireRun:
+		t.timeOut()
 	default:
-		t.removeTask(key)
+		t.RemoveTask(key)
 		t.expireActivity(key.Step)
 	}
 }

@@ -22,7 +22,7 @@ func (t *Turn) setWakeAt(wakeAt int64) {
 
 func (t *Turn) writeWakeTask() {
 	if t.WakeAt == 0 {
-		t.removeTask(TaskKey{RunID: t.RunID, Kind: Wake})
+		t.RemoveTask(TaskKey{RunID: t.RunID, Kind: Wake})
 	} else {
 		t.putTask(Wake, 0, t.WakeAt, nil)
 	}

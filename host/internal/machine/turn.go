@@ -26,6 +26,7 @@ type Turn struct {
 	bytes       int64
 	changedRuns []*Run
 	tasks       map[TaskKey]TaskEffect
+	updates     []UpdateOutcome
 }
 
 // Effects is what a turn asks to be stored, beside the state's Workflow.
@@ -33,6 +34,8 @@ type Effects struct {
 	Events []history.Event
 	Runs   []Summary
 	Tasks  []TaskEffect
+	// Updates are the outcomes that callers wait for.
+	Updates []UpdateOutcome
 }
 
 // Empty reports whether there is nothing to store.
@@ -49,15 +52,18 @@ func (s *State) Begin(now int64, l *limits.Limits) *Turn {
 
 // Effects returns what the turn has done so far.
 func (t *Turn) Effects() Effects {
-	effects := Effects{Events: t.events}
+	effects := Effects{Events: t.events, Updates: t.updates}
 	for _, run := range t.changedRuns {
 		effects.Runs = append(effects.Runs, run.Summary)
 	}
 	effects.Tasks = slices.SortedFunc(maps.Values(t.tasks), func(a, b TaskEffect) int {
-		return cmp.Or(cmp.Compare(a.RunID, b.RunID), cmp.Compare(a.Step, b.Step), cmp.Compare(a.Kind, b.Kind))
+		return cmp.Or(cmp.Compare(a.RunID, b.RunID), cmp.Compare(a.Step, b.Step), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Part, b.Part))
 	})
 	return effects
 }
+
+// Now is the time of the turn's events.
+func (t *Turn) Now() int64 { return t.now }
 
 // Bytes is the size of the events that the turn has recorded.
 func (t *Turn) Bytes() int64 { return t.bytes }
@@ -72,19 +78,23 @@ func (t *Turn) record(e history.Event) {
 	t.LastSeq, t.Open = e.Seq, run.Status.Open()
 	t.events = append(t.events, e)
 	t.bytes += e.Size()
-	if run.Status != statusBefore && !slices.Contains(t.changedRuns, run) {
+	if (run.Status != statusBefore || e.IsRedrive()) && !slices.Contains(t.changedRuns, run) {
 		t.changedRuns = append(t.changedRuns, run)
 	}
-	if run.Status != Running {
+	switch {
+	case run.Status != Running:
 		t.undelivered = nil
-	} else if e.IsInput() {
+	case e.Early:
+		// The start is still undelivered, and stays last.
+		t.undelivered = slices.Insert(t.undelivered, len(t.undelivered)-1, e)
+	case e.IsInput():
 		t.undelivered = append(t.undelivered, e)
 	}
 }
 
-// requireOpen refuses a command unless runID, or any run if that is empty, is
+// RequireOpen refuses a command unless runID, or any run if that is empty, is
 // the current run and open.
-func (t *Turn) requireOpen(runID string) error {
+func (t *Turn) RequireOpen(runID string) error {
 	var refusal *problem.Error
 	switch {
 	case t.Run == nil:

@@ -4,6 +4,8 @@ package problem
 import (
 	"errors"
 	"fmt"
+
+	"github.com/reprise-engine/reprise/wasm/abi"
 )
 
 // Reason is what clients branch on.
@@ -26,6 +28,20 @@ const (
 	RunNotActive        Reason = "run_not_active"
 	HistoricalRun       Reason = "historical_run_command_rejected"
 	RequestIDConflict   Reason = "request_id_conflict"
+	RunBlocked          Reason = "run_blocked"
+	UnknownQuery        Reason = "rejected_unknown_query"
+	InvalidQueryInput   Reason = "invalid_query_arguments"
+	QueryRejected       Reason = "query_rejected"
+	UnknownUpdate       Reason = "unknown_update"
+	InvalidUpdateInput  Reason = "invalid_update_arguments"
+	UpdateRejected      Reason = "update_validator_rejected"
+	MessageConflict     Reason = "message_identity_conflict"
+	StreamNotFound      Reason = "message_stream_not_found"
+	RunNotFailed        Reason = "run_not_failed"
+	RunNotCurrent       Reason = "source_run_not_current"
+	LaterEffects        Reason = "later_steps_had_effects"
+	CodeChanged         Reason = "workflow_definition_unavailable_or_changed"
+	UnsupportedHistory  Reason = "unsupported_history"
 	MalformedJSON       Reason = "malformed_json"
 	Unauthorized        Reason = "unauthorized"
 	Forbidden           Reason = "forbidden"
@@ -45,6 +61,8 @@ type Error struct {
 	Field string
 	// RunID names the run that stood in the way, if one did.
 	RunID string
+	// Failure is the error of the handler that refused, if one did.
+	Failure *abi.Error
 }
 
 func (e *Error) Error() string { return e.Message }

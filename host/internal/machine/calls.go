@@ -1,0 +1,140 @@
+package machine
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/wasm/abi"
+	"github.com/reprise-engine/reprise/wasm/history"
+)
+
+// Call is an open step whose outcome another workflow gives: a child, or a signal.
+type Call struct {
+	history.StepRef
+	// Seq finds the command in the run that StepRef names.
+	Seq    int64
+	Name   string
+	Target string
+	// Child is nil for a signal.
+	Child *abi.ChildPolicy
+}
+
+// IsChild is false for a signal, and for the zero Call.
+func (c Call) IsChild() bool { return c.Child != nil }
+
+func newCall(workflowID string, e *history.Event) Call {
+	call := Call{
+		StepRef: history.StepRef{WorkflowID: workflowID, RunID: e.RunID, Step: e.Step},
+		Seq:     e.Seq, Name: e.Name, Target: e.Target, Child: e.Child,
+	}
+	if call.Target == "" {
+		call.Target = fmt.Sprintf("%s-%d", e.RunID, e.Step)
+	}
+	return call
+}
+
+// Issue sends a call's command to its target.
+func (t *Turn) Issue(call Call, command history.Event) { t.deliver(call.Target, call.StepRef, command) }
+
+func (t *Turn) stopChild(child Call, request history.Type, reason string) {
+	t.deliver(child.Target, child.StepRef, history.Event{Type: request, Reason: reason})
+}
+
+func (t *Turn) leaveChildren() {
+	const reason = "its parent has closed"
+	for _, call := range inOrder(t.Run.Calls) {
+		switch {
+		case !call.IsChild():
+		case call.Child.ParentClose == abi.CancelChild:
+			t.stopChild(call, history.CancelRequested, reason)
+		case call.Child.ParentClose == abi.TerminateChild:
+			t.stopChild(call, history.TerminateRequested, reason)
+		}
+	}
+}
+
+// TakeOutcome records what another workflow says of one of the run's calls,
+// unless that step is over.
+func (t *Turn) TakeOutcome(d *Delivery) {
+	if !t.Open {
+		return
+	}
+	if call := t.Run.Calls[d.Step.Step]; call.StepRef == d.Step {
+		outcome := d.Event
+		outcome.Step, outcome.Name, outcome.Target = call.Step, call.Name, call.Target
+		t.record(outcome)
+	}
+}
+
+// The rest of this file is the side of the workflow that is called.
+
+// StartOf is the start that a delivered ChildWorkflowScheduled asks for.
+func StartOf(d *Delivery) Start {
+	return Start{
+		Type: d.Event.Name, Arguments: d.Event.Payload, Queue: d.Event.Queue, Policy: d.Event.Child.Duplicate,
+		Lineage: history.Lineage{Parent: &d.Step, RunTimeoutMS: d.Event.Child.RunTimeoutMS},
+	}
+}
+
+// IsChildOf reports whether the current run is open, and answers to that step.
+func (t *Turn) IsChildOf(step history.StepRef) bool {
+	return t.Open && t.Run.Parent != nil && *t.Run.Parent == step
+}
+
+// AnswerStart tells a parent that its child has started, or why it could not.
+func (t *Turn) AnswerStart(d *Delivery, refusal error) {
+	outcome := history.Event{Type: history.ChildRunStarted, TargetRun: t.RunID}
+	if refusal != nil {
+		outcome = history.Event{Type: history.ChildRunFailed, Error: failureOf(refusal)}
+	}
+	t.deliver(d.From, d.Step, outcome)
+}
+
+func failureOf(refusal error) *abi.Error {
+	return &abi.Error{Type: string(problem.ReasonOf(refusal)), Message: refusal.Error(), NonRetryable: true}
+}
+
+// TakeStop cancels or terminates the run, if it is still the sender's child.
+func (t *Turn) TakeStop(d *Delivery) {
+	switch {
+	case !t.IsChildOf(d.Step):
+	case d.Event.Type == history.CancelRequested:
+		t.requestCancel(d.Event.Reason)
+	default:
+		t.terminate(d.Event.Reason)
+	}
+}
+
+// TakeSignal records a signal from another workflow, and answers the sender.
+// It refuses only when the signal can be tried again later.
+func (t *Turn) TakeSignal(d *Delivery) error {
+	err := t.Signal(Signal{ID: fmt.Sprintf("%s-%d", d.Step.RunID, d.Step.Step), Name: d.Event.Name, Arguments: d.Event.Payload})
+	switch {
+	case problem.ReasonOf(err) == problem.Backlog:
+		return err
+	case err != nil:
+		t.deliver(d.From, d.Step, history.Event{Type: history.SignalUndelivered, Error: failureOf(err)})
+	default:
+		t.deliver(d.From, d.Step, history.Event{Type: history.SignalDelivered, Payload: history.JSONPayload([]byte("null"))})
+	}
+	return nil
+}
+
+func (t *Turn) tellParent(last *history.Event) {
+	outcome := history.Event{TargetRun: t.RunID}
+	stopped := func(kind string) *abi.Error {
+		return &abi.Error{Type: kind, Message: fmt.Sprintf("child %q was %s: %s", t.ID, kind, cmp.Or(last.Reason, "no reason was given"))}
+	}
+	switch t.Run.Status {
+	case Completed:
+		outcome.Type, outcome.Payload = history.ChildRunCompleted, last.Payload
+	case Cancelled:
+		outcome.Type, outcome.Error = history.ChildRunCancelled, stopped(abi.ErrorCancelled)
+	case Terminated:
+		outcome.Type, outcome.Error = history.ChildRunTerminated, stopped(abi.ErrorTerminated)
+	default:
+		outcome.Type, outcome.Error = history.ChildRunFailed, storable(last.Error)
+	}
+	t.deliver(t.Run.Parent.WorkflowID, *t.Run.Parent, outcome)
+}

@@ -1,0 +1,57 @@
+package machine
+
+import (
+	"fmt"
+
+	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/wasm/abi"
+	"github.com/reprise-engine/reprise/wasm/history"
+)
+
+// Update names one call of an update handler.
+type Update struct {
+	ID   string
+	Name string
+}
+
+// UpdateOutcome is how an update ended. Error is nil if it has a Result.
+type UpdateOutcome struct {
+	ID     string
+	Result history.Payload
+	Error  *abi.Error
+}
+
+// CheckUpdate refuses an update that the run could not take, whatever its validator says.
+func (t *Turn) CheckUpdate(runID string, arguments history.Payload) error {
+	if err := t.RequireOpen(runID); err != nil {
+		return err
+	}
+	if t.Run.Status == Blocked {
+		return problem.New(problem.RunBlocked, "workflow %q is blocked, so it cannot take an update: %s", t.ID, t.Run.Blocked.Reason)
+	}
+	if open := t.Run.OpenSteps(); open >= t.limits.OpenSteps {
+		return t.limits.Over(&t.limits.OpenSteps, problem.Backlog, "the run has %d open steps and updates", open)
+	}
+	return t.checkRoom(2, int64(len(arguments.Data)))
+}
+
+// AcceptUpdate records an update that has passed CheckUpdate and its validator.
+func (t *Turn) AcceptUpdate(u Update, arguments history.Payload) {
+	t.record(history.Event{Type: history.UpdateAccepted, ID: u.ID, Name: u.Name, Payload: arguments})
+}
+
+func (t *Turn) finishUpdate(command history.Event) {
+	if update, awaited := t.Run.Updates[command.Update]; awaited {
+		command.ID = update.ID
+		t.updates = append(t.updates, UpdateOutcome{ID: update.ID, Result: command.Payload, Error: command.Error})
+	}
+	t.record(command)
+}
+
+func (t *Turn) abandonUpdates(status Status) {
+	for _, update := range inOrder(t.Run.Updates) {
+		t.updates = append(t.updates, UpdateOutcome{ID: update.ID, Error: &abi.Error{
+			Type: abi.ErrorClosed, Message: fmt.Sprintf("the run ended (%s) before update %q had finished", status, update.Name),
+		}})
+	}
+}
