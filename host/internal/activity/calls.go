@@ -3,6 +3,7 @@ package activity
 import (
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -35,6 +36,8 @@ func (a *attempt) Call(fn abi.Func, head, body []byte) ([]byte, error) {
 		return nil, a.fail(fn, head)
 	case abi.FuncHeartbeat:
 		return nil, a.beat(body)
+	case abi.FuncEmit:
+		return nil, a.emit(head, body)
 	case abi.FuncSecret:
 		return a.secret(head)
 	case abi.FuncHTTPRequest:
@@ -98,6 +101,22 @@ func (a *attempt) beat(body []byte) error {
 	default:
 		return nil
 	}
+}
+
+func (a *attempt) emit(head, body []byte) error {
+	stream, err := abi.ParseHead[abi.Name](abi.FuncEmit, head)
+	if err != nil {
+		return err
+	}
+	chunk, err := abi.ParseValue(abi.FuncEmit, body)
+	if err != nil {
+		return err
+	}
+	l := a.runner.limits
+	if err := errors.Join(l.CheckName("the stream's name", stream.Name), l.CheckValue("the chunk", chunk)); err != nil {
+		return limitError(err)
+	}
+	return a.Emit(a.ctx, stream.Name, history.JSONPayload(chunk))
 }
 
 func (a *attempt) secret(head []byte) ([]byte, error) {

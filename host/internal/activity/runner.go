@@ -11,6 +11,7 @@ import (
 	"github.com/reprise-engine/reprise/host/internal/catalog"
 	"github.com/reprise-engine/reprise/host/internal/limits"
 	"github.com/reprise-engine/reprise/host/internal/machine"
+	"github.com/reprise-engine/reprise/wasm/history"
 	"github.com/reprise-engine/reprise/wasm/sandbox"
 )
 
@@ -46,6 +47,8 @@ type Request struct {
 	Task machine.Task
 	// Stop is closed when the workflow asks the activity to stop.
 	Stop <-chan struct{}
+	// Emit stores a chunk of an output stream.
+	Emit func(ctx context.Context, stream string, chunk history.Payload) error
 }
 
 // NewRunner returns a runner, which must be closed.

@@ -104,7 +104,11 @@ func (c *Catalog) loadStored(ctx context.Context, namespace, hash string) error 
 func (c *Catalog) moduleBytes(ctx context.Context, namespace, hash string) ([]byte, error) {
 	var wasm []byte
 	query := store.RecordQuery{Namespace: namespace, Kind: kindModulePart, KeyPrefix: hash + "/"}
-	if err := c.storage.EachRecord(ctx, query, func(part store.Record) { wasm = append(wasm, part.Data...) }); err != nil {
+	err := c.storage.EachRecord(ctx, query, func(part store.Record) error {
+		wasm = append(wasm, part.Data...)
+		return nil
+	})
+	if err != nil {
 		return nil, err
 	}
 	if sandbox.Hash(wasm) != hash {

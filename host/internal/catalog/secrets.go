@@ -8,6 +8,7 @@ import (
 	"fmt"
 
 	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/host/internal/storage"
 	"github.com/reprise-engine/reprise/plugins/store"
 )
 
@@ -82,8 +83,7 @@ func (c *Catalog) DeleteSecret(ctx context.Context, namespace, name string) erro
 	if err != nil {
 		return err
 	}
-	write := store.RecordWrite{Record: store.Record{RecordKey: record.RecordKey}, Expect: store.Any, Delete: true}
-	_, err = c.storage.ApplyOne(ctx, store.Change{Namespace: namespace, Records: []store.RecordWrite{write}})
+	_, err = c.storage.ApplyOne(ctx, store.Change{Namespace: namespace, Records: []store.RecordWrite{storage.Delete(record.RecordKey)}})
 	return err
 }
 
@@ -91,6 +91,9 @@ func (c *Catalog) DeleteSecret(ctx context.Context, namespace, name string) erro
 func (c *Catalog) SecretNames(ctx context.Context, namespace string) ([]string, error) {
 	names := []string{}
 	err := c.storage.EachRecord(ctx, store.RecordQuery{Namespace: namespace, Kind: kindSecret, OmitData: true},
-		func(record store.Record) { names = append(names, record.Key) })
+		func(record store.Record) error {
+			names = append(names, record.Key)
+			return nil
+		})
 	return names, err
 }

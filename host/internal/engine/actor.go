@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/reprise-engine/reprise/host/internal/machine"
+	"github.com/reprise-engine/reprise/host/internal/mail"
 	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/wasm/history"
 	"github.com/reprise-engine/reprise/wasm/replay"
@@ -37,6 +38,7 @@ type actor struct {
 	version int64
 	state   *machine.State
 	guest   *replay.Guest
+	streams mail.Streams
 	// replayFailure says why there is no guest, if the code is to blame.
 	replayFailure *history.Blocked
 	// contended means that a turn has been lost, so checkpoints are worth their cost.
@@ -51,9 +53,12 @@ type request struct {
 	apply func(*turn) error
 	// needsGuest means that the run's code may be given an event.
 	needsGuest bool
+	// inspects means that the code is to be read, even if the run is blocked or closed.
+	inspects bool
 	// expectsNew lets the turn skip its read, and count on the guard instead.
 	expectsNew bool
-	// again is set once a turn with this request has been thrown away.
+	// again is set once a turn with this request has been thrown away. The
+	// next reads afresh all that it could have taken from a cache.
 	again bool
 
 	ctx  context.Context
@@ -69,6 +74,9 @@ func (s spoiled) Unwrap() error { return s.error }
 // errLookAgain asks for a new turn, on state that has been read afresh.
 var errLookAgain = errors.New("the turn must be done again")
 
+// errNextTurn asks to end the turn before this request, which has changed nothing.
+var errNextTurn = errors.New("the request must wait for the next turn")
+
 // takeTurn serves some of the batch, and returns the requests that still wait.
 func (a *actor) takeTurn(ctx context.Context, batch []*request) []*request {
 	batch = slices.DeleteFunc(batch, func(r *request) bool { return r.ctx.Err() != nil })
@@ -80,10 +88,17 @@ func (a *actor) takeTurn(ctx context.Context, batch []*request) []*request {
 		return a.fail(batch, err)
 	}
 	taken := 0
-	for taken < len(batch) && t.Bytes() < maxTurnBytes {
+	for taken < len(batch) && !t.full() {
 		r := batch[taken]
-		r.err = t.take(r)
-		if _, isSpoiled := errors.AsType[spoiled](r.err); isSpoiled || (r.err != nil && !problem.IsRefusal(r.err)) {
+		if r.err = t.take(r); errors.Is(r.err, errNextTurn) {
+			break
+		}
+		_, isSpoiled := errors.AsType[spoiled](r.err)
+		if isSpoiled && !r.again {
+			// No guard will check what this refusal rests on, such as the deployment.
+			r.err = errLookAgain
+		}
+		if isSpoiled || (r.err != nil && !problem.IsRefusal(r.err)) {
 			return a.abandon(batch, taken)
 		}
 		taken++
@@ -100,7 +115,12 @@ func (a *actor) takeTurn(ctx context.Context, batch []*request) []*request {
 	for _, r := range batch[:taken] {
 		r.done <- r.err
 	}
-	a.tidy(ctx)
+	if t.Bytes() > 0 && a.state.Run.Status != machine.Running {
+		// The run has just closed or is blocked. A query would load it again.
+		a.dropGuest()
+		a.dropCheckpoint()
+	}
+	a.saveCheckpoint(ctx)
 	return batch[taken:]
 }
 
@@ -133,16 +153,6 @@ func (a *actor) fail(batch []*request, err error) []*request {
 	return nil
 }
 
-// tidy lets go of what the committed state no longer needs.
-func (a *actor) tidy(ctx context.Context) {
-	if a.state.Run == nil || a.state.Run.Status != machine.Running {
-		a.dropGuest()
-		a.dropCheckpoint()
-	} else if a.contended {
-		a.saveCheckpoint(ctx)
-	}
-}
-
 func (a *actor) dropGuest() {
 	if a.guest != nil {
 		a.guest.Close()
@@ -152,7 +162,7 @@ func (a *actor) dropGuest() {
 
 func (a *actor) dropState() {
 	a.dropGuest()
-	a.state = nil
+	a.state, a.streams = nil, nil
 	a.latest.Store(nil)
 }
 
@@ -180,4 +190,12 @@ func (a *actor) memoryBytes() int64 {
 		total += latest.Last.Size()
 	}
 	return total
+}
+
+// spoilIf marks the refusal of a request's second half, if its first half has changed the state.
+func spoilIf(changed bool, err error) error {
+	if changed && problem.IsRefusal(err) {
+		return spoiled{err}
+	}
+	return err
 }

@@ -3,10 +3,9 @@ package engine
 import (
 	"container/list"
 	"context"
-	"crypto/sha256"
-	"encoding/binary"
-	"encoding/hex"
 	"sync"
+
+	"github.com/reprise-engine/reprise/host/internal/storage"
 )
 
 // maxTurnInputs bounds the requests that one turn takes from a mailbox.
@@ -19,17 +18,7 @@ type Address struct {
 }
 
 // topic is a short key for the address, which brokers carry between hosts.
-func (a Address) topic() string { return digest(a.Namespace, a.WorkflowID) }
-
-// digest hashes parts so that no two lists of them collide.
-func digest(parts ...string) string {
-	joined := make([]byte, 0, 256)
-	for _, part := range parts {
-		joined = append(binary.AppendUvarint(joined, uint64(len(part))), part...)
-	}
-	sum := sha256.Sum256(joined)
-	return hex.EncodeToString(sum[:16])
-}
+func (a Address) topic() string { return storage.Digest(a.Namespace, a.WorkflowID) }
 
 // actors is the cache of workflows, and their mailboxes. An actor has a
 // goroutine only while it has mail; an idle one may be evicted at any time.

@@ -17,10 +17,11 @@ type checkpoint struct {
 	guest *replay.Guest
 }
 
-// saveCheckpoint copies the state, which must be committed, unless the last copy is recent.
+// saveCheckpoint copies the state, which must be committed, if the run is
+// contended and the last copy is not recent.
 func (a *actor) saveCheckpoint(ctx context.Context) {
 	run := a.state.Run
-	if a.guest == nil {
+	if !a.contended || a.guest == nil || run.Status != machine.Running {
 		return
 	}
 	if last := a.checkpoint; last != nil && last.run.RunID == run.RunID &&

@@ -3,6 +3,7 @@ package engine
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/storage"
@@ -15,12 +16,19 @@ import (
 func (t *turn) commit() (bool, error) {
 	a, e := t.actor, t.actor.engine
 	effects := t.Effects()
-	if effects.Empty() && len(t.records) == 0 {
+	if effects.Empty() && len(t.records) == 0 && (t.box == nil || !t.box.Changed()) {
 		return t.confirmVersion()
 	}
 	change, err := t.change(&effects)
 	if err != nil {
 		return false, err
+	}
+	if t.box != nil {
+		expiries, err := t.box.AddTo(&change)
+		if err != nil {
+			return false, err
+		}
+		effects.Tasks = mergeTasks(effects.Tasks, expiries)
 	}
 	plan := e.planTasks(&change, effects.Tasks)
 	defer plan.releaseUnstarted()
@@ -44,7 +52,8 @@ func (t *turn) commit() (bool, error) {
 // confirmVersion stands in for the guard of a turn that has nothing to store:
 // its refusals and reads count only if the state was current.
 func (t *turn) confirmVersion() (bool, error) {
-	if t.fresh {
+	// Messages are read after the state, and so may be newer than it.
+	if t.fresh && t.box == nil {
 		return true, nil
 	}
 	_, version, err := t.actor.engine.readWorkflow(t.ctx, t.actor.Address)
@@ -82,7 +91,23 @@ func (t *turn) change(effects *machine.Effects) (store.Change, error) {
 		}
 		change.Runs = append(change.Runs, row)
 	}
+	for _, outcome := range effects.Updates {
+		write, err := updateRecord(t.actor.Address, outcome)
+		if err != nil {
+			return store.Change{}, err
+		}
+		change.Records = append(change.Records, write)
+	}
 	return change, nil
+}
+
+// mergeTasks lets a later effect on a task stand in for an earlier one.
+func mergeTasks(earlier, later []machine.TaskEffect) []machine.TaskEffect {
+	replaced := make(map[machine.TaskKey]bool, len(later))
+	for _, effect := range later {
+		replaced[effect.TaskKey] = true
+	}
+	return append(slices.DeleteFunc(earlier, func(e machine.TaskEffect) bool { return replaced[e.TaskKey] }), later...)
 }
 
 // publish shows a committed turn to those who wait for it, and to the log.

@@ -3,16 +3,11 @@ package engine
 import (
 	"cmp"
 	"context"
-	"maps"
-	"slices"
 
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/plugins/store"
 	"github.com/reprise-engine/reprise/wasm/history"
 )
-
-// maxDescribedSteps bounds the open steps that a description lists.
-const maxDescribedSteps = 1000
 
 // Description is a run, with what it was given and what it waits for.
 type Description struct {
@@ -20,10 +15,9 @@ type Description struct {
 	Input    history.Payload
 	Current  bool
 	RunCount int64
-	// Activities are the first of the OpenSteps, in order.
-	Activities []machine.Activity
-	OpenSteps  int64
-	WakeAt     int64
+	// Open is what the current run waits for. It is empty for any other.
+	Open   *machine.Run
+	WakeAt int64
 }
 
 // Describe reads a run. An empty runID means the current one.
@@ -33,24 +27,21 @@ func (e *Engine) Describe(ctx context.Context, at Address, runID string) (Descri
 		if t.Run == nil {
 			return machine.NotFound(at.WorkflowID)
 		}
-		seen = Description{RunCount: t.Runs, Current: runID == "" || runID == t.RunID}
+		seen = Description{RunCount: t.Runs, Current: runID == "" || runID == t.RunID, Open: &machine.Run{}}
 		if seen.Current {
-			seen.Summary, seen.WakeAt, seen.OpenSteps = t.Run.Summary, t.WakeAt, t.Run.OpenSteps()
-			seen.Activities = slices.Collect(maps.Values(t.Run.Activities))
+			seen.Summary, seen.WakeAt, seen.Open = t.Run.Summary, t.WakeAt, t.Run.Clone()
 		}
 		return nil
 	}})
 	if err != nil {
 		return Description{}, err
 	}
-	slices.SortFunc(seen.Activities, func(a, b machine.Activity) int { return cmp.Compare(a.Step, b.Step) })
-	seen.Activities = seen.Activities[:min(len(seen.Activities), maxDescribedSteps)]
 	if !seen.Status.Open() {
 		if seen.Result, err = e.readResult(ctx, at, cmp.Or(runID, seen.RunID)); err != nil {
 			return Description{}, err
 		}
 	}
-	started, err := e.readEvent(ctx, at.Namespace, machine.EventRef{RunID: seen.RunID, Seq: seen.StartSeq})
+	started, err := e.readEvent(ctx, at.Namespace, &seen.Summary, seen.StartSeq)
 	if err != nil {
 		return Description{}, err
 	}

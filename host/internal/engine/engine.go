@@ -91,6 +91,16 @@ func (e *Engine) Close() {
 	e.runner.Close()
 }
 
+// Stopping reports whether the host has begun to shut down.
+func (e *Engine) Stopping() bool {
+	select {
+	case <-e.stopping:
+		return true
+	default:
+		return false
+	}
+}
+
 func (e *Engine) now() int64 { return e.Clock.Now().UnixMicro() }
 
 var errStopping = problem.New(problem.Unavailable, "the host is shutting down")

@@ -93,6 +93,11 @@ func (ls *leases) endingBefore(limit int64) []task {
 }
 
 func (e *Engine) markLeased(t *task) {
+	if t.Lease != 0 && t.Attempt != nil {
+		lost := *t.Attempt
+		lost.Lost++
+		t.Attempt = &lost
+	}
 	t.Lease, t.DueAt = storage.NewVersion(), e.now()+e.Lease.Microseconds()
 }
 
@@ -204,6 +209,6 @@ func (e *Engine) drainLeases() {
 // handBack ends leases early, so that the next host need not wait for them to run out.
 func (e *Engine) handBack(tasks []task) {
 	now := e.now()
-	_, err := e.rewrite(e.ctx, tasks, func(t *task) { t.Lease, t.DueAt = 0, now })
+	_, err := e.rewrite(e.ctx, tasks, func(t *task) { t.DueAt = now })
 	e.logFailure(e.ctx, "hand back unfinished tasks", err)
 }

@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/reprise-engine/reprise/host/internal/limits"
 	"github.com/reprise-engine/reprise/host/internal/machine"
@@ -20,11 +19,14 @@ func (a *actor) load(ctx context.Context, batch []*request) (fresh bool, err err
 		a.version, a.state = store.Absent, &machine.State{Namespace: a.Namespace, ID: a.WorkflowID}
 		return false, nil
 	}
-	needsGuest := slices.ContainsFunc(batch, func(r *request) bool { return r.needsGuest })
-	if needsGuest && a.state != nil && a.guest == nil && a.state.Open && a.state.Run.Status == machine.Running {
+	var needs request
+	for _, r := range batch {
+		needs.needsGuest, needs.inspects, needs.again = needs.needsGuest || r.needsGuest, needs.inspects || r.inspects, needs.again || r.again
+	}
+	if a.state != nil && a.state.Run != nil && a.guest == nil && a.replayFailure == nil && needs.guestFor(a.state.Run.Status) {
 		a.dropState()
 	}
-	if stale := a.stale.Swap(false); a.state != nil && !stale {
+	if stale := a.stale.Swap(false); a.state != nil && !stale && !needs.again {
 		return false, nil
 	}
 	workflow, version, err := a.engine.readWorkflow(ctx, a.Address)
@@ -32,19 +34,25 @@ func (a *actor) load(ctx context.Context, batch []*request) (fresh bool, err err
 		return true, err
 	}
 	a.latest.Store(nil)
-	run, err := a.loadRun(ctx, workflow, needsGuest)
-	a.version, a.state = version, &machine.State{Namespace: a.Namespace, ID: a.WorkflowID, Workflow: workflow, Run: run}
+	run, err := a.loadRun(ctx, workflow, &needs)
+	a.version, a.streams = version, nil
+	a.state = &machine.State{Namespace: a.Namespace, ID: a.WorkflowID, Workflow: workflow, Run: run}
 	if err == nil {
-		a.tidy(ctx)
+		a.saveCheckpoint(ctx)
 	}
 	return true, err
 }
 
+// guestFor reports whether the request needs the code of a run with that status.
+func (r *request) guestFor(status machine.Status) bool {
+	return r.inspects || (r.needsGuest && status == machine.Running)
+}
+
 // loadRun brings the current run up to date from the nearest point that the
 // actor has: its state, its checkpoint, or the start of the history.
-func (a *actor) loadRun(ctx context.Context, w machine.Workflow, needsGuest bool) (*machine.Run, error) {
-	if w.Open && a.state != nil && a.state.RunID == w.RunID {
-		return a.state.Run, a.catchUp(ctx, a.state.Run, w)
+func (a *actor) loadRun(ctx context.Context, w machine.Workflow, needs *request) (*machine.Run, error) {
+	if w.RunID != "" && a.state != nil && a.state.RunID == w.RunID && (w.Open || needs.inspects) {
+		return a.state.Run, a.catchUp(ctx, a.state.Run, a.state.Run.Summary, w.LastSeq)
 	}
 	a.dropGuest()
 	if w.RunID == "" {
@@ -53,25 +61,26 @@ func (a *actor) loadRun(ctx context.Context, w machine.Workflow, needsGuest bool
 	if w.Open {
 		if restored := a.restoreCheckpoint(ctx, w.RunID); restored != nil {
 			a.guest = restored.guest
-			return restored.run, a.catchUp(ctx, restored.run, w)
+			return restored.run, a.catchUp(ctx, restored.run, restored.run.Summary, w.LastSeq)
 		}
 	}
+	a.dropCheckpoint()
 	summary, err := a.engine.readRun(ctx, a.Address, w.RunID)
-	if err != nil || !w.Open {
+	if err != nil || (!w.Open && !needs.inspects) {
 		return &machine.Run{Summary: summary, Seq: w.LastSeq, Clock: summary.ClosedAt}, err
 	}
-	if needsGuest && summary.Status == machine.Running {
-		if a.guest, err = a.engine.newGuest(ctx, a.Namespace, summary.Module); err != nil {
+	if needs.guestFor(summary.Status) {
+		if a.guest, err = a.engine.newGuest(ctx, a.Namespace, summary.Module, replay.Options{}); err != nil {
 			return nil, err
 		}
 	}
 	run := &machine.Run{}
-	return run, a.catchUp(ctx, run, w)
+	return run, a.catchUp(ctx, run, summary, w.LastSeq)
 }
 
 // catchUp applies the events that run lacks, and replays them if there is a guest.
-func (a *actor) catchUp(ctx context.Context, run *machine.Run, w machine.Workflow) error {
-	err := a.engine.eachEventPage(ctx, a.Namespace, w.RunID, run.Seq, w.LastSeq, func(events []history.Event) error {
+func (a *actor) catchUp(ctx context.Context, run *machine.Run, of machine.Summary, lastSeq int64) error {
+	err := a.engine.eachEventPage(ctx, a.Namespace, &of, run.Seq, lastSeq, func(events []history.Event) error {
 		for i := range events {
 			run.Apply(&events[i])
 		}
@@ -79,12 +88,12 @@ func (a *actor) catchUp(ctx context.Context, run *machine.Run, w machine.Workflo
 			return nil
 		}
 		a.engine.counters.replayedEvents.Add(int64(len(events)))
-		return a.noteReplayFailure(a.guest.Feed(ctx, events), w.LastSeq)
+		return a.noteReplayFailure(a.guest.Feed(ctx, events), lastSeq)
 	})
 	if err != nil || a.guest == nil {
 		return err
 	}
-	return a.noteReplayFailure(a.guest.Settle(ctx), w.LastSeq)
+	return a.noteReplayFailure(a.guest.Settle(ctx), lastSeq)
 }
 
 // noteReplayFailure keeps an error that is the code's fault for the next turn
@@ -115,10 +124,10 @@ func blame(err error) *history.Blocked {
 	return nil
 }
 
-func (e *Engine) newGuest(ctx context.Context, namespace, module string) (*replay.Guest, error) {
+func (e *Engine) newGuest(ctx context.Context, namespace, module string, options replay.Options) (*replay.Guest, error) {
 	instance, err := e.Catalog.NewInstance(ctx, namespace, module)
 	if err != nil {
 		return nil, err
 	}
-	return replay.New(instance), nil
+	return replay.New(instance, options), nil
 }

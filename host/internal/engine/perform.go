@@ -8,6 +8,7 @@ import (
 	"github.com/reprise-engine/reprise/host/internal/activity"
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/plugins/store"
+	"github.com/reprise-engine/reprise/wasm/history"
 )
 
 // perform does what a leased task asks. After an error the lease runs out,
@@ -21,11 +22,25 @@ func (e *Engine) perform(ctx context.Context, t *task, stop <-chan struct{}, rel
 		}
 		// The turn may schedule the next activity, which can have this slot.
 		releaseSlot()
-		return e.input(ctx, t, func(turn *turn) { turn.FinishAttempt(t.TaskKey, t.Attempt.Number, outcome) })
+		outcome.Lost = t.Attempt.Lost
+		return e.input(ctx, t, true, func(turn *turn) error {
+			turn.FinishAttempt(t.TaskKey, t.Attempt.Number, outcome)
+			return nil
+		})
 	case machine.StopActivity:
 		return e.stopActivity(ctx, t)
-	case machine.Wake, machine.ExpireStep:
-		return e.input(ctx, t, func(turn *turn) { turn.Fire(t.TaskKey) })
+	case machine.Wake, machine.ExpireStep, machine.ExpireRun:
+		return e.input(ctx, t, t.Kind != machine.ExpireRun, func(turn *turn) error {
+			turn.Fire(t.TaskKey)
+			return nil
+		})
+	case machine.ExpireMessage:
+		return e.input(ctx, t, false, func(turn *turn) error {
+			turn.RemoveTask(t.TaskKey)
+			return turn.mail().Expire(t.Step)
+		})
+	case machine.Deliver:
+		return e.drainLane(ctx, t)
 	default:
 		return fmt.Errorf("this reprise does not know tasks of the kind %q", t.Kind)
 	}
@@ -38,8 +53,11 @@ func (e *Engine) attempt(ctx context.Context, t *task, stop <-chan struct{}) (ma
 	// The renewal of the lease reads the task's own Attempt meanwhile.
 	request, attempt := activity.Request{Namespace: t.namespace, Task: t.Task, Stop: stop}, *t.Attempt
 	request.Task.Attempt = &attempt
+	request.Emit = func(ctx context.Context, stream string, chunk history.Payload) error {
+		return e.emit(ctx, t, stream, chunk)
+	}
 	if attempt.Arguments.Data == nil {
-		scheduled, err := e.readEvent(ctx, t.namespace, attempt.Scheduled)
+		scheduled, err := e.readEvent(ctx, t.namespace, &machine.Summary{RunID: attempt.Scheduled.RunID}, attempt.Scheduled.Seq)
 		if err != nil {
 			return machine.Outcome{}, err
 		}
@@ -50,12 +68,9 @@ func (e *Engine) attempt(ctx context.Context, t *task, stop <-chan struct{}) (ma
 
 // input gives a task's outcome to its workflow. It waits out an outage of the
 // store, since giving up would mean doing the work again.
-func (e *Engine) input(ctx context.Context, t *task, apply func(*turn)) error {
+func (e *Engine) input(ctx context.Context, t *task, needsGuest bool, apply func(*turn) error) error {
 	for {
-		err := e.actors.submit(ctx, t.address(), &request{needsGuest: true, apply: func(turn *turn) error {
-			apply(turn)
-			return nil
-		}})
+		err := e.actors.submit(ctx, t.address(), &request{needsGuest: needsGuest, apply: apply})
 		if !errors.Is(err, store.ErrUnavailable) || !sleep(ctx, sweepEvery/4) {
 			return err
 		}

@@ -25,8 +25,15 @@ type Target struct {
 type Accepted struct {
 	RunID     string `json:"run"`
 	CommandID string `json:"command,omitempty"`
-	// Existing means that a start was answered with a run that was open.
+	// Existing means that the run or the message was there already.
 	Existing bool `json:"existing,omitempty"`
+	// Started means that a signal or a message began a run.
+	Started bool `json:"started,omitempty"`
+	// Position and Cursor are a message's place in its stream, and the reader's.
+	Position int64 `json:"position,omitempty"`
+	Cursor   int64 `json:"cursor,omitempty"`
+	// Step is the one from which a redrive resumed.
+	Step int64 `json:"step,omitempty"`
 }
 
 // receipt is stored with a command that has a request ID, in the same change.
@@ -48,8 +55,8 @@ func newOnce(to Target, verb string, content ...string) once {
 		return once{}
 	}
 	return once{
-		namespace: to.Namespace, requestID: to.RequestID, content: digest(content...),
-		key: store.RecordKey{Kind: kindReceipt, Key: to.topic() + digest(verb, to.RequestID)},
+		namespace: to.Namespace, requestID: to.RequestID, content: storage.Digest(content...),
+		key: store.RecordKey{Kind: kindReceipt, Key: to.topic() + storage.Digest(verb, to.RequestID)},
 	}
 }
 
@@ -94,7 +101,7 @@ func (t *turn) actOnce(o once, lookUp bool, act func() (Accepted, error)) (*Acce
 	}
 	first := receipt{Accepted: accepted, Content: o.content}
 	data, err := json.Marshal(first)
-	t.records = append(t.records, store.RecordWrite{Record: store.Record{RecordKey: o.key, Version: storage.NewVersion(), Data: data}})
+	t.records = append(t.records, storage.Put(o.key, store.Absent, data))
 	t.remember(o, first)
 	return &accepted, err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/problem"
@@ -60,8 +61,12 @@ func runRow(s *machine.Summary) (store.Run, error) {
 	return store.Run{ID: s.RunID, WorkflowID: s.WorkflowID, Type: s.Type, Status: string(s.Status), Module: s.Module, Data: data}, err
 }
 
-// readEvents reads one page of a run's history.
-func (e *Engine) readEvents(ctx context.Context, namespace, runID string, afterSeq int64, limit int) ([]history.Event, error) {
+// readEvents reads one page of a run's history, from whichever run stores that part.
+func (e *Engine) readEvents(ctx context.Context, namespace string, run *machine.Summary, afterSeq int64, limit int) ([]history.Event, error) {
+	runID := run.RunID
+	if i := slices.IndexFunc(run.Shared, func(s history.Segment) bool { return s.Through > afterSeq }); i >= 0 {
+		runID, limit = run.Shared[i].RunID, int(min(int64(limit), run.Shared[i].Through-afterSeq))
+	}
 	rows, err := e.Storage.Events(ctx, store.EventQuery{Namespace: namespace, RunID: runID, AfterSeq: afterSeq, Limit: limit})
 	if err != nil {
 		return nil, fmt.Errorf("read the history of run %s: %w", runID, err)
@@ -79,14 +84,14 @@ func (e *Engine) readEvents(ctx context.Context, namespace, runID string, afterS
 }
 
 // eachEventPage visits the events after one Seq and up to another, which must all exist.
-func (e *Engine) eachEventPage(ctx context.Context, namespace, runID string, afterSeq, lastSeq int64, visit func([]history.Event) error) error {
+func (e *Engine) eachEventPage(ctx context.Context, namespace string, run *machine.Summary, afterSeq, lastSeq int64, visit func([]history.Event) error) error {
 	for afterSeq < lastSeq {
-		events, err := e.readEvents(ctx, namespace, runID, afterSeq, int(min(lastSeq-afterSeq, store.DefaultLimit)))
+		events, err := e.readEvents(ctx, namespace, run, afterSeq, int(min(lastSeq-afterSeq, store.DefaultLimit)))
 		if err != nil {
 			return err
 		}
 		if len(events) == 0 {
-			return missingEvent(runID, afterSeq+1)
+			return missingEvent(run.RunID, afterSeq+1)
 		}
 		if err := visit(events); err != nil {
 			return err
@@ -96,8 +101,8 @@ func (e *Engine) eachEventPage(ctx context.Context, namespace, runID string, aft
 	return nil
 }
 
-func (e *Engine) readEvent(ctx context.Context, namespace string, ref machine.EventRef) (event *history.Event, err error) {
-	err = e.eachEventPage(ctx, namespace, ref.RunID, ref.Seq-1, ref.Seq, func(events []history.Event) error {
+func (e *Engine) readEvent(ctx context.Context, namespace string, run *machine.Summary, seq int64) (event *history.Event, err error) {
+	err = e.eachEventPage(ctx, namespace, run, seq-1, seq, func(events []history.Event) error {
 		event = &events[0]
 		return nil
 	})

@@ -12,40 +12,27 @@ import (
 	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/host/internal/storage"
 	"github.com/reprise-engine/reprise/plugins/store"
-	"github.com/reprise-engine/reprise/wasm/history"
+	"github.com/reprise-engine/reprise/wasm/replay"
 )
 
 const seedBytes = 16
-
-// Start asks for a run of a workflow type.
-type Start struct {
-	Type      string
-	Arguments history.Payload
-	Queue     string
-	Labels    history.Labels
-	Policy    machine.DuplicatePolicy
-}
 
 // GenerateWorkflowID returns the ID for a start that names none. A repeat of
 // the same request gets the same ID.
 func GenerateWorkflowID(requestID string) string {
 	if requestID != "" {
-		return digest("start", requestID)
+		return storage.Digest("start", requestID)
 	}
 	return storage.NewID().String()
 }
 
 // Start opens a run, and returns once its code has handled the start.
-func (e *Engine) Start(ctx context.Context, to Target, s Start) (Accepted, error) {
+func (e *Engine) Start(ctx context.Context, to Target, s machine.Start) (Accepted, error) {
 	o := newOnce(to, "start", s.Type, string(s.Arguments.Data))
 	var accepted *Accepted
 	r := &request{expectsNew: true}
 	r.apply = func(t *turn) (err error) {
 		accepted, err = t.startOnce(o, s)
-		if problem.IsRefusal(err) && !r.again && t.routes != nil {
-			// The refusal may come from a deployment that is no longer current.
-			return errLookAgain
-		}
 		return err
 	}
 	if err := e.actors.submit(ctx, to.Address, r); err != nil {
@@ -56,9 +43,10 @@ func (e *Engine) Start(ctx context.Context, to Target, s Start) (Accepted, error
 
 // startOnce keeps the receipt of a workflow's first start in the run itself.
 // That is nearly every start, and it saves them a read and a row.
-func (t *turn) startOnce(o once, s Start) (*Accepted, error) {
+func (t *turn) startOnce(o once, s machine.Start) (*Accepted, error) {
 	if o.requestID != "" && t.Runs == 0 {
-		accepted, err := t.start(s, digest(o.requestID)+o.content)
+		s.Request = storage.Digest(o.requestID) + o.content
+		accepted, err := t.start(s)
 		if err == nil {
 			t.remember(o, receipt{Accepted: accepted, Content: o.content})
 		}
@@ -69,11 +57,11 @@ func (t *turn) startOnce(o once, s Start) (*Accepted, error) {
 		if err != nil {
 			return nil, err
 		}
-		if content, same := strings.CutPrefix(first.Request, digest(o.requestID)); same {
+		if content, same := strings.CutPrefix(first.Request, storage.Digest(o.requestID)); same {
 			return o.repeatOf(receipt{Accepted: Accepted{RunID: first.RunID}, Content: content})
 		}
 	}
-	return t.actOnce(o, true, func() (Accepted, error) { return t.start(s, "") })
+	return t.actOnce(o, true, func() (Accepted, error) { return t.start(s) })
 }
 
 func (t *turn) readFirstRun() (machine.Summary, error) {
@@ -88,21 +76,47 @@ func (t *turn) readFirstRun() (machine.Summary, error) {
 	return summaryOf(row)
 }
 
-func (t *turn) start(s Start, request string) (Accepted, error) {
-	route, err := t.route(s.Type)
+func (t *turn) start(s machine.Start) (Accepted, error) {
+	started, err := t.launch(s)
 	if err != nil {
 		return Accepted{}, err
 	}
+	accepted := Accepted{RunID: t.RunID, Existing: !started}
+	return accepted, t.drive()
+}
+
+// launch opens a run on the current deployment. Its code has yet to be driven.
+func (t *turn) launch(s machine.Start) (started bool, err error) {
+	id, err := t.identity(s.Type, storage.NewID().String())
+	if err != nil {
+		return false, err
+	}
+	if started, err = t.Start(s, id); started {
+		err = t.replaceGuest()
+	}
+	return started, err
+}
+
+// launchIfClosed is the start of a signal-or-start or a send-or-start. s may be nil.
+func (t *turn) launchIfClosed(s *machine.Start) (started bool, err error) {
+	if s == nil || t.Open {
+		return false, nil
+	}
+	return t.launch(*s)
+}
+
+func (t *turn) identity(workflowType, runID string) (machine.Identity, error) {
+	route, err := t.route(workflowType)
 	seed := make([]byte, seedBytes)
 	_, _ = rand.Read(seed) // It never fails.
-	started, err := t.Start(machine.Start{
-		RunID: storage.NewID().String(), Seed: seed, Type: s.Type, Arguments: s.Arguments,
-		Module: route.Module, Deployment: route.Deployment, Queue: s.Queue, Request: request, Labels: s.Labels, Policy: s.Policy,
-	})
-	if err != nil {
-		return Accepted{}, err
-	}
-	return Accepted{RunID: t.RunID, Existing: !started}, t.drive()
+	return machine.Identity{RunID: runID, Seed: seed, Module: route.Module, Deployment: route.Deployment}, err
+}
+
+func (t *turn) replaceGuest() (err error) {
+	a := t.actor
+	a.dropGuest()
+	a.guest, err = a.engine.newGuest(t.ctx, a.Namespace, t.Run.Module, replay.Options{})
+	return err
 }
 
 // route finds the current deployment of a workflow type, and makes the turn's
@@ -121,6 +135,9 @@ func (t *turn) route(workflowType string) (catalog.Route, error) {
 	route, deployed := t.routes.Types[workflowType]
 	if deployed {
 		return route, nil
+	}
+	if !t.request.again {
+		return route, errLookAgain
 	}
 	if len(t.routes.Types) == 0 {
 		return route, problem.New(problem.UnknownWorkflowType,

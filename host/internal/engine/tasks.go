@@ -14,6 +14,8 @@ import (
 const (
 	activityQueue = "activities"
 	inputQueue    = "inputs"
+	// parkedQueue holds deliveries that a later one of their lane will take along. Nothing sweeps it.
+	parkedQueue = "parked"
 )
 
 // maxInputTasks is how many timers and other inputs a host delivers at once.
@@ -48,7 +50,7 @@ func queueOf(namespace string, t *machine.Task) string {
 	case t.Kind != machine.RunActivity:
 		return inputQueue
 	case t.Attempt.Remote:
-		return "worker/" + digest(namespace, "activity", t.Attempt.Queue, t.Attempt.Name)
+		return "worker/" + storage.Digest(namespace, "activity", t.Attempt.Queue, t.Attempt.Name)
 	default:
 		return activityQueue
 	}
@@ -78,10 +80,12 @@ func (e *Engine) readTask(ctx context.Context, ref taskRef) (*task, error) {
 func (t *task) put() store.TaskWrite {
 	expect := t.version
 	t.version = storage.NewVersion()
-	data, _ := json.Marshal(t) // Its only raw JSON, the heartbeat, was checked on the way in.
-	return store.TaskWrite{Expect: expect, Task: store.Task{
-		TaskKey: store.TaskKey{RunID: t.RunID, ID: t.ID()}, Version: t.version, Queue: t.queue, DueAt: t.DueAt, Data: data,
-	}}
+	data, _ := json.Marshal(t) // Its raw JSON was checked on the way in.
+	row := store.Task{TaskKey: store.TaskKey{RunID: t.RunID, ID: t.ID()}, Version: t.version, Queue: t.queue, DueAt: t.DueAt, Data: data}
+	if t.Delivery != nil {
+		row.Lane, row.Position = laneOf(&t.Task), t.Delivery.Position
+	}
+	return store.TaskWrite{Task: row, Expect: expect}
 }
 
 // change is put as a change of its own.
@@ -107,7 +111,7 @@ type taskPlan struct {
 // has a slot for, is written already leased, which saves it a commit.
 func (e *Engine) planTasks(change *store.Change, effects []machine.TaskEffect) *taskPlan {
 	plan := &taskPlan{engine: e}
-	now := e.now()
+	now, lastOfLane := e.now(), lastOfEachLane(effects)
 	for _, effect := range effects {
 		if l := e.leases.find(taskRef{change.Namespace, effect.TaskKey}); l != nil {
 			plan.replaced = append(plan.replaced, l)
@@ -118,7 +122,10 @@ func (e *Engine) planTasks(change *store.Change, effects []machine.TaskEffect) *
 		}
 		// The workflow's version guards these writes, whatever claims have done to the rows.
 		t := task{Task: effect.Task, namespace: change.Namespace, queue: queueOf(change.Namespace, &effect.Task), version: store.Any}
-		if pool := e.poolOf(t.queue); pool != nil && t.DueAt <= now && e.leases.isOpen() && pool.tryAcquire() {
+		if t.Delivery != nil && lastOfLane[laneOf(&t.Task)] != t.Delivery.Position {
+			t.queue = parkedQueue
+			change.Tasks = append(change.Tasks, t.put())
+		} else if pool := e.poolOf(t.queue); pool != nil && t.DueAt <= now && e.leases.isOpen() && pool.tryAcquire() {
 			e.markLeased(&t)
 			change.Tasks = append(change.Tasks, t.put())
 			plan.leased = append(plan.leased, t)

@@ -2,15 +2,20 @@ package engine
 
 import (
 	"context"
+	"fmt"
+	"slices"
 
 	"github.com/reprise-engine/reprise/host/internal/catalog"
 	"github.com/reprise-engine/reprise/host/internal/guestlog"
-	"github.com/reprise-engine/reprise/host/internal/limits"
 	"github.com/reprise-engine/reprise/host/internal/machine"
+	"github.com/reprise-engine/reprise/host/internal/mail"
 	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/plugins/store"
 	"github.com/reprise-engine/reprise/wasm/history"
 )
+
+// maxContinuations stops code that continues as new for ever without waiting.
+const maxContinuations = 100
 
 // turn is a turn of the machine, with the code that it drives and all else
 // that goes into its change.
@@ -20,13 +25,17 @@ type turn struct {
 	actor *actor
 	// fresh means that the state was read after the turn's requests arrived.
 	fresh bool
-	// request is the one in hand.
-	request *request
+	// request is the one in hand, and continuations counts the runs that it has led to.
+	request       *request
+	continuations int
 
-	// routes is set once the turn has looked up a workflow type.
+	// routes is set once the turn has looked up a workflow type, and box once it has needed messages.
 	routes   *catalog.Routes
+	box      *mail.Box
 	records  []store.RecordWrite
 	receipts map[string]receipt
+	// delivered holds the last position that the turn has taken from each lane.
+	delivered map[string]int64
 	// log is held back until the turn is committed, so that no line shows twice.
 	log guestlog.Buffer
 }
@@ -37,16 +46,32 @@ func (a *actor) begin(ctx context.Context, batch []*request) (*turn, error) {
 		return nil, err
 	}
 	t := &turn{Turn: a.state.Begin(a.engine.now(), a.engine.Limits), ctx: ctx, actor: a, fresh: fresh}
-	if a.replayFailure != nil {
+	// A read that finds the run broken leaves it to an input to record that.
+	if a.replayFailure != nil && t.Run.Status == machine.Running && slices.ContainsFunc(batch, func(r *request) bool { return r.needsGuest }) {
 		t.Block(*a.replayFailure)
-		a.replayFailure = nil
 	}
 	return t, nil
 }
 
+// full reports whether the turn should be committed before it takes more.
+func (t *turn) full() bool {
+	return t.Bytes() >= maxTurnBytes || (t.box != nil && t.box.Bytes() >= maxTurnBytes)
+}
+
+func (t *turn) mail() *mail.Box {
+	if t.box == nil {
+		a := t.actor
+		if a.streams == nil {
+			a.streams = mail.Streams{}
+		}
+		t.box = mail.Open(t.ctx, a.engine.Mail(a.Address), a.engine.Limits, t.Now(), &t.Workflow, a.streams)
+	}
+	return t.box
+}
+
 // take applies one request, and lets the run's code react to it.
 func (t *turn) take(r *request) error {
-	t.request = r
+	t.request, t.continuations = r, 0
 	if r.needsGuest {
 		t.WakeIfDue()
 		if err := t.drive(); err != nil {
@@ -66,65 +91,60 @@ func (t *turn) drive() error {
 		if !waiting {
 			return nil
 		}
-		if err := t.deliver(&input); err != nil {
+		if err := t.deliver(&input); problem.IsRefusal(err) {
+			return spoiled{err}
+		} else if err != nil {
 			return err
 		}
 	}
 }
 
-func (t *turn) deliver(input *history.Event) (err error) {
+func (t *turn) deliver(input *history.Event) error {
 	a := t.actor
-	if input.Type == history.WorkflowStarted {
-		a.dropGuest()
-		if a.guest, err = a.engine.newGuest(t.ctx, a.Namespace, input.Start.Module); err != nil {
-			return err
-		}
-	}
 	if a.guest == nil {
 		return errLookAgain
 	}
-	answer := &answer{limits: a.engine.Limits, log: &t.log}
-	reaction, err := a.guest.Live(t.ctx, input, answer)
-	if why := blame(err); why != nil {
-		why.Handled = input.Seq - 1
-		a.dropGuest()
-		t.Block(*why)
-		return nil
+	if t.box != nil {
+		t.box.Keep()
 	}
+	answer := &answer{turn: t}
+	reaction, err := a.guest.Live(t.ctx, input, answer)
+	switch why := blame(err); {
+	case why != nil:
+		t.BlockAt(input, *why)
+	case err != nil:
+		return err
+	case reaction.Refusal == nil:
+		t.React(input, machine.Reaction{Commands: answer.commands, WakeAt: reaction.WakeAt, UnreadSignals: reaction.UnreadSignals})
+	case t.Run.Parent == nil && t.Run.ContinuedFrom == "":
+		return problem.New(problem.InvalidInput, "%s", reaction.Refusal.Message)
+	default:
+		t.RefuseStart(input, reaction.Refusal)
+	}
+	if t.Run.Status == machine.Blocked || reaction.Refusal != nil {
+		// The guest is ahead of its history now.
+		a.dropGuest()
+		if t.box != nil {
+			t.box.Undo()
+		}
+	} else if t.Run.ContinuedTo != "" {
+		return t.continueRun(&answer.commands[len(answer.commands)-1])
+	}
+	return nil
+}
+
+func (t *turn) continueRun(command *history.Event) error {
+	id, err := t.identity(t.Run.Type, command.TargetRun)
 	if err != nil {
 		return err
 	}
-	if reaction.Refusal != nil {
-		return spoiled{problem.New(problem.InvalidInput, "%s", reaction.Refusal.Message)}
-	}
-	t.React(input.Seq, machine.Reaction{Commands: answer.commands, WakeAt: reaction.WakeAt, UnreadSignals: reaction.UnreadSignals})
-	return nil
+	t.Continue(command, id)
+	return t.replaceGuest()
 }
 
-// answer gathers the commands for one input.
-type answer struct {
-	limits   *limits.Limits
-	log      *guestlog.Buffer
-	commands []history.Event
-	bytes    int64
-}
-
-// overLimit stops a guest whose commands would fill the host's memory.
-type overLimit string
-
-func (o overLimit) Error() string { return string(o) }
-
-func (a *answer) Command(command *history.Event) error {
-	a.commands = append(a.commands, *command)
-	a.bytes += command.Size()
-	l := a.limits
-	if count := int64(len(a.commands)); count > l.Commands {
-		return overLimit(l.Over(&l.Commands, problem.Backlog, "the workflow made %d commands in answer to one event", count).Message)
-	}
-	if a.bytes > l.CommandBytes {
-		return overLimit(l.Over(&l.CommandBytes, problem.TooLarge, "the workflow made %d bytes of commands in answer to one event", a.bytes).Message)
+func (t *turn) countContinuation() error {
+	if t.continuations++; t.continuations > maxContinuations {
+		return overLimit(fmt.Sprintf("the workflow continued as new %d times without waiting for anything", maxContinuations))
 	}
 	return nil
 }
-
-func (a *answer) Log(text []byte) { a.log.Write(text) }

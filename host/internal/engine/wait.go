@@ -43,18 +43,23 @@ type Result struct {
 }
 
 // Result waits until the run has closed or is blocked, or else for wait, and
-// returns how it stands. An empty runID means the run that is current now.
+// returns how it stands. It follows a run that continues as new. An empty runID
+// means the run that is current now.
 func (e *Engine) Result(ctx context.Context, at Address, runID string, wait time.Duration) (result Result, err error) {
 	topic := at.topic()
 	err = e.await(ctx, at, wait, func(mustRead bool) (bool, error) {
 		if a := e.actors.find(topic); a != nil && !mustRead && !a.stale.Load() {
 			// A closed run never changes, and an open one is only a reason to wait.
-			if latest := a.latest.Load(); latest != nil && latest.RunID == runID && latest.Status != machine.Blocked {
+			if latest := a.latest.Load(); latest != nil && latest.RunID == runID && latest.ContinuedTo == "" && latest.Status != machine.Blocked {
 				result = *latest
 				return result.Status != machine.Running, nil
 			}
 		}
-		result, err = e.readResult(ctx, at, runID)
+		for result.ContinuedTo = runID; ; {
+			if result, err = e.readResult(ctx, at, result.ContinuedTo); err != nil || result.ContinuedTo == "" {
+				break
+			}
+		}
 		runID = result.RunID
 		return result.Status != machine.Running, err
 	})
@@ -63,7 +68,7 @@ func (e *Engine) Result(ctx context.Context, at Address, runID string, wait time
 
 func (e *Engine) readResult(ctx context.Context, at Address, runID string) (result Result, err error) {
 	if result.Summary, err = e.readRun(ctx, at, runID); err == nil && !result.Status.Open() {
-		result.Last, err = e.readEvent(ctx, at.Namespace, machine.EventRef{RunID: result.RunID, Seq: result.CloseSeq})
+		result.Last, err = e.readEvent(ctx, at.Namespace, &result.Summary, result.CloseSeq)
 	}
 	return result, err
 }
@@ -79,20 +84,19 @@ type HistoryPage struct {
 // History reads up to limit events after a Seq. If there are none yet and the
 // run is open, it waits for one. An empty runID means the current run.
 func (e *Engine) History(ctx context.Context, at Address, runID string, afterSeq int64, limit int, wait time.Duration) (page HistoryPage, err error) {
-	page.RunID = runID
-	err = e.await(ctx, at, wait, func(bool) (bool, error) {
-		run, err := e.readRun(ctx, at, page.RunID)
-		if err != nil {
+	run := machine.Summary{RunID: runID}
+	err = e.await(ctx, at, wait, func(bool) (_ bool, err error) {
+		if run, err = e.readRun(ctx, at, run.RunID); err != nil {
 			return false, err
 		}
 		page.RunID = run.RunID
-		page.Events, err = e.readEvents(ctx, at.Namespace, run.RunID, afterSeq, limit)
+		page.Events, err = e.readEvents(ctx, at.Namespace, &run, afterSeq, limit)
 		return len(page.Events) > 0 || !run.Status.Open(), err
 	})
 	if err != nil || len(page.Events) == 0 {
 		return page, err
 	}
-	next, err := e.readEvents(ctx, at.Namespace, page.RunID, afterSeq+int64(len(page.Events)), 1)
+	next, err := e.readEvents(ctx, at.Namespace, &run, afterSeq+int64(len(page.Events)), 1)
 	page.More = len(next) > 0
 	return page, err
 }

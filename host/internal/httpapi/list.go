@@ -1,7 +1,9 @@
 package httpapi
 
 import (
+	"cmp"
 	"encoding/base64"
+	"strconv"
 
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/problem"
@@ -26,6 +28,16 @@ func (c *call) pagePosition() (string, error) {
 		return "", errBadPageToken
 	}
 	return string(position), nil
+}
+
+// pageSeq is pagePosition for pages that go by number.
+func (c *call) pageSeq() (int64, error) {
+	position, err := c.pagePosition()
+	seq, notNumber := strconv.ParseInt(cmp.Or(position, "0"), 10, 63)
+	if err != nil || notNumber != nil || seq < 0 {
+		return 0, errBadPageToken
+	}
+	return seq, nil
 }
 
 func list(c *call) (reply, error) {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"slices"
 	"strconv"
 	"time"
 
@@ -15,6 +16,24 @@ import (
 
 // object is a JSON object in a reply.
 type object map[string]any
+
+// encode returns one line of JSON, with its line end.
+func (o object) encode() ([]byte, error) {
+	var line bytes.Buffer
+	encoder := json.NewEncoder(&line)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(o)
+	return line.Bytes(), err
+}
+
+// setOptional adds the fields that are not empty.
+func (o object) setOptional(fields map[string]string) {
+	for key, value := range fields {
+		if value != "" {
+			o[key] = value
+		}
+	}
+}
 
 type reply struct {
 	status int
@@ -33,6 +52,12 @@ var statusOfReason = map[problem.Reason]int{
 	problem.WorkflowNotFound:    http.StatusNotFound,
 	problem.RunNotFound:         http.StatusNotFound,
 	problem.SecretNotFound:      http.StatusNotFound,
+	problem.UnknownQuery:        http.StatusNotFound,
+	problem.UnknownUpdate:       http.StatusNotFound,
+	problem.StreamNotFound:      http.StatusNotFound,
+	problem.InvalidQueryInput:   http.StatusUnprocessableEntity,
+	problem.InvalidUpdateInput:  http.StatusUnprocessableEntity,
+	problem.UpdateRejected:      http.StatusUnprocessableEntity,
 	problem.WrongMethod:         http.StatusMethodNotAllowed,
 	problem.TooLarge:            http.StatusRequestEntityTooLarge,
 	problem.Invalid:             http.StatusUnprocessableEntity,
@@ -60,8 +85,16 @@ func (c *call) errorReply(err error) reply {
 	if refusal.RunID != "" {
 		body["workflow_id"], body["run_id"], body["command_status"] = c.WorkflowID, refusal.RunID, "rejected"
 	}
-	if refusal.Reason == problem.AlreadyStarted {
+	if refusal.Failure != nil {
+		body["failure"] = refusal.Failure
+	}
+	switch refusal.Reason {
+	case problem.AlreadyStarted:
 		body["outcome"] = "rejected_duplicate"
+	case problem.UpdateRejected:
+		body["outcome"], body["update_status"], body["rejection_reason"] = "rejected_invalid_arguments", "rejected", refusal.Reason
+	case problem.MessageConflict:
+		body["outcome"], body["accepted"] = "rejected", false
 	}
 	status, listed := statusOfReason[refusal.Reason]
 	if !listed {
@@ -74,23 +107,21 @@ func (c *call) write(w http.ResponseWriter, r reply) {
 	if c.route != nil && c.route.operation != "" {
 		r.body["control_plane"] = c.controlPlane()
 	}
-	var body bytes.Buffer
-	encoder := json.NewEncoder(&body)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(r.body); err != nil {
+	body, err := r.body.encode()
+	if err != nil {
 		c.write(w, c.errorReply(err))
 		return
 	}
 	header := w.Header()
 	header.Set("Content-Type", "application/json")
-	header.Set("Content-Length", strconv.Itoa(body.Len()))
+	header.Set("Content-Length", strconv.Itoa(len(body)))
 	header.Set("X-Content-Type-Options", "nosniff")
 	header.Set(controlPlaneHeader, controlPlaneVersion)
 	if r.status == http.StatusServiceUnavailable || r.status == http.StatusTooManyRequests {
 		header.Set("Retry-After", "1")
 	}
 	w.WriteHeader(r.status)
-	_, _ = w.Write(body.Bytes()) // A client that has gone needs no telling.
+	_, _ = w.Write(body) // A client that has gone needs no telling.
 }
 
 // controlPlane is the block without which Durable Workflow's command line rejects a reply.
@@ -112,7 +143,7 @@ func (c *call) controlPlane() controlPlane {
 		Schema: "durable-workflow.v2.control-plane-response", Version: 1,
 		Operation: c.route.operation, WorkflowID: c.WorkflowID, Contract: controlPlaneContract,
 	}
-	if c.name != "" {
+	if slices.Contains([]string{"signal", "query", "update"}, c.route.operation) {
 		block.Name, block.NameField = c.name, c.route.operation+"_name"
 	}
 	return block

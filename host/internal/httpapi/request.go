@@ -12,6 +12,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/wasm/history"
 )
@@ -86,19 +87,33 @@ type commandBody struct {
 	Input     json.RawMessage `json:"input"`
 }
 
-// accept checks the common fields, and returns the arguments.
-func (c *call) accept(body commandBody) (history.Payload, error) {
+func (b *commandBody) common() *commandBody { return b }
+
+// readCommand reads the body, checks its common fields and the name in the
+// path, and returns the arguments.
+func (c *call) readCommand(into interface{ common() *commandBody }) (history.Payload, error) {
+	if err := c.readJSON(into); err != nil {
+		return history.Payload{}, err
+	}
+	if err := c.engine.Limits.CheckOptionalName("the name", c.name); err != nil {
+		return history.Payload{}, err
+	}
+	body := into.common()
 	c.RequestID = string(body.RequestID)
 	if err := c.engine.Limits.CheckOptionalName("request_id", c.RequestID); err != nil {
 		return history.Payload{}, err
 	}
-	if isEmpty(body.Input) {
+	return c.arguments(body.Input)
+}
+
+func (c *call) arguments(input json.RawMessage) (history.Payload, error) {
+	if isEmpty(input) {
 		return history.JSONPayload([]byte("[]")), nil
 	}
-	if body.Input[0] != '[' {
+	if input[0] != '[' {
 		return history.Payload{}, problem.Field("input", "must be the list of arguments: put a single one in brackets")
 	}
-	return history.JSONPayload(body.Input), c.engine.Limits.CheckArguments("the input", body.Input)
+	return history.JSONPayload(input), c.engine.Limits.CheckArguments("the input", input)
 }
 
 // number reads a whole number from the query, and cuts it to most.
@@ -116,7 +131,18 @@ func (c *call) number(key string, fallback, least, most int) (int, error) {
 
 // wait reads from the query how long the request may be held.
 func (c *call) wait() (time.Duration, error) {
-	longest := time.Duration(min(c.engine.Limits.LongPollMillis, math.MaxInt32)) * time.Millisecond
 	seconds, err := c.number("wait_seconds", int(defaultWait.Seconds()), 0, math.MaxInt32)
-	return min(time.Duration(seconds)*time.Second, longest), err
+	return c.atMostLongPoll(int64(seconds) * 1000), err
+}
+
+func (c *call) atMostLongPoll(ms int64) time.Duration {
+	return machine.Duration(min(ms, c.engine.Limits.LongPollMillis))
+}
+
+// millis converts a field that gives seconds. It rounds up, since zero means that there is no limit.
+func millis(field string, seconds float64) (int64, error) {
+	if seconds < 0 {
+		return 0, problem.Field(field, "is negative")
+	}
+	return int64(math.Ceil(min(seconds, math.MaxInt64/1e9) * 1000)), nil
 }

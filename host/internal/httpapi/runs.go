@@ -2,7 +2,9 @@ package httpapi
 
 import (
 	"encoding/json"
+	"maps"
 	"net/http"
+	"slices"
 
 	"github.com/reprise-engine/reprise/host/internal/engine"
 	"github.com/reprise-engine/reprise/host/internal/machine"
@@ -35,12 +37,16 @@ func runView(run *machine.Summary) object {
 	}
 }
 
+func blockedView(b *history.Blocked) object {
+	return object{"kind": b.Kind, "reason": b.Reason, "stack": b.Stack}
+}
+
 // addOutcome adds how the run ended, or why it is blocked.
 func addOutcome(view object, r *engine.Result) {
 	switch {
 	case r.Blocked != nil:
-		view["blocked"] = object{"kind": r.Blocked.Kind, "reason": r.Blocked.Reason, "stack": r.Blocked.Stack}
-	case r.Last == nil:
+		view["blocked"] = blockedView(r.Blocked)
+	case r.Last == nil || r.ContinuedTo != "":
 	case r.Status == machine.Completed:
 		view["output"] = valueOf(r.Last.Payload)
 	case r.Last.Error != nil:
@@ -77,19 +83,33 @@ func describe(c *call) (reply, error) {
 	view["namespace"], view["run_count"], view["is_current_run"] = c.Namespace, d.RunCount, d.Current
 	view["payload_codec"], view["input"] = payloadCodec, valueOf(d.Input)
 	view["memo"], view["search_attributes"] = d.Memo, d.SearchAttributes
-	view["waiting_on"], view["open_steps"] = waitingOn(&d), d.OpenSteps
-	view["actions"] = object{"can_signal": open, "can_terminate": open}
+	view["waiting_on"], view["open_steps"] = waitingOn(&d), d.Open.OpenSteps()
+	view["actions"] = object{"can_query": true, "can_signal": open, "can_update": d.Status == machine.Running, "can_cancel": open, "can_terminate": open}
 	view["output"], view["blocked"], view["closed_reason"] = nil, nil, nil
-	if !open {
+	if d.ContinuedTo != "" {
+		view["closed_reason"] = "continued"
+	} else if !open {
 		view["closed_reason"] = d.Status
+	}
+	view["continued_from_run_id"], view["continued_to_run_id"] = optional(d.ContinuedFrom), optional(d.ContinuedTo)
+	view["cancel_requested"], view["parent_workflow_id"] = d.Open.CancelReason != nil, nil
+	if d.Parent != nil {
+		view["parent_workflow_id"] = d.Parent.WorkflowID
 	}
 	addOutcome(view, &d.Result)
 	return ok(view)
 }
 
+// maxWaits bounds the list of what a run waits for.
+const maxWaits = 1000
+
 func waitingOn(d *engine.Description) []object {
 	waits := []object{}
-	for _, activity := range d.Activities {
+	if d.WakeAt != 0 {
+		waits = append(waits, object{"kind": "timer", "fire_at": timestamp(d.WakeAt)})
+	}
+	steps := []object{}
+	for _, activity := range firstOf(d.Open.Activities) {
 		wait := object{
 			"kind": "activity", "name": activity.Name, "step": activity.Step, "attempt": activity.Attempt,
 			"last_error": nil, "next_retry_at": timestamp(activity.RetryAt),
@@ -100,10 +120,25 @@ func waitingOn(d *engine.Description) []object {
 		if activity.Remote {
 			wait["task_queue"] = optional(activity.Queue)
 		}
-		waits = append(waits, wait)
+		steps = append(steps, wait)
 	}
-	if d.WakeAt != 0 {
-		waits = append(waits, object{"kind": "timer", "fire_at": timestamp(d.WakeAt)})
+	for _, call := range firstOf(d.Open.Calls) {
+		wait := object{"kind": "outgoing_signal", "name": call.Name, "step": call.Step, "workflow_id": call.Target}
+		if call.IsChild() {
+			wait["kind"] = "child"
+		}
+		steps = append(steps, wait)
 	}
-	return waits
+	for _, update := range firstOf(d.Open.Updates) {
+		waits = append(waits, object{"kind": "update", "name": update.Name})
+	}
+	for _, stream := range slices.Sorted(maps.Keys(d.Open.Awaited)) {
+		waits = append(waits, object{"kind": "message", "name": stream})
+	}
+	waits = waits[:min(len(waits), maxWaits/2)]
+	return append(steps[:min(len(steps), maxWaits-len(waits)):len(steps)], waits...)
+}
+
+func firstOf[V any](byStep map[int64]V) []V {
+	return machine.InOrder(byStep)[:min(len(byStep), maxWaits)]
 }

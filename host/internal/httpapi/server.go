@@ -31,15 +31,19 @@ type call struct {
 	// Target has the namespace, and the workflow and run that the path names.
 	engine.Target
 	name string
+	// writer is for a handler that streams. It then returns the zero reply.
+	writer http.ResponseWriter
 }
 
 func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	c := &call{Request: r, engine: s.engine}
+	c := &call{Request: r, engine: s.engine, writer: w}
 	answer, err := s.serve(c)
 	if err != nil {
 		answer = c.errorReply(err)
 	}
-	c.write(w, answer)
+	if answer.status != 0 {
+		c.write(w, answer)
+	}
 }
 
 func (s *server) serve(c *call) (reply, error) {

@@ -43,7 +43,7 @@ func (t *Turn) stopChild(child Call, request history.Type, reason string) {
 
 func (t *Turn) leaveChildren() {
 	const reason = "its parent has closed"
-	for _, call := range inOrder(t.Run.Calls) {
+	for _, call := range InOrder(t.Run.Calls) {
 		switch {
 		case !call.IsChild():
 		case call.Child.ParentClose == abi.CancelChild:
@@ -61,10 +61,15 @@ func (t *Turn) TakeOutcome(d *Delivery) {
 		return
 	}
 	if call := t.Run.Calls[d.Step.Step]; call.StepRef == d.Step {
-		outcome := d.Event
-		outcome.Step, outcome.Name, outcome.Target = call.Step, call.Name, call.Target
-		t.record(outcome)
+		t.record(call.Outcome(d))
 	}
+}
+
+// Outcome is the event that records a delivery about the call.
+func (c Call) Outcome(d *Delivery) history.Event {
+	outcome := d.Event
+	outcome.Step, outcome.Name, outcome.Target = c.Step, c.Name, c.Target
+	return outcome
 }
 
 // The rest of this file is the side of the workflow that is called.

@@ -123,7 +123,7 @@ func (t *Turn) Redrive(shared *Run, resumed []history.Event, id Identity) {
 	t.openRun(shared, id.RunID)
 	t.undelivered = resumed
 	t.recordStart(next, id)
-	for _, activity := range inOrder(shared.Activities) {
+	for _, activity := range InOrder(shared.Activities) {
 		if t.queueActivity(activity, history.Payload{}); activity.CancelRequested {
 			t.stopActivity(activity)
 		}

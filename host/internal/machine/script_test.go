@@ -122,8 +122,8 @@ func (s *script) input(t *testing.T, turn *machine.Turn, verb string, a args) er
 	switch verb {
 	case "start":
 		_, err := turn.Start(machine.Start{
-			RunID: fmt.Sprint("r", s.state.Runs+1), Type: "order", Arguments: a.payload("input", "[]"), Policy: machine.DuplicatePolicy(a["policy"]),
-		})
+			Type: "order", Arguments: a.payload("input", "[]"), Policy: abi.DuplicatePolicy(a["policy"]),
+		}, machine.Identity{RunID: fmt.Sprint("r", s.state.Runs+1)})
 		return err
 	case "signal":
 		turn.WakeIfDue()
@@ -169,7 +169,7 @@ func (s *script) react(t *testing.T, turn *machine.Turn, input *history.Event, a
 			reaction.Commands = append(reaction.Commands, command)
 		}
 	}
-	turn.React(input.Seq, reaction)
+	turn.React(input, reaction)
 }
 
 func commandOf(t *testing.T, verb string, a args) history.Event {

@@ -136,8 +136,8 @@ func (r *Run) Clone() *Run {
 // OpenSteps counts the steps and updates that wait for an outcome.
 func (r *Run) OpenSteps() int64 { return int64(len(r.Activities) + len(r.Calls) + len(r.Updates)) }
 
-// inOrder returns a map's values by key, so that no effect depends on a map's order.
-func inOrder[K cmp.Ordered, V any](m map[K]V) []V {
+// InOrder returns a map's values by key, so that no effect depends on a map's order.
+func InOrder[K cmp.Ordered, V any](m map[K]V) []V {
 	values := make([]V, 0, len(m))
 	for _, key := range slices.Sorted(maps.Keys(m)) {
 		values = append(values, m[key])

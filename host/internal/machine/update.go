@@ -49,7 +49,7 @@ func (t *Turn) finishUpdate(command history.Event) {
 }
 
 func (t *Turn) abandonUpdates(status Status) {
-	for _, update := range inOrder(t.Run.Updates) {
+	for _, update := range InOrder(t.Run.Updates) {
 		t.updates = append(t.updates, UpdateOutcome{ID: update.ID, Error: &abi.Error{
 			Type: abi.ErrorClosed, Message: fmt.Sprintf("the run ended (%s) before update %q had finished", status, update.Name),
 		}})

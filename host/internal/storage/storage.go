@@ -5,6 +5,9 @@ package storage
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"math"
@@ -76,9 +79,18 @@ func (s Storage) Record(ctx context.Context, namespace string, key store.RecordK
 
 // PutRecord writes one record if it has the expected version, and reports whether it did.
 func (s Storage) PutRecord(ctx context.Context, namespace string, key store.RecordKey, expect int64, data []byte) (bool, error) {
-	write := store.RecordWrite{Record: store.Record{RecordKey: key, Version: NewVersion(), Data: data}, Expect: expect}
-	outcome, err := s.ApplyOne(ctx, store.Change{Namespace: namespace, Records: []store.RecordWrite{write}})
+	outcome, err := s.ApplyOne(ctx, store.Change{Namespace: namespace, Records: []store.RecordWrite{Put(key, expect, data)}})
 	return outcome == store.Applied, err
+}
+
+// Put is the write of a record, under a new version.
+func Put(key store.RecordKey, expect int64, data []byte) store.RecordWrite {
+	return store.RecordWrite{Record: store.Record{RecordKey: key, Version: NewVersion(), Data: data}, Expect: expect}
+}
+
+// Delete is the removal of a record, whatever its version.
+func Delete(key store.RecordKey) store.RecordWrite {
+	return store.RecordWrite{Record: store.Record{RecordKey: key}, Expect: store.Any, Delete: true}
 }
 
 // First returns the first row of a read, or the zero row.
@@ -91,15 +103,27 @@ func First[Row any](rows []Row, err error) (Row, error) {
 }
 
 // EachRecord visits every record of a query, page by page.
-func (s Storage) EachRecord(ctx context.Context, query store.RecordQuery, visit func(store.Record)) error {
+func (s Storage) EachRecord(ctx context.Context, query store.RecordQuery, visit func(store.Record) error) error {
 	for {
 		records, err := s.Records(ctx, query)
 		if err != nil || len(records) == 0 {
 			return err
 		}
 		for _, record := range records {
-			visit(record)
+			if err := visit(record); err != nil {
+				return err
+			}
 		}
 		query.After = records[len(records)-1].RecordKey
 	}
+}
+
+// Digest makes a short key of parts, so that no two lists of them collide.
+func Digest(parts ...string) string {
+	joined := make([]byte, 0, 256)
+	for _, part := range parts {
+		joined = append(binary.AppendUvarint(joined, uint64(len(part))), part...)
+	}
+	sum := sha256.Sum256(joined)
+	return hex.EncodeToString(sum[:16])
 }

@@ -1,0 +1,99 @@
+package engine
+
+import (
+	"fmt"
+
+	"github.com/reprise-engine/reprise/host/internal/mail"
+	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/host/internal/storage"
+	"github.com/reprise-engine/reprise/wasm/abi"
+	"github.com/reprise-engine/reprise/wasm/history"
+)
+
+// answer serves and gathers the commands for one live input.
+type answer struct {
+	turn     *turn
+	commands []history.Event
+	bytes    int64
+}
+
+// overLimit stops a guest whose commands would fill the host's memory.
+type overLimit string
+
+func (o overLimit) Error() string { return string(o) }
+
+func (a *answer) Log(text []byte) { a.turn.log.Write(text) }
+
+func (a *answer) Command(command *history.Event) error {
+	if err := a.turn.serve(command); err != nil {
+		return err
+	}
+	a.commands = append(a.commands, *command)
+	a.bytes += command.Size()
+	l := a.turn.actor.engine.Limits
+	if count := int64(len(a.commands)); count > l.Commands {
+		return overLimit(l.Over(&l.Commands, problem.Backlog, "the workflow made %d commands in answer to one event", count).Message)
+	}
+	if a.bytes > l.CommandBytes {
+		return overLimit(l.Over(&l.CommandBytes, problem.TooLarge, "the workflow made %d bytes of commands in answer to one event", a.bytes).Message)
+	}
+	return nil
+}
+
+// serve fills in the host's answer to a command. It is recorded with the
+// command, so replay never comes here.
+func (t *turn) serve(command *history.Event) error {
+	switch {
+	case command.Type.ReadsInbox():
+		return t.readInbox(command)
+	case command.Message != nil:
+		return t.send(command)
+	case command.Type == history.WorkflowContinuedAsNew:
+		command.TargetRun = storage.NewID().String()
+		return t.countContinuation()
+	default:
+		return nil
+	}
+}
+
+func (t *turn) readInbox(command *history.Event) (err error) {
+	read := t.mail().Peek
+	switch command.Type {
+	case history.MessagesCounted:
+		command.Count, err = t.mail().Count(command.Name)
+		return err
+	case history.MessagesReceived:
+		read = t.mail().Receive
+	}
+	messages, err := read(command.Name, command.Limit)
+	if err != nil {
+		return err
+	}
+	if command.Count = int64(len(messages)); command.Type == history.MessagesReceived {
+		for _, m := range messages {
+			command.Consumed = append(command.Consumed, m.Seq)
+		}
+	}
+	command.Payload, err = mail.ForGuest(messages)
+	return err
+}
+
+func (t *turn) send(command *history.Event) error {
+	// A send is known by its step, never by its content.
+	command.Message.ID = fmt.Sprintf("%s-%d", t.RunID, command.Step)
+	command.Message.From, command.Message.SentAtUS = t.ID, t.Now()
+	message := mail.Message{Message: *command.Message, Arguments: mail.AsArguments(command.Payload)}
+	if command.Type == history.MessagePublished {
+		message.Source = &mail.Source{RunID: t.RunID, Step: command.Step}
+		return t.mail().Publish(message)
+	}
+	stored, repeat, err := t.mail().Send(message)
+	if problem.IsRefusal(err) {
+		command.Error = &abi.Error{Type: abi.ErrorConflict, Message: err.Error(), NonRetryable: true}
+		return nil
+	}
+	if err == nil && repeat {
+		command.Message, command.Repeat = &stored.Message, true
+	}
+	return err
+}

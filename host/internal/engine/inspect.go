@@ -1,0 +1,172 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+
+	"github.com/reprise-engine/reprise/host/internal/machine"
+	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/wasm/abi"
+	"github.com/reprise-engine/reprise/wasm/history"
+	"github.com/reprise-engine/reprise/wasm/replay"
+)
+
+// Query asks a copy of the run's code, which has seen every input that was
+// acknowledged before the call. It returns the run that answered.
+func (e *Engine) Query(ctx context.Context, to Target, name string, arguments history.Payload) (runID string, result history.Payload, err error) {
+	runID, answer, err := e.inspect(ctx, to, abi.Event{Kind: abi.KindQuery, Name: name, Body: arguments.Data})
+	verdicts := verdicts{unknown: problem.UnknownQuery, invalid: problem.InvalidQueryInput, rejected: problem.QueryRejected}
+	if err = verdicts.of(answer, err); err == nil {
+		err = e.Limits.CheckValue("the query's result", answer.Result)
+	}
+	return runID, history.JSONPayload(answer.Result), err
+}
+
+// Stack returns where the run's code is waiting, or where it was blocked.
+func (e *Engine) Stack(ctx context.Context, to Target) (runID, stack string, err error) {
+	run, err := e.readRun(ctx, to.Address, to.RunID)
+	if err != nil {
+		return "", "", err
+	}
+	if run.Blocked != nil && run.Blocked.Stack != "" {
+		return run.RunID, run.Blocked.Stack, nil
+	}
+	runID, answer, err := e.inspect(ctx, to, abi.Event{Kind: abi.KindStack})
+	if err = (verdicts{problem.QueryRejected, problem.QueryRejected, problem.QueryRejected}).of(answer, err); err != nil {
+		return "", "", err
+	}
+	if json.Unmarshal(answer.Result, &stack) != nil {
+		stack = string(answer.Result)
+	}
+	return runID, stack, nil
+}
+
+// verdicts are the reasons for the ways in which a read-only event can fail.
+type verdicts struct{ unknown, invalid, rejected problem.Reason }
+
+func (v verdicts) of(answer replay.Answer, err error) error {
+	if why := blame(err); why != nil {
+		refusal := problem.New(v.rejected, "the workflow's code crashed, which has not harmed the run: %s", why.Reason)
+		refusal.Failure = &abi.Error{Type: abi.ErrorCrashed, Message: why.Reason, Stack: why.Stack}
+		return refusal
+	}
+	switch {
+	case err != nil || answer.Result != nil:
+		return err
+	case answer.Failure != nil:
+		refusal := problem.New(v.rejected, "%s", answer.Failure.Message)
+		refusal.Failure = answer.Failure
+		return refusal
+	case answer.Refusal == nil:
+		return problem.New(v.rejected, "the workflow's code gave no answer: a query handler or a validator must not wait")
+	case answer.Refusal.Type == abi.ErrorInvalidInput:
+		return problem.New(v.invalid, "%s", answer.Refusal.Message)
+	default:
+		return problem.New(v.unknown, "%s", answer.Refusal.Message)
+	}
+}
+
+// errNeedsInbox ends a read that has asked for messages outside a turn.
+var errNeedsInbox = errors.New("the inbox can only be read in a turn")
+
+// inspect delivers a read-only event outside the workflow's turns, so that a
+// slow handler holds up no input. One that looks at the inbox is run again
+// within a turn, where the messages are those of the state that it sees.
+func (e *Engine) inspect(ctx context.Context, to Target, event abi.Event) (runID string, answer replay.Answer, err error) {
+	past, err := e.replayIfClosed(ctx, to)
+	if err != nil {
+		return "", answer, err
+	}
+	var copied *replay.Guest
+	closeCopy := func() {
+		if copied != nil {
+			copied.Close()
+		}
+	}
+	defer closeCopy()
+	if past != nil {
+		defer past.Close()
+	}
+	copyGuest := func(t *turn) (err error) {
+		closeCopy()
+		if runID = cmp.Or(to.RunID, t.RunID); past != nil {
+			copied, err = past.Clone(t.ctx)
+		} else if t.Run != nil && runID != t.RunID {
+			return problem.New(problem.Unavailable, "run %s has just ended: ask again", runID)
+		} else {
+			copied, err = t.copyGuest()
+		}
+		return err
+	}
+	// The copy has one owner at a time, so the caller must not leave while it is in the turn.
+	patient := context.WithoutCancel(ctx)
+	if err = e.actors.submit(patient, to.Address, &request{inspects: past == nil, apply: copyGuest}); err != nil {
+		return "", answer, err
+	}
+	answer, err = copied.Inspect(ctx, event, func(*history.Event) error { return errNeedsInbox })
+	if !errors.Is(err, errNeedsInbox) {
+		return runID, answer, err
+	}
+	var fault error
+	err = e.actors.submit(patient, to.Address, &request{inspects: past == nil, apply: func(t *turn) (err error) {
+		if err = copyGuest(t); err == nil {
+			answer, fault = copied.Inspect(ctx, event, t.readInbox)
+		}
+		return err
+	}})
+	return runID, answer, cmp.Or(err, fault)
+}
+
+// copyGuest returns a copy of the current run's code, which the caller closes.
+func (t *turn) copyGuest() (*replay.Guest, error) {
+	switch a := t.actor; {
+	case t.Run == nil:
+		return nil, machine.NotFound(t.ID)
+	case a.replayFailure != nil:
+		return nil, doesNotReplay(a.replayFailure)
+	case a.guest == nil:
+		// An earlier request of this turn has blocked the run.
+		return nil, errNextTurn
+	default:
+		return a.guest.Clone(t.ctx)
+	}
+}
+
+func doesNotReplay(why *history.Blocked) error {
+	return problem.New(problem.QueryRejected, "the run's code cannot be replayed: %s", why.Reason)
+}
+
+// replayIfClosed replays a run that was asked for by ID and has closed, since
+// the cache holds only current runs. Otherwise it returns nil.
+func (e *Engine) replayIfClosed(ctx context.Context, to Target) (*replay.Guest, error) {
+	if to.RunID == "" {
+		return nil, nil
+	}
+	run, err := e.readRun(ctx, to.Address, to.RunID)
+	if err != nil || run.Status.Open() {
+		return nil, err
+	}
+	return e.replay(ctx, to.Namespace, &run, run.CloseSeq, replay.Options{})
+}
+
+// replay returns the code of a run after lastSeq, which the caller closes.
+func (e *Engine) replay(ctx context.Context, namespace string, run *machine.Summary, lastSeq int64, options replay.Options) (*replay.Guest, error) {
+	guest, err := e.newGuest(ctx, namespace, run.Module, options)
+	if err != nil {
+		return nil, err
+	}
+	err = e.eachEventPage(ctx, namespace, run, 0, lastSeq, func(events []history.Event) error { return guest.Feed(ctx, events) })
+	if err == nil {
+		err = guest.Settle(ctx)
+	}
+	if err == nil {
+		return guest, nil
+	}
+	guest.Close()
+	if why := blame(err); why != nil {
+		err = doesNotReplay(why)
+	}
+	return nil, err
+}

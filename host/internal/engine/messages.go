@@ -1,0 +1,100 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/reprise-engine/reprise/host/internal/machine"
+	"github.com/reprise-engine/reprise/host/internal/mail"
+	"github.com/reprise-engine/reprise/host/internal/storage"
+	"github.com/reprise-engine/reprise/wasm/abi"
+	"github.com/reprise-engine/reprise/wasm/history"
+)
+
+// Mail reads a workflow ID's messages.
+func (e *Engine) Mail(at Address) mail.Reader {
+	return mail.Reader{Storage: e.Storage, Namespace: at.Namespace, WorkflowID: at.WorkflowID}
+}
+
+// Send puts a message from outside in an inbox. If orStart is set and no run is
+// open, one is started with the message waiting. The CommandID is the message's ID.
+func (e *Engine) Send(ctx context.Context, to Target, envelope abi.Envelope, arguments history.Payload, orStart *machine.Start) (Accepted, error) {
+	envelope.Target = to.WorkflowID
+	message := mail.Message{Message: abi.Message{ID: cmp.Or(envelope.Key, storage.NewID().String()), Envelope: envelope}, Arguments: arguments}
+	o := newOnce(to, "send", envelope.Stream, envelope.Key, envelope.Reference, string(arguments.Data))
+	return e.command(ctx, to.Address, o, &request{needsGuest: true}, func(t *turn) (Accepted, error) {
+		// A failed run keeps its messages, for a redrive.
+		if orStart == nil && (t.Run == nil || t.Run.Status != machine.Failed) {
+			if err := t.RequireOpen(""); err != nil {
+				return Accepted{}, err
+			}
+		}
+		message.SentAtUS = t.Now()
+		stored, repeat, err := t.accept(message)
+		if err != nil {
+			return Accepted{}, err
+		}
+		accepted := Accepted{CommandID: stored.ID, Existing: repeat, Position: stored.Position}
+		if !repeat {
+			if accepted.Started, err = t.launchIfClosed(orStart); err != nil {
+				return Accepted{}, spoilIf(true, err)
+			}
+		}
+		stream, err := t.mail().Stream(envelope.Stream)
+		accepted.RunID, accepted.Cursor = t.RunID, stream.Cursor
+		return accepted, err
+	})
+}
+
+// accept puts a message in the inbox, and tells the code if it waits for one.
+func (t *turn) accept(m mail.Message) (stored *mail.Message, repeat bool, err error) {
+	if stored, repeat, err = t.mail().Accept(m); err == nil && !repeat && stored.LiveAt(t.Now()) {
+		t.NoteMessage(m.Stream)
+	}
+	return stored, repeat, err
+}
+
+// emit stores a chunk from an activity, unless its attempt no longer counts.
+func (e *Engine) emit(ctx context.Context, from *task, stream string, chunk history.Payload) error {
+	// Counting lost tries too is what lets a reader see that the chunks start over.
+	source := &mail.Source{RunID: from.RunID, Step: from.Step, Attempt: from.Attempt.Number + from.Attempt.Lost}
+	counts := false
+	err := e.actors.submit(ctx, from.address(), &request{apply: func(t *turn) error {
+		if counts = t.AwaitsAttempt(from.TaskKey, from.Attempt.Number); !counts {
+			return nil
+		}
+		id := fmt.Sprintf("%s-%d-%d", from.RunID, from.Step, t.Messages+1)
+		return t.mail().Publish(mail.Message{
+			Message:   abi.Message{ID: id, From: t.ID, Envelope: abi.Envelope{Stream: stream}, SentAtUS: t.Now()},
+			Arguments: mail.AsArguments(chunk), Source: source,
+		})
+	}})
+	if err == nil && !counts {
+		return &abi.Error{Type: abi.ErrorCancelled, Message: "the workflow no longer waits for this attempt"}
+	}
+	return err
+}
+
+// Chunks returns the next chunks of an output stream, waiting for up to wait.
+// If there are none and can be no more, ended is the status of the last run.
+func (e *Engine) Chunks(ctx context.Context, at Address, stream string, afterOffset int64, wait time.Duration) (chunks []*mail.Message, ended machine.Status, err error) {
+	err = e.await(ctx, at, wait, func(bool) (bool, error) {
+		// The workflow is read first, so that no chunk can come between the two reads.
+		workflow, _, err := e.readWorkflow(ctx, at)
+		if err != nil {
+			return false, err
+		}
+		if workflow.RunID == "" {
+			return false, machine.NotFound(at.WorkflowID)
+		}
+		if chunks, err = e.Mail(at).Chunks(ctx, stream, afterOffset); err != nil || len(chunks) > 0 || workflow.Open {
+			return len(chunks) > 0, err
+		}
+		run, err := e.readRun(ctx, at, workflow.RunID)
+		ended = run.Status
+		return true, err
+	})
+	return chunks, ended, err
+}

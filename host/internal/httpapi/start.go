@@ -1,0 +1,104 @@
+package httpapi
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"slices"
+
+	"github.com/reprise-engine/reprise/host/internal/engine"
+	"github.com/reprise-engine/reprise/host/internal/machine"
+	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/wasm/abi"
+	"github.com/reprise-engine/reprise/wasm/history"
+)
+
+var duplicatePolicies = []abi.DuplicatePolicy{abi.FailDuplicate, abi.UseExisting, abi.ReuseClosed, abi.ReuseFailed, abi.TerminateExisting}
+
+type startBody struct {
+	commandBody
+	WorkflowID       *name               `json:"workflow_id"`
+	Type             name                `json:"workflow_type"`
+	Queue            name                `json:"task_queue"`
+	Policy           abi.DuplicatePolicy `json:"duplicate_policy"`
+	RunTimeout       float64             `json:"run_timeout_seconds"`
+	ExecutionTimeout float64             `json:"execution_timeout_seconds"`
+	BusinessKey      name                `json:"business_key"`
+	Memo             json.RawMessage     `json:"memo"`
+	SearchAttributes json.RawMessage     `json:"search_attributes"`
+}
+
+func start(c *call) (reply, error) {
+	var body startBody
+	arguments, err := c.readCommand(&body)
+	if err != nil {
+		return reply{}, err
+	}
+	if body.WorkflowID != nil {
+		c.WorkflowID = string(*body.WorkflowID)
+	} else {
+		c.WorkflowID = engine.GenerateWorkflowID(c.RequestID)
+	}
+	spec, err := c.startOf(&body, arguments, abi.FailDuplicate)
+	if err != nil {
+		return reply{}, err
+	}
+	accepted, err := c.engine.Start(c.Context(), c.Target, *spec)
+	if err != nil {
+		return reply{}, err
+	}
+	status, outcome := http.StatusCreated, "started_new"
+	if accepted.Existing {
+		status, outcome = http.StatusOK, "returned_existing_active"
+	}
+	return reply{status, object{
+		"workflow_id": c.WorkflowID, "run_id": accepted.RunID, "workflow_type": spec.Type, "namespace": c.Namespace,
+		"status": machine.Running, "payload_codec": payloadCodec, "outcome": outcome,
+	}}, nil
+}
+
+// orStart reads the start that a signal or a message may carry. It is nil if there is none.
+func (c *call) orStart(body *startBody) (*machine.Start, error) {
+	if body == nil {
+		return nil, nil
+	}
+	if c.RunID != "" {
+		return nil, problem.Field("start", "cannot be given together with a run")
+	}
+	arguments, err := c.arguments(body.Input)
+	if err != nil {
+		return nil, err
+	}
+	return c.startOf(body, arguments, abi.ReuseClosed)
+}
+
+func (c *call) startOf(body *startBody, arguments history.Payload, defaultPolicy abi.DuplicatePolicy) (*machine.Start, error) {
+	spec := &machine.Start{
+		Type: string(body.Type), Arguments: arguments, Queue: string(body.Queue), Policy: cmp.Or(body.Policy, defaultPolicy),
+		Labels: history.Labels{BusinessKey: string(body.BusinessKey)},
+	}
+	var memoErr, attributesErr, runErr, executionErr, policyErr error
+	spec.Labels.Memo, memoErr = c.labels("memo", body.Memo)
+	spec.Labels.SearchAttributes, attributesErr = c.labels("search_attributes", body.SearchAttributes)
+	spec.Lineage.RunTimeoutMS, runErr = millis("run_timeout_seconds", body.RunTimeout)
+	spec.Lineage.ExecutionTimeoutMS, executionErr = millis("execution_timeout_seconds", body.ExecutionTimeout)
+	if !slices.Contains(duplicatePolicies, spec.Policy) {
+		policyErr = problem.Field("duplicate_policy", "is %q: it must be one of %v", spec.Policy, duplicatePolicies)
+	}
+	l := c.engine.Limits
+	return spec, errors.Join(
+		l.CheckName("workflow_type", spec.Type), l.CheckName("workflow_id", c.WorkflowID),
+		l.CheckOptionalName("task_queue", spec.Queue), l.CheckOptionalName("business_key", spec.Labels.BusinessKey),
+		memoErr, attributesErr, runErr, executionErr, policyErr)
+}
+
+func (c *call) labels(field string, value json.RawMessage) (json.RawMessage, error) {
+	if isEmpty(value) {
+		return nil, nil
+	}
+	if value[0] != '{' {
+		return nil, problem.Field(field, "must be a JSON object")
+	}
+	return value, c.engine.Limits.CheckValue(field, value)
+}

@@ -1,0 +1,192 @@
+package mail
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/host/internal/storage"
+	"github.com/reprise-engine/reprise/plugins/store"
+)
+
+const (
+	// readAhead spares code that receives one message at a time a read for each.
+	readAhead = 128
+	// maxListBytes ends a list of messages early, after at least one.
+	maxListBytes     = 8 << 20
+	bytesPerEnvelope = 256
+)
+
+// queue is the front of a stream's pending messages.
+type queue struct {
+	// known are those that are live, in order: all that the turn has written,
+	// and all in the store up to readThrough.
+	known       []*Message
+	readThrough int64
+	complete    bool
+}
+
+// Accept puts a message in the inbox. If its sender has used its key before, it
+// returns the first message instead, and repeat is set.
+func (b *Box) Accept(m Message) (stored *Message, repeat bool, err error) {
+	var first *Message
+	// A workflow's keys have been looked at in its outbox.
+	if m.From == "" {
+		if first, err = b.findRepeat(&m, "in", ""); err != nil {
+			return nil, false, err
+		}
+	}
+	if pending := b.workflow.Pending; first == nil && pending >= b.limits.PendingInputs {
+		return nil, false, b.limits.Over(&b.limits.PendingInputs, problem.Backlog, "the workflow has %d pending messages", pending)
+	}
+	stream, err := b.Stream(m.Stream)
+	if err != nil {
+		return nil, false, err
+	}
+	stream.LastInput = Input{MessageID: m.ID, At: b.now, Duplicate: first != nil}
+	if first != nil {
+		stream.Duplicates++
+		b.saveStream(stream)
+		return first, true, nil
+	}
+	stream.Last++
+	m.Position = stream.Last
+	stored = b.move(&stream, &m, Pending)
+	if q := b.queues[m.Stream]; q != nil && stored.LiveAt(b.now) {
+		q.known = append(q.known, stored)
+	}
+	return stored, false, nil
+}
+
+// move writes a message into or out of the state Pending, and keeps the counts.
+func (b *Box) move(stream *Stream, m *Message, to State) *Message {
+	delta := int64(-1)
+	if to == Pending {
+		delta = 1
+	}
+	if stream.Pending += delta; m.ExpiresAtUS != 0 {
+		stream.Expiring += delta
+	}
+	b.add(&b.workflow.Pending, delta)
+	b.saveStream(*stream)
+	moved := *m
+	moved.State = to
+	return b.write(moved)
+}
+
+// Peek returns up to limit pending messages, oldest first.
+func (b *Box) Peek(name string, limit int64) ([]*Message, error) {
+	stream, err := b.Stream(name)
+	if err != nil {
+		return nil, err
+	}
+	q := b.queueOf(name)
+	for count, size := 0, 0; ; {
+		if q.complete = q.complete || int64(len(q.known)) >= stream.Pending; int64(count) == limit || size >= maxListBytes {
+			return q.known[:count], nil
+		}
+		if count < len(q.known) && (q.complete || q.known[count].Seq <= q.readThrough) {
+			m := q.known[count]
+			count, size = count+1, size+len(m.Arguments.Data)+len(m.Reference)+len(m.Metadata)+bytesPerEnvelope
+		} else if q.complete {
+			return q.known[:count], nil
+		} else if err := b.readMore(name, q); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (b *Box) queueOf(name string) *queue {
+	if b.queues[name] == nil {
+		q := &queue{}
+		for _, m := range b.written {
+			if m.Stream == name && m.State == Pending && m.LiveAt(b.now) {
+				q.known = append(q.known, m)
+			}
+		}
+		q.sort()
+		b.queues[name] = q
+	}
+	return b.queues[name]
+}
+
+func (q *queue) sort() {
+	slices.SortFunc(q.known, func(a, b *Message) int { return cmp.Compare(a.Seq, b.Seq) })
+}
+
+func (b *Box) readMore(name string, q *queue) error {
+	page, err := b.reader.read(b.ctx, store.MessageQuery{
+		Stream: name, State: string(Pending), LiveAt: b.now, AfterSeq: q.readThrough, Limit: max(readAhead, len(q.known)),
+	})
+	q.complete = err == nil && len(page) == 0
+	for _, m := range page {
+		if q.readThrough = m.Seq; b.written[m.Seq] == nil {
+			q.known = append(q.known, m)
+		}
+	}
+	q.sort()
+	return err
+}
+
+// Receive is Peek that consumes the messages.
+func (b *Box) Receive(name string, limit int64) ([]*Message, error) {
+	messages, err := b.Peek(name, limit)
+	if err != nil || len(messages) == 0 {
+		return nil, err
+	}
+	stream, q := b.streams[name], b.queues[name]
+	q.known = q.known[len(messages):]
+	for _, m := range messages {
+		stream.Cursor = m.Position
+		b.move(&stream, m, Consumed)
+	}
+	return messages, nil
+}
+
+// Count returns the number of pending messages that have not expired.
+func (b *Box) Count(name string) (int64, error) {
+	stream, err := b.Stream(name)
+	if err != nil || stream.Expiring == 0 {
+		return stream.Pending, err
+	}
+	count, err := b.reader.Storage.CountMessages(b.ctx, store.MessageQuery{
+		Namespace: b.reader.Namespace, WorkflowID: b.reader.WorkflowID, Stream: name, State: string(Pending), LiveAt: b.now,
+	})
+	for _, m := range b.written {
+		switch {
+		case m.Stream != name || !m.LiveAt(b.now):
+		case m.State == Pending && !m.storedPending:
+			count++
+		case m.State != Pending && m.storedPending:
+			count--
+		}
+	}
+	return count, err
+}
+
+// Expire takes a message out of the inbox if it is still pending. It was out
+// of sight already, but counted towards the inbox's limit.
+func (b *Box) Expire(seq int64) error { return b.change(seq, Pending, Expired) }
+
+// PutBack makes a consumed message pending again, in its old place.
+func (b *Box) PutBack(seq int64) error { return b.change(seq, Consumed, Pending) }
+
+func (b *Box) change(seq int64, from, to State) (err error) {
+	m := b.written[seq]
+	if m == nil {
+		m, err = storage.First(b.reader.Page(b.ctx, seq-1, 1))
+	}
+	if err != nil || m == nil || m.Seq != seq || m.State != from {
+		return err
+	}
+	stream, err := b.Stream(m.Stream)
+	if err != nil {
+		return err
+	}
+	if to == Pending {
+		stream.Cursor = min(stream.Cursor, m.Position-1)
+	}
+	b.move(&stream, m, to)
+	delete(b.queues, m.Stream)
+	return nil
+}

@@ -1,0 +1,109 @@
+package mail
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/reprise-engine/reprise/host/internal/storage"
+	"github.com/reprise-engine/reprise/plugins/store"
+)
+
+const kindStream = "stream"
+
+// Stream is what is counted for one name, as an inbox and as an output stream.
+// It is a record of its own, so that no row grows with the number of streams.
+type Stream struct {
+	Name string `json:"name"`
+	// Last is the position of the newest message in the inbox, and Cursor that
+	// of the last one consumed.
+	Last    int64 `json:"last,omitempty"`
+	Cursor  int64 `json:"cursor,omitempty"`
+	Pending int64 `json:"pending,omitempty"`
+	// Expiring counts the pending messages that have an expiry.
+	Expiring   int64 `json:"expiring,omitempty"`
+	Duplicates int64 `json:"duplicates,omitempty"`
+	// LastInput is the newest message offered to the inbox, stored or not.
+	LastInput Input `json:"last_input,omitzero"`
+	// Published is the offset of the newest chunk.
+	Published int64 `json:"published,omitempty"`
+}
+
+// Input is what became of a message that was offered to an inbox.
+type Input struct {
+	MessageID string `json:"id"`
+	At        int64  `json:"at"`
+	Duplicate bool   `json:"duplicate,omitempty"`
+}
+
+// Reader reads the committed messages of one workflow ID.
+type Reader struct {
+	Storage    storage.Storage
+	Namespace  string
+	WorkflowID string
+}
+
+func (r Reader) streamKey(name string) store.RecordKey {
+	return store.RecordKey{Kind: kindStream, Key: storage.Digest(r.Namespace, r.WorkflowID) + storage.Digest(name)}
+}
+
+func (r Reader) stream(ctx context.Context, name string) (Stream, error) {
+	stream := Stream{Name: name}
+	record, err := r.Storage.Record(ctx, r.Namespace, r.streamKey(name))
+	if err == nil && record.Version != store.Absent {
+		err = json.Unmarshal(record.Data, &stream)
+	}
+	return stream, err
+}
+
+// Inboxes lists the streams that have had a message, by name.
+func (r Reader) Inboxes(ctx context.Context) (streams []Stream, err error) {
+	query := store.RecordQuery{Namespace: r.Namespace, Kind: kindStream, KeyPrefix: storage.Digest(r.Namespace, r.WorkflowID)}
+	err = r.Storage.EachRecord(ctx, query, func(record store.Record) error {
+		var stream Stream
+		err := json.Unmarshal(record.Data, &stream)
+		if stream.Last > 0 {
+			streams = append(streams, stream)
+		}
+		return err
+	})
+	slices.SortFunc(streams, func(a, b Stream) int { return strings.Compare(a.Name, b.Name) })
+	return streams, err
+}
+
+func (r Reader) read(ctx context.Context, query store.MessageQuery) ([]*Message, error) {
+	query.Namespace, query.WorkflowID = r.Namespace, r.WorkflowID
+	rows, err := r.Storage.Messages(ctx, query)
+	if err != nil {
+		return nil, fmt.Errorf("read the messages of workflow %q: %w", r.WorkflowID, err)
+	}
+	messages := make([]*Message, len(rows))
+	for i, row := range rows {
+		if messages[i], err = messageOf(row); err != nil {
+			return nil, err
+		}
+	}
+	return messages, nil
+}
+
+// Page reads messages of every kind. A page may be short and not be the last.
+func (r Reader) Page(ctx context.Context, afterSeq int64, limit int) ([]*Message, error) {
+	return r.read(ctx, store.MessageQuery{AfterSeq: afterSeq, Limit: limit})
+}
+
+func chunkLookup(stream string, offset int64) string {
+	return storage.Digest("chunk", stream, strconv.FormatInt(offset, 10))
+}
+
+// Chunks reads a page of an output stream, after an offset.
+func (r Reader) Chunks(ctx context.Context, stream string, afterOffset int64) ([]*Message, error) {
+	next, err := storage.First(r.read(ctx, store.MessageQuery{Key: chunkLookup(stream, afterOffset+1), Limit: 1}))
+	if err != nil || next == nil {
+		return nil, err
+	}
+	rest, err := r.read(ctx, store.MessageQuery{Stream: stream, State: string(Published), AfterSeq: next.Seq})
+	return append([]*Message{next}, rest...), err
+}
