@@ -43,6 +43,10 @@ type Name struct {
 type Backlog struct {
 	// Signals counts those that were delivered and that the workflow has not read.
 	Signals int64 `json:"signals"`
+	// Bytes is the size of their arguments.
+	Bytes int64 `json:"bytes"`
+	// Listening names the signals that the workflow's code has asked for.
+	Listening []string `json:"listening,omitempty"`
 }
 
 // RunInfo is the reply to FuncInfo in a workflow.
