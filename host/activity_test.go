@@ -193,3 +193,21 @@ func TestSecrets(t *testing.T) {
 	n.check(n.DeleteSecret(n.ctx, "token"))
 	n.contains(n.failureOf(n.start("errand", read)).Failure.Message, "reprise secret set")
 }
+
+func TestSecretIsBlankedInEveryFormAndLaterAttempt(t *testing.T) {
+	n := newCluster(t).startHost()
+	n.check(n.SetSecret(n.ctx, "token", []byte(`hunter+/="`)))
+	n.deploy(guestModule, client.DeployOptions{Secrets: []string{"token"}})
+	resultOf[report](n, n.start("errand", errand{Do: []string{"remember"}}))
+	failure := n.failureOf(n.start("errand", errand{Do: []string{"recall"}})).Failure
+	n.equal("failure", []string{failure.Message, string(failure.Details)}, []string{"[secret] ?key=[secret] /[secret]", `"[secret]"`})
+}
+
+func TestFanOutLeavesRoomForOtherRuns(t *testing.T) {
+	g := newGate(t)
+	n := newNode(t, func(c *host.Config) { c.Limits.Activities, c.Limits.FanOutActivities = 33, 8 })
+	n.start("crowd", errand{Do: []string{"get"}, URL: g.URL})
+	n.until("the fan-out has all that it may", func() bool { return g.arrived.Load() == 32+8 })
+	n.equal("another run", resultOf[int](n, n.start("sequence", 3)), 8)
+	n.equal("attempts of the fan-out", g.arrived.Load(), int64(32+8))
+}

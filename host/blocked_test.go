@@ -68,3 +68,36 @@ func TestRunThatNoLongerReplaysIsBlockedAndKeepsItsInput(t *testing.T) {
 	n.contains(blocked.Reason, `history has ActivityScheduled "add" (step 1)`, "no further command")
 	n.equal("history", n.eventTypes(w), "StartAccepted WorkflowStarted ActivityScheduled WorkflowBlocked SignalReceived")
 }
+
+func TestHostWithALowerLimitBlocksNothing(t *testing.T) {
+	generous := newNode(t)
+	w := generous.start("busy", 5_000_000)
+	generous.signal(w, "work", nil)
+	strict := generous.startHost(func(c *host.Config) { c.Limits.FuelMillis = 10 })
+	status, reply := strict.raw("POST", "/workflows/"+w.ID+"/signal/other", "")
+	strict.equal("status of the request", status, 503)
+	strict.contains(reply["message"].(string), "--max-fuel-ms")
+	generous.equal("status of the run", generous.describe(w).Status, "running")
+}
+
+func TestTerminateGoesAheadOfQueuedInputs(t *testing.T) {
+	const signals = 40
+	n := newNode(t)
+	w := n.start("busy", 20_000_000)
+	answers := make(chan error, signals)
+	for range signals {
+		go func() { answers <- w.Signal(n.ctx, "work", nil) }()
+	}
+	n.check(<-answers)
+	n.check(w.Terminate(n.ctx, ""))
+	refusals := 0
+	for range signals - 1 {
+		if err := <-answers; err != nil {
+			n.refused(err, "run_not_active")
+			refusals++
+		}
+	}
+	if refusals == 0 {
+		t.Fatal("the terminate waited for every signal")
+	}
+}

@@ -103,6 +103,8 @@ func TestStartUnderATakenID(t *testing.T) {
 		n.equal("repeated start", n.start("collect", nil, client.ID("w"), client.RequestID("one")).RunID, first.RunID)
 		_, err = n.Start(n.ctx, "echo", 1, client.ID("w"), client.RequestID("one"))
 		n.refused(err, "request_id_conflict")
+		_, err = n.Start(n.ctx, "collect", nil, client.ID("w"), client.RequestID("one"), client.Queue("other"))
+		n.refused(err, "request_id_conflict")
 		n.equal("runs", n.runCount(), 1)
 	})
 }

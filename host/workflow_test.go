@@ -26,7 +26,7 @@ func TestReplayComputesWhatTheLiveRunDid(t *testing.T) {
 }
 
 func TestParallelActivitiesBeyondTheHostsSlots(t *testing.T) {
-	n := newNode(t, func(c *host.Config) { c.Limits.Activities = 4 })
+	n := newNode(t, func(c *host.Config) { c.Limits.Activities, c.Limits.FanOutActivities = 4, 4 })
 	n.equal("sum", resultOf[int](n, n.start("parallel", 200)), 199*200)
 }
 

@@ -110,7 +110,7 @@ func (d *delivery) Call(fn abi.Func, head, body []byte) ([]byte, error) {
 		return strconv.AppendBool(nil, d.mode.replaying()), nil
 	case abi.FuncBacklog:
 		backlog, err := abi.ParseHead[abi.Backlog](fn, head)
-		d.unread = max(backlog.Signals, 0)
+		d.backlog = backlog
 		return nil, err
 	case abi.FuncRefuse:
 		return nil, d.refuse(head)

@@ -6,6 +6,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/reprise-engine/reprise/wasm/abi"
 	"github.com/reprise-engine/reprise/wasm/history"
 	"github.com/reprise-engine/reprise/wasm/sandbox"
 )
@@ -34,11 +35,11 @@ type Options struct {
 type position struct {
 	started *history.Event
 	// input is the event in hand, or the last one, without its payload.
-	input  history.Event
-	steps  int64
-	wakeAt int64
-	unread int64
-	closed bool
+	input   history.Event
+	steps   int64
+	wakeAt  int64
+	backlog abi.Backlog
+	closed  bool
 	// cancelled means that the code has been asked to stop.
 	cancelled bool
 	// blocked means that history stops before the waiting inputs.

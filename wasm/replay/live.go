@@ -20,8 +20,8 @@ type Host interface {
 type Reaction struct {
 	// WakeAt is when the code wants to be woken, or zero.
 	WakeAt int64
-	// UnreadSignals counts those that the code was given and has not read.
-	UnreadSignals int64
+	// Backlog is what the code last said of its signals.
+	Backlog abi.Backlog
 	// Refusal is set if the code turned the input down.
 	Refusal *abi.Error
 }
@@ -35,5 +35,5 @@ func (g *Guest) Live(ctx context.Context, input *history.Event, host Host) (Reac
 		m.recorded = g.takeWaiting().commands
 	}
 	refusal, err := g.deliver(ctx, input, m)
-	return Reaction{WakeAt: g.wakeAt, UnreadSignals: g.unread, Refusal: refusal}, err
+	return Reaction{WakeAt: g.wakeAt, Backlog: g.backlog, Refusal: refusal}, err
 }

@@ -26,7 +26,6 @@ type attempt struct {
 	ctx       context.Context
 	silence   *time.Timer
 	heartbeat json.RawMessage
-	secrets   []string
 	log       guestlog.Buffer
 	exchanges exchanges
 
@@ -59,8 +58,8 @@ func (a *attempt) run(parent context.Context) (machine.Outcome, error) {
 
 	outcome, err := a.outcomeOf(a.drive())
 	outcome.Heartbeat = a.heartbeat
-	if failure := outcome.Error; failure != nil {
-		failure.Message, failure.Stack = a.redact(failure.Message), a.redact(failure.Stack)
+	if outcome.Error != nil {
+		a.guest.secrets.redactError(outcome.Error)
 	}
 	return outcome, err
 }
@@ -88,6 +87,9 @@ func (a *attempt) drive() error {
 	stop := a.Stop
 	for {
 		wakeAt, err := a.guest.Deliver(a.ctx, event, a)
+		if err != nil {
+			a.log.CutCrash(0)
+		}
 		a.flushLog()
 		if err != nil {
 			return err
@@ -130,7 +132,7 @@ func (a *attempt) next(wakeAt int64, stop <-chan struct{}) (abi.Event, error) {
 
 func (a *attempt) flushLog() {
 	for _, line := range a.log.Take() {
-		a.runner.logger.Info(a.redact(line), "workflow_id", a.Task.WorkflowID, "run_id", a.Task.RunID,
+		a.runner.logger.Info(a.guest.secrets.redact(line), "workflow_id", a.Task.WorkflowID, "run_id", a.Task.RunID,
 			"activity", a.Task.Attempt.Name, "attempt", a.Task.Attempt.Number)
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/reprise-engine/reprise/host/internal/machine"
@@ -131,21 +130,10 @@ func (a *attempt) secret(head []byte) ([]byte, error) {
 	if problem.IsRefusal(err) {
 		return nil, &abi.Error{Type: abi.ErrorNotFound, Message: err.Error()}
 	}
-	if len(value) > 0 && !slices.Contains(a.secrets, string(value)) {
-		a.secrets = append(a.secrets, string(value))
-	}
+	a.guest.secrets.add(string(value))
 	return value, err
 }
 
 func notAllowed(format string, args ...any) *abi.Error {
 	return &abi.Error{Type: abi.ErrorNotAllowed, Message: fmt.Sprintf(format, args...), NonRetryable: true}
-}
-
-// redact keeps the secrets that the attempt has read out of logs and errors,
-// where they turn up by accident, in a URL for instance.
-func (a *attempt) redact(text string) string {
-	for _, secret := range a.secrets {
-		text = strings.ReplaceAll(text, secret, "[secret]")
-	}
-	return text
 }

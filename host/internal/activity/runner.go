@@ -38,6 +38,8 @@ type guest struct {
 	namespace, deployment string
 	// steps goes on counting over attempts, so that none is ever used twice.
 	steps int64
+	// secrets outlasts the attempt that read them, as the guest's memory does.
+	secrets secrets
 }
 
 // Request is one attempt to make.

@@ -72,7 +72,7 @@ func (c *Catalog) secretRecord(ctx context.Context, namespace, name string) (sto
 	}
 	record, err := c.storage.Record(ctx, namespace, store.RecordKey{Kind: kindSecret, Key: name})
 	if err == nil && record.Version == store.Absent {
-		err = problem.New(problem.SecretNotFound, "there is no secret %q: set it with reprise secret set", name)
+		err = problem.New(problem.SecretNotFound, "there is no secret %q: reprise secret list shows those there are, and reprise secret set adds one", name)
 	}
 	return record, err
 }

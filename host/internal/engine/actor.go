@@ -25,9 +25,12 @@ type actor struct {
 
 	// These belong to actors.mu. idle is nil while a goroutine serves the actor.
 	mailbox []*request
+	urgent  []*request
 	idle    *list.Element
 	cost    int64
 
+	// hurried is set while urgent has requests.
+	hurried atomic.Bool
 	// stale is set when another host is known to have changed the workflow.
 	stale atomic.Bool
 	// latest is the current run as of this host's last commit.
@@ -55,6 +58,8 @@ type request struct {
 	needsGuest bool
 	// inspects means that the code is to be read, even if the run is blocked or closed.
 	inspects bool
+	// urgent goes ahead of all that waits for the run's code.
+	urgent bool
 	// expectsNew lets the turn skip its read, and count on the guard instead.
 	expectsNew bool
 	// again is set once a turn with this request has been thrown away. The
@@ -88,7 +93,7 @@ func (a *actor) takeTurn(ctx context.Context, batch []*request) []*request {
 		return a.fail(batch, err)
 	}
 	taken := 0
-	for taken < len(batch) && !t.full() {
+	for taken < len(batch) && (taken == 0 || !t.full()) {
 		r := batch[taken]
 		if r.err = t.take(r); errors.Is(r.err, errNextTurn) {
 			break

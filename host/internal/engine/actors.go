@@ -3,6 +3,7 @@ package engine
 import (
 	"container/list"
 	"context"
+	"slices"
 	"sync"
 
 	"github.com/reprise-engine/reprise/host/internal/storage"
@@ -26,7 +27,7 @@ type actors struct {
 	engine  *Engine
 	running sync.WaitGroup
 
-	mu        sync.Mutex // guards the rest, and each actor's mailbox, idle and cost
+	mu        sync.Mutex // guards the rest, and each actor's mailbox, urgent, idle and cost
 	byTopic   map[string]*actor
 	idle      list.List // least recently used first
 	idleBytes int64
@@ -62,7 +63,12 @@ func (c *actors) post(to Address, r *request) bool {
 		a = &actor{engine: c.engine, Address: to, topic: topic}
 		c.byTopic[topic] = a
 	}
-	a.mailbox = append(a.mailbox, r)
+	if r.urgent {
+		a.urgent = append(a.urgent, r)
+		a.hurried.Store(true)
+	} else {
+		a.mailbox = append(a.mailbox, r)
+	}
 	if !cached || a.idle != nil {
 		c.removeFromIdle(a)
 		c.running.Go(func() { c.serve(a) })
@@ -82,26 +88,31 @@ func growStack(index int) byte {
 
 func (c *actors) serve(a *actor) {
 	growStack(0)
-	for {
-		batch, evicted := c.nextBatch(a)
+	for rest := []*request(nil); ; {
+		batch, evicted := c.nextBatch(a, rest)
 		for _, other := range evicted {
 			other.forget()
 		}
 		if len(batch) == 0 {
 			return
 		}
-		for len(batch) > 0 {
-			batch = a.takeTurn(c.engine.ctx, batch)
-		}
+		rest = a.takeTurn(c.engine.ctx, batch)
 	}
 }
 
-// nextBatch takes the waiting requests. If there are none the actor becomes
-// idle, which may push others, or itself, out of the cache.
-func (c *actors) nextBatch(a *actor) (batch []*request, evicted []*actor) {
+// nextBatch takes the waiting requests, the last turn's rest first. If there
+// are none the actor becomes idle, which may push others, or itself, out of the cache.
+func (c *actors) nextBatch(a *actor, rest []*request) (batch []*request, evicted []*actor) {
 	cost := a.memoryBytes()
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if len(rest) > 0 {
+		a.mailbox = slices.Concat(rest, a.mailbox)
+	}
+	if a.hurried.Swap(false) {
+		batch, a.urgent = a.urgent, nil
+		return batch, nil
+	}
 	if n := min(len(a.mailbox), maxTurnInputs); n > 0 {
 		batch, a.mailbox = a.mailbox[:n:n], a.mailbox[n:]
 		return batch, nil

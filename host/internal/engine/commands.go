@@ -12,7 +12,7 @@ import (
 // orStart is set and no run is open, one is started with the signal waiting.
 func (e *Engine) Signal(ctx context.Context, to Target, name string, arguments history.Payload, orStart *machine.Start) (Accepted, error) {
 	signal := machine.Signal{ID: storage.NewID().String(), RunID: to.RunID, Name: name, Arguments: arguments}
-	o := newOnce(to, "signal", name, string(arguments.Data))
+	o := newOnce(to, "signal", name, string(arguments.Data), startContent(orStart))
 	return e.command(ctx, to.Address, o, &request{needsGuest: true}, func(t *turn) (_ Accepted, err error) {
 		if signal.Early, err = t.launchIfClosed(orStart); err == nil {
 			err = spoilIf(signal.Early, t.Signal(signal))
@@ -32,7 +32,7 @@ func (e *Engine) Cancel(ctx context.Context, to Target, reason string) (Accepted
 // Terminate closes a run at once. It runs none of the run's code.
 func (e *Engine) Terminate(ctx context.Context, to Target, reason string) (Accepted, error) {
 	commandID := storage.NewID().String()
-	return e.command(ctx, to.Address, newOnce(to, "terminate", reason), &request{}, func(t *turn) (Accepted, error) {
+	return e.command(ctx, to.Address, newOnce(to, "terminate", reason), &request{urgent: true}, func(t *turn) (Accepted, error) {
 		return Accepted{RunID: t.RunID, CommandID: commandID}, t.Terminate(to.RunID, reason)
 	})
 }

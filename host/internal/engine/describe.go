@@ -18,6 +18,8 @@ type Description struct {
 	// Open is what the current run waits for. It is empty for any other.
 	Open   *machine.Run
 	WakeAt int64
+	// Listening names the signals that the code of a running run has asked for.
+	Listening []string
 }
 
 // Describe reads a run. An empty runID means the current one.
@@ -30,6 +32,9 @@ func (e *Engine) Describe(ctx context.Context, at Address, runID string) (Descri
 		seen = Description{RunCount: t.Runs, Current: runID == "" || runID == t.RunID, Open: &machine.Run{}}
 		if seen.Current {
 			seen.Summary, seen.WakeAt, seen.Open = t.Run.Summary, t.WakeAt, t.Run.Clone()
+		}
+		if seen.Status == machine.Running {
+			seen.Listening = t.Backlog.Listening
 		}
 		return nil
 	}})

@@ -42,13 +42,13 @@ type Engine struct {
 	// stopping is closed when Run's context ends.
 	stopping chan struct{}
 
-	actors     *actors
-	notices    *notices
-	leases     *leases
-	runner     *activity.Runner
-	activities *pool
-	inputs     *pool
-	counters   counters
+	actors  *actors
+	notices *notices
+	leases  *leases
+	runner  *activity.Runner
+	// pools has the queues that hosts serve, and no worker's.
+	pools    map[string]*pool
+	counters counters
 }
 
 // New returns an engine that serves requests. Tasks wait until Run is called.
@@ -59,8 +59,11 @@ func New(c Config) *Engine {
 	e.notices = newNotices()
 	e.leases = newLeases()
 	e.runner = activity.NewRunner(c.Catalog, c.Limits, c.Logger)
-	e.activities = newPool(activityQueue, int(c.Limits.Activities))
-	e.inputs = newPool(inputQueue, maxInputTasks)
+	e.pools = map[string]*pool{
+		activityQueue: newPool(activityQueue, c.Limits.Activities),
+		fanOutQueue:   newPool(fanOutQueue, c.Limits.FanOutActivities),
+		inputQueue:    newPool(inputQueue, maxInputTasks),
+	}
 	return e
 }
 
@@ -70,8 +73,9 @@ func (e *Engine) Run(ctx context.Context) {
 	var sweeps, upkeep sync.WaitGroup
 	upkeepCtx, stopUpkeep := context.WithCancel(e.ctx)
 	e.leases.setOpen(true)
-	sweeps.Go(func() { e.sweep(ctx, e.activities) })
-	sweeps.Go(func() { e.sweep(ctx, e.inputs) })
+	for _, pool := range e.pools {
+		sweeps.Go(func() { e.sweep(ctx, pool) })
+	}
 	upkeep.Go(func() { e.renewLeases(upkeepCtx) })
 	upkeep.Go(func() { e.announce(upkeepCtx) })
 	upkeep.Go(func() { e.listen(upkeepCtx) })

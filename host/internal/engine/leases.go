@@ -103,7 +103,7 @@ func (e *Engine) markLeased(t *task) {
 
 // startTask works on a task that is leased to this host, and for which a slot is held.
 func (e *Engine) startTask(t task) {
-	ls, pool := e.leases, e.poolOf(t.queue)
+	ls, pool := e.leases, e.pools[t.queue]
 	ls.mu.Lock()
 	running, open := ls.held[t.ref()], ls.open
 	if running != nil && running.stored.sameAttempt(&t) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/reprise-engine/reprise/host/internal/limits"
 	"github.com/reprise-engine/reprise/host/internal/machine"
+	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/plugins/store"
 	"github.com/reprise-engine/reprise/wasm/history"
 	"github.com/reprise-engine/reprise/wasm/replay"
@@ -102,6 +103,10 @@ func (a *actor) noteReplayFailure(err error, lastSeq int64) error {
 	why := blame(err)
 	if why == nil {
 		return err
+	}
+	if limits.SettingBehind(why.Kind) != "" {
+		// The event was handled once, so this host's limit is lower than that one's.
+		return problem.New(problem.Unavailable, "this host cannot replay workflow %q within its limits: %s", a.WorkflowID, why.Reason)
 	}
 	a.dropGuest()
 	// Every input so far was handled once, and other code will have to replay them all.

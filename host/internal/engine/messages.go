@@ -23,7 +23,8 @@ func (e *Engine) Mail(at Address) mail.Reader {
 func (e *Engine) Send(ctx context.Context, to Target, envelope abi.Envelope, arguments history.Payload, orStart *machine.Start) (Accepted, error) {
 	envelope.Target = to.WorkflowID
 	message := mail.Message{Message: abi.Message{ID: cmp.Or(envelope.Key, storage.NewID().String()), Envelope: envelope}, Arguments: arguments}
-	o := newOnce(to, "send", envelope.Stream, envelope.Key, envelope.Reference, string(arguments.Data))
+	o := newOnce(to, "send", envelope.Stream, envelope.Key, envelope.Reference, envelope.CorrelationID, envelope.Channel,
+		string(envelope.Metadata), string(arguments.Data), startContent(orStart))
 	return e.command(ctx, to.Address, o, &request{needsGuest: true}, func(t *turn) (Accepted, error) {
 		// A failed run keeps its messages, for a redrive.
 		if orStart == nil && (t.Run == nil || t.Run.Status != machine.Failed) {

@@ -122,7 +122,7 @@ func (e *Engine) hear(notice broker.Notice) {
 		return
 	}
 	for _, topic := range notice.Topics {
-		if pool := e.poolOf(topic); pool != nil {
+		if pool := e.pools[topic]; pool != nil {
 			pool.nudge(0)
 			continue
 		}

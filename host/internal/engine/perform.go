@@ -70,7 +70,7 @@ func (e *Engine) attempt(ctx context.Context, t *task, stop <-chan struct{}) (ma
 // store, since giving up would mean doing the work again.
 func (e *Engine) input(ctx context.Context, t *task, needsGuest bool, apply func(*turn) error) error {
 	for {
-		err := e.actors.submit(ctx, t.address(), &request{needsGuest: needsGuest, apply: apply})
+		err := e.actors.submit(ctx, t.address(), &request{needsGuest: needsGuest, urgent: t.Kind == machine.ExpireRun, apply: apply})
 		if !errors.Is(err, store.ErrUnavailable) || !sleep(ctx, sweepEvery/4) {
 			return err
 		}

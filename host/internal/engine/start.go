@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/reprise-engine/reprise/host/internal/catalog"
@@ -28,7 +29,7 @@ func GenerateWorkflowID(requestID string) string {
 
 // Start opens a run, and returns once its code has handled the start.
 func (e *Engine) Start(ctx context.Context, to Target, s machine.Start) (Accepted, error) {
-	o := newOnce(to, "start", s.Type, string(s.Arguments.Data))
+	o := newOnce(to, "start", startContent(&s))
 	var accepted *Accepted
 	r := &request{expectsNew: true}
 	r.apply = func(t *turn) (err error) {
@@ -39,6 +40,16 @@ func (e *Engine) Start(ctx context.Context, to Target, s machine.Start) (Accepte
 		return Accepted{}, err
 	}
 	return *accepted, nil
+}
+
+// startContent is all that a start asks for, to tell a repeat from a reused request ID.
+func startContent(s *machine.Start) string {
+	if s == nil {
+		return ""
+	}
+	return storage.Digest(s.Type, string(s.Arguments.Data), s.Queue, string(s.Policy),
+		s.Labels.BusinessKey, string(s.Labels.Memo), string(s.Labels.SearchAttributes),
+		strconv.FormatInt(s.Lineage.RunTimeoutMS, 10), strconv.FormatInt(s.Lineage.ExecutionTimeoutMS, 10))
 }
 
 // startOnce keeps the receipt of a workflow's first start in the run itself.

@@ -30,20 +30,8 @@ type pool struct {
 	earliest int64
 }
 
-func newPool(queue string, size int) *pool {
+func newPool(queue string, size int64) *pool {
 	return &pool{queue: queue, slots: make(chan struct{}, size), nudged: make(chan struct{}, 1), earliest: never}
-}
-
-// poolOf returns nil for a queue that workers serve.
-func (e *Engine) poolOf(queue string) *pool {
-	switch queue {
-	case activityQueue:
-		return e.activities
-	case inputQueue:
-		return e.inputs
-	default:
-		return nil
-	}
 }
 
 func (p *pool) tryAcquire() bool {
@@ -76,7 +64,7 @@ func (p *pool) swapEarliest(next func(int64) int64) int64 {
 
 // taskQueued makes sure that a task which nobody holds is swept on time.
 func (e *Engine) taskQueued(t *task) {
-	if pool := e.poolOf(t.queue); pool != nil {
+	if pool := e.pools[t.queue]; pool != nil {
 		pool.nudge(t.DueAt)
 	}
 	if t.DueAt <= e.now() {

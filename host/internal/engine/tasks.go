@@ -10,9 +10,11 @@ import (
 	"github.com/reprise-engine/reprise/plugins/store"
 )
 
-// The queues that hosts serve. Inputs are apart, so that busy activities delay no timer.
+// The queues that hosts serve. Each has slots of its own, so that busy
+// activities delay no timer, and one run's fan-out no other run's activity.
 const (
 	activityQueue = "activities"
+	fanOutQueue   = "fan-outs"
 	inputQueue    = "inputs"
 	// parkedQueue holds deliveries that a later one of their lane will take along. Nothing sweeps it.
 	parkedQueue = "parked"
@@ -51,6 +53,8 @@ func queueOf(namespace string, t *machine.Task) string {
 		return inputQueue
 	case t.Attempt.Remote:
 		return "worker/" + storage.Digest(namespace, "activity", t.Attempt.Queue, t.Attempt.Name)
+	case t.Attempt.FanOut:
+		return fanOutQueue
 	default:
 		return activityQueue
 	}
@@ -125,7 +129,7 @@ func (e *Engine) planTasks(change *store.Change, effects []machine.TaskEffect) *
 		if t.Delivery != nil && lastOfLane[laneOf(&t.Task)] != t.Delivery.Position {
 			t.queue = parkedQueue
 			change.Tasks = append(change.Tasks, t.put())
-		} else if pool := e.poolOf(t.queue); pool != nil && t.DueAt <= now && e.leases.isOpen() && pool.tryAcquire() {
+		} else if pool := e.pools[t.queue]; pool != nil && t.DueAt <= now && e.leases.isOpen() && pool.tryAcquire() {
 			e.markLeased(&t)
 			change.Tasks = append(change.Tasks, t.put())
 			plan.leased = append(plan.leased, t)
@@ -153,6 +157,6 @@ func (p *taskPlan) start() {
 
 func (p *taskPlan) releaseUnstarted() {
 	for _, t := range p.leased {
-		p.engine.poolOf(t.queue).release()
+		p.engine.pools[t.queue].release()
 	}
 }

@@ -55,7 +55,7 @@ func (a *actor) begin(ctx context.Context, batch []*request) (*turn, error) {
 
 // full reports whether the turn should be committed before it takes more.
 func (t *turn) full() bool {
-	return t.Bytes() >= maxTurnBytes || (t.box != nil && t.box.Bytes() >= maxTurnBytes)
+	return t.actor.hurried.Load() || t.Bytes() >= maxTurnBytes || (t.box != nil && t.box.Bytes() >= maxTurnBytes)
 }
 
 func (t *turn) mail() *mail.Box {
@@ -107,15 +107,16 @@ func (t *turn) deliver(input *history.Event) error {
 	if t.box != nil {
 		t.box.Keep()
 	}
-	answer := &answer{turn: t}
+	answer, logMark := &answer{turn: t}, t.log.Len()
 	reaction, err := a.guest.Live(t.ctx, input, answer)
 	switch why := blame(err); {
 	case why != nil:
+		t.log.CutCrash(logMark)
 		t.BlockAt(input, *why)
 	case err != nil:
 		return err
 	case reaction.Refusal == nil:
-		t.React(input, machine.Reaction{Commands: answer.commands, WakeAt: reaction.WakeAt, UnreadSignals: reaction.UnreadSignals})
+		t.React(input, machine.Reaction{Commands: answer.commands, WakeAt: reaction.WakeAt, Backlog: reaction.Backlog})
 	case t.Run.Parent == nil && t.Run.ContinuedFrom == "":
 		return problem.New(problem.InvalidInput, "%s", reaction.Refusal.Message)
 	default:

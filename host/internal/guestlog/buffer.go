@@ -2,6 +2,7 @@
 package guestlog
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
 )
@@ -34,4 +35,18 @@ func (b *Buffer) Take() []string {
 	}
 	*b = Buffer{}
 	return lines
+}
+
+// Len marks a place in the output, for CutCrash.
+func (b *Buffer) Len() int { return len(b.text) }
+
+// CutCrash keeps only the first lines that came after a mark. The rest is a
+// runtime's dump, whose useful part is in the fault.
+func (b *Buffer) CutCrash(mark int) {
+	const keptBytes = 2 << 10
+	if end := mark + keptBytes; end < len(b.text) {
+		end = mark + bytes.LastIndexByte(b.text[mark:end], '\n') + 1
+		b.dropped += len(b.text) - end
+		b.text = b.text[:end]
+	}
 }

@@ -135,6 +135,9 @@ func waitingOn(d *engine.Description) []object {
 	for _, stream := range slices.Sorted(maps.Keys(d.Open.Awaited)) {
 		waits = append(waits, object{"kind": "message", "name": stream})
 	}
+	for _, name := range d.Listening {
+		waits = append(waits, object{"kind": "signal", "name": name})
+	}
 	waits = waits[:min(len(waits), maxWaits/2)]
 	return append(steps[:min(len(steps), maxWaits-len(waits)):len(steps)], waits...)
 }

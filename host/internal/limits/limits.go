@@ -30,8 +30,10 @@ type Limits struct {
 	PendingInputs  int64
 	CacheBytes     int64
 	LongPollMillis int64
-	// Activities is how many attempts run in this host's sandbox at once.
-	Activities int64
+	// Activities is how many attempts run in this host's sandbox at once. Those
+	// of a run that has many open count towards FanOutActivities instead.
+	Activities       int64
+	FanOutActivities int64
 }
 
 const defaultFuelMillis = 5000
@@ -64,6 +66,7 @@ func (l *Limits) Settings() []Setting {
 		{"max-cache-bytes", "memory for cached runs", 512 << 20, &l.CacheBytes},
 		{"max-long-poll-ms", "longest wait of one request", 60_000, &l.LongPollMillis},
 		{"max-activities", "attempts that run in the sandbox at once", 256, &l.Activities},
+		{"max-fan-out-activities", "further attempts, for runs that have over 32 activities open", 256, &l.FanOutActivities},
 	}
 }
 

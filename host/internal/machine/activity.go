@@ -9,6 +9,9 @@ import (
 	"github.com/reprise-engine/reprise/wasm/history"
 )
 
+// fanOutWidth is the most activities that a run has open before they count as a fan-out.
+const fanOutWidth = 32
+
 // Outcome is how one attempt of an activity ended.
 type Outcome struct {
 	// Error is nil if the attempt gave a Result.
@@ -39,6 +42,7 @@ func (t *Turn) attemptOf(a Activity) *Attempt {
 	return &Attempt{
 		Name: a.Name, Number: a.Attempt, Deployment: t.Run.Deployment, Remote: a.Remote, Queue: a.Queue,
 		TimeoutMS: a.Policy.AttemptTimeoutMS, HeartbeatTimeoutMS: a.Policy.HeartbeatTimeoutMS, Scheduled: a.Scheduled,
+		FanOut: len(t.Run.Activities) > fanOutWidth,
 	}
 }
 
@@ -63,7 +67,7 @@ func (t *Turn) FinishAttempt(key TaskKey, attempt int64, outcome Outcome) {
 	switch {
 	case activity.CancelRequested && failure.Type == abi.ErrorCancelled:
 		t.endActivity(activity, history.Event{Type: history.ActivityCancelled, Error: failure})
-	case activity.CancelRequested || !mayRetry(activity.Policy, attempt, failure) || t.checkRoom(1, 0) != nil:
+	case activity.CancelRequested || !mayRetry(activity.Policy, attempt, failure) || t.checkRoom(1, (&history.Event{Error: failure}).Size()) != nil:
 		t.failActivity(activity, failure)
 	case activity.Deadline != 0 && retryAt >= activity.Deadline:
 		activity.LastError = failure
@@ -129,7 +133,7 @@ func (t *Turn) failActivity(a Activity, failure *abi.Error) {
 func (t *Turn) endActivity(a Activity, outcome history.Event) {
 	t.removeActivityTasks(a)
 	outcome.Step, outcome.Name, outcome.Attempt = a.Step, a.Name, a.Attempt
-	t.record(outcome)
+	t.recordOutcome(outcome, history.ActivityFailed)
 }
 
 func (t *Turn) removeActivityTasks(a Activity) {

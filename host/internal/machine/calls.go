@@ -61,7 +61,7 @@ func (t *Turn) TakeOutcome(d *Delivery) {
 		return
 	}
 	if call := t.Run.Calls[d.Step.Step]; call.StepRef == d.Step {
-		t.record(call.Outcome(d))
+		t.recordOutcome(call.Outcome(d), history.ChildRunFailed)
 	}
 }
 

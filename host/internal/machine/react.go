@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/wasm/abi"
 	"github.com/reprise-engine/reprise/wasm/history"
 )
 
@@ -12,9 +13,9 @@ const BlockedByLimit = "limit"
 
 // Reaction is the code's answer to one input.
 type Reaction struct {
-	Commands      []history.Event
-	WakeAt        int64
-	UnreadSignals int64
+	Commands []history.Event
+	WakeAt   int64
+	Backlog  abi.Backlog
 }
 
 // NextInput returns the oldest event that the run's code has not been given.
@@ -38,7 +39,7 @@ func (t *Turn) React(input *history.Event, r Reaction) {
 		t.obey(command)
 	}
 	if t.Open {
-		t.UnreadSignals = r.UnreadSignals
+		t.setBacklog(r.Backlog)
 		t.setWakeAt(r.WakeAt)
 	}
 }

@@ -67,6 +67,8 @@ func (a args) duration(key string) time.Duration {
 func (a args) payload(key, fallback string) history.Payload {
 	if a.has(key) {
 		fallback = a[key]
+	} else if a.has(key + "-bytes") {
+		fallback = strings.Repeat("1", int(a.number(key+"-bytes")))
 	}
 	return history.JSONPayload([]byte(fallback))
 }
@@ -103,6 +105,9 @@ func (s *script) run(t *testing.T, d *datadriven.TestData) string {
 		if !waiting {
 			break
 		}
+		if input.Early {
+			fmt.Fprintf(&out, "early signal %s\n", input.Name)
+		}
 		s.react(t, turn, &input, answer)
 	}
 	effects := turn.Effects()
@@ -123,6 +128,7 @@ func (s *script) input(t *testing.T, turn *machine.Turn, verb string, a args) er
 	case "start":
 		_, err := turn.Start(machine.Start{
 			Type: "order", Arguments: a.payload("input", "[]"), Policy: abi.DuplicatePolicy(a["policy"]),
+			Lineage: history.Lineage{RunTimeoutMS: a.duration("run-timeout").Milliseconds(), ExecutionTimeoutMS: a.duration("execution-timeout").Milliseconds()},
 		}, machine.Identity{RunID: fmt.Sprint("r", s.state.Runs+1)})
 		return err
 	case "signal":
@@ -130,6 +136,18 @@ func (s *script) input(t *testing.T, turn *machine.Turn, verb string, a args) er
 		return turn.Signal(machine.Signal{RunID: a["run"], Name: a["name"], Arguments: a.payload("input", "[]")})
 	case "terminate":
 		return turn.Terminate(a["run"], a["reason"])
+	case "cancel":
+		return turn.Cancel(a["run"], a["reason"])
+	case "update":
+		if err := turn.CheckUpdate("", a.payload("input", "[]")); err != nil {
+			return err
+		}
+		turn.AcceptUpdate(machine.Update{ID: a["id"], Name: a["name"]}, a.payload("input", "[]"))
+	case "outcome":
+		step := history.StepRef{WorkflowID: "w", RunID: key.RunID, Step: key.Step}
+		turn.TakeOutcome(&machine.Delivery{Step: step, Event: history.Event{Type: history.Type(a["event"])}})
+	case "message":
+		turn.NoteMessage(a["stream"])
 	case "finish":
 		key.Kind = machine.RunActivity
 		turn.FinishAttempt(key, a.number("attempt"), machine.Outcome{Result: a.payload("result", "null"), Error: a.failure()})
@@ -145,7 +163,7 @@ func (s *script) react(t *testing.T, turn *machine.Turn, input *history.Event, a
 	if input.Type == history.WorkflowStarted {
 		s.steps = 0
 	}
-	reaction := machine.Reaction{WakeAt: s.state.WakeAt, UnreadSignals: s.state.UnreadSignals}
+	reaction := machine.Reaction{WakeAt: s.state.WakeAt, Backlog: s.state.Backlog}
 	for line := range strings.Lines(answer) {
 		words := strings.Fields(line)
 		a := parseArgs(words[1:])
@@ -155,7 +173,7 @@ func (s *script) react(t *testing.T, turn *machine.Turn, input *history.Event, a
 		case "stay-awake":
 			reaction.WakeAt = 0
 		case "unread":
-			reaction.UnreadSignals = a.number("signals")
+			reaction.Backlog = abi.Backlog{Signals: a.number("signals"), Bytes: a.number("bytes")}
 		case "panic":
 			turn.Block(history.Blocked{Kind: "panic", Reason: "boom", Handled: input.Seq - 1})
 			return
@@ -170,6 +188,9 @@ func (s *script) react(t *testing.T, turn *machine.Turn, input *history.Event, a
 		}
 	}
 	turn.React(input, reaction)
+	if last := len(reaction.Commands) - 1; turn.Run.ContinuedTo != "" {
+		turn.Continue(&reaction.Commands[last], machine.Identity{RunID: turn.Run.ContinuedTo})
+	}
 }
 
 func commandOf(t *testing.T, verb string, a args) history.Event {
@@ -182,6 +203,24 @@ func commandOf(t *testing.T, verb string, a args) history.Event {
 		}}
 	case "cancel":
 		return history.Event{Type: history.StepCancelRequested, Step: a.number("step")}
+	case "child":
+		return history.Event{Type: history.ChildWorkflowScheduled, Name: "item", Target: a["id"], Payload: a.payload("input", "[]"),
+			Child: &abi.ChildPolicy{ParentClose: abi.ParentClosePolicy(a["on-close"])}}
+	case "send":
+		return history.Event{Type: history.MessageSent, Name: a["stream"], Target: a["to"], Repeat: a.has("repeat"),
+			Message: &abi.Message{Envelope: abi.Envelope{Stream: a["stream"]}}}
+	case "receive":
+		return history.Event{Type: history.MessagesReceived, Name: a["stream"], Count: a.number("found")}
+	case "finish-update":
+		return history.Event{Type: history.UpdateCompleted, Update: a.number("update"), Payload: a.payload("result", "null")}
+	case "continue":
+		command := history.Event{Type: history.WorkflowContinuedAsNew, TargetRun: a["as"], Payload: a.payload("input", "[]")}
+		for name := range strings.FieldsFuncSeq(a["unread"], func(r rune) bool { return r == '+' }) {
+			command.Unread = append(command.Unread, abi.UnreadSignal{Name: name, Arguments: []byte("[]")})
+		}
+		return command
+	case "cancelled":
+		return history.Event{Type: history.WorkflowCancelled}
 	case "complete":
 		return history.Event{Type: history.WorkflowCompleted, Payload: a.payload("result", "null")}
 	case "fail":
@@ -244,12 +283,21 @@ func printEffects(out *strings.Builder, effects *machine.Effects) {
 	for _, run := range effects.Runs {
 		fmt.Fprintf(out, "run %s %s\n", run.RunID, run.Status)
 	}
+	for _, update := range effects.Updates {
+		fmt.Fprintf(out, "update %s", update.ID)
+		field("result", string(update.Result.Data))
+		field("error", update.Error)
+		out.WriteString("\n")
+	}
 	for _, task := range effects.Tasks {
 		if task.Remove {
 			fmt.Fprintf(out, "remove %s/%s\n", task.RunID, task.ID())
 			continue
 		}
 		fmt.Fprintf(out, "task %s/%s due=%s", task.RunID, task.ID(), at(task.DueAt))
+		if task.Delivery != nil {
+			fmt.Fprintf(out, " to=%s position=%d", task.WorkflowID, task.Delivery.Position)
+		}
 		if task.Attempt != nil {
 			fmt.Fprintf(out, " attempt=%d key=%s", task.Attempt.Number, task.Key())
 		}

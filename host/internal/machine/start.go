@@ -59,7 +59,7 @@ func (t *Turn) mayReuseID(policy abi.DuplicatePolicy) bool {
 }
 
 func (t *Turn) openRun(run *Run, runID string) {
-	t.Run, t.RunID, t.UnreadSignals = run, runID, 0
+	t.Run, t.RunID, t.Backlog = run, runID, abi.Backlog{}
 	t.Runs++
 }
 

@@ -30,9 +30,9 @@ type Workflow struct {
 	Open  bool   `json:"open,omitempty"`
 	// LastSeq is the current run's last event.
 	LastSeq int64 `json:"last_seq,omitempty"`
-	// WakeAt and UnreadSignals are what the run's code last reported.
-	WakeAt        int64 `json:"wake_at,omitempty"`
-	UnreadSignals int64 `json:"unread,omitempty"`
+	// WakeAt and Backlog are what the run's code last reported.
+	WakeAt  int64       `json:"wake_at,omitempty"`
+	Backlog abi.Backlog `json:"backlog,omitzero"`
 	// Deliveries counts those that the workflow has written, and so orders them.
 	Deliveries int64 `json:"deliveries,omitempty"`
 	// Messages counts those of any kind, and Pending those that wait in the inbox.

@@ -58,6 +58,8 @@ type Task struct {
 type Attempt struct {
 	Name   string `json:"name"`
 	Number int64  `json:"number"`
+	// FanOut means that the run has many activities open, and must not crowd out other runs.
+	FanOut bool `json:"-"`
 	// Lost counts the tries of the step that were lost with a host.
 	Lost               int64  `json:"lost,omitempty"`
 	Deployment         string `json:"deployment,omitempty"`

@@ -7,6 +7,7 @@ import (
 
 	"github.com/reprise-engine/reprise/host/internal/limits"
 	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/wasm/abi"
 	"github.com/reprise-engine/reprise/wasm/history"
 )
 
@@ -124,4 +125,15 @@ func (t *Turn) checkRoom(events, bytes int64) error {
 		return t.limits.Over(&t.limits.HistoryBytes, problem.HistoryFull, "the run's history would be %d bytes", total)
 	}
 	return nil
+}
+
+// recordOutcome records the end of a step. That is never refused, so one that is
+// large and has no room becomes a small failure of the given type.
+func (t *Turn) recordOutcome(outcome history.Event, failure history.Type) {
+	const alwaysFits = 4 << 10
+	if size := outcome.Size(); size > alwaysFits && t.Run.Bytes+size > t.limits.HistoryBytes {
+		tooLarge := &abi.Error{Type: abi.ErrorLimit, Message: "the step's outcome was not kept: " + t.checkRoom(0, size).Error(), NonRetryable: true}
+		outcome.Type, outcome.Payload, outcome.Error = failure, history.Payload{}, tooLarge
+	}
+	t.record(outcome)
 }

@@ -2,11 +2,14 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"log"
 	"net/http"
+	neturl "net/url"
+	"sync"
 	"time"
 
 	"github.com/reprise-engine/reprise/sdk/activity"
@@ -38,6 +41,9 @@ var runErrand = workflow.Activity("errand", func(ctx context.Context, e errand) 
 	return r, err
 })
 
+// remembered outlives an attempt, in an instance that is used again.
+var remembered string
+
 func do(ctx context.Context, what, url string) (string, error) {
 	switch what {
 	case "fail":
@@ -55,6 +61,14 @@ func do(ctx context.Context, what, url string) (string, error) {
 		return get(context.WithoutCancel(ctx), url)
 	case "secret":
 		return activity.Secret(ctx, "token")
+	case "remember":
+		var err error
+		remembered, err = activity.Secret(ctx, "token")
+		return "", err
+	case "recall":
+		details, _ := json.Marshal(remembered)
+		message := fmt.Sprintf("%s ?key=%s /%s", remembered, neturl.QueryEscape(remembered), neturl.PathEscape(remembered))
+		return "", &workflow.Error{Message: message, Details: details, NonRetryable: true}
 	case "leak":
 		token, _ := activity.Secret(ctx, "token")
 		log.Print("using ", token)
@@ -78,6 +92,14 @@ func get(ctx context.Context, url string) (string, error) {
 }
 
 func init() {
+	workflow.Register("crowd", func(ctx context.Context, e errand) (none, error) {
+		var group sync.WaitGroup
+		for range 100 {
+			group.Go(func() { _, _ = runErrand.Run(ctx, e) })
+		}
+		group.Wait()
+		return none{}, nil
+	})
 	workflow.Register("errand", func(ctx context.Context, e errand) (report, error) {
 		ctx, stop := context.WithCancel(ctx)
 		defer stop()

@@ -14,6 +14,14 @@ var (
 )
 
 func init() {
+	workflow.Register("busy", func(_ context.Context, rounds int) (none, error) {
+		for range workflow.Signal[none]("work") {
+			for range rounds {
+				spins++
+			}
+		}
+		return none{}, nil
+	})
 	workflow.Register("misbehave", func(ctx context.Context, how string) (string, error) {
 		<-workflow.Signal[none]("go")
 		if how == "flood" {
