@@ -7,14 +7,18 @@ import "embed"
 // GuestSource holds the packages that run inside the sandbox, without their
 // tests. The files are listed because a pattern cannot leave tests out.
 //
-//go:embed workflow/activity.go workflow/error.go workflow/info.go workflow/log.go
-//go:embed workflow/option.go workflow/signal.go workflow/sleep.go workflow/step.go
-//go:embed workflow/workflow.go
+//go:embed workflow/activity.go workflow/await.go workflow/backlog.go workflow/child.go workflow/continue.go
+//go:embed workflow/error.go workflow/inbox.go workflow/inboxstate.go workflow/info.go workflow/log.go
+//go:embed workflow/message.go workflow/option.go workflow/outbox.go workflow/patched.go workflow/query.go
+//go:embed workflow/run.go workflow/sendsignal.go workflow/sideeffect.go workflow/signal.go workflow/sleep.go
+//go:embed workflow/step.go workflow/update.go workflow/workflow.go
 //go:embed activity/activity.go
 //go:embed activity/activityhttp/client.go activity/activityhttp/exchange.go
 //go:embed internal/codec/args.go internal/codec/codec.go internal/codec/explain.go internal/codec/numbers.go
 //go:embed internal/codec/standins.go internal/codec/walk.go internal/codec/warm.go
-//go:embed internal/guest/abi_native.go internal/guest/abi_wasip1.go internal/guest/attempt.go internal/guest/error.go
-//go:embed internal/guest/host.go internal/guest/image.go internal/guest/loop.go internal/guest/place.go
-//go:embed internal/guest/registry.go internal/guest/runtime_overlay.go internal/guest/runtime_stock.go internal/guest/step.go
+//go:embed internal/guest/abi_native.go internal/guest/abi_wasip1.go internal/guest/answer.go
+//go:embed internal/guest/attempt.go internal/guest/error.go internal/guest/host.go internal/guest/image.go
+//go:embed internal/guest/loop.go internal/guest/place.go internal/guest/registry.go
+//go:embed internal/guest/runtime_overlay.go internal/guest/runtime_stock.go internal/guest/stack.go
+//go:embed internal/guest/step.go
 var GuestSource embed.FS

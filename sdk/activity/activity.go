@@ -46,6 +46,18 @@ func Heartbeat(ctx context.Context, details any) error {
 	return err
 }
 
+// Emit adds a chunk, such as a model's next tokens, to an output stream of the
+// workflow, and returns once it is stored for the clients that follow the
+// stream. The chunks of an attempt that fails stay there, marked with its number.
+func Emit(ctx context.Context, stream string, chunk any) error {
+	body, err := codec.Marshal(chunk)
+	if err != nil {
+		return fmt.Errorf("encode a chunk for stream %q: %w", stream, err)
+	}
+	_, err = call(ctx, "activity.Emit", abi.FuncEmit, &abi.Name{Name: stream}, body)
+	return err
+}
+
 // LastHeartbeat decodes the details of the last heartbeat of an earlier attempt
 // into the value that details points to, so that this one can go on from there.
 // If there were none, it leaves that value alone and returns false.

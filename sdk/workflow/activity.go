@@ -81,7 +81,11 @@ func (a ActivityRef[In, Out]) Run(ctx context.Context, in In, opts ...Option) (O
 	}
 	var head any = a.plainHead
 	if len(opts) > 0 {
-		s, err := applyOptions(opts)
+		kind := sandboxActivity
+		if a.remote {
+			kind = remoteActivity
+		}
+		s, err := applyOptions(kind, opts)
 		if err != nil {
 			return out, invalid("activity %q: %v", a.name, err)
 		}
@@ -95,16 +99,5 @@ func (a ActivityRef[In, Out]) Run(ctx context.Context, in In, opts ...Option) (O
 	if err != nil {
 		return out, err
 	}
-	result, err := awaitStep(ctx, step)
-	if err != nil || len(result) == 0 {
-		return out, err
-	}
-	if err := codec.Unmarshal(result, &out); err != nil {
-		return *new(Out), invalid("the result of activity %q does not fit: %v", a.name, err)
-	}
-	return out, nil
-}
-
-func invalid(format string, args ...any) error {
-	return &Error{Type: abi.ErrorInvalid, Message: fmt.Sprintf(format, args...), NonRetryable: true}
+	return awaitResult[Out](ctx, step, "activity", a.name)
 }

@@ -1,6 +1,11 @@
 package workflow
 
-import "github.com/reprise-engine/reprise/sdk/internal/guest"
+import (
+	"fmt"
+
+	"github.com/reprise-engine/reprise/sdk/internal/guest"
+	"github.com/reprise-engine/reprise/wasm/abi"
+)
 
 // Error is the one error type that crosses history. Find it with errors.As.
 // Its fields are:
@@ -15,5 +20,17 @@ import "github.com/reprise-engine/reprise/sdk/internal/guest"
 //
 // The types "cancelled" and "timeout" match context.Canceled and
 // context.DeadlineExceeded with errors.Is. An activity that panicked or ran
-// out of memory has the type "crashed".
+// out of memory has the type "crashed", and a child that was terminated has the
+// type "terminated".
+//
+// The error of a failed step remembers that step. Return it from the workflow,
+// or wrap it with %w, and a redrive resumes there.
 type Error = guest.Error
+
+// ErrReadOnly is what a query's handler or an update's validator gets from any
+// call that would change the run or wait. Test for it with errors.Is.
+var ErrReadOnly = guest.ErrReadOnly
+
+func invalid(format string, args ...any) error {
+	return &Error{Type: abi.ErrorInvalid, Message: fmt.Sprintf(format, args...), NonRetryable: true}
+}

@@ -16,7 +16,7 @@ type RunInfo struct {
 	WorkflowType string
 	// HistoryEvents is the number of the event that the workflow is handling.
 	HistoryEvents int64
-	// HistoryNearLimit reports that the run should end soon.
+	// HistoryNearLimit reports that the run should end soon. See [ContinueAsNew].
 	HistoryNearLimit bool
 }
 

@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -19,13 +20,15 @@ const signalBuffer = 128
 // blank, or was used before with another T.
 //
 // The channel buffers at least 128 signals. Any more wait behind it, and move
-// up at each call of Signal and whenever the whole workflow waits.
+// up at each call of Signal and whenever the whole workflow waits. Signals
+// that are unread at [ContinueAsNew] go to the next run.
 func Signal[T any](name string) <-chan T {
 	guest.Must(guest.InWorkflow, "workflow.Signal")
 	guest.CheckName("signal", name)
 	q := signalQueueFor(name)
 	if q.channel == nil {
 		q.channel = make(typedChannel[T], max(signalBuffer, len(q.waiting)))
+		backlog.listen(name)
 	}
 	ch, ok := q.channel.(typedChannel[T])
 	if !ok {
@@ -38,6 +41,7 @@ func Signal[T any](name string) <-chan T {
 // signalChannel is a channel of any type.
 type signalChannel interface {
 	send(args []byte) error
+	discard()
 	buffered() (length, capacity int)
 	typeName() string
 }
@@ -46,6 +50,12 @@ type typedChannel[T any] chan T
 
 func (c typedChannel[T]) buffered() (int, int) { return len(c), cap(c) }
 func (c typedChannel[T]) typeName() string     { return fmt.Sprintf("%T", (*T)(nil))[1:] }
+
+func (c typedChannel[T]) discard() {
+	for len(c) > 0 {
+		<-c
+	}
+}
 
 func (c typedChannel[T]) send(args []byte) error {
 	var value T
@@ -56,64 +66,73 @@ func (c typedChannel[T]) send(args []byte) error {
 	return err
 }
 
+// signal is one that has arrived.
+type signal struct {
+	abi.Event
+	// arrival orders the signals of all names.
+	arrival int64
+}
+
 // signalQueue holds the unread signals of one name: sent, and then waiting.
 type signalQueue struct {
 	name    string
 	channel signalChannel // nil until the workflow asks for it
-	sent    []abi.Event   // put in the channel, and not yet seen to have left it
-	waiting []abi.Event
+	sent    []signal      // put in the channel, and not yet seen to have left it
+	waiting []signal
 	watched bool // it is in signals.watched
 }
 
 var signals = struct {
 	byName map[string]*signalQueue
+	all    []*signalQueue
 	// watched are the queues with something in their channel. Nothing tells the
 	// SDK of a receive, so it looks at these whenever the workflow waits.
-	watched          []*signalQueue
-	unread, reported int64
+	watched []*signalQueue
 }{byName: map[string]*signalQueue{}}
 
-func init() {
-	guest.Handle(abi.KindSignal, receiveSignal)
-	guest.OnIdle(refillSignals)
-	guest.OnEventEnd(reportBacklog)
-}
+func init() { guest.Handle(abi.KindSignal, receiveSignal) }
 
 func signalQueueFor(name string) *signalQueue {
 	q := signals.byName[name]
 	if q == nil {
 		q = &signalQueue{name: name}
-		signals.byName[name] = q
+		signals.byName[name], signals.all = q, append(signals.all, q)
 	}
 	return q
 }
 
 func receiveSignal(e abi.Event) {
 	q := signalQueueFor(e.Name)
-	q.waiting = append(q.waiting, e)
-	signals.unread++
-	if q.channel != nil {
-		q.refill()
+	q.waiting = append(q.waiting, signal{e, guest.Events()})
+	backlog.add(e.Body)
+	q.refill()
+}
+
+func (q *signalQueue) forgetRead() {
+	length, _ := q.channel.buffered()
+	read := q.sent[:len(q.sent)-length]
+	for i := range read {
+		backlog.remove(read[i].Body)
 	}
+	clear(read)
+	q.sent = q.sent[len(read):]
 }
 
 // refill forgets the signals that were read, and reports whether it sent more.
 func (q *signalQueue) refill() (sent bool) {
-	length, capacity := q.channel.buffered()
-	read := len(q.sent) - length
-	clear(q.sent[:read])
-	q.sent = q.sent[read:]
-	signals.unread -= int64(read)
-
-	for ; len(q.waiting) > 0 && length < capacity; length, _ = q.channel.buffered() {
-		e := q.waiting[0]
-		q.waiting[0], q.waiting = abi.Event{}, q.waiting[1:]
-		if err := q.channel.send(e.Body); err != nil {
-			signals.unread--
-			writeLog(fmt.Appendf(nil, "skipped the signal %q of event %d, whose input does not fit: %v", q.name, e.Step, err))
+	if q.channel == nil || run.paused != nil {
+		return false
+	}
+	q.forgetRead()
+	for length, capacity := q.channel.buffered(); len(q.waiting) > 0 && length < capacity; length, _ = q.channel.buffered() {
+		s := q.waiting[0]
+		q.waiting[0], q.waiting = signal{}, q.waiting[1:]
+		if err := q.channel.send(s.Body); err != nil {
+			backlog.remove(s.Body)
+			writeLog(fmt.Appendf(nil, "skipped the signal %q of event %d, whose input does not fit: %v", q.name, s.Step, err))
 			continue
 		}
-		q.sent, sent = append(q.sent, e), true
+		q.sent, sent = append(q.sent, s), true
 	}
 	if sent && !q.watched {
 		q.watched, signals.watched = true, append(signals.watched, q)
@@ -122,6 +141,9 @@ func (q *signalQueue) refill() (sent bool) {
 }
 
 func refillSignals() (woke bool) {
+	if len(signals.watched) == 0 {
+		return false
+	}
 	for _, q := range signals.watched {
 		woke = q.refill() || woke
 	}
@@ -132,10 +154,30 @@ func refillSignals() (woke bool) {
 	return woke
 }
 
-func reportBacklog() {
-	if signals.unread != signals.reported && !ended {
-		signals.reported = signals.unread
-		// The number only guides the host's limit, so the run goes on without it.
-		_, _ = guest.Call(abi.FuncBacklog, &abi.Backlog{Signals: signals.unread}, nil)
+// withdrawSignals takes those that are unread back out of their channels.
+func withdrawSignals() {
+	for _, q := range signals.all {
+		if len(q.sent) > 0 {
+			q.forgetRead()
+			q.channel.discard()
+			q.sent, q.waiting = nil, append(q.sent, q.waiting...)
+		}
 	}
+}
+
+// unreadSignals returns the signals that were withdrawn, in order of arrival.
+func unreadSignals() []abi.UnreadSignal {
+	var all []signal
+	for _, q := range signals.all {
+		all = append(all, q.waiting...)
+	}
+	slices.SortFunc(all, func(a, b signal) int { return cmp.Compare(a.arrival, b.arrival) })
+	unread := make([]abi.UnreadSignal, len(all))
+	for i, s := range all {
+		unread[i] = abi.UnreadSignal{Name: s.Name, Arguments: s.Body}
+		if len(s.Body) == 0 {
+			unread[i].Arguments = []byte("[]")
+		}
+	}
+	return unread
 }

@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 
+	"github.com/reprise-engine/reprise/sdk/internal/codec"
 	"github.com/reprise-engine/reprise/sdk/internal/guest"
-	"github.com/reprise-engine/reprise/wasm/abi"
 )
 
 // awaitStep returns the step's outcome, and passes the end of ctx on to it.
@@ -15,15 +15,31 @@ func awaitStep(ctx context.Context, step *guest.Step) ([]byte, error) {
 		return step.Result, step.Err
 	case <-ctx.Done():
 	}
-	if step.Open() && !ended {
-		// The outcome comes whether or not the host can stop the step.
-		_, _ = guest.Call(abi.FuncCancelStep, &abi.Step{Step: step.ID}, nil)
-	}
+	stopStep(step)
 	<-step.Done
 	if errors.Is(step.Err, context.Canceled) && ctx.Err() == context.DeadlineExceeded {
 		// The host does not know that the reason was a deadline. Returned as it
 		// is, its error would make a run that timed out look cancelled.
-		return nil, guest.ContextError(ctx)
+		return nil, step.TimedOut()
 	}
 	return step.Result, step.Err
+}
+
+// awaitResult is awaitStep for a step that has a result. kind and name are for errors.
+func awaitResult[Out any](ctx context.Context, step *guest.Step, kind, name string) (Out, error) {
+	var out Out
+	result, err := awaitStep(ctx, step)
+	if err != nil || len(result) == 0 {
+		return out, err
+	}
+	if err := codec.Unmarshal(result, &out); err != nil {
+		return *new(Out), invalid("the result of %s %q does not fit: %v", kind, name, err)
+	}
+	return out, nil
+}
+
+func stopStep(step *guest.Step) {
+	if !run.ended && !guest.ReadOnly() {
+		step.Stop()
+	}
 }

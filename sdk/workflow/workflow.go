@@ -3,8 +3,8 @@
 //
 // A workflow is plain Go. It may use goroutines, channels, select, package
 // time, contexts, maps and random numbers. It reaches the outside world only
-// through activities. Register workflows in a main package, and compile that
-// with `reprise build`.
+// through activities, children, signals and messages. Register workflows in a
+// main package, and compile that with `reprise build`.
 //
 // A call that works only in a workflow fails anywhere else with an [Error] of
 // type "wrong_context". If it has no error to return, it panics with that one.
@@ -19,14 +19,12 @@ import (
 	"github.com/reprise-engine/reprise/wasm/abi"
 )
 
-// Ref refers to a workflow that takes In and returns Out.
+// Ref refers to a workflow that takes In and returns Out. The zero value refers
+// to none, and cannot be run.
 type Ref[In, Out any] struct{ name string }
 
 // Name returns the workflow's type. It is empty for the zero Ref.
 func (r Ref[In, Out]) Name() string { return r.name }
-
-// ended is set once the workflow's function has returned.
-var ended bool
 
 // Register makes fn the workflow of type name. Call it from init or in the
 // declaration of a package variable. It panics if it is called later, or if
@@ -42,14 +40,14 @@ func Register[In, Out any](name string, fn func(context.Context, In) (Out, error
 		panic("reprise: the function of workflow " + name + " is nil")
 	}
 	guest.Workflows.Add(name, func(args []byte) {
-		ctx := guest.Enter(guest.InWorkflow)
+		run.ctx, run.firstEvent = guest.Enter(guest.InWorkflow), guest.Events()
 		guest.Go(func() {
 			var in In
 			if err := codec.UnmarshalArgs(args, &in); err != nil {
 				guest.Refuse(abi.ErrorInvalidInput, "the input does not fit workflow %q: %v", name, err)
 				return
 			}
-			out, err := fn(ctx, in)
+			out, err := fn(run.ctx, in)
 			finish(&out, err)
 		})
 	})
@@ -58,28 +56,30 @@ func Register[In, Out any](name string, fn func(context.Context, In) (Out, error
 	return Ref[In, Out]{name}
 }
 
+// Remote refers to a workflow of another module, or of a worker. It panics if
+// the name is blank.
+func Remote[In, Out any](name string) Ref[In, Out] {
+	guest.CheckName("workflow", name)
+	guest.Warm[In]()
+	guest.Warm[Out]()
+	return Ref[In, Out]{name}
+}
+
 func finish(result any, err error) {
-	ended = true
+	if next, ok := errors.AsType[*continuation](err); ok {
+		if err = next.begin(); err == nil {
+			return
+		}
+	}
+	run.ended = true
 	if err == nil {
 		guest.Complete(result)
 		return
 	}
 	failure := guest.Failure(err)
+	failure.Step = guest.FailedStep(err)
 	if errors.Is(err, context.Canceled) {
 		failure.Type = abi.ErrorCancelled
 	}
 	guest.Fail(failure)
-}
-
-// enter begins each call that gives a command or waits.
-func enter(ctx context.Context, call string) error {
-	if err := guest.Require(guest.InWorkflow, call); err != nil {
-		return err
-	}
-	if ended {
-		// As when main returns. Given an error, a goroutine that tries again
-		// would spin, and block a run that had finished.
-		select {}
-	}
-	return guest.ContextError(ctx)
 }

@@ -50,6 +50,32 @@ func callHost(fn abi.Func, head, body []byte) int32 {
 		return hostCancelStep(h, hn, b, bn)
 	case abi.FuncBacklog:
 		return hostBacklog(h, hn, b, bn)
+	case abi.FuncChild:
+		return hostChild(h, hn, b, bn)
+	case abi.FuncSignal:
+		return hostSignal(h, hn, b, bn)
+	case abi.FuncSideEffect:
+		return hostSideEffect(h, hn, b, bn)
+	case abi.FuncPatched:
+		return hostPatched(h, hn, b, bn)
+	case abi.FuncContinueAsNew:
+		return hostContinueAsNew(h, hn, b, bn)
+	case abi.FuncAnswer:
+		return hostAnswer(h, hn, b, bn)
+	case abi.FuncFinishUpdate:
+		return hostFinishUpdate(h, hn, b, bn)
+	case abi.FuncSend:
+		return hostSend(h, hn, b, bn)
+	case abi.FuncPublish:
+		return hostPublish(h, hn, b, bn)
+	case abi.FuncReceive:
+		return hostReceive(h, hn, b, bn)
+	case abi.FuncPeek:
+		return hostPeek(h, hn, b, bn)
+	case abi.FuncCount:
+		return hostCount(h, hn, b, bn)
+	case abi.FuncEmit:
+		return hostEmit(h, hn, b, bn)
 	case abi.FuncHeartbeat:
 		return hostHeartbeat(h, hn, b, bn)
 	case abi.FuncSecret:
@@ -95,6 +121,45 @@ func hostCancelStep(head unsafe.Pointer, headLen uint32, body unsafe.Pointer, bo
 
 //go:wasmimport reprise backlog
 func hostBacklog(head unsafe.Pointer, headLen uint32, body unsafe.Pointer, bodyLen uint32) int32
+
+//go:wasmimport reprise child
+func hostChild(head unsafe.Pointer, headLen uint32, body unsafe.Pointer, bodyLen uint32) int32
+
+//go:wasmimport reprise signal
+func hostSignal(head unsafe.Pointer, headLen uint32, body unsafe.Pointer, bodyLen uint32) int32
+
+//go:wasmimport reprise side_effect
+func hostSideEffect(head unsafe.Pointer, headLen uint32, body unsafe.Pointer, bodyLen uint32) int32
+
+//go:wasmimport reprise patched
+func hostPatched(head unsafe.Pointer, headLen uint32, body unsafe.Pointer, bodyLen uint32) int32
+
+//go:wasmimport reprise continue_as_new
+func hostContinueAsNew(head unsafe.Pointer, headLen uint32, body unsafe.Pointer, bodyLen uint32) int32
+
+//go:wasmimport reprise answer
+func hostAnswer(head unsafe.Pointer, headLen uint32, body unsafe.Pointer, bodyLen uint32) int32
+
+//go:wasmimport reprise finish_update
+func hostFinishUpdate(head unsafe.Pointer, headLen uint32, body unsafe.Pointer, bodyLen uint32) int32
+
+//go:wasmimport reprise send
+func hostSend(head unsafe.Pointer, headLen uint32, body unsafe.Pointer, bodyLen uint32) int32
+
+//go:wasmimport reprise publish
+func hostPublish(head unsafe.Pointer, headLen uint32, body unsafe.Pointer, bodyLen uint32) int32
+
+//go:wasmimport reprise receive
+func hostReceive(head unsafe.Pointer, headLen uint32, body unsafe.Pointer, bodyLen uint32) int32
+
+//go:wasmimport reprise peek
+func hostPeek(head unsafe.Pointer, headLen uint32, body unsafe.Pointer, bodyLen uint32) int32
+
+//go:wasmimport reprise count
+func hostCount(head unsafe.Pointer, headLen uint32, body unsafe.Pointer, bodyLen uint32) int32
+
+//go:wasmimport reprise emit
+func hostEmit(head unsafe.Pointer, headLen uint32, body unsafe.Pointer, bodyLen uint32) int32
 
 //go:wasmimport reprise heartbeat
 func hostHeartbeat(head unsafe.Pointer, headLen uint32, body unsafe.Pointer, bodyLen uint32) int32

@@ -15,6 +15,14 @@ type Error struct {
 	Message      string
 	NonRetryable bool
 	Details      json.RawMessage
+
+	// step is the step of this run that failed with the error, if one did.
+	step int64
+}
+
+// ErrReadOnly is known to users as workflow.ErrReadOnly.
+var ErrReadOnly error = &Error{
+	Type: abi.ErrorReadOnly, Message: "a query or a validator may neither change the run nor wait", NonRetryable: true,
 }
 
 // Error returns the message, or the type if there is no message.
@@ -25,10 +33,31 @@ func (e *Error) Error() string {
 	return e.Message
 }
 
-// Is matches the types cancelled and timeout with the errors of package context.
+// Is matches the types cancelled and timeout with the errors of package
+// context, and read_only with ErrReadOnly.
 func (e *Error) Is(target error) bool {
 	return e.Type == abi.ErrorCancelled && target == context.Canceled ||
-		e.Type == abi.ErrorTimeout && target == context.DeadlineExceeded
+		e.Type == abi.ErrorTimeout && target == context.DeadlineExceeded ||
+		e.Type == abi.ErrorReadOnly && target == ErrReadOnly
+}
+
+// FailedStep returns the first step whose error err wraps, or 0.
+func FailedStep(err error) int64 {
+	switch err := err.(type) {
+	case *Error:
+		if err != nil {
+			return err.step
+		}
+	case interface{ Unwrap() error }:
+		return FailedStep(err.Unwrap())
+	case interface{ Unwrap() []error }:
+		for _, inner := range err.Unwrap() {
+			if step := FailedStep(inner); step != 0 {
+				return step
+			}
+		}
+	}
+	return 0
 }
 
 // DecodeError reads an error that the host sent.

@@ -45,16 +45,22 @@ func Complete(result any) {
 
 // Fail ends the run or the attempt with a failure.
 func Fail(failure abi.Error) {
-	if _, err := Call(abi.FuncFail, &failure, nil); err != nil && failure.Details != nil {
+	report(abi.FuncFail, &failure, &failure)
+}
+
+// report calls fn with a head that holds the failure.
+func report(fn abi.Func, head any, failure *abi.Error) {
+	if _, err := Call(fn, head, nil); err != nil && failure.Details != nil {
 		// Only the details can be malformed, and the failure matters more than they do.
 		failure.Message += " (its details were dropped: " + err.Error() + ")"
 		failure.Details = nil
-		Fail(failure)
+		report(fn, head, failure)
 	}
 }
 
-// Refuse turns down the start or the attempt.
+// Refuse turns down the start, the attempt or the read-only event.
 func Refuse(errorType, format string, args ...any) {
+	answered = true
 	// If the host does not take the refusal, there is no one else to tell.
 	_, _ = Call(abi.FuncRefuse, &abi.Error{Type: errorType, Message: fmt.Sprintf(format, args...)}, nil)
 }

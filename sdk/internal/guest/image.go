@@ -23,6 +23,9 @@ var (
 		reflect.TypeFor[abi.Activity](), reflect.TypeFor[abi.Error](), reflect.TypeFor[abi.Step](),
 		reflect.TypeFor[abi.Backlog](), reflect.TypeFor[abi.Name](),
 		reflect.TypeFor[abi.RunInfo](), reflect.TypeFor[abi.AttemptInfo](),
+		reflect.TypeFor[abi.Child](), reflect.TypeFor[abi.ChildStarted](), reflect.TypeFor[abi.Signal](),
+		reflect.TypeFor[abi.Answer](), reflect.TypeFor[abi.Continue](),
+		reflect.TypeFor[abi.Inbox](), reflect.TypeFor[abi.Envelope](), reflect.TypeFor[[]abi.Message](),
 	}
 	// ready hands work to a goroutine whose stack has grown already.
 	ready = make(chan func())

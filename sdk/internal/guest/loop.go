@@ -8,6 +8,7 @@ var (
 	handlers  = map[abi.Kind]func(abi.Event){}
 	idleHooks []func() bool
 	endHooks  []func()
+	events    int64
 )
 
 // Handle sets the function that is given events of a kind. It must not block:
@@ -21,6 +22,9 @@ func OnIdle(hook func() (woke bool)) { idleHooks = append(idleHooks, hook) }
 // OnEventEnd adds a hook that runs last in each event. It must wake nothing.
 func OnEventEnd(hook func()) { endHooks = append(endHooks, hook) }
 
+// Events counts the events so far. It tells the one in hand from earlier ones.
+func Events() int64 { return events }
+
 // deliver handles one event and returns the time of the next wake-up.
 func deliver(e abi.Event) (wakeAt int64) {
 	if !hasOverlay {
@@ -28,11 +32,18 @@ func deliver(e abi.Event) (wakeAt int64) {
 		return 0
 	}
 	seedStreams(randomSeed())
+	events++
+	readOnly, answered = e.Kind == abi.KindQuery || e.Kind == abi.KindValidate || e.Kind == abi.KindStack, false
 	// A wake-up needs no handler: the timers that are due fire in waitIdle.
 	if handler := handlers[e.Kind]; handler != nil {
 		handler(e)
 	}
 	wakeAt = waitIdle()
+	if readOnly {
+		// The hooks would move the run on, which is of no use in a copy.
+		Answer(nil, errHandlerWaits)
+		return wakeAt
+	}
 	for runIdleHooks() {
 		wakeAt = waitIdle()
 	}

@@ -1,6 +1,7 @@
 package guest
 
 import (
+	"context"
 	"fmt"
 	"strconv"
 
@@ -14,13 +15,26 @@ type Step struct {
 	Done   chan struct{}
 	Result []byte
 	Err    error
+
+	// OnStart, if set, is given the body of each event that says a child has started.
+	OnStart  func(body []byte)
+	stopping bool
 }
 
 var openSteps = map[int64]*Step{}
 
 func init() {
 	Handle(abi.KindStepDone, func(e abi.Event) { openSteps[e.Step].Settle(e.Body, nil) })
-	Handle(abi.KindStepFailed, func(e abi.Event) { openSteps[e.Step].Settle(nil, DecodeError(e.Body)) })
+	Handle(abi.KindStepFailed, func(e abi.Event) {
+		err := DecodeError(e.Body)
+		err.step = e.Step
+		openSteps[e.Step].Settle(nil, err)
+	})
+	Handle(abi.KindChildStarted, func(e abi.Event) {
+		if s := openSteps[e.Step]; s != nil && s.OnStart != nil {
+			s.OnStart(e.Body)
+		}
+	})
 }
 
 // StartStep calls a host function whose reply is a step.
@@ -40,6 +54,20 @@ func StartStep(fn abi.Func, head any, body []byte) (*Step, error) {
 
 // Open reports whether s still has no outcome. A nil step is not open.
 func (s *Step) Open() bool { return s != nil && openSteps[s.ID] == s }
+
+// Stop asks the host, once, to cancel a workflow's step that is open.
+func (s *Step) Stop() {
+	if s.Open() && !s.stopping {
+		s.stopping = true
+		// The outcome comes whether or not the host can stop the step.
+		_, _ = Call(abi.FuncCancelStep, &abi.Step{Step: s.ID}, nil)
+	}
+}
+
+// TimedOut returns the error of a step that was stopped by its context's deadline.
+func (s *Step) TimedOut() error {
+	return &Error{Type: abi.ErrorTimeout, Message: context.DeadlineExceeded.Error(), step: s.ID}
+}
 
 // Settle gives s its outcome, if it is open.
 func (s *Step) Settle(result []byte, err error) {

@@ -1,0 +1,63 @@
+package guest
+
+import (
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/reprise-engine/reprise/wasm/abi"
+)
+
+const (
+	dumpBytesPerGoroutine = 32 << 10
+	maxDumpBytes          = 1 << 20
+	sdkPath               = "github.com/reprise-engine/reprise/sdk/"
+)
+
+var hiddenFrames = []string{"runtime.", "runtime/", "internal/", "_", sdkPath + "workflow.", sdkPath + "internal/"}
+
+func init() {
+	Handle(abi.KindStack, func(abi.Event) {
+		dump := make([]byte, min(runtime.NumGoroutine()*dumpBytesPerGoroutine, maxDumpBytes))
+		n := runtime.Stack(dump, true)
+		text, more := string(dump[:n]), ""
+		if n == len(dump) {
+			text, more = text[:max(strings.LastIndex(text, "\n\n"), 0)], "\n(more goroutines are left out)\n"
+		}
+		Answer(ownStacks(text)+more, nil)
+	})
+}
+
+// ownStacks keeps what the workflow's author would recognise of a dump of all
+// goroutines. The first is the one that made the dump.
+func ownStacks(dump string) string {
+	var kept []string
+	for _, goroutine := range strings.Split(dump, "\n\n")[1:] {
+		header, rest, _ := strings.Cut(goroutine, "\n")
+		if frames := ownFrames(rest); frames != "" {
+			kept = append(kept, header+"\n"+frames)
+		}
+	}
+	return strings.Join(kept, "\n")
+}
+
+// ownFrames leaves out arguments and offsets too, which are only addresses.
+func ownFrames(trace string) string {
+	var out strings.Builder
+	keep := false
+	for line := range strings.SplitSeq(trace, "\n") {
+		if strings.HasPrefix(line, "\t") {
+			line, _, _ = strings.Cut(line, " +0x")
+		} else {
+			function := strings.TrimPrefix(line, "created by ")
+			keep = line != "" && !slices.ContainsFunc(hiddenFrames, func(p string) bool { return strings.HasPrefix(function, p) })
+			if i := strings.LastIndexByte(line, '('); i > 0 && strings.HasSuffix(line, ")") {
+				line = line[:i]
+			}
+		}
+		if keep {
+			out.WriteString(line + "\n")
+		}
+	}
+	return out.String()
+}
