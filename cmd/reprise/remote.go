@@ -55,7 +55,9 @@ func (r *remote) workflowAction(cmd *cobra.Command, do func(context.Context, *cl
 			return usagef("--run is blank")
 		}
 		w := c.Workflow(args[0])
-		w.RunID = run.value
+		if run.given {
+			w = w.Run(run.value)
+		}
 		return do(ctx, w, args[1:])
 	})
 }

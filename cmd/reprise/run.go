@@ -91,7 +91,7 @@ func (r *localRun) run(ctx context.Context, h *hosting.Host, c *client.Client, d
 	}
 	if earlier != nil {
 		r.explainResuming(d, earlier)
-		if w.RunID = earlier.RunID; earlier.IsTerminal {
+		if w = w.Run(earlier.RunID); earlier.IsTerminal {
 			return printResult(ctx, w)
 		}
 	}

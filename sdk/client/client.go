@@ -1,4 +1,4 @@
-// Package client starts, signals and inspects workflows on a reprise server.
+// Package client starts, talks to and inspects workflows on a reprise server.
 //
 // A call that loses its connection, or gets status 503, is sent again for up to
 // [Config].RetryFor. That is safe, because a command carries a request ID and acts
@@ -39,12 +39,15 @@ type Config struct {
 	// Token is the bearer token, for a server that has one.
 	Token string
 	// HTTPClient replaces the shared one. Its Timeout should allow for the 30
-	// seconds that one poll for a result lasts.
+	// seconds that one poll for a result lasts. Follow connects again after it.
 	HTTPClient *http.Client
 	// RetryFor is how long after its first failure a call is still sent again.
 	// Negative means never. A server that this client has not once reached is
 	// reported without retries.
 	RetryFor time.Duration
+	// OnOutage is called when Result, Update or Follow begins to wait out a lost
+	// connection or status 503, which they do for longer than RetryFor.
+	OnOutage func(cause error)
 }
 
 // Client calls one server. It is safe for concurrent use, and needs no closing.
@@ -53,6 +56,7 @@ type Client struct {
 	header   http.Header
 	http     *http.Client
 	retryFor time.Duration
+	onOutage func(error)
 	// reached tells a server that is restarting from a wrong address.
 	reached atomic.Bool
 }
@@ -87,7 +91,7 @@ func New(c Config) (*Client, error) {
 		header.Set("X-Namespace", c.Namespace)
 	}
 	return &Client{
-		server: server, header: header,
+		server: server, header: header, onOutage: c.OnOutage,
 		http: cmp.Or(c.HTTPClient, sharedHTTPClient), retryFor: cmp.Or(c.RetryFor, DefaultRetryFor),
 	}, nil
 }

@@ -13,12 +13,18 @@ type Description struct {
 	RunCount     int64  `json:"run_count"`
 	IsCurrentRun bool   `json:"is_current_run"`
 
+	// ParentWorkflowID is set for a child. A run that continued as new is completed, and has ContinuedToRunID.
+	ParentWorkflowID   string `json:"parent_workflow_id"`
+	ContinuedFromRunID string `json:"continued_from_run_id"`
+	ContinuedToRunID   string `json:"continued_to_run_id"`
+	CancelRequested    bool   `json:"cancel_requested"`
+
 	// Input is the list of arguments. Output is the result of a completed run.
 	Input   json.RawMessage `json:"input"`
 	Output  json.RawMessage `json:"output"`
 	Failure *Failure        `json:"failure"`
 	Blocked *Blocked        `json:"blocked"`
-	// WaitingOn holds the run's timer, and at most 1,000 of its OpenSteps.
+	// WaitingOn has at most 1,000 entries, so it may lack some of the OpenSteps.
 	WaitingOn []Wait `json:"waiting_on"`
 	OpenSteps int64  `json:"open_steps"`
 
@@ -28,11 +34,14 @@ type Description struct {
 
 // Wait is something that an open run waits for.
 type Wait struct {
-	// Kind is "activity" or "timer". A timer has only FireAt.
+	// Kind is "activity", "child" or "outgoing_signal", which have a Step; "signal",
+	// "message" or "update", which have only a Name; or "timer", which has only FireAt.
 	Kind    string `json:"kind"`
 	Name    string `json:"name"`
 	Step    int64  `json:"step"`
 	Attempt int64  `json:"attempt"`
+	// WorkflowID is that of a child, or of an outgoing signal's target.
+	WorkflowID string `json:"workflow_id"`
 	// LastError is set once an attempt has failed, and NextRetryAt while the next is not yet due.
 	LastError   string     `json:"last_error"`
 	NextRetryAt *time.Time `json:"next_retry_at"`

@@ -8,8 +8,8 @@ import (
 	"time"
 )
 
-// Error is the refusal of a request. After a 4xx status nothing has changed.
-// After any other, the request may have taken effect.
+// Error is the refusal of a request. After a 4xx status nothing has changed,
+// unless the reason is "update_failed". After any other, the request may have taken effect.
 type Error struct {
 	// Status is the HTTP status. It is 422 too for a request that is so plainly
 	// wrong that the client did not send it.
@@ -19,6 +19,8 @@ type Error struct {
 	Message string `json:"message"`
 	// RunID names the run that stood in the way, if one did.
 	RunID string `json:"run_id"`
+	// Failure is the error of the workflow's code, if a validator or a handler gave one.
+	Failure *Failure `json:"failure"`
 
 	retryAfter time.Duration
 }

@@ -1,7 +1,6 @@
 package client
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"iter"
@@ -23,7 +22,7 @@ type Event struct {
 // them a page at a time. An error is the last thing that it yields.
 func (w *Workflow) History(ctx context.Context) iter.Seq2[Event, error] {
 	return func(yield func(Event, error) bool) {
-		run := *w
+		run := w
 		paged(yield, func(token string) ([]Event, string, error) {
 			route := "/history"
 			if token != "" {
@@ -36,7 +35,7 @@ func (w *Workflow) History(ctx context.Context) iter.Seq2[Event, error] {
 			}
 			err := run.get(ctx, route, &page)
 			// Every page must come from the same run.
-			run.RunID = cmp.Or(run.RunID, page.RunID)
+			run = w.Run(page.RunID)
 			return page.Events, page.Next, err
 		})
 	}

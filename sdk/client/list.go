@@ -65,3 +65,12 @@ func (c *Client) List(ctx context.Context, f Filter) iter.Seq2[Run, error] {
 		})
 	}
 }
+
+// Runs returns the runs of the workflow ID, oldest first.
+func (w *Workflow) Runs(ctx context.Context) ([]Run, error) {
+	var reply struct {
+		Runs []Run `json:"runs"`
+	}
+	err := w.unpinned().get(ctx, "/runs", &reply)
+	return reply.Runs, err
+}

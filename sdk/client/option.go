@@ -1,70 +1,70 @@
 package client
 
 import (
+	"cmp"
 	"encoding/binary"
 	"encoding/hex"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"time"
 )
 
-// Option adjusts a command. All but RequestID are for Start alone, and other
-// commands refuse them.
+// Option adjusts a command. A command refuses the options of other commands.
 type Option struct {
 	field string
 	value any
+	// takenBy is the set of commands that the option is for.
+	takenBy commandKind
+	// err is reported by the command.
+	err error
 }
+
+type commandKind uint8
+
+const (
+	forStart commandKind = 1 << iota
+	forOrStart
+	forSignal
+	forSend
+	forUpdate
+	forStop
+	forRedrive
+)
 
 const (
 	fieldWorkflowID = "workflow_id"
 	fieldRequestID  = "request_id"
 )
 
-// ID names the workflow. A blank one is refused. Without this option, Start makes one up.
-func ID(id string) Option { return Option{fieldWorkflowID, id} }
-
 // RequestID makes a command act once even if another call or another process
 // repeats it. Using it again with other content is refused, and so is a blank
 // one. Without this option each call has a new one.
-func RequestID(id string) Option { return Option{fieldRequestID, id} }
+func RequestID(id string) Option { return nonBlank(fieldRequestID, id, ^forOrStart) }
 
-// UseExisting makes Start return the open run of the workflow ID, if there is
-// one, instead of being refused. That run keeps its own input.
-func UseExisting() Option { return Option{"duplicate_policy", "use-existing"} }
-
-// Queue names the run's task queue.
-func Queue(name string) Option { return Option{"task_queue", name} }
-
-// BusinessKey labels the run with a key of your own, which lists show.
-func BusinessKey(key string) Option { return Option{"business_key", key} }
-
-// Memo attaches a value to the run, which Describe returns. It must encode as a JSON object.
-func Memo(memo any) Option { return Option{"memo", memo} }
-
-// SearchAttributes attaches named values to the run. They must encode as a JSON object.
-func SearchAttributes(attributes any) Option { return Option{"search_attributes", attributes} }
+// nonBlank is an option that would quietly lose its effect if an empty value were left out.
+func nonBlank(field, value string, takenBy commandKind) Option {
+	o := Option{field: field, value: value, takenBy: takenBy}
+	if strings.TrimSpace(value) == "" {
+		o.err = invalid("%s is blank", field)
+	}
+	return o
+}
 
 // options adds each option, the last of a kind winning.
-func (b *body) options(opts []Option) {
+func (b *body) options(kind commandKind, opts []Option) {
 	for i, o := range opts {
-		if has(opts[i+1:], o.field) {
-			continue
+		if o.takenBy&kind == 0 {
+			b.err = cmp.Or(b.err, invalid("the option %q is for another command", o.field))
+		} else if !has(opts[i+1:], o.field) {
+			b.err = cmp.Or(b.err, o.err)
+			b.field(o.field, o.value)
 		}
-		isID := o.field == fieldWorkflowID || o.field == fieldRequestID
-		if id, _ := o.value.(string); isID && strings.TrimSpace(id) == "" {
-			b.err = invalid("%s is blank", o.field)
-		}
-		b.field(o.field, o.value)
 	}
 }
 
 func has(opts []Option, field string) bool {
-	for _, o := range opts {
-		if o.field == field {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(opts, func(o Option) bool { return o.field == field })
 }
 
 // newID returns a unique ID that sorts by time, which keeps the store's inserts

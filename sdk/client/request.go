@@ -29,9 +29,29 @@ type request struct {
 
 // send makes one attempt, and decodes a successful reply into reply unless that is nil.
 func (c *Client) send(ctx context.Context, r *request, reply any) error {
-	req, err := http.NewRequestWithContext(ctx, r.method, c.server+"/api"+r.path, bytes.NewReader(r.body))
+	resp, err := c.open(ctx, r)
 	if err != nil {
 		return err
+	}
+	body, err := io.ReadAll(resp.Body)
+	_ = resp.Body.Close() // It has been read.
+	switch {
+	case err != nil:
+		return c.connectionFailure(ctx, err)
+	case reply == nil:
+		return nil
+	}
+	if err := json.Unmarshal(body, reply); err != nil {
+		return c.foreignReply(err)
+	}
+	return nil
+}
+
+// open makes one attempt, and returns a successful reply with its body unread.
+func (c *Client) open(ctx context.Context, r *request) (*http.Response, error) {
+	req, err := http.NewRequestWithContext(ctx, r.method, c.server+"/api"+r.path, bytes.NewReader(r.body))
+	if err != nil {
+		return nil, err
 	}
 	maps.Copy(req.Header, c.header)
 	if r.binary {
@@ -41,23 +61,22 @@ func (c *Client) send(ctx context.Context, r *request, reply any) error {
 	}
 	resp, err := c.http.Do(req)
 	if err != nil {
-		return c.connectionFailure(ctx, err)
+		return nil, c.connectionFailure(ctx, err)
 	}
 	c.reached.Store(true)
+	if resp.StatusCode < http.StatusMultipleChoices {
+		return resp, nil
+	}
 	body, err := io.ReadAll(resp.Body)
 	_ = resp.Body.Close() // It has been read.
-	switch {
-	case err != nil:
-		return c.connectionFailure(ctx, err)
-	case resp.StatusCode >= http.StatusMultipleChoices:
-		return c.refusal(resp, body)
-	case reply == nil:
-		return nil
+	if err != nil {
+		return nil, c.connectionFailure(ctx, err)
 	}
-	if err := json.Unmarshal(body, reply); err != nil {
-		return fmt.Errorf("the reply from %s is not that of a reprise server: %w", c.server, err)
-	}
-	return nil
+	return nil, c.refusal(resp, body)
+}
+
+func (c *Client) foreignReply(err error) error {
+	return fmt.Errorf("the reply from %s is not that of a reprise server: %w", c.server, err)
 }
 
 func (c *Client) connectionFailure(ctx context.Context, err error) error {

@@ -1,7 +1,6 @@
 package client
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -27,16 +26,24 @@ type Blocked struct {
 	Stack  string `json:"stack"`
 }
 
-// RunError is what Result returns for a run that has no result.
+// RunError is what Result returns for a run that has no result, and Update for a blocked one.
 type RunError struct {
 	// Status is StatusFailed, StatusCancelled, StatusTerminated or StatusBlocked.
 	Status string
 	// Failure is set if the run has closed, and Blocked if it is blocked.
 	Failure *Failure
 	Blocked *Blocked
+
+	refusal error
 }
 
+// Unwrap returns the [*Error] of an update that a blocked run did not accept.
+func (e *RunError) Unwrap() error { return e.refusal }
+
 func (e *RunError) Error() string {
+	if e.refusal != nil {
+		return e.refusal.Error()
+	}
 	text := "the workflow was " + e.Status
 	switch e.Status {
 	case StatusFailed:
@@ -56,12 +63,16 @@ func (e *RunError) Error() string {
 // Result waits for the run to end, and decodes its result into the value that
 // out points to. A nil out drops the result, and a *json.RawMessage gets it byte
 // for byte. If the run closed without a result or is blocked, the error is a
-// [*RunError].
+// [*RunError]. It starts from the handle's RunID, if that is set, and follows
+// continue-as-new but not redrive.
 //
 // It waits until ctx ends, however long the server takes to restart, unless
 // [Config].RetryFor is negative. Ending ctx does nothing to the run.
 func (w *Workflow) Result(ctx context.Context, out any) error {
-	run := *w
+	run := w
+	if w.RunID != "" {
+		run = w.Run(w.RunID)
+	}
 	for {
 		path, err := run.path("/result")
 		if err != nil {
@@ -80,7 +91,7 @@ func (w *Workflow) Result(ctx context.Context, out any) error {
 		switch reply.Status {
 		case StatusRunning:
 			// A later run of the ID must not answer for the one that was being waited for.
-			run.RunID = cmp.Or(run.RunID, reply.RunID)
+			run = w.Run(reply.RunID)
 		case StatusCompleted:
 			return decodeOutput(reply.Output, out)
 		default:

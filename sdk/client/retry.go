@@ -18,9 +18,13 @@ const (
 
 // call sends r until it gets a final answer or the time for retries is up.
 func (c *Client) call(ctx context.Context, r *request, reply any) error {
+	return c.retry(ctx, r, func() error { return c.send(ctx, r, reply) })
+}
+
+func (c *Client) retry(ctx context.Context, r *request, attempt func() error) error {
 	var giveUp time.Time
 	for backoff := firstPause; ; backoff = min(2*backoff, longestPause) {
-		err := c.send(ctx, r, reply)
+		err := attempt()
 		atLeast, again := worthRepeating(err)
 		if !again || c.retryFor < 0 {
 			return err
@@ -34,6 +38,8 @@ func (c *Client) call(ctx context.Context, r *request, reply any) error {
 			if pause = min(pause, time.Until(giveUp)); pause <= 0 {
 				return err
 			}
+		} else if backoff == firstPause && c.onOutage != nil {
+			c.onOutage(err)
 		}
 		select {
 		case <-time.After(pause):

@@ -9,12 +9,9 @@ import (
 // [Args] for the forms that input takes.
 //
 // A workflow ID that has been started before is refused with the reason
-// "instance_already_started" and its run's ID. See also [UseExisting].
+// "instance_already_started" and its run's ID. See also [IfIDTaken].
 func (c *Client) Start(ctx context.Context, workflowType string, input any, opts ...Option) (*Workflow, error) {
-	b := newBody()
-	b.field("workflow_type", workflowType)
-	b.input(input)
-	b.options(opts)
+	b := startBody(workflowType, input, forStart, opts)
 	// A caller's request ID must lead to the same workflow ID each time, so
 	// then it is the server that derives one.
 	if !has(opts, fieldRequestID) {
@@ -36,4 +33,12 @@ func (c *Client) Start(ctx context.Context, workflowType string, input any, opts
 		return nil, err
 	}
 	return &Workflow{ID: reply.WorkflowID, RunID: reply.RunID, client: c}, nil
+}
+
+func startBody(workflowType string, input any, kind commandKind, opts []Option) *body {
+	b := newBody()
+	b.field("workflow_type", workflowType)
+	b.input(input)
+	b.options(kind, opts)
+	return b
 }

@@ -5,58 +5,53 @@ import (
 	"net/http"
 )
 
-// Workflow is a handle on a workflow. Get one from a Client. Its methods are
-// safe for concurrent use.
+// Workflow is a handle on a workflow. Get one from a Client. Each call acts on
+// the run that is current then, so a handle outlasts continue-as-new and redrive;
+// [Workflow.Run] picks one run instead. Its methods are safe for concurrent use.
 type Workflow struct {
 	ID string
-	// RunID picks one run. If it is empty, each call acts on the run that is current then.
+	// RunID is the run that Start opened or Run picked, and is otherwise empty.
 	RunID string
 
+	pinned bool
 	client *Client
 }
 
-// Workflow returns a handle on the current run of an ID, without calling the server.
+// Workflow returns a handle on an ID, without calling the server.
 func (c *Client) Workflow(id string) *Workflow { return &Workflow{ID: id, client: c} }
 
-// Signal sends a signal, and returns once it is in the run's history. See
-// [Args] for the forms that input takes. A closed run refuses it with the
-// reason "run_not_active".
-func (w *Workflow) Signal(ctx context.Context, name string, input any, opts ...Option) error {
-	name, err := segment("the signal's name", name)
-	if err != nil {
-		return err
-	}
-	b := newBody()
-	b.input(input)
-	return w.command(ctx, "/signal/"+name, b, opts)
+// Run returns a handle that is pinned to one run. Send, Messages, Follow and Runs
+// concern the workflow ID, and so ignore the pin.
+func (w *Workflow) Run(runID string) *Workflow {
+	return &Workflow{ID: w.ID, RunID: runID, pinned: true, client: w.client}
 }
 
-// Terminate closes the run at once, and runs none of its code. The reason may be empty.
-func (w *Workflow) Terminate(ctx context.Context, reason string, opts ...Option) error {
-	b := newBody()
-	b.field("reason", reason)
-	return w.command(ctx, "/terminate", b, opts)
-}
+func (w *Workflow) unpinned() *Workflow { return w.client.Workflow(w.ID) }
 
-func (w *Workflow) command(ctx context.Context, route string, b *body, opts []Option) error {
-	path, err := w.path(route)
-	if err != nil {
-		return err
-	}
-	for _, o := range opts {
-		if o.field != fieldRequestID {
-			return invalid("the option %s is only for a start", o.field)
-		}
-	}
-	if len(opts) == 0 {
+// command sends a request that acts once. It takes RequestID and the options of its own kind.
+func (w *Workflow) command(ctx context.Context, route string, b *body, kind commandKind, opts []Option, reply any) error {
+	if !has(opts, fieldRequestID) {
 		b.field(fieldRequestID, newID())
 	}
-	b.options(opts)
-	data, err := b.finish()
+	b.options(kind, opts)
+	return w.post(ctx, route, b, reply)
+}
+
+func (w *Workflow) post(ctx context.Context, route string, b *body, reply any) error {
+	r, err := w.postRequest(route, b)
 	if err != nil {
 		return err
 	}
-	return w.client.call(ctx, &request{method: http.MethodPost, path: path, body: data}, nil)
+	return w.client.call(ctx, r, reply)
+}
+
+func (w *Workflow) postRequest(route string, b *body) (*request, error) {
+	path, err := w.path(route)
+	if err != nil {
+		return nil, err
+	}
+	data, err := b.finish()
+	return &request{method: http.MethodPost, path: path, body: data}, err
 }
 
 func (w *Workflow) get(ctx context.Context, route string, reply any) error {
@@ -69,7 +64,7 @@ func (w *Workflow) get(ctx context.Context, route string, reply any) error {
 
 func (w *Workflow) path(route string) (string, error) {
 	id, err := segment("the workflow ID", w.ID)
-	if err != nil || w.RunID == "" {
+	if err != nil || !w.pinned {
 		return "/workflows/" + id + route, err
 	}
 	run, err := segment("the run ID", w.RunID)
