@@ -36,6 +36,12 @@ func printDescription(d *client.Description) error {
 	t.row("Type", d.Type)
 	t.row("Status", d.Status)
 	t.row("Run", fmt.Sprintf("%s (%d of %d)", d.RunID, d.RunNumber, d.RunCount))
+	field("Continued from", d.ContinuedFromRunID)
+	field("Continued as", d.ContinuedToRunID)
+	field("Parent", d.ParentWorkflowID)
+	if d.CancelRequested {
+		t.row("Cancel", "requested")
+	}
 	field("Module", d.Module)
 	field("Queue", d.Queue)
 	field("Business key", d.BusinessKey)
@@ -58,7 +64,7 @@ func printDescription(d *client.Description) error {
 	unlisted := d.OpenSteps
 	for _, wait := range d.WaitingOn {
 		t.row("Waiting on", waitText(wait))
-		if wait.FireAt == nil {
+		if wait.Step != 0 {
 			unlisted--
 		}
 	}
@@ -73,8 +79,19 @@ func printDescription(d *client.Description) error {
 }
 
 func waitText(w client.Wait) string {
-	if w.FireAt != nil {
+	switch {
+	case w.FireAt != nil:
 		return w.Kind + ", until " + timeText(*w.FireAt)
+	case w.Kind == "message":
+		return "a message on " + w.Name
+	case w.Kind == "update":
+		return "the handler of update " + w.Name
+	case w.Kind == "child":
+		return fmt.Sprintf("child %s (step %d), with the ID %s", w.Name, w.Step, w.WorkflowID)
+	case w.Kind == "outgoing_signal":
+		return fmt.Sprintf("the delivery of signal %s (step %d) to %s", w.Name, w.Step, w.WorkflowID)
+	case w.Step == 0:
+		return w.Kind + " " + w.Name
 	}
 	text := fmt.Sprintf("%s %s (step %d), attempt %d", w.Kind, w.Name, w.Step, w.Attempt)
 	if w.NextRetryAt != nil {

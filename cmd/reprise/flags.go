@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -62,5 +63,18 @@ func (o *optional) Type() string   { return "string" }
 
 func (o *optional) Set(value string) error {
 	o.value, o.given = value, true
+	return nil
+}
+
+// count is a flag that takes a whole number. pflag's own would show strconv's errors.
+type count struct{ value, least int64 }
+
+func (c *count) String() string { return strconv.FormatInt(c.value, 10) }
+func (c *count) Type() string   { return "int" }
+
+func (c *count) Set(text string) (err error) {
+	if c.value, err = strconv.ParseInt(text, 10, 64); err != nil || c.value < c.least {
+		return fmt.Errorf("it must be a whole number, %d or more", c.least)
+	}
 	return nil
 }

@@ -9,13 +9,14 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/reprise-engine/reprise/cmd/reprise/internal/jsoninput"
 	"github.com/reprise-engine/reprise/cmd/reprise/internal/terminal"
 	"github.com/reprise-engine/reprise/sdk/client"
 )
 
-// inputFlags are the arguments of a workflow or a signal.
+// inputFlags are the arguments of a workflow or a handler, or the payload of a message.
 type inputFlags struct{ input, args optional }
 
 func (f *inputFlags) register(cmd *cobra.Command) {
@@ -70,6 +71,20 @@ func readJSON(ctx context.Context, flag, value string) (_ json.RawMessage, err e
 		return nil, usagef("%s is not JSON: %w%s", flag, err, hint)
 	}
 	return parsed, nil
+}
+
+// checkOneStdin refuses a second JSON flag that is -, since it would find standard input empty.
+func checkOneStdin(flags *pflag.FlagSet) error {
+	var readers []string
+	flags.Visit(func(f *pflag.Flag) {
+		if takes, _ := pflag.UnquoteUsage(f); takes == "JSON" && f.Value.String() == "-" {
+			readers = append(readers, "--"+f.Name)
+		}
+	})
+	if len(readers) > 1 {
+		return fmt.Errorf("only one of %s can read standard input", strings.Join(readers, " and "))
+	}
+	return nil
 }
 
 // readStdin reads all of standard input, unless ctx ends first.

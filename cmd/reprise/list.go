@@ -15,10 +15,11 @@ func listCommand() *cobra.Command {
 	var filter client.Filter
 	cmd.Flags().StringVar(&filter.Status, "status", "", "only runs that are running, blocked, completed, failed, cancelled or terminated")
 	cmd.Flags().StringVar(&filter.Type, "type", "", "only runs of this workflow type")
-	limit := cmd.Flags().Uint("limit", 0, "at most `N` runs; all by default")
+	var limit count
+	cmd.Flags().Var(&limit, "limit", "at most `N` runs; all by default")
 
 	return server.clientAction(cmd, func(ctx context.Context, c *client.Client, _ []string) error {
-		runs := first(c.List(ctx, filter), *limit)
+		runs := first(c.List(ctx, filter), limit.value)
 		if server.json {
 			return printArray(runs)
 		}
@@ -30,11 +31,11 @@ func listCommand() *cobra.Command {
 }
 
 // first yields the first n runs, or all of them if n is 0.
-func first(runs iter.Seq2[client.Run, error], n uint) iter.Seq2[client.Run, error] {
+func first(runs iter.Seq2[client.Run, error], n int64) iter.Seq2[client.Run, error] {
 	return func(yield func(client.Run, error) bool) {
-		var count uint
+		var yielded int64
 		for run, err := range runs {
-			if count++; !yield(run, err) || count == n {
+			if yielded++; !yield(run, err) || yielded == n {
 				return
 			}
 		}

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,8 +40,9 @@ func rootCommand() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := group("reprise", "Run durable workflows, compiled to WebAssembly",
 		initCommand(), runCommand(), buildCommand(), serveCommand(), deployCommand(), secretCommand(),
-		startCommand(), resultCommand(), describeCommand(), listCommand(), historyCommand(),
-		signalCommand(), terminateCommand(), pluginCommand(),
+		startCommand(), resultCommand(), describeCommand(), listCommand(), historyCommand(), logsCommand(), stackCommand(),
+		signalCommand(), queryCommand(), updateCommand(), sendCommand(), messagesCommand(), followCommand(),
+		cancelCommand(), terminateCommand(), redriveCommand(), pluginCommand(),
 	)
 	root.SilenceErrors, root.SilenceUsage = true, true
 	return root
@@ -50,6 +52,8 @@ func rootCommand() *cobra.Command {
 func group(name, short string, commands ...*cobra.Command) *cobra.Command {
 	cmd := &cobra.Command{Use: name, Short: short, Args: cobra.ArbitraryArgs, SuggestionsMinimumDistance: 2}
 	cmd.AddCommand(commands...)
+	// The flags after an unknown command are that command's, and not what is wrong.
+	cmd.Flags().SetInterspersed(false)
 	// Left to itself, cobra would print the help and report success.
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) == 0 {
@@ -77,7 +81,7 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 func action(cmd *cobra.Command, do func(ctx context.Context, args []string) error) *cobra.Command {
 	cmd.Args = argsFromUse
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := readEnvironment(cmd.Flags()); err != nil {
+		if err := cmp.Or(readEnvironment(cmd.Flags()), checkOneStdin(cmd.Flags())); err != nil {
 			return err
 		}
 		ctx := interruptible()

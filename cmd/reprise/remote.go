@@ -26,6 +26,7 @@ func (r *remote) register(cmd *cobra.Command) {
 }
 
 func (r *remote) connect() (*client.Client, error) {
+	r.config.OnOutage = func(cause error) { note("Waiting for the server to come back: %v", cause) }
 	c, err := client.New(r.config)
 	if err != nil {
 		return nil, usageError{err}

@@ -19,20 +19,27 @@ func resultCommand() *cobra.Command {
 	})
 }
 
-// printResult waits for the run. If that has no result, the error tells all that is known.
 func printResult(ctx context.Context, w *client.Workflow) error {
 	var output json.RawMessage
-	err := w.Result(ctx, &output)
-	if err == nil {
-		return printJSON(output)
+	if err := w.Result(ctx, &output); err != nil {
+		return explain(err)
 	}
+	return printJSON(output)
+}
+
+// explain adds the type and the stack to an error that comes from a workflow's code.
+func explain(err error) error {
+	var from client.RunError
 	if run, ok := errors.AsType[*client.RunError](err); ok {
-		if f := run.Failure; f != nil && f.Type != "" && f.Type != run.Status {
-			err = fmt.Errorf("%w (type %s)", err, f.Type)
-		}
-		if stack := stackOf(run.Failure, run.Blocked); stack != "" {
-			err = fmt.Errorf("%w\n\n%s", err, stack)
-		}
+		from = *run
+	} else if refusal, ok := errors.AsType[*client.Error](err); ok {
+		from.Failure = refusal.Failure
+	}
+	if f := from.Failure; f != nil && f.Type != "" && f.Type != from.Status {
+		err = fmt.Errorf("%w (type %s)", err, f.Type)
+	}
+	if stack := stackOf(from.Failure, from.Blocked); stack != "" {
+		err = fmt.Errorf("%w\n\n%s", err, stack)
 	}
 	return err
 }

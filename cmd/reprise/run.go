@@ -37,7 +37,8 @@ func runCommand() *cobra.Command {
 		Short: "Run one workflow on a host of its own, and print its result",
 		Long: "Run one workflow on a host of its own, and print its result.\n\n" +
 			"MODULE is a .wasm file, or a folder that is built first. TYPE may be left out if the module has\n" +
-			"one workflow. With the same --id and --data, it resumes an open run or prints a closed run's result.",
+			"one workflow. With the same --id and --data, it resumes an open run or prints a closed run's result.\n" +
+			"It deploys MODULE into the data folder, and so refuses one that a server is using.",
 	}
 	r := localRun{settings: hosting.Settings{Grace: runGrace}}
 	var input inputFlags
@@ -61,6 +62,10 @@ func runCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		// This comes after the build, so that a server has little time to start unseen.
+		if err := refuseIfServed(r.settings.Data, args[0]); err != nil {
+			return err
+		}
 		if len(args) > 1 {
 			r.workflowType = args[1]
 		}
@@ -78,6 +83,14 @@ func runCommand() *cobra.Command {
 			return r.run(ctx, h, c, deployment)
 		})
 	})
+}
+
+func refuseIfServed(data, module string) error {
+	if served, err := hosting.IsServed(data); !served {
+		return err
+	}
+	return fmt.Errorf("a server is using the data folder %s, and run would replace its deployment: "+
+		"give another --data, or use that server with `reprise deploy %s` and `reprise start TYPE --wait`", shellWord(data), shellWord(module))
 }
 
 func (r *localRun) run(ctx context.Context, h *hosting.Host, c *client.Client, d client.Deployment) error {

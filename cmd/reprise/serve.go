@@ -63,6 +63,9 @@ func serve(ctx context.Context, address string, s hosting.Settings, always *slog
 	if err != nil {
 		return errors.Join(err, listener.Close())
 	}
+	if err := h.MarkServed(); err != nil {
+		return errors.Join(err, listener.Close(), h.Close())
+	}
 	ctx, stop := context.WithCancel(ctx)
 	var running sync.WaitGroup
 	running.Go(func() { h.Run(ctx) })

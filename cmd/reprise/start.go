@@ -11,30 +11,42 @@ import (
 func startCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "start TYPE", Short: "Start a workflow, and print its IDs or its result"}
 	var (
-		id, memo optional
-		input    inputFlags
-		request  requestID
+		id, memo, policy optional
+		input            inputFlags
+		request          requestID
 	)
 	flags := cmd.Flags()
 	flags.Var(&id, "id", "the workflow's `ID`; a new one by default")
 	flags.Var(&memo, "memo", "attach a `JSON` object to the run")
 	wait := flags.Bool("wait", false, "wait for the result, and print that")
 	useExisting := flags.Bool("use-existing", false, "if the ID has an open run, take that one")
+	flags.Var(&policy, "if-id-taken", "the `POLICY` for an ID that has been started before: fail (the default), use-existing, reuse-closed, reuse-failed or terminate-existing")
+	runTimeout := flags.Duration("run-timeout", 0, "close a run that has been open this long, such as 90m")
+	executionTimeout := flags.Duration("execution-timeout", 0, "like --run-timeout, but counted across continue-as-new")
 	queue := flags.String("queue", "", "the run's task queue")
 	input.register(cmd)
 	request.register(cmd)
 
 	return new(remote).clientAction(cmd, func(ctx context.Context, c *client.Client, args []string) error {
+		if *useExisting && policy.given {
+			return usagef("give --use-existing or --if-id-taken, not both")
+		}
+		if *runTimeout < 0 || *executionTimeout < 0 {
+			return usagef("--run-timeout and --execution-timeout cannot be negative")
+		}
 		in, err := input.read(ctx)
 		if err != nil {
 			return err
 		}
-		opts := append(request.options(), client.Queue(*queue))
+		opts := append(request.options(), client.Queue(*queue), client.RunTimeout(*runTimeout), client.ExecutionTimeout(*executionTimeout))
 		if id.given {
 			opts = append(opts, client.ID(id.value))
 		}
 		if *useExisting {
 			opts = append(opts, client.UseExisting())
+		}
+		if policy.given {
+			opts = append(opts, client.IfIDTaken(policy.value))
 		}
 		if memo.given {
 			value, err := readJSON(ctx, "--memo", memo.value)

@@ -15,7 +15,10 @@ func InProcess(ctx context.Context, s Settings, use func(*Host, *client.Client) 
 	pipes := newPipeListener()
 	transport := &http.Transport{DialContext: pipes.dial}
 	// A host that has no token answers only requests that name loopback.
-	c, err := client.New(client.Config{Server: "localhost", HTTPClient: &http.Client{Transport: transport}})
+	c, err := client.New(client.Config{
+		Server: "localhost", HTTPClient: &http.Client{Transport: transport},
+		OnOutage: func(cause error) { s.Logger.Warn("waiting for the host to come back", "error", cause) },
+	})
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,27 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reprise-engine/reprise/sdk/client"
+)
+
+func queryCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "query ID NAME", Short: "Ask a workflow something, and print its answer"}
+	var input inputFlags
+	input.register(cmd)
+	return new(remote).workflowAction(cmd, func(ctx context.Context, w *client.Workflow, args []string) error {
+		in, err := input.read(ctx)
+		if err != nil {
+			return err
+		}
+		var answer json.RawMessage
+		if err := w.Query(ctx, args[0], in, &answer); err != nil {
+			return explain(err)
+		}
+		return printJSON(answer)
+	})
+}
