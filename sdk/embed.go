@@ -15,7 +15,7 @@ import "embed"
 //go:embed activity/activity.go
 //go:embed activity/activityhttp/client.go activity/activityhttp/exchange.go
 //go:embed internal/codec/args.go internal/codec/codec.go internal/codec/explain.go internal/codec/numbers.go
-//go:embed internal/codec/standins.go internal/codec/walk.go internal/codec/warm.go
+//go:embed internal/codec/scalars.go internal/codec/standins.go internal/codec/walk.go internal/codec/warm.go
 //go:embed internal/guest/abi_native.go internal/guest/abi_wasip1.go internal/guest/answer.go
 //go:embed internal/guest/attempt.go internal/guest/error.go internal/guest/host.go internal/guest/image.go
 //go:embed internal/guest/loop.go internal/guest/place.go internal/guest/registry.go

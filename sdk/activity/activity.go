@@ -15,6 +15,8 @@ import (
 	"github.com/reprise-engine/reprise/wasm/abi"
 )
 
+func init() { guest.KeepAttemptInfo = true }
+
 // Key returns a string that is the same on every attempt of this step, and
 // differs between steps. Pass it on as an idempotency key.
 func Key(ctx context.Context) string { return info(ctx, "activity.Key").Key }

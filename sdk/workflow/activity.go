@@ -15,7 +15,7 @@ type ActivityRef[In, Out any] struct {
 	name   string
 	remote bool
 	// plainHead is the command's head when there are no options, encoded once.
-	plainHead []byte
+	plainHead *guest.Head
 }
 
 // Activity makes fn an activity that runs in the sandbox. Call it in the
@@ -31,19 +31,29 @@ func Activity[In, Out any](name string, fn func(context.Context, In) (Out, error
 	if fn == nil {
 		panic("reprise: the function of activity " + name + " is nil")
 	}
-	guest.Activities.Add(name, func(args []byte) {
-		var in In
-		guest.BeginAttempt(func() error {
-			if err := codec.UnmarshalArgs(args, &in); err != nil {
-				return fmt.Errorf("the input does not fit activity %q: %w", name, err)
-			}
-			return nil
-		}, func(ctx context.Context) (any, error) {
-			out, err := fn(ctx, in)
-			return &out, err
-		})
-	})
+	guest.Activities.Add(name, func(args []byte) { guest.BeginAttempt(&activityCall[In, Out]{name: name, fn: fn, args: args}) })
 	return newActivityRef[In, Out](name, false)
+}
+
+// activityCall holds all that one attempt needs, in one allocation.
+type activityCall[In, Out any] struct {
+	name string
+	fn   func(context.Context, In) (Out, error)
+	args []byte
+	in   In
+	out  Out
+}
+
+func (c *activityCall[In, Out]) Decode() error {
+	if err := codec.UnmarshalArgs(c.args, &c.in); err != nil {
+		return fmt.Errorf("the input does not fit activity %q: %w", c.name, err)
+	}
+	return nil
+}
+
+func (c *activityCall[In, Out]) Run(ctx context.Context) (_ any, err error) {
+	c.out, err = c.fn(ctx, c.in)
+	return &c.out, err
 }
 
 // RemoteActivity refers to an activity that a worker runs. See [Queue]. It
@@ -56,8 +66,7 @@ func RemoteActivity[In, Out any](name string) ActivityRef[In, Out] {
 func newActivityRef[In, Out any](name string, remote bool) ActivityRef[In, Out] {
 	guest.Warm[In]()
 	guest.Warm[Out]()
-	// A name that is UTF-8 and a flag always encode.
-	head, _ := codec.Marshal(&abi.Activity{Name: name, Remote: remote})
+	head := guest.NewHead(&abi.Activity{Name: name, Remote: remote})
 	return ActivityRef[In, Out]{name: name, remote: remote, plainHead: head}
 }
 

@@ -18,7 +18,8 @@ const nextEvent = time.Microsecond
 // unread signals in their order of arrival.
 //
 // Update handlers that are running finish first, and in is encoded after that.
-// Pass a pointer for the next run to see what they changed.
+// Pass a pointer for the next run to see what they changed. A run that has not
+// waited at all first sleeps for a microsecond.
 func ContinueAsNew(in any) error { return &continuation{in} }
 
 type continuation struct{ in any }
@@ -32,19 +33,19 @@ var updatesDone = make(chan struct{}, 1)
 
 // begin ends the run and starts the next, or returns why the run fails instead.
 func (c *continuation) begin() error {
-	wasCancelled := run.ctx.Err() != nil
 	run.continuing = true
 	pauseIfContinuing()
 	if guest.Events() == run.firstEvent {
 		// The host blocks a chain of runs that never waits.
 		time.Sleep(nextEvent)
+		// The host would pass a cancellation on to just after the next run's
+		// start, where a function that never waits would miss it again.
+		if err := guest.ContextError(run.ctx); err != nil {
+			return err
+		}
 	}
 	for run.updates > 0 {
 		<-updatesDone
-	}
-	if err := guest.ContextError(run.ctx); err != nil && !wasCancelled {
-		// The workflow's function never saw this cancellation, and the next run would not.
-		return err
 	}
 	args, err := codec.MarshalArgs(c.in)
 	if err != nil {

@@ -17,6 +17,9 @@ func MarshalArgs(v any) ([]byte, error) {
 // UnmarshalArgs decodes the first item of a list of arguments into the value
 // that v points to. An empty list, or no data, leaves that value alone.
 func UnmarshalArgs(data []byte, v any) error {
+	if last := len(data) - 1; last > 0 && data[0] == '[' && data[last] == ']' && unmarshalScalar(data[1:last], v) {
+		return nil
+	}
 	first, err := firstItem(data)
 	if err != nil || len(first) == 0 {
 		return err

@@ -21,10 +21,18 @@ func Marshal(v any) ([]byte, error) { return marshalAfter("", v) }
 
 // marshalAfter returns prefix and then v, with room for one more byte.
 func marshalAfter(prefix string, v any) ([]byte, error) {
+	if data := marshalScalar(prefix, v); data != nil {
+		return data, nil
+	}
 	data, err := encode(prefix, v)
 	if err != nil || !mayHaveLostBytes(data) {
 		return data, err
 	}
+	return marshalExactly(prefix, v, data)
+}
+
+// marshalExactly encodes v again if data, its first encoding, has lost bytes.
+func marshalExactly(prefix string, v any, data []byte) ([]byte, error) {
 	s, err := chooseStandIns(data)
 	if err != nil {
 		return nil, err
@@ -39,19 +47,35 @@ func marshalAfter(prefix string, v any) ([]byte, error) {
 }
 
 func encode(prefix string, v any) ([]byte, error) {
-	var buf bytes.Buffer
-	buf.WriteString(prefix)
-	enc := json.NewEncoder(&buf)
+	out := &prefixWriter{prefix: prefix}
+	enc := json.NewEncoder(out)
 	enc.SetEscapeHTML(false)
 	if err := enc.Encode(v); err != nil {
 		return nil, err
 	}
-	return buf.Bytes()[:buf.Len()-1], nil // without the encoder's newline
+	return out.data[:len(out.data)-1], nil // without the encoder's newline
+}
+
+// prefixWriter allocates once for an encoder that writes once.
+type prefixWriter struct {
+	prefix string
+	data   []byte
+}
+
+func (w *prefixWriter) Write(p []byte) (int, error) {
+	if w.data == nil {
+		w.data = append(make([]byte, 0, len(w.prefix)+len(p)), w.prefix...)
+	}
+	w.data = append(w.data, p...)
+	return len(p), nil
 }
 
 // Unmarshal decodes data into the value that v points to. An error names the
 // field that does not fit.
 func Unmarshal(data []byte, v any) error {
+	if unmarshalScalar(data, v) || unmarshalRaw(data, v) {
+		return nil
+	}
 	var w walker
 	if !utf8.Valid(data) {
 		s, err := chooseStandIns(data)

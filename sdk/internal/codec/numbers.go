@@ -17,6 +17,19 @@ const (
 
 // hasLongNumber may be misled by digits in a string, which costs only time.
 func hasLongNumber(data []byte) bool {
+	// Such a number spans two neighbouring multiples of the stride.
+	const stride = (safeDigits + 1) / 2
+	for i := stride; i < len(data); i += stride {
+		if inNumber(data[i]) && inNumber(data[i-stride]) {
+			return countsLongNumber(data)
+		}
+	}
+	return false
+}
+
+func inNumber(c byte) bool { return c >= '0' && c <= '9' || c == '.' }
+
+func countsLongNumber(data []byte) bool {
 	digits := 0
 	for _, c := range data {
 		if c >= '0' && c <= '9' {

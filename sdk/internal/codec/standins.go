@@ -21,7 +21,7 @@ type standIns rune
 
 // mayHaveLostBytes looks for the replacement character in either spelling.
 func mayHaveLostBytes(encoded []byte) bool {
-	return bytes.Contains(encoded, []byte(`\ufffd`)) || bytes.Contains(encoded, []byte("\ufffd"))
+	return !isUnescapedASCII(encoded) && (bytes.Contains(encoded, []byte(`\ufffd`)) || bytes.Contains(encoded, []byte("\ufffd")))
 }
 
 func chooseStandIns(data []byte) (standIns, error) {

@@ -26,21 +26,33 @@ var present *Attempt
 
 var errAttemptOver = &Error{Type: abi.ErrorCancelled, Message: "the activity's attempt has ended"}
 
-// BeginAttempt runs an activity on a goroutine and ends the attempt with its
-// outcome. decode fills in the input that run uses.
-func BeginAttempt(decode func() error, run func(context.Context) (any, error)) {
+// KeepAttemptInfo is set by the package that reads an attempt's Info. A module
+// without it is spared a call in each attempt.
+var KeepAttemptInfo bool
+
+// Work is an activity's function with its input.
+type Work interface {
+	// Decode fills in the input that Run uses.
+	Decode() error
+	Run(context.Context) (any, error)
+}
+
+// BeginAttempt does the work on a goroutine and ends the attempt with its outcome.
+func BeginAttempt(work Work) {
 	present.end(func() {})
 	a := &Attempt{}
 	a.ctx = context.WithValue(Enter(InActivity), attemptKey{}, a)
 	present = a
-	// Fetched now, because later the host may be on another attempt. If this
-	// fails, Info says so.
-	a.rawInfo, _ = Call(abi.FuncInfo, nil, nil)
+	if KeepAttemptInfo {
+		// Fetched now, because later the host may be on another attempt. If this
+		// fails, Info says so.
+		a.rawInfo, _ = Call(abi.FuncInfo, nil, nil)
+	}
 	Go(func() {
 		defer a.endIfCrashed()
-		if err := decode(); err != nil {
+		if err := work.Decode(); err != nil {
 			a.end(func() { Refuse(abi.ErrorInvalidInput, "%v", err) })
-		} else if result, err := run(a.ctx); err != nil {
+		} else if result, err := work.Run(a.ctx); err != nil {
 			a.end(func() { Fail(a.failure(err)) })
 		} else {
 			a.end(func() { Complete(result) })
@@ -84,6 +96,9 @@ func (a *Attempt) end(report func()) {
 	report()
 	present = nil
 	cancel(errAttemptOver)
+	if len(openSteps) == 0 {
+		return
+	}
 	// The next attempt may use the same step numbers.
 	for _, s := range openSteps {
 		s.Settle(nil, errAttemptOver)

@@ -12,11 +12,24 @@ import (
 	"github.com/reprise-engine/reprise/wasm/abi"
 )
 
+// A Head is encoded once, for many calls.
+type Head struct{ json []byte }
+
+// NewHead is for heads of strings, numbers and flags, which always encode.
+func NewHead(head any) *Head {
+	encoded, _ := codec.Marshal(head)
+	return &Head{encoded}
+}
+
 // Call calls a host function and returns its reply. The head is nil for none,
-// a []byte of JSON, or a value to encode. The host's error is an *Error.
+// a *Head, or a value to encode. The host's error is an *Error.
 func Call(fn abi.Func, head any, body []byte) ([]byte, error) {
-	encoded, ok := head.([]byte)
-	if !ok && head != nil {
+	var encoded []byte
+	switch h := head.(type) {
+	case nil:
+	case *Head:
+		encoded = h.json
+	default:
 		var err error
 		if encoded, err = codec.Marshal(head); err != nil {
 			return nil, fmt.Errorf("encode the head of %s: %w", fn, err)

@@ -7,15 +7,20 @@ import (
 	"github.com/reprise-engine/reprise/wasm/abi"
 )
 
-// Place is where code is running, worded to fit in a message.
-type Place string
+// Place is where code is running.
+type Place uint8
 
 // The places.
 const (
-	InInit     Place = "during the module's initialisation"
-	InWorkflow Place = "in a workflow"
-	InActivity Place = "in an activity"
+	InInit Place = iota
+	InWorkflow
+	InActivity
 )
+
+// String is worded to fit in a message.
+func (p Place) String() string {
+	return [...]string{"during the module's initialisation", "in a workflow", "in an activity"}[p]
+}
 
 var (
 	place = InInit
@@ -46,13 +51,14 @@ func Enter(p Place) context.Context {
 
 // Require returns an error that names the call unless the code is running in p.
 func Require(p Place, call string) error {
-	here := string(place)
-	if runtime.GOOS != "wasip1" && p != InInit {
-		here = "outside the sandbox; run the module with `reprise run`"
-	} else if place == p {
+	if place == p {
 		return nil
 	}
-	return wrongPlace(call + " works only " + string(p) + ", but was called " + here)
+	here := place.String()
+	if runtime.GOOS != "wasip1" {
+		here = "outside the sandbox; run the module with `reprise run`"
+	}
+	return wrongPlace(call + " works only " + p.String() + ", but was called " + here)
 }
 
 // Must is Require for calls that cannot return an error. It panics.

@@ -14,7 +14,7 @@ const (
 	sdkPath               = "github.com/reprise-engine/reprise/sdk/"
 )
 
-var hiddenFrames = []string{"runtime.", "runtime/", "internal/", "_", sdkPath + "workflow.", sdkPath + "internal/"}
+var hiddenFrames = []string{"runtime.", "runtime/", "internal/", "sync.runtime_", sdkPath + "workflow.", sdkPath + "internal/"}
 
 func init() {
 	Handle(abi.KindStack, func(abi.Event) {
@@ -49,8 +49,7 @@ func ownFrames(trace string) string {
 		if strings.HasPrefix(line, "\t") {
 			line, _, _ = strings.Cut(line, " +0x")
 		} else {
-			function := strings.TrimPrefix(line, "created by ")
-			keep = line != "" && !slices.ContainsFunc(hiddenFrames, func(p string) bool { return strings.HasPrefix(function, p) })
+			keep = line != "" && !isHidden(strings.TrimPrefix(line, "created by "))
 			if i := strings.LastIndexByte(line, '('); i > 0 && strings.HasSuffix(line, ")") {
 				line = line[:i]
 			}
@@ -60,4 +59,8 @@ func ownFrames(trace string) string {
 		}
 	}
 	return out.String()
+}
+
+func isHidden(function string) bool {
+	return slices.ContainsFunc(hiddenFrames, func(prefix string) bool { return strings.HasPrefix(function, prefix) })
 }
