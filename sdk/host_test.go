@@ -37,6 +37,7 @@ type host struct {
 	instance *sandbox.Instance
 	replies  map[abi.Func]string
 	refusals map[abi.Func]*abi.Error
+	next     []string // replies to receive, before the one in replies
 
 	now, wakeAt, steps int64
 	calls              []string // of the latest event
@@ -70,9 +71,14 @@ func (h *host) Call(fn abi.Func, head, body []byte) ([]byte, error) {
 	if err := h.refusals[fn]; err != nil {
 		return nil, err
 	}
-	if fn == abi.FuncActivity || fn == abi.FuncHTTPRequest || fn == abi.FuncHTTPRead {
+	if fn == abi.FuncActivity || fn == abi.FuncChild || fn == abi.FuncHTTPRequest || fn == abi.FuncHTTPRead {
 		h.steps++
 		return strconv.AppendInt(nil, h.steps, 10), nil
+	}
+	if fn == abi.FuncReceive && len(h.next) > 0 {
+		reply := h.next[0]
+		h.next = h.next[1:]
+		return []byte(reply), nil
 	}
 	return []byte(h.replies[fn]), nil
 }

@@ -45,7 +45,7 @@ func TestStepErrorsKeepTheirMeaning(t *testing.T) {
 		newHost(t).start("classify", "[]").fail(1, `{"type":"`+errorType+`","message":"m"}`).want(`complete "` + errorType + " " + want + `"`)
 	}
 	const full = `{"type":"t","message":"m","non_retryable":true,"details":{"n":9007199254740993}}`
-	newHost(t).start("call", "[]").fail(1, full).want("fail " + full)
+	newHost(t).start("call", "[]").fail(1, full).want("fail " + strings.TrimSuffix(full, "}") + `,"step":1}`)
 }
 
 func TestSleep(t *testing.T) {
@@ -63,7 +63,7 @@ func TestSleep(t *testing.T) {
 func TestCancelledRunWaitsForTheRealOutcome(t *testing.T) {
 	cancelledCall := func() *host { return newHost(t).start("call", "[]").cancel().want(`cancel_step {"step":1}`) }
 	cancelledCall().done(1, `{"count":1}`).want(`complete {"count":1}`)
-	cancelledCall().fail(1, cancelled).want("fail " + cancelled)
+	cancelledCall().fail(1, cancelled).want(`fail {"type":"cancelled","message":"stop","step":1}`)
 }
 
 func TestEndedContextSchedulesNothing(t *testing.T) {
@@ -72,35 +72,52 @@ func TestEndedContextSchedulesNothing(t *testing.T) {
 }
 
 func TestDeadlineIsATimeoutAndNotACancellation(t *testing.T) {
-	newHost(t).start("deadline", "[]").wake().want(`cancel_step {"step":1}`).fail(1, cancelled).want(`fail {"type":"timeout"…`)
+	newHost(t).start("deadline", "[]").wake().want(`cancel_step {"step":1}`).fail(1, cancelled).want(`fail {"type":"timeout"…"step":1}`)
 }
 
 func TestGoroutinesGiveNoCommandsAfterTheEnd(t *testing.T) {
 	newHost(t).start("leftover", "[]").want(`complete "done"`)
 }
 
+func backlog(signals, bytes int, listening string) string {
+	return fmt.Sprintf(`backlog {"signals":%d,"bytes":%d,"listening":[%s]}`, signals, bytes, listening)
+}
+
+const justRead, readAndN = `"read"`, `"n","read"`
+
 func TestSignalsAreCountedUntilRead(t *testing.T) {
-	newHost(t).start("signals", "[]").want().
-		signal("n", "[1]").want(`backlog {"signals":1}`).
-		signal("n", `["x"]`).want(`backlog {"signals":2}`).
-		signal("n", "[]").want(`backlog {"signals":3}`).
-		signal("read", `["nothing"]`).want(`log skipped the signal "n" of event 9…`, `backlog {"signals":2}`).
+	newHost(t).start("signals", "[]").want(backlog(0, 0, justRead)).
+		signal("n", "[1]").want(backlog(1, 3, justRead)).
+		signal("n", `["x"]`).want(backlog(2, 8, justRead)).
+		signal("n", "[]").want(backlog(3, 10, justRead)).
+		signal("read", `["nothing"]`).want(`log skipped the signal "n" of event 9…`, backlog(2, 5, readAndN)).
 		signal("read", `["nothing"]`).want().
-		signal("read", `["one"]`).want(`backlog {"signals":1}`).
-		signal("read", `["all"]`).want(`backlog {"signals":0}`).
+		signal("read", `["one"]`).want(backlog(1, 2, readAndN)).
+		signal("read", `["all"]`).want(backlog(0, 0, readAndN)).
 		signal("n", "[7]").want().
 		signal("read", `["end"]`).want("complete [1,0,7]")
+}
+
+func TestBacklogNamesOnlyTheFirst32Signals(t *testing.T) {
+	var names []string
+	for i := range 32 {
+		names = append(names, fmt.Sprintf(`"%d"`, 10+i))
+	}
+	newHost(t).start("listen", "[]").want(backlog(0, 0, strings.Join(names, ","))).cancel().want()
 }
 
 func TestLongBacklogArrivesInOrder(t *testing.T) {
 	for early, how := range map[bool]string{true: "all", false: "drain"} {
 		h := newHost(t).start("signals", fmt.Sprintf("[%t]", early))
 		var sent []string
+		bytes, listening := 0, map[bool]string{true: readAndN, false: justRead}[early]
 		for i := 1; i <= 1000; i++ {
 			sent = append(sent, fmt.Sprint(i))
-			h.signal("n", fmt.Sprintf("[%d]", i)).want(fmt.Sprintf(`backlog {"signals":%d}`, i))
+			args := fmt.Sprintf("[%d]", i)
+			bytes += len(args)
+			h.signal("n", args).want(backlog(i, bytes, listening))
 		}
-		h.signal("read", `["`+how+`"]`).want(`backlog {"signals":0}`).
+		h.signal("read", `["`+how+`"]`).want(backlog(0, 0, readAndN)).
 			signal("read", `["end"]`).want("complete [" + strings.Join(sent, ",") + "]")
 	}
 }
@@ -143,6 +160,19 @@ func BenchmarkWorkflowOfThreeSteps(b *testing.B) {
 		h := newHost(b).start("three", "["+p+"]").done(1, p).done(2, p).done(3, p).want("complete " + p)
 		b.ReportMetric(float64(h.instance.MemoryBytes()), "instance-bytes")
 		h.instance.Close()
+	}
+}
+
+func BenchmarkWorkflowAndAttemptsWithStrings(b *testing.B) {
+	p := `"` + strings.Repeat("x", 100) + `"`
+	attempts := newHost(b)
+	for b.Loop() {
+		h := newHost(b).start("three texts", "["+p+"]")
+		for step := range int64(3) {
+			attempts.attempt("echo text", "["+p+"]").want("complete " + p)
+			h.done(step+1, p)
+		}
+		h.want("complete " + p).instance.Close()
 	}
 }
 

@@ -22,6 +22,7 @@ type payload struct {
 
 var (
 	remote       = workflow.RemoteActivity[payload, payload]("remote")
+	echoText     = workflow.Activity("echo text", func(_ context.Context, text string) (string, error) { return text, nil })
 	errorsInInit = fmt.Sprint(workflow.Sleep(context.Background(), time.Second))
 )
 
@@ -33,6 +34,12 @@ func init() {
 			p, err = echo.Run(ctx, p)
 		}
 		return p, err
+	})
+	workflow.Register("three texts", func(ctx context.Context, text string) (_ string, err error) {
+		for i := 0; i < 3 && err == nil; i++ {
+			text, err = echoText.Run(ctx, text)
+		}
+		return text, err
 	})
 	workflow.Register("call", func(ctx context.Context, p payload) (payload, error) { return remote.Run(ctx, p) })
 	workflow.Register("options", func(ctx context.Context, d time.Duration) (payload, error) {
