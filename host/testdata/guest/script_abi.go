@@ -5,9 +5,15 @@ import (
 	"unsafe"
 )
 
-// The verb "everything" goes past the SDK, whose own checks could hide the host's.
-// It notes each function with its reply, or with the type of its error.
+// These verbs go past the SDK, whose own checks could hide the host's.
 func init() {
+	// The SDK's ContinueAsNew sleeps first, in a run that has not waited.
+	verbs["continue-at-once"] = func(_ *player, s statement) error {
+		arguments := string(must(json.Marshal([]string{s.block})))
+		hostContinueAsNew(pointer("{}"), 2, pointer(arguments), int32(len(arguments)))
+		select {}
+	}
+	// everything calls each host function, and notes "ok" or the type of its error.
 	verbs["everything"] = func(p *player, _ statement) error {
 		for _, c := range []struct {
 			name       string

@@ -1,0 +1,61 @@
+package host_test
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+)
+
+// service is what the statement "call NAME" reaches. A call that works is answered with its name.
+type service struct {
+	*httptest.Server
+	mu     sync.Mutex
+	states map[string]serviceState
+	calls  map[string][]string
+}
+
+type serviceState int
+
+const (
+	working serviceState = iota
+	broken
+	held
+)
+
+func newService(t *testing.T) *service {
+	s := &service{states: map[string]serviceState{}, calls: map[string][]string{}}
+	s.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		name := r.URL.Path[1:]
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.calls[name] = append(s.calls[name], r.URL.Query().Get("key"))
+		for s.states[name] == held && r.Context().Err() == nil && t.Context().Err() == nil {
+			s.mu.Unlock()
+			time.Sleep(2 * time.Millisecond)
+			s.mu.Lock()
+		}
+		if s.states[name] == broken {
+			name = "broken"
+		}
+		_, _ = fmt.Fprint(w, name)
+	}))
+	t.Cleanup(s.Close)
+	return s
+}
+
+func (s *service) set(name string, state serviceState) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.states[name] = state
+}
+
+// keys returns the idempotency key of each call of a name.
+func (s *service) keys(name string) []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.calls[name])
+}
