@@ -16,14 +16,14 @@ func TestContinuingAtOnceWaitsAndLosesNoSignal(t *testing.T) {
 
 func TestContinuingWaitsForUpdates(t *testing.T) {
 	newHost(t).start("continue", "[]").signal("go", "[]").want("continue_as_new {} [0]")
-	newHost(t).start("continue", "[]").update(7, "add", "[]").signal("go", "[]").want().
+	newHost(t).start("continue", "[]").update(7, "add").signal("go", "[]").want().
 		signal("n", "[5]").want(`finish_update {"update":7} 5`, "continue_as_new {} [5]")
 }
 
 func TestUpdateThatComesWhileContinuingStillRuns(t *testing.T) {
 	h := newHost(t)
 	h.replies[abi.FuncReceive] = "[]"
-	h.start("continue", `["at once"]`).update(7, "add", "[]").want("receive…", "backlog…").wake().want().
+	h.start("continue", `["at once"]`).update(7, "add").want("receive…", "backlog…").wake().want().
 		signal("n", "[5]").want(`finish_update {"update":7} 5`, "continue_as_new {} [5]")
 }
 

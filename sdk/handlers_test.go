@@ -9,11 +9,9 @@ import (
 	"github.com/reprise-engine/reprise/wasm/abi"
 )
 
-func (h *host) query(name, args string) *host    { return h.deliver(abi.KindQuery, 0, name, args) }
-func (h *host) validate(name, args string) *host { return h.deliver(abi.KindValidate, 0, name, args) }
-func (h *host) update(n int64, name, args string) *host {
-	return h.deliver(abi.KindUpdate, n, name, args)
-}
+func (h *host) query(name, args string) *host     { return h.deliver(abi.KindQuery, 0, name, args) }
+func (h *host) validate(name, args string) *host  { return h.deliver(abi.KindValidate, 0, name, args) }
+func (h *host) update(n int64, name string) *host { return h.deliver(abi.KindUpdate, n, name, "[]") }
 
 func TestQueriesAndValidatorsAnswerOrRefuse(t *testing.T) {
 	newHost(t).start("handlers", "[]").
@@ -44,11 +42,11 @@ func TestQueriesLookButNeitherWriteNorWait(t *testing.T) {
 
 func TestUpdatesRunSideBySideAndFailAlone(t *testing.T) {
 	h := newHost(t).start("handlers", "[]").
-		update(7, "call", "[]").want(callRemote+"[{}]").
-		update(8, "call", "[]").want(callRemote+"[{}]").
+		update(7, "call").want(callRemote+"[{}]").
+		update(8, "call").want(callRemote+"[{}]").
 		fail(2, `{"message":"no"}`).want(`finish_update {"update":8,"error":{"message":"no"}}`).
 		done(1, `{"count":1}`).want(`finish_update {"update":7} {"count":1}`).
-		update(9, "nope", "[]").want(`finish_update {"update":9,"error":{"type":"unknown_name"…`)
+		update(9, "nope").want(`finish_update {"update":9,"error":{"type":"unknown_name"…`)
 	if err := h.try(abi.KindUpdate, 10, "panic", "[]"); err == nil || !strings.Contains(err.Error(), "boom") {
 		t.Errorf("a handler's panic gave %v", err)
 	}

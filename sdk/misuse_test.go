@@ -25,14 +25,14 @@ func TestMisuseOutsideTheSandbox(t *testing.T) {
 	ctx := t.Context()
 	const outside = "…but was called outside the sandbox…"
 	for want, call := range map[string]func() error{
-		`…the workflow "taken" is registered twice`: func() error { workflow.Register("taken", nothing); return nil },
-		`…the activity "taken" is registered twice`: func() error { workflow.Activity("taken", nothing); return nil },
-		`…the workflow's name is blank`:             func() error { workflow.Register(" ", nothing); return nil },
-		`…the activity's name is blank`:             func() error { workflow.RemoteActivity[int, int](""); return nil },
+		`…the workflow "taken" is registered twice`: panics(func() { workflow.Register("taken", nothing) }),
+		`…the activity "taken" is registered twice`: panics(func() { workflow.Activity("taken", nothing) }),
+		`…the workflow's name is blank`:             panics(func() { workflow.Register(" ", nothing) }),
+		`…the activity's name is blank`:             panics(func() { workflow.RemoteActivity[int, int]("") }),
 		"ActivityRef.Run" + outside:                 func() error { _, err := native.Run(ctx, 1); return err },
 		"workflow.Sleep" + outside:                  func() error { return workflow.Sleep(ctx, 1) },
-		"workflow.Signal" + outside:                 func() error { workflow.Signal[int]("s"); return nil },
-		"workflow.Info" + outside:                   func() error { workflow.Info(); return nil },
+		"workflow.Signal" + outside:                 panics(func() { workflow.Signal[int]("s") }),
+		"workflow.Info" + outside:                   panics(func() { workflow.Info() }),
 		"activity.Heartbeat" + outside:              func() error { return activity.Heartbeat(ctx, nil) },
 		"…activityhttp" + outside:                   func() error { _, err := activityhttp.Client().Get("http://a.test/"); return err },
 	} {
@@ -41,6 +41,9 @@ func TestMisuseOutsideTheSandbox(t *testing.T) {
 		}
 	}
 }
+
+// panics adapts a call that has no error to return.
+func panics(call func()) func() error { return func() error { call(); return nil } }
 
 // complaint returns the text of call's error or panic.
 func complaint(call func() error) (text string) {

@@ -12,6 +12,10 @@ var _ = onEvent
 //go:wasmexport reprise_event_v1
 func onEvent(kind int32, step int64, nameLen, bodyLen uint32) int64 {
 	data := readHost(int(nameLen) + int(bodyLen))
+	if !hasOverlay {
+		Fail(abi.Error{Message: needsOverlay, NonRetryable: true})
+		return 0
+	}
 	return deliver(abi.Event{Kind: abi.Kind(kind), Step: step, Name: string(data[:nameLen]), Body: data[nameLen:]})
 }
 

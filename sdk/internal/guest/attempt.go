@@ -79,7 +79,7 @@ func (a *Attempt) endIfCrashed() {
 // context is the activity's own affair, and an error like any other.
 func (a *Attempt) failure(err error) abi.Error {
 	failure := Failure(err)
-	if reason, ok := context.Cause(a.ctx).(*Error); ok && failure.Type == "" && errors.Is(err, context.Canceled) {
+	if reason, ok := errors.AsType[*Error](context.Cause(a.ctx)); ok && failure.Type == "" && errors.Is(err, context.Canceled) {
 		failure.Type = abi.ErrorCancelled
 		if reason.Type == abi.ErrorTimeout {
 			failure.Type = abi.ErrorTimeout

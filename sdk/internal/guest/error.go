@@ -43,7 +43,7 @@ func (e *Error) Is(target error) bool {
 
 // FailedStep returns the first step whose error err wraps, or 0.
 func FailedStep(err error) int64 {
-	switch err := err.(type) {
+	switch err := err.(type) { //nolint:errorlint // errors.As would stop at an *Error that has no step.
 	case *Error:
 		if err != nil {
 			return err.step

@@ -27,11 +27,7 @@ func OnEventEnd(hook func()) { endHooks = append(endHooks, hook) }
 func Events() int64 { return events }
 
 // deliver handles one event and returns the time of the next wake-up.
-func deliver(e abi.Event) (wakeAt int64) {
-	if !hasOverlay {
-		Fail(abi.Error{Message: needsOverlay, NonRetryable: true})
-		return 0
-	}
+func deliver(e abi.Event) (wakeAt int64) { //nolint:unparam // It is linted with the stock runtime, where its first call panics.
 	seedStreams(randomSeed())
 	events++
 	readOnly, answered = e.Kind == abi.KindQuery || e.Kind == abi.KindValidate || e.Kind == abi.KindStack, false

@@ -3,7 +3,7 @@
 package guest
 
 // With the stock runtime the SDK compiles, for editors and unit tests, but
-// deliver fails every event before it would need the functions below.
+// onEvent fails every event before it would need the functions below.
 const hasOverlay = false
 
 var _ = prepareImage

@@ -70,7 +70,7 @@ func fetch(ctx context.Context, urls []string) ([]string, error) {
 			if errs[i] = err; err != nil {
 				return
 			}
-			defer resp.Body.Close()
+			defer func() { _ = resp.Body.Close() }()
 			var body strings.Builder
 			_, errs[i] = io.CopyBuffer(logWriter{&body}, resp.Body, make([]byte, 3))
 			bodies[i] = resp.Status + " " + resp.Header.Get("X-Reply") + " " + body.String()
@@ -91,7 +91,7 @@ var release, lingered = make(chan struct{}), make(chan []string)
 
 // linger leaves a goroutine behind that acts during the attempt of "release".
 func linger(ctx context.Context, _ struct{}) (string, error) {
-	resp, err := client.Get("http://a.test/")
+	resp, err := client.Get("http://a.test/") //nolint:bodyclose // The body is to outlive its attempt.
 	if err != nil {
 		return "", err
 	}
@@ -102,7 +102,7 @@ func linger(ctx context.Context, _ struct{}) (string, error) {
 		_, readErr := resp.Body.Read(make([]byte, 1))
 		_ = resp.Body.Close()
 		req, _ := http.NewRequestWithContext(ctx, http.MethodGet, "http://a.test/", nil)
-		_, httpErr := client.Do(req)
+		_, httpErr := client.Do(req) //nolint:bodyclose // The request must fail.
 		report := []string{activity.Key(ctx)}
 		for _, err := range []error{activity.Heartbeat(ctx, 1), secretErr, readErr, httpErr} {
 			report = append(report, fmt.Sprint(errors.Is(err, context.Canceled)))

@@ -17,12 +17,15 @@ var (
 )
 
 func init() {
-	for name, fn := range map[string]func(context.Context, string) (any, error){
-		"children": children, "options misfit": optionsMisfit, "handlers": handlers, "continue": continues,
-		"await": awaits, "inbox": reads, "outbox": sends, "blame": blame, "listen": listens,
-	} {
-		workflow.Register(name, fn)
-	}
+	workflow.Register("children", children)
+	workflow.Register("options misfit", optionsMisfit)
+	workflow.Register("handlers", handlers)
+	workflow.Register("continue", continues)
+	workflow.Register("await", awaits)
+	workflow.Register("inbox", reads)
+	workflow.Register("outbox", sends)
+	workflow.Register("blame", blame)
+	workflow.Register("listen", listens)
 }
 
 func children(ctx context.Context, how string) (any, error) {

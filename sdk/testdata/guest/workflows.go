@@ -90,7 +90,7 @@ func init() {
 	workflow.Register("misuse", misuse)
 }
 
-var garbage []byte
+var garbage []byte //nolint:unused // Storing here makes an allocation escape to the heap.
 
 func parallel(ctx context.Context, _ struct{}) (order []int64, _ error) {
 	var wg sync.WaitGroup
@@ -156,4 +156,4 @@ func misuse(ctx context.Context, how string) (any, error) {
 	panic("boom")
 }
 
-func recurse(n int) int { return recurse(n+1) + 1 }
+func recurse(n int) int { return recurse(n+1) + 1 } //nolint:staticcheck // It is to overflow the stack.
