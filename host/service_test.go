@@ -16,6 +16,8 @@ type service struct {
 	mu     sync.Mutex
 	states map[string]serviceState
 	calls  map[string][]string
+	// released counts the first calls of a name that are held no longer.
+	released map[string]int
 }
 
 type serviceState int
@@ -27,13 +29,13 @@ const (
 )
 
 func newService(t *testing.T) *service {
-	s := &service{states: map[string]serviceState{}, calls: map[string][]string{}}
+	s := &service{states: map[string]serviceState{}, calls: map[string][]string{}, released: map[string]int{}}
 	s.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		name := r.URL.Path[1:]
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.calls[name] = append(s.calls[name], r.URL.Query().Get("key"))
-		for s.states[name] == held && r.Context().Err() == nil && t.Context().Err() == nil {
+		for number := len(s.calls[name]); s.states[name] == held && number > s.released[name] && r.Context().Err() == nil && t.Context().Err() == nil; {
 			s.mu.Unlock()
 			time.Sleep(2 * time.Millisecond)
 			s.mu.Lock()
@@ -51,6 +53,12 @@ func (s *service) set(name string, state serviceState) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.states[name] = state
+}
+
+func (s *service) release(name string, calls int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.released[name] = calls
 }
 
 // keys returns the idempotency key of each call of a name.

@@ -25,6 +25,8 @@ type usage struct {
 	// reads are of workflows, runs, messages and records.
 	reads, messageReads, eventRows     int
 	changes, largestChange, largestRow int
+	// taskReads are of one task, by its key.
+	taskReads int
 }
 
 func (s *watchedStore) wrap(c *host.Config) { s.Store, c.Store = c.Store, s }
@@ -120,6 +122,13 @@ func (s *watchedStore) Messages(ctx context.Context, q store.MessageQuery) ([]st
 func (s *watchedStore) CountMessages(ctx context.Context, q store.MessageQuery) (int64, error) {
 	s.count(func(u *usage) { u.reads, u.messageReads = u.reads+1, u.messageReads+1 })
 	return s.Store.CountMessages(ctx, q)
+}
+
+func (s *watchedStore) Tasks(ctx context.Context, q store.TaskQuery) ([]store.Task, error) {
+	if q.ID != "" {
+		s.count(func(u *usage) { u.taskReads++ })
+	}
+	return s.Store.Tasks(ctx, q)
 }
 
 func (s *watchedStore) Events(ctx context.Context, q store.EventQuery) ([]store.Event, error) {

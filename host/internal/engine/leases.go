@@ -79,6 +79,19 @@ func (ls *leases) observe(ref taskRef, leaseID int64, row *task) {
 	}
 }
 
+// confirm reports whether the row is leased to this host, and aborts the work if not.
+func (ls *leases) confirm(ref taskRef, row *task) bool {
+	ls.mu.Lock()
+	defer ls.mu.Unlock()
+	l := ls.held[ref]
+	if l != nil && (row == nil || row.Lease != l.stored.Lease) {
+		l.abort()
+		delete(ls.held, ref)
+		return false
+	}
+	return l != nil
+}
+
 // endingBefore returns the held tasks whose leases run out before the given time.
 func (ls *leases) endingBefore(limit int64) []task {
 	ls.mu.Lock()

@@ -62,9 +62,9 @@ func (e *Engine) emit(ctx context.Context, from *task, stream string, chunk hist
 	// Counting lost tries too is what lets a reader see that the chunks start over.
 	source := &mail.Source{RunID: from.RunID, Step: from.Step, Attempt: from.Attempt.Number + from.Attempt.Lost}
 	counts := false
-	err := e.actors.submit(ctx, from.address(), &request{apply: func(t *turn) error {
-		if counts = t.AwaitsAttempt(from.TaskKey, from.Attempt.Number); !counts {
-			return nil
+	err := e.actors.submit(ctx, from.address(), &request{apply: func(t *turn) (err error) {
+		if counts, err = t.isLatestTry(from); !counts {
+			return err
 		}
 		id := fmt.Sprintf("%s-%d-%d", from.RunID, from.Step, t.Messages+1)
 		return t.mail().Publish(mail.Message{
@@ -76,6 +76,19 @@ func (e *Engine) emit(ctx context.Context, from *task, stream string, chunk hist
 		return &abi.Error{Type: abi.ErrorCancelled, Message: "the workflow no longer waits for this attempt"}
 	}
 	return err
+}
+
+// isLatestTry reports whether the run waits for the attempt, and no other host
+// has taken it over. Readers keep only the chunks of the latest try, so an
+// earlier one must neither add to them nor end the step. The task is read
+// within the turn, so the workflow's version guards against a later try's chunks.
+func (t *turn) isLatestTry(of *task) (bool, error) {
+	if !t.AwaitsAttempt(of.TaskKey, of.Attempt.Number) {
+		return false, nil
+	}
+	e := t.actor.engine
+	row, err := e.readTask(t.ctx, of.ref())
+	return err == nil && e.leases.confirm(of.ref(), row), err
 }
 
 // Chunks returns the next chunks of an output stream, waiting for up to wait.

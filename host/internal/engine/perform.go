@@ -24,6 +24,11 @@ func (e *Engine) perform(ctx context.Context, t *task, stop <-chan struct{}, rel
 		releaseSlot()
 		outcome.Lost = t.Attempt.Lost
 		return e.input(ctx, t, true, func(turn *turn) error {
+			if t.emitted {
+				if latest, err := turn.isLatestTry(t); !latest {
+					return err
+				}
+			}
 			turn.FinishAttempt(t.TaskKey, t.Attempt.Number, outcome)
 			return nil
 		})
@@ -54,6 +59,7 @@ func (e *Engine) attempt(ctx context.Context, t *task, stop <-chan struct{}) (ma
 	request, attempt := activity.Request{Namespace: t.namespace, Task: t.Task, Stop: stop}, *t.Attempt
 	request.Task.Attempt = &attempt
 	request.Emit = func(ctx context.Context, stream string, chunk history.Payload) error {
+		t.emitted = true
 		return e.emit(ctx, t, stream, chunk)
 	}
 	if attempt.Arguments.Data == nil {

@@ -35,6 +35,8 @@ type task struct {
 	namespace string
 	queue     string
 	version   int64
+	// emitted is set once this try has offered a chunk to an output stream.
+	emitted bool
 }
 
 // taskRef names a task among all namespaces.
