@@ -164,3 +164,30 @@ func TestSignalsReachOtherWorkflowsInOrder(t *testing.T) {
 		s.equal("the sender", s.result(w), "!run_not_active !instance_not_found")
 	})
 }
+
+func TestWorkflowCanWriteToItself(t *testing.T) {
+	staged(t, func(s *stage) {
+		s.equal("result", s.result(s.run("a", "send a in m1; signal a s hello; wait s; receive in; count in")), "hello m1 0")
+	})
+}
+
+func TestSendersThroughSeveralHostsEachKeepTheirOrder(t *testing.T) {
+	const senders, each = 3, 20
+	s := newStage(t)
+	hosts := []*node{s.node, s.startHost()}
+	w := s.run("sink", fmt.Sprint("repeat ", senders*each, " { receive in }"))
+	for i := range senders {
+		s.run(fmt.Sprint(i), "serve")
+	}
+	s.inParallel(senders*each, senders, func(i int) error {
+		return hosts[i/senders%2].Workflow(fmt.Sprint(i%senders)).Signal(s.ctx, "do", fmt.Sprintf("send sink in %d/%d", i%senders, i/senders))
+	})
+	next := map[string]int{}
+	for text := range strings.FieldsSeq(s.result(w)) {
+		sender, number, _ := strings.Cut(text, "/")
+		s.equal("the next from "+sender, number, fmt.Sprint(next[sender]))
+		next[sender]++
+	}
+	s.settle()
+	s.equal("rows", s.messageCount("sink"), senders*each)
+}

@@ -93,15 +93,18 @@ func TestM6RedriveRepeatsNoReceiveOrSend(t *testing.T) {
 				s.settle()
 				var first usage
 				for link := 1; link < links; link++ {
+					s.service.set("ship", held)
 					s.watched.take()
 					s.redrive(w)
+					s.untilCalled("ship", link+1)
 					cost := s.watched.take()
+					s.service.set("ship", broken)
 					s.failureOf(w)
 					if link == 2 {
 						first = cost
 					} else if link > 2 {
 						s.costsNoMore(fmt.Sprint("redrive ", link), cost, first)
-						s.atMost("events read", cost.eventRows, 3*first.eventRows)
+						s.atMost("events read", cost.eventRows, first.eventRows)
 					}
 				}
 				s.service.set("ship", working)
@@ -284,7 +287,8 @@ func TestM14TurnHappensWholeOrNotAtAllWhenItsHostIsLost(t *testing.T) {
 			s.hasMail(relay, "pending", "m3")
 			s.hasMail(relay, "sent", "a", "b", "c")
 			s.hasMail(sink, "pending")
-			if !lost && point < 6 {
+			// The turn, the activity's outcome and the last delivery cannot share a commit.
+			if !lost && point < 5 {
 				s.t.Fatalf("only %d points were tried", point)
 			}
 		}

@@ -1,8 +1,10 @@
 package host_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/reprise-engine/reprise/sdk/client"
 )
@@ -123,4 +125,64 @@ func TestRedriveKeepsSignalsThatCameAfterTheFailedStep(t *testing.T) {
 		s.redrive(w)
 		s.equal("result", s.result(w), "ship first second")
 	})
+}
+
+func TestRedriveResumesWhatOtherGoroutinesWaitedFor(t *testing.T) {
+	staged(t, func(s *stage) {
+		w := s.failAt("ship", "a", "go { sleep 1h; note woke }; go { receive in }; go { receive later }; call ship; join")
+		s.post(w, "in", "m1")
+		s.service.set("ship", held)
+		s.redrive(w)
+		s.untilTrace(w, "m1")
+		s.post(w, "later", "m2")
+		s.service.set("ship", working)
+		s.untilTrace(w, "m1 m2 ship")
+		s.clock.skip(time.Hour)
+		s.equal("result", s.result(w), "m1 m2 ship woke")
+	})
+}
+
+func TestRedriveRepeatsEveryStepThatFailedSideBySide(t *testing.T) {
+	s := newStage(t)
+	w := s.failAt("ship", "a", "repeat 3 { go { call ship } }; join")
+	s.redrive(w)
+	s.equal("result", s.result(w), "ship ship ship")
+	s.equal("calls", len(s.service.keys("ship")), 6)
+}
+
+func TestRedriveStartsAgainTheChildrenThatTheFailureStopped(t *testing.T) {
+	s := newStage(t)
+	for _, policy := range []string{"cancel", "terminate"} {
+		w := s.failAt("ship", "parent-"+policy, fmt.Sprintf("start %s close=%[1]s { wait s }; call ship; result %[1]s", policy))
+		s.settle()
+		s.redrive(w)
+		s.untilStatus(policy, client.StatusRunning)
+		s.signal(s.Workflow(policy), "s", "done")
+		s.equal("result", s.result(w), "started:"+policy+" ship (done)")
+	}
+}
+
+func TestRedriveKeepsUpdatesThatCameAfterTheFailedStep(t *testing.T) {
+	s := newStage(t)
+	s.service.set("ship", broken)
+	w := s.run("a", "guard { await updated; call ship }; await updated")
+	s.until("the step has failed", func() bool { return strings.Contains(s.eventTypes(w), "ActivityFailed") })
+	_, err := w.StartUpdate(s.ctx, "do", change{Do: "note updated"})
+	s.check(err)
+	s.failureOf(w)
+	s.service.set("ship", working)
+	s.redrive(w)
+	s.equal("result", s.result(w), "updated ship")
+}
+
+func TestRunThatTimedOutIsRedrivenWithNewTime(t *testing.T) {
+	s := newStage(t)
+	w := s.start("script", s.expand("call charge; wait s"), client.RunTimeout(time.Hour), client.ExecutionTimeout(time.Hour))
+	s.untilTrace(w, "charge")
+	s.clock.skip(time.Hour)
+	s.failureOf(w)
+	s.redrive(w)
+	s.clock.skip(time.Minute)
+	s.signal(w, "s", "done")
+	s.equal("outcome", []any{s.result(w), len(s.service.keys("charge"))}, []any{"charge done", 1})
 }
