@@ -159,7 +159,12 @@ func TestUsersTextNeverReachesTheTerminalRaw(t *testing.T) {
 	const hostile = "marked\x1b[2J\a\r\x7f\u009b\u202eend"
 	input, err := json.Marshal(hostile)
 	must(t, err)
+	sh.say("hostile-chat", hostile)
+	sh.say("hostile-chat", "bye")
 	for _, args := range [][]string{
+		{"messages", "hostile-chat"}, {"messages", "hostile-chat", "--json"},
+		{"logs", "hostile-chat"}, {"logs", "hostile-chat", "--json"},
+		{"follow", "hostile-chat", "out"}, {"query", "hostile-chat", "last", "--input", "1"},
 		{"start", "fail", "--id", hostile, "--input", string(input), "--wait"},
 		{"start", "panic", "--input", string(input), "--wait"},
 		{"start", "echo", "--input", string(input), "--wait"},
@@ -197,8 +202,19 @@ func TestWrongUsageExitsWith2(t *testing.T) {
 	t.Parallel()
 	sh := connected(t)
 	for line, want := range map[string]string{
-		"":                                "name a command",
-		"stort":                           `did you mean "start"`,
+		"":                                     "name a command",
+		"stort":                                `did you mean "start"`,
+		"stort --id a":                         `did you mean "start"`,
+		"secret show --json":                   `no command "show"`,
+		"list --limit -1":                      "a whole number, 0 or more",
+		"redrive a --from-step 0":              "1 or more",
+		"update a b --wait-for ever":           "accepted or completed",
+		"send a b":                             "--input or --reference",
+		"send a b --input 1 --expires-at soon": "a time such as",
+		"send a b --input - --metadata -":      "only one of --input and --metadata",
+		"signal a b --start-input 1":           "needs --or-start",
+		"start a --run-timeout -1s":            "negative",
+		"start a --use-existing --if-id-taken fail": "not both",
 		"secret":                          "name a command",
 		"secret show":                     `no command "show"`,
 		"run":                             "MODULE is missing",

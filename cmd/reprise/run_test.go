@@ -79,3 +79,18 @@ func TestSecretsInADataFolderNeedNoServer(t *testing.T) {
 	sh.run("secret", "delete", "key", "--data", data).prints("")
 	sh.run("secret", "list", "--data", data).prints("[]")
 }
+
+func TestRunRefusesAServedFolder(t *testing.T) {
+	t.Parallel()
+	data := newData(t)
+	first, sh := newShell(t).serve(data)
+	second, _ := sh.serve(data)
+	run := []string{"run", guest, "echo", "--data", data, "--input", "1"}
+	for _, server := range []*process{second, first} {
+		sh.run(run...).exits(1, "a server is using", "another --data", "reprise deploy")
+		sh.run("start", "echo").exits(1, "reprise deploy")
+		server.kill()
+		server.wait()
+	}
+	sh.run(run...).prints("1")
+}

@@ -21,7 +21,7 @@ func ExampleClient_Deploy() {
 	d, err := c.Deploy(context.Background(), wasm, client.DeployOptions{Env: map[string]string{"REGION": "eu"}})
 	check(err)
 	fmt.Println(len(d.Workflows), "workflows")
-	// Output: 2 workflows
+	// Output: 4 workflows
 }
 
 func ExampleClient_Start() {

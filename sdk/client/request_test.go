@@ -40,6 +40,10 @@ func TestPlainlyWrongRequestsAreNotSent(t *testing.T) {
 		start(json.RawMessage("1,2")), start(func() {}), deployErr,
 		c.Workflow("").Result(ctx, nil), c.Workflow("a").Signal(ctx, "", nil),
 		c.Workflow("a").Terminate(ctx, "", client.ID("b")), c.SetSecret(ctx, "", nil),
+		start(nil, client.Key("k")), start(nil, client.IfIDTaken("")), start(nil, client.OrStart("t", nil)),
+		c.Workflow("a").Run("").Cancel(ctx, ""), c.Workflow("a").Update(ctx, "u", nil, nil, client.DryRun()),
+		c.Workflow("a").Signal(ctx, "s", nil, client.OrStart("t", nil, client.ID("b"))),
+		c.Workflow("a").Signal(ctx, "s", nil, client.OrStart("t", func() {})),
 	} {
 		if err == nil {
 			t.Errorf("request %d was accepted", i)
@@ -113,5 +117,24 @@ func TestListKeepsItsFilterAndEndsWithTheError(t *testing.T) {
 	}
 	if !slices.Equal(got, []string{"a", "no"}) || s.targets[1] != "GET /api/workflows?next_page_token=p&page_size=200&status=failed&workflow_type=t" {
 		t.Errorf("got %q from %q", got, s.targets)
+	}
+}
+
+func TestOnlyAPinnedHandleKeepsToItsRun(t *testing.T) {
+	c, s := scripted(t, client.Config{}, `200 {"workflow_id": "a", "run_id": "r1", "status": "completed"}`)
+	ctx := t.Context()
+	started, err := c.Start(ctx, "t", nil)
+	check(err)
+	for _, w := range []*client.Workflow{started, started.Run("r2")} {
+		_, err := w.Send(ctx, "s", nil)
+		check(errors.Join(err, w.Query(ctx, "q", nil, nil), w.Result(ctx, nil)))
+	}
+	const a = " /api/workflows/a"
+	want := []string{
+		"POST" + a + "/message-streams/s/messages", "POST" + a + "/query/q", "GET" + a + "/runs/r1/result",
+		"POST" + a + "/message-streams/s/messages", "POST" + a + "/runs/r2/query/q", "GET" + a + "/runs/r2/result",
+	}
+	if !slices.Equal(s.targets[1:], want) {
+		t.Errorf("sent %q", s.targets[1:])
 	}
 }

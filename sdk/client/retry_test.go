@@ -17,6 +17,16 @@ func TestCommandsAreRepeatedWithTheSameRequestID(t *testing.T) {
 		"start":     func(ctx context.Context, c *client.Client) error { _, err := c.Start(ctx, "t", 1); return err },
 		"signal":    func(ctx context.Context, c *client.Client) error { return c.Workflow("a").Signal(ctx, "s", 1) },
 		"terminate": func(ctx context.Context, c *client.Client) error { return c.Workflow("a").Terminate(ctx, "") },
+		"cancel":    func(ctx context.Context, c *client.Client) error { return c.Workflow("a").Cancel(ctx, "") },
+		"update":    func(ctx context.Context, c *client.Client) error { return c.Workflow("a").Update(ctx, "u", 1, nil) },
+		"redrive": func(ctx context.Context, c *client.Client) error {
+			_, err := c.Workflow("a").Redrive(ctx, client.FromStep(1))
+			return err
+		},
+		"send": func(ctx context.Context, c *client.Client) error {
+			_, err := c.Workflow("a").Send(ctx, "s", 1, client.Channel("mail"))
+			return err
+		},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			c, s := scripted(t, client.Config{}, dropped, down, "503 {}", "200 {}")

@@ -53,5 +53,10 @@ func (s *script) RoundTrip(r *http.Request) (*http.Response, error) {
 		return nil, &net.OpError{Op: "dial", Err: syscall.ECONNREFUSED}
 	}
 	status, err := strconv.Atoi(answer[:3])
-	return &http.Response{StatusCode: status, Header: http.Header{"Retry-After": {"2"}}, Body: io.NopCloser(strings.NewReader(answer[3:]))}, err
+	header := http.Header{"Retry-After": {"2"}}
+	// The server starts each event stream with a comment.
+	if strings.HasPrefix(answer, "200 :") {
+		header.Set("Content-Type", "text/event-stream")
+	}
+	return &http.Response{StatusCode: status, Header: header, Body: io.NopCloser(strings.NewReader(answer[3:]))}, err
 }
