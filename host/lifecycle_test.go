@@ -117,7 +117,7 @@ func TestEndlessContinueAsNewIsBlocked(t *testing.T) {
 func TestEveryWriteActsOnceForARequestID(t *testing.T) {
 	s := newStage(t)
 	s.service.set("ship", broken)
-	s.failureOf(s.run("failed", "call ship; serve"))
+	s.untilFailed(s.run("failed", "call ship; serve"))
 	s.service.set("ship", working)
 	s.run("a", "serve")
 	s.run("b", "serve")

@@ -88,7 +88,7 @@ func TestM6RedriveRepeatsNoReceiveOrSend(t *testing.T) {
 				s.service.set("ship", broken)
 				w := s.run("a", "receive in; refer b out; call ship; receive in")
 				s.post(w, "in", "m1")
-				s.failureOf(w)
+				s.untilFailed(w)
 				s.post(w, "in", "m2")
 				s.settle()
 				var first usage
@@ -99,7 +99,7 @@ func TestM6RedriveRepeatsNoReceiveOrSend(t *testing.T) {
 					s.untilCalled("ship", link+1)
 					cost := s.watched.take()
 					s.service.set("ship", broken)
-					s.failureOf(w)
+					s.untilFailed(w)
 					if link == 2 {
 						first = cost
 					} else if link > 2 {

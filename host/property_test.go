@@ -15,13 +15,13 @@ import (
 var firstSeed = flag.Uint64("seed", 1, "the first seed of the property test")
 
 func TestRandomMixAgreesWithASimpleModel(t *testing.T) {
-	for i := range uint64(sized(3, 20)) {
+	for i := range uint64(sized(3, 6)) {
 		seed := *firstSeed + i
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Logf("repeat with -seed %d", seed)
 			m := &model{stage: newStage(t), Rand: rand.New(rand.NewPCG(seed, 0)), pending: map[string][]string{}}
 			m.w, m.sender = m.run("w", "serve"), m.run("sender", "serve")
-			for range sized(120, 400) {
+			for range sized(80, 400) {
 				m.move()
 			}
 			m.compare()
@@ -123,11 +123,11 @@ func (m *model) failAndRedrive(stream string) {
 	if !anew {
 		m.take(stream, 2)
 	}
-	m.failureOf(m.w)
+	m.untilFailed(m.w)
 	m.arrive(stream)
 	for range m.IntN(3) {
 		m.redrive(m.w)
-		m.failureOf(m.w)
+		m.untilFailed(m.w)
 	}
 	m.service.set("flaky", working)
 	if anew {

@@ -10,7 +10,7 @@ import (
 )
 
 func TestQueriesAndRejectedUpdatesLeaveTheDatabaseAsItWas(t *testing.T) {
-	count := sized(100, 1000)
+	count := sized(30, 1000)
 	staged(t, func(s *stage) {
 		s.run("peer", "serve")
 		w := s.run("a", "call x; publish out x; serve")

@@ -123,6 +123,11 @@ func (s *stage) untilStatus(id, status string) {
 	})
 }
 
+func (s *stage) untilFailed(w *client.Workflow) {
+	s.t.Helper()
+	s.equal("status", s.failureOf(w).Status, client.StatusFailed)
+}
+
 func (s *stage) untilCalled(name string, times int) {
 	s.t.Helper()
 	s.until(name+" is called", func() bool { return len(s.service.keys(name)) >= times })

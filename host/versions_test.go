@@ -33,7 +33,7 @@ func TestRedriveOnCodeThatNoLongerMatchesIsRefused(t *testing.T) {
 func TestSideEffectsAndPatchesFollowHistoryInRevisedCode(t *testing.T) {
 	staged(t, func(s *stage) {
 		old := s.start("rounds", nil)
-		s.failureOf(old)
+		s.untilFailed(old)
 		s.deploy(revisedModule, client.DeployOptions{})
 		s.redrive(old)
 		s.equal("a redriven run", resultOf[[]string](s.node, old), []string{"original", "unpatched", "unpatched", "patched"})
