@@ -19,19 +19,24 @@ func TestEveryEngineRunsEveryWorkload(t *testing.T) {
 	}
 	var out strings.Builder
 	// A round of no length is one operation for each client.
-	comparisons, err := bench(t.Context(), options{reprise: binary, dir: t.TempDir(), rounds: 1, dbosConnections: 2}, &out)
+	o := options{reprise: binary, dir: t.TempDir(), rounds: 1, dbosConnections: 2, longRunEvents: 50, sendsPerTurn: 2}
+	results, err := bench(t.Context(), o, &out)
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, want := range []string{"W1, clients: 64", "W1, clients: 1", "\nreprise ", "\nDBOS "} {
+	for _, want := range []string{"W1, clients: 64", "W1, clients: 1", "\nreprise ", "\nDBOS ", "with 50 events", "last 10 of 100 turns", "in a run of 200"} {
 		if !strings.Contains(out.String(), want) {
 			t.Errorf("the report lacks %q:\n%s", want, out.String())
 		}
 	}
-	for _, c := range comparisons {
-		if c.figures[0].commits < 1 {
+	for _, r := range results {
+		if c, ok := r.(comparison); ok && c.figures[0].commits < 1 {
 			t.Errorf("reprise's commits were not counted:\n%s", out.String())
 		}
+	}
+	o.only = "query"
+	if results, err := bench(t.Context(), o, &out); err != nil || len(results) != 1 {
+		t.Errorf("with -only, got %v, %v", results, err)
 	}
 }
 
@@ -77,6 +82,14 @@ func TestCheckHoldsRepriseToItsTarget(t *testing.T) {
 		c := comparison{workloads[0], tc.clients, []figures{{perSecond: tc.perSecond, commits: tc.commits}, {perSecond: 100}}}
 		if got := c.misses(); len(got) != tc.misses {
 			t.Errorf("%+v: got %v", tc, got)
+		}
+	}
+}
+
+func TestCheckBoundsGrowth(t *testing.T) {
+	for long, misses := range map[time.Duration]int{500: 0, 1500: 0, 1501: 1} {
+		if got := (growth{short: cost{each: 1000}, long: cost{each: long}}).misses(); len(got) != misses {
+			t.Errorf("%d against 1000: got %v", long, got)
 		}
 	}
 }

@@ -1,11 +1,11 @@
 // Bench measures reprise and its peers in turn, on one machine, and checks every result.
 // Run it from this folder:
 //
-//	go run . -reprise PATH_TO_BINARY [-check]
+//	go run . -reprise PATH_TO_BINARY [-check] [-only WORKLOAD]
 //
 // It is a module of its own, so that reprise does not depend on its peers. A new
 // peer is a file and a line in engines. A new workload is a line in workloads,
-// and its workflow for each engine.
+// and its workflow for each engine, or else a line in growthWorkloads.
 package main
 
 import (
@@ -17,6 +17,8 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
+	"strings"
 	"syscall"
 	"time"
 )
@@ -26,28 +28,51 @@ type options struct {
 	rounds          int
 	length          time.Duration
 	dbosConnections int
+	// only names the one workload to run, or is empty.
+	only string
+	// These size the growth workloads.
+	longRunEvents, sendsPerTurn int
+}
+
+func (o options) wants(workload string) bool { return o.only == "" || o.only == workload }
+
+func workloadNames() (names []string) {
+	for _, w := range workloads {
+		names = append(names, w.name)
+	}
+	for _, w := range growthWorkloads {
+		names = append(names, w.name)
+	}
+	return names
+}
+
+// A result is a comparison or a growth.
+type result interface {
+	print(io.Writer) error
+	misses() []error
 }
 
 func main() {
-	var o options
+	o := options{longRunEvents: 10_000, sendsPerTurn: 1000}
 	flag.StringVar(&o.reprise, "reprise", "", "the reprise `binary`")
 	flag.StringVar(&o.dir, "dir", os.TempDir(), "a `folder` for the databases, on a real disk")
 	flag.IntVar(&o.rounds, "rounds", 5, "rounds for each engine, after one to warm up")
 	flag.DurationVar(&o.length, "length", 3*time.Second, "the length of a round")
 	flag.IntVar(&o.dbosConnections, "dbos-connections", 8, "the size of DBOS's pool; the default is its own")
+	flag.StringVar(&o.only, "only", "", "run one `workload` alone: "+strings.Join(workloadNames(), ", "))
 	check := flag.Bool("check", false, "fail if reprise misses a target")
 	flag.Parse()
-	if o.reprise == "" || o.rounds < 1 || o.dbosConnections < 1 || flag.NArg() > 0 {
+	if o.reprise == "" || o.rounds < 1 || o.dbosConnections < 1 || flag.NArg() > 0 || !slices.ContainsFunc(workloadNames(), o.wants) {
 		flag.Usage()
 		os.Exit(2)
 	}
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	comparisons, err := bench(ctx, o, os.Stdout)
+	results, err := bench(ctx, o, os.Stdout)
 	stop()
 	if *check {
-		for _, c := range comparisons {
-			err = errors.Join(append(c.misses(), err)...)
+		for _, r := range results {
+			err = errors.Join(append(r.misses(), err)...)
 		}
 	}
 	if err != nil {
@@ -56,8 +81,8 @@ func main() {
 	}
 }
 
-// bench prints each comparison as it is made.
-func bench(ctx context.Context, o options, out io.Writer) (comparisons []comparison, err error) {
+// bench prints each result as it is made.
+func bench(ctx context.Context, o options, out io.Writer) (results []result, err error) {
 	root, err := os.MkdirTemp(o.dir, "reprise-bench-")
 	if err != nil {
 		return nil, err
@@ -69,7 +94,12 @@ func bench(ctx context.Context, o options, out io.Writer) (comparisons []compari
 			err = errors.Join(err, e.close())
 		}
 	}()
-	for _, kind := range engines {
+	compared := slices.DeleteFunc(slices.Clone(workloads), func(w workload) bool { return !o.wants(w.name) })
+	needed := engines
+	if len(compared) == 0 {
+		needed = engines[:1]
+	}
+	for _, kind := range needed {
 		fmt.Fprintln(os.Stderr, "Starting", kind.name)
 		dir := filepath.Join(root, kind.name)
 		if err := os.Mkdir(dir, 0o700); err != nil {
@@ -82,7 +112,7 @@ func bench(ctx context.Context, o options, out io.Writer) (comparisons []compari
 		opened = append(opened, e)
 	}
 
-	for _, w := range workloads {
+	for _, w := range compared {
 		for _, clients := range w.clients {
 			c, err := compare(ctx, opened, w, clients, o)
 			if err != nil {
@@ -91,10 +121,25 @@ func bench(ctx context.Context, o options, out io.Writer) (comparisons []compari
 			if err := c.print(out); err != nil {
 				return nil, err
 			}
-			comparisons = append(comparisons, c)
+			results = append(results, c)
 		}
 	}
-	return comparisons, nil
+	for _, w := range growthWorkloads {
+		if !o.wants(w.name) {
+			continue
+		}
+		growths, err := w.measure(ctx, opened[0].(*repriseEngine), o)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", w.name, err)
+		}
+		for _, g := range growths {
+			if err := g.print(out); err != nil {
+				return nil, err
+			}
+			results = append(results, g)
+		}
+	}
+	return results, nil
 }
 
 // compare gives the engines their rounds in turn, so that a slow spell of the machine falls on all of them.
