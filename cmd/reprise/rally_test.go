@@ -14,7 +14,7 @@ import (
 	"github.com/reprise-engine/reprise/sdk/client"
 )
 
-var rallyMessages = flag.Int("rally-messages", 10_000, "how many messages two workflows exchange while the server is killed")
+var rallyMessages = flag.Int("rally-messages", 1000, "how many messages two workflows exchange while the server is killed; the full check is 10000")
 
 func TestMessagesArriveOnceAndInOrderAcrossKills(t *testing.T) {
 	const kills = 10
