@@ -6,7 +6,7 @@ GUEST_PACKAGES := ./sdk/workflow/... ./sdk/activity/... ./sdk/internal/... ./exa
 # Go's patterns leave out testdata, where the tests' guests are.
 TEST_GUESTS := $(sort $(dir $(shell find . -path '*/testdata/*' -name '*.go')))
 
-.PHONY: build test lint bench generate
+.PHONY: build test test-full lint bench generate
 
 build:
 	$(GO) build -trimpath -o bin/reprise ./cmd/reprise
@@ -16,6 +16,10 @@ test:
 	@status=0; for module in $(MODULES); do \
 		{ (cd $$module && $(GO) test -v -timeout 25m $(TESTFLAGS) ./... 2>&1) || echo "FAIL $$module"; } | awk -f .ci/summary.awk || status=1; \
 	done; exit $$status
+
+# The checks that make test runs small, at their whole size.
+test-full:
+	$(GO) test -timeout 60m ./host -full
 
 lint:
 	@set -e; for module in $(MODULES); do (cd $$module && $(GO) vet ./... && golangci-lint run ./...); done

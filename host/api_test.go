@@ -15,7 +15,7 @@ func TestListFiltersAndPages(t *testing.T) {
 	resultOf[int](n, n.start("sequence", 1, client.ID("completed")))
 	n.start("approval", nil, client.ID("running"))
 	n.signal(n.start("misbehave", "panic", client.ID("blocked")), "go", nil)
-	n.failureOf(n.start("errand", errand{Do: []string{"decline"}}, client.ID("failed")))
+	n.equal("status", n.failureOf(n.start("errand", errand{Do: []string{"decline"}}, client.ID("failed"))).Status, "failed")
 	n.check(n.start("approval", nil, client.ID("terminated")).Terminate(n.ctx, ""))
 
 	for filter, want := range map[string][]any{

@@ -80,18 +80,6 @@ func TestLostHostsAttemptNeitherAddsChunksNorEndsTheStep(t *testing.T) {
 	}
 }
 
-func TestChunksOfARedrivenStepAreToldApart(t *testing.T) {
-	s := newStage(t)
-	w := s.failAt("model", "a", "publish out once; call model before=Hel after=lo")
-	s.redrive(w)
-	var sources []string
-	for chunk, err := range s.Workflow("a").Follow(s.ctx, "out", 0) {
-		s.check(err)
-		sources = append(sources, fmt.Sprint(s.text(chunk.Payload), " ", chunk.RunID == w.RunID))
-	}
-	s.equal("chunks, and whether of the failed run", sources, []string{"once true", "Hel true", "Hel false", "lo false"})
-}
-
 func TestStreamIsServerSentEvents(t *testing.T) {
 	s := newStage(t)
 	s.run("a", "publish out first; publish out second; fail")

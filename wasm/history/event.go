@@ -31,7 +31,7 @@ type Event struct {
 	// Early marks a signal that the workflow is given before its start.
 	Early bool `json:"early,omitempty"`
 	// Repeat marks a send that was answered with an earlier message, or an
-	// update that a redrive gave again after its caller had been answered.
+	// update that a redrive gives again.
 	Repeat bool `json:"repeat,omitempty"`
 
 	// Target and TargetRun name the other workflow that the event concerns, or
@@ -89,9 +89,12 @@ type Lineage struct {
 	Parent *StepRef `json:"parent,omitempty"`
 	// ContinuedFrom is the run that continued as this one, or was redriven as it.
 	ContinuedFrom string `json:"continued_from,omitempty"`
-	// Shared is set on a redriven run. It says where the events before the
-	// run's own are stored.
+	// Origin is set on a redriven run, to the run that was redriven first.
+	Origin string `json:"origin,omitempty"`
+	// Shared says where the events before a redriven run's own are stored.
 	Shared []Segment `json:"shared,omitempty"`
+	// RedoFrom is the first step that a redrive has done anew, or zero.
+	RedoFrom int64 `json:"redo_from,omitempty"`
 
 	RunTimeoutMS       int64 `json:"run_timeout_ms,omitempty"`
 	ExecutionTimeoutMS int64 `json:"execution_timeout_ms,omitempty"`

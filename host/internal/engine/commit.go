@@ -91,7 +91,12 @@ func (t *turn) change(effects *machine.Effects) (store.Change, error) {
 		}
 		change.Runs = append(change.Runs, row)
 	}
-	for _, outcome := range effects.Updates {
+	written := map[string]bool{}
+	for _, outcome := range slices.Backward(effects.Updates) {
+		if written[outcome.ID] {
+			continue
+		}
+		written[outcome.ID] = true
 		write, err := updateRecord(t.actor.Address, outcome)
 		if err != nil {
 			return store.Change{}, err

@@ -121,7 +121,7 @@ func (t *turn) takeDelivery(d *machine.Delivery) error {
 func (t *turn) startChild(d *machine.Delivery) (err error) {
 	// A parent that is redriven asks again for a child that may be running still.
 	if !t.IsChildOf(d.Step) {
-		_, err = t.launch(machine.StartOf(d))
+		_, err = t.launch(t.StartOf(d))
 	}
 	if err != nil && !problem.IsRefusal(err) {
 		return err

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"strings"
 
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/problem"
@@ -40,7 +41,7 @@ func (e *Engine) Stack(ctx context.Context, to Target) (runID, stack string, err
 	if json.Unmarshal(answer.Result, &stack) != nil {
 		stack = string(answer.Result)
 	}
-	return runID, stack, nil
+	return runID, cmp.Or(strings.TrimSpace(stack), "none of the workflow's code is waiting"), nil
 }
 
 // verdicts are the reasons for the ways in which a read-only event can fail.

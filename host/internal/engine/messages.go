@@ -3,11 +3,13 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/mail"
+	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/host/internal/storage"
 	"github.com/reprise-engine/reprise/wasm/abi"
 	"github.com/reprise-engine/reprise/wasm/history"
@@ -28,8 +30,9 @@ func (e *Engine) Send(ctx context.Context, to Target, envelope abi.Envelope, arg
 	return e.command(ctx, to.Address, o, &request{needsGuest: true}, func(t *turn) (Accepted, error) {
 		// A failed run keeps its messages, for a redrive.
 		if orStart == nil && (t.Run == nil || t.Run.Status != machine.Failed) {
-			if err := t.RequireOpen(""); err != nil {
-				return Accepted{}, err
+			if refusal, refused := errors.AsType[*problem.Error](t.RequireOpen("")); refused {
+				refusal.Message += "; to start a run with the message, give --or-start TYPE"
+				return Accepted{}, refusal
 			}
 		}
 		message.SentAtUS = t.Now()
@@ -60,16 +63,16 @@ func (t *turn) accept(m mail.Message) (stored *mail.Message, repeat bool, err er
 // emit stores a chunk from an activity, unless its attempt no longer counts.
 func (e *Engine) emit(ctx context.Context, from *task, stream string, chunk history.Payload) error {
 	// Counting lost tries too is what lets a reader see that the chunks start over.
-	source := &mail.Source{RunID: from.RunID, Step: from.Step, Attempt: from.Attempt.Number + from.Attempt.Lost}
+	source := mail.Source{RunID: from.RunID, Step: from.Step, Attempt: from.Attempt.Number + from.Attempt.Lost}
 	counts := false
 	err := e.actors.submit(ctx, from.address(), &request{apply: func(t *turn) (err error) {
 		if counts, err = t.isLatestTry(from); !counts {
 			return err
 		}
 		id := fmt.Sprintf("%s-%d-%d", from.RunID, from.Step, t.Messages+1)
-		return t.mail().Publish(mail.Message{
+		return t.mail().Emit(source, t.Run.Origin, mail.Message{
 			Message:   abi.Message{ID: id, From: t.ID, Envelope: abi.Envelope{Stream: stream}, SentAtUS: t.Now()},
-			Arguments: mail.AsArguments(chunk), Source: source,
+			Arguments: mail.AsArguments(chunk),
 		})
 	}})
 	if err == nil && !counts {

@@ -49,17 +49,6 @@ func (e *Engine) Redrive(ctx context.Context, to Target, fromStep int64, dryRun 
 	return accepted, err
 }
 
-// inheritance is what a successor takes over from the history after the cut.
-type inheritance struct {
-	// shared is the run as it stood at the cut.
-	shared   *machine.Run
-	seed     []byte
-	inputs   []history.Event
-	consumed []int64
-	// failedCalls holds the children and signals to issue again, by step.
-	failedCalls map[int64]machine.Call
-}
-
 func (t *turn) redrive(fromStep int64) (Accepted, error) {
 	a, failed := t.actor, t.Run.Summary
 	cut, err := t.findCut(&failed, fromStep)
@@ -70,33 +59,33 @@ func (t *turn) redrive(fromStep int64) (Accepted, error) {
 	if err != nil {
 		return Accepted{}, err
 	}
+	started, err := a.engine.readEvent(t.ctx, t.Namespace, &failed, failed.StartSeq)
+	if err != nil {
+		return Accepted{}, err
+	}
+	id.Seed = started.Start.Seed
 	a.dropGuest()
 	if a.guest, err = a.engine.newGuest(t.ctx, t.Namespace, id.Module, replay.Options{CompareArguments: true}); err != nil {
 		return Accepted{}, err
 	}
-	heir, resumed, err := t.replayToCut(&failed, cut)
+	heir, err := t.replayToCut(&failed, cut)
 	if why := blame(err); why != nil {
 		return Accepted{}, codeChanged(why, cut)
-	} else if err != nil {
+	}
+	if err == nil {
+		err = t.inherit(heir, id)
+	}
+	switch {
+	case err != nil:
 		return Accepted{}, err
-	}
-	if err := t.takeHeldOutcomes(heir); err != nil {
-		return Accepted{}, err
-	}
-	for _, seq := range heir.consumed {
-		if err := t.mail().PutBack(seq); err != nil {
-			return Accepted{}, err
-		}
-	}
-	id.Seed = heir.seed
-	t.Redrive(heir.shared, resumed, id)
-	if err := t.drive(); err != nil {
-		return Accepted{}, err
-	}
-	if t.RunID == id.RunID && t.Run.Blocked != nil {
+	case t.RunID == id.RunID && t.Run.Blocked != nil:
 		return Accepted{}, codeChanged(t.Run.Blocked, cut)
+	case t.HasCancelled(id.RunID, cut.Step):
+		return Accepted{}, problem.New(problem.UnsupportedHistory,
+			"the workflow would cancel step %d at once, as it does when a deadline has passed: "+
+				"with --from-step, name the first step that it makes after it sets that deadline", cut.Step)
 	}
-	return Accepted{RunID: id.RunID, Step: cut.Step}, t.inherit(heir, id.RunID)
+	return Accepted{RunID: id.RunID, Step: cut.Step}, nil
 }
 
 func codeChanged(why *history.Blocked, cut machine.Cut) error {
@@ -120,67 +109,47 @@ func (t *turn) findCut(failed *machine.Summary, fromStep int64) (machine.Cut, er
 }
 
 // replayToCut replays the shared history on the actor's guest, and sorts out the rest.
-func (t *turn) replayToCut(failed *machine.Summary, cut machine.Cut) (heir *inheritance, resumed []history.Event, err error) {
+func (t *turn) replayToCut(failed *machine.Summary, cut machine.Cut) (heir *machine.Inheritance, err error) {
 	a := t.actor
-	heir = &inheritance{shared: &machine.Run{}, failedCalls: map[int64]machine.Call{}}
+	heir = &machine.Inheritance{Cut: cut, Shared: &machine.Run{}}
 	err = a.engine.eachEventPage(t.ctx, t.Namespace, failed, 0, cut.Through, func(events []history.Event) error {
 		for i := range events {
-			if heir.shared.Apply(&events[i]); events[i].Start != nil {
-				heir.seed = events[i].Start.Seed
-			}
+			heir.Shared.Apply(&events[i])
 		}
 		return a.guest.Feed(t.ctx, events)
 	})
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	if heir.shared.Status != machine.Running {
-		return nil, nil, problem.New(problem.UnsupportedHistory, "the run was blocked before it failed: name a step from before that with --from-step")
+	if heir.Shared.Status == machine.Blocked {
+		return nil, problem.New(problem.UnsupportedHistory, "the run was blocked before it failed: name a step from before that with --from-step")
 	}
-	if resumed, err = a.guest.SettleBefore(t.ctx, cut.ResumeAt); err != nil {
-		return nil, nil, err
+	if heir.Resumed, err = a.guest.SettleBefore(t.ctx, cut.ResumeAt); err != nil {
+		return nil, err
 	}
-	return heir, resumed, a.engine.eachEventPage(t.ctx, t.Namespace, failed, cut.Through, failed.CloseSeq, func(events []history.Event) error {
+	return heir, a.engine.eachEventPage(t.ctx, t.Namespace, failed, cut.Through, failed.CloseSeq, func(events []history.Event) error {
 		for _, e := range events {
-			heir.sort(e)
+			heir.Sort(e)
 		}
 		return nil
 	})
 }
 
-// sort decides what becomes of an event that is not shared.
-func (h *inheritance) sort(e history.Event) {
-	call, isCall := h.shared.Calls[e.Step]
-	_, isActivity := h.shared.Activities[e.Step]
-	switch {
-	case e.Type == history.MessagesReceived:
-		h.consumed = append(h.consumed, e.Consumed...)
-	case e.Type == history.SignalReceived || e.Type == history.UpdateAccepted:
-		h.inputs = append(h.inputs, e)
-	case isCall && e.Type.FailsStep():
-		h.failedCalls[e.Step] = call
-	case (isCall || isActivity) && (e.Type.CompletesStep() || e.Type == history.ChildRunStarted):
-		h.inputs = append(h.inputs, e)
-		delete(h.failedCalls, e.Step)
+// inherit opens the successor with all that came after the cut, and lets its code catch up.
+func (t *turn) inherit(heir *machine.Inheritance, id machine.Identity) error {
+	if err := t.takeHeldOutcomes(heir); err != nil {
+		return err
 	}
-}
-
-// inherit gives the successor, once its code has caught up, all that came after the cut.
-func (t *turn) inherit(heir *inheritance, runID string) error {
-	for _, input := range heir.inputs {
-		// Signals go on to a run that the successor has continued as. Steps do not.
-		if input.Step == 0 || t.RunID == runID {
-			t.Inherit(input)
-		}
-		if err := t.drive(); err != nil {
+	if err := heir.CheckChildren(); err != nil {
+		return err
+	}
+	for _, seq := range heir.Consumed {
+		if err := t.mail().PutBack(seq); err != nil {
 			return err
 		}
 	}
-	if !t.Open || t.RunID != runID {
-		return nil
-	}
-	for _, step := range slices.Sorted(maps.Keys(heir.failedCalls)) {
-		call := heir.failedCalls[step]
+	t.Redrive(heir, id)
+	for _, call := range machine.InOrder(heir.FailedCalls) {
 		command, err := t.actor.engine.readEvent(t.ctx, t.Namespace, &machine.Summary{RunID: call.RunID}, call.Seq)
 		if err != nil {
 			return err
@@ -193,11 +162,24 @@ func (t *turn) inherit(heir *inheritance, runID string) error {
 		} else if pending > 0 {
 			t.NoteMessage(stream)
 		}
-		if err := t.drive(); err != nil {
-			return err
-		}
 	}
-	return nil
+	if err := t.drive(); err != nil {
+		return err
+	}
+	t.WakeIfDue()
+	return t.drive()
+}
+
+// validateAgain refuses a redrive that would give an update to code which, at
+// that point, does not take it.
+func (t *turn) validateAgain(update *history.Event) error {
+	err := t.validate(update.Name, update.Payload)
+	if !problem.IsRefusal(err) {
+		return err
+	}
+	return problem.New(problem.UnsupportedHistory,
+		"update %q (ID %q) came after the step to resume from, and the workflow would reject it now (%v): name a later step with --from-step",
+		update.Name, update.ID, err)
 }
 
 func (t *turn) holdOutcome(d *machine.Delivery) error {
@@ -208,15 +190,15 @@ func (t *turn) holdOutcome(d *machine.Delivery) error {
 	return err
 }
 
-func (t *turn) takeHeldOutcomes(heir *inheritance) error {
+func (t *turn) takeHeldOutcomes(heir *machine.Inheritance) error {
 	query := store.RecordQuery{Namespace: t.Namespace, Kind: kindHeld, KeyPrefix: t.actor.topic}
 	return t.actor.engine.Storage.EachRecord(t.ctx, query, func(record store.Record) error {
 		var d machine.Delivery
 		if err := d.UnmarshalJSON(record.Data); err != nil {
 			return err
 		}
-		if call := heir.shared.Calls[d.Step.Step]; call.StepRef == d.Step {
-			heir.sort(call.Outcome(&d))
+		if call := heir.Shared.Calls[d.Step.Step]; call.StepRef == d.Step {
+			heir.Sort(call.Outcome(&d))
 		}
 		t.records = append(t.records, storage.Delete(record.RecordKey))
 		return nil

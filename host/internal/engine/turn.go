@@ -104,6 +104,11 @@ func (t *turn) deliver(input *history.Event) error {
 	if a.guest == nil {
 		return errLookAgain
 	}
+	if input.Repeat && input.RunID == t.RunID {
+		if err := t.validateAgain(input); err != nil {
+			return err
+		}
+	}
 	if t.box != nil {
 		t.box.Keep()
 	}

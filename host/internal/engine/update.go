@@ -81,6 +81,9 @@ func updateKey(at Address, id string) store.RecordKey {
 }
 
 func updateRecord(at Address, outcome machine.UpdateOutcome) (store.RecordWrite, error) {
+	if outcome.Reopened {
+		return storage.Delete(updateKey(at, outcome.ID)), nil
+	}
 	data, err := json.Marshal(storedUpdate{Codec: outcome.Result.Codec, Result: outcome.Result.Data, Error: outcome.Error})
 	return storage.Put(updateKey(at, outcome.ID), store.Any, data), err
 }

@@ -73,7 +73,7 @@ func addRunFields(view object, e *history.Event) {
 		view["workflow_type"] = e.Name
 	case history.WorkflowStarted:
 		view["workflow_type"], view["workflow_instance_id"], view["workflow_run_id"] = e.Name, e.Start.WorkflowID, e.RunID
-		if view.setOptional(map[string]string{"module": e.Start.Module, "continued_from_run_id": e.Start.ContinuedFrom}); e.IsRedrive() {
+		if view.setOptional(map[string]string{"module": e.Start.Module, "continued_from_run_id": e.Start.ContinuedFrom}); e.Start.Origin != "" {
 			view["recovery_kind"] = "redrive"
 		}
 	case history.TimerFired:

@@ -31,9 +31,7 @@ func (r *Run) Apply(e *history.Event) {
 	case history.ChildWorkflowScheduled, history.SignalSent:
 		set(&r.Calls, e.Step, newCall(r.WorkflowID, e))
 	case history.UpdateAccepted:
-		if !e.Repeat {
-			set(&r.Updates, e.Seq, Update{ID: e.ID, Name: e.Name})
-		}
+		set(&r.Updates, e.Seq, Update{ID: e.ID, Name: e.Name})
 	case history.UpdateCompleted:
 		delete(r.Updates, e.Update)
 	case history.MessageArrived:
@@ -64,8 +62,6 @@ func (r *Run) applyStart(e *history.Event) {
 	startSeq := e.Seq
 	if e.IsRedrive() {
 		startSeq = r.StartSeq
-		// Their callers were answered when the last run failed.
-		r.Updates = nil
 		for step := range r.Activities {
 			r.updateActivity(step, func(a *Activity) { a.beginAttempts(e.Time) })
 		}

@@ -75,11 +75,18 @@ func (c Call) Outcome(d *Delivery) history.Event {
 // The rest of this file is the side of the workflow that is called.
 
 // StartOf is the start that a delivered ChildWorkflowScheduled asks for.
-func StartOf(d *Delivery) Start {
-	return Start{
+func (t *Turn) StartOf(d *Delivery) Start {
+	start := Start{
 		Type: d.Event.Name, Arguments: d.Event.Payload, Queue: d.Event.Queue, Policy: d.Event.Child.Duplicate,
 		Lineage: history.Lineage{Parent: &d.Step, RunTimeoutMS: d.Event.Child.RunTimeoutMS},
 	}
+	// A step that is done anew replaces the child that it started the first time.
+	if t.Run != nil && t.Run.Parent != nil && d.RedoFrom > 0 {
+		if earlier := t.Run.Parent; earlier.WorkflowID == d.From && earlier.RunID != d.Step.RunID && earlier.Step >= d.RedoFrom {
+			start.Policy = abi.TerminateExisting
+		}
+	}
+	return start
 }
 
 // IsChildOf reports whether the current run is open, and answers to that step.

@@ -2,6 +2,7 @@ package machine
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/reprise-engine/reprise/wasm/abi"
 	"github.com/reprise-engine/reprise/wasm/history"
@@ -68,6 +69,7 @@ func (t *Turn) close(last history.Event) {
 	if last.Type == history.WorkflowCancelled {
 		last.Reason = *run.CancelReason
 	}
+	t.unseenSignals = slices.DeleteFunc(t.undelivered, func(e history.Event) bool { return e.Type != history.SignalReceived })
 	t.record(last)
 	if run.Parent != nil && last.Type != history.WorkflowContinuedAsNew {
 		t.tellParent(&last)

@@ -17,6 +17,8 @@ type Delivery struct {
 	Step history.StepRef
 	// Event is the sender's command, or the event for the receiver to record.
 	Event history.Event
+	// RedoFrom is the sender's.
+	RedoFrom int64
 }
 
 // CanBeHeldUp reports whether the delivery is in the lane that a full inbox
@@ -30,6 +32,7 @@ type storedDelivery struct {
 	Position int64           `json:"position"`
 	Step     history.StepRef `json:"step"`
 	Event    []byte          `json:"event"`
+	RedoFrom int64           `json:"redo_from,omitempty"`
 }
 
 // MarshalJSON keeps the event in its stored form, and so its payload exact.
@@ -38,14 +41,14 @@ func (d *Delivery) MarshalJSON() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return json.Marshal(storedDelivery{d.From, d.Position, d.Step, event})
+	return json.Marshal(storedDelivery{d.From, d.Position, d.Step, event, d.RedoFrom})
 }
 
 // UnmarshalJSON reads what MarshalJSON wrote.
 func (d *Delivery) UnmarshalJSON(data []byte) (err error) {
 	var stored storedDelivery
 	if err = json.Unmarshal(data, &stored); err == nil {
-		d.From, d.Position, d.Step = stored.From, stored.Position, stored.Step
+		d.From, d.Position, d.Step, d.RedoFrom = stored.From, stored.Position, stored.Step, stored.RedoFrom
 		d.Event, err = history.Decode(stored.Step.RunID, 0, stored.Event)
 	}
 	return err
@@ -53,10 +56,14 @@ func (d *Delivery) UnmarshalJSON(data []byte) (err error) {
 
 func (t *Turn) deliver(to string, step history.StepRef, event history.Event) {
 	t.Deliveries++
+	delivery := &Delivery{From: t.ID, Position: t.Deliveries, Step: step, Event: event}
+	if t.Run != nil {
+		delivery.RedoFrom = t.Run.RedoFrom
+	}
 	t.setTask(TaskEffect{Task: Task{
 		TaskKey:    TaskKey{RunID: step.RunID, Kind: Deliver, Step: step.Step, Part: event.Type},
 		WorkflowID: to, DueAt: t.now,
-		Delivery: &Delivery{From: t.ID, Position: t.Deliveries, Step: step, Event: event},
+		Delivery: delivery,
 	}})
 }
 

@@ -56,8 +56,9 @@ func TestFindCut(t *testing.T) {
 		{"run1 done1 run2 failed2 run3 done3 fail2", 0, "later_steps_had_effects"},
 		{"run1 done1 run2 failed2 run3 failed3 fail2", 0, "later_steps_had_effects"},
 		{"run1 done1 run2 failed2 run3 done3 fail", 0, "later_steps_had_effects"},
-		{"run1 done1 run2 failed2 run3 done3 fail2", 1, "through 1, resume at 1, step 1"},
-		{"run1 done1 run2 failed2 run3 done3 fail2", 2, "through 3, resume at 3, step 2"},
+		{"run1 done1 run2 failed2 run3 done3 fail2", 1, "through 0, resume at 0, step 1"},
+		{"run1 done1 run2 failed2 run3 done3 fail2", 2, "through 2, resume at 1, step 2"},
+		{"receive1 run2 failed2 fail2", 2, "through 2, resume at 1, step 2"},
 		{"run1 done1 run2 failed2 run3 done3 fail2", 4, "through 7, resume at 7, step 4"},
 		{"run1 done1 run2 failed2 run3 done3 fail2", 5, "validation_failed"},
 

@@ -82,7 +82,8 @@ func (t *Turn) recordStart(s Start, id Identity) {
 // successor is the start of a run that takes over from this one.
 func (s *Summary) successor() Start {
 	next := Start{Type: s.Type, Queue: s.Queue, Labels: s.Labels, Lineage: s.Lineage}
-	next.Lineage.ContinuedFrom, next.Lineage.Shared = s.RunID, nil
+	next.Lineage.ContinuedFrom = s.RunID
+	next.Lineage.Origin, next.Lineage.Shared, next.Lineage.RedoFrom = "", nil, 0
 	return next
 }
 
@@ -95,6 +96,10 @@ func (t *Turn) Continue(command *history.Event, id Identity) {
 	t.recordStart(next, id)
 	for _, signal := range command.Unread {
 		t.record(history.Event{Type: history.SignalReceived, Name: signal.Name, Payload: history.JSONPayload(signal.Arguments), Early: true})
+	}
+	for _, signal := range t.unseenSignals {
+		signal.Early = true
+		t.record(signal)
 	}
 	if cancelReason != nil {
 		t.requestCancel(*cancelReason)

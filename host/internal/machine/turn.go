@@ -23,11 +23,13 @@ type Turn struct {
 	limits *limits.Limits
 
 	undelivered []history.Event
-	events      []history.Event
-	bytes       int64
-	changedRuns []*Run
-	tasks       map[TaskKey]TaskEffect
-	updates     []UpdateOutcome
+	// unseenSignals were undelivered when the last run closed.
+	unseenSignals []history.Event
+	events        []history.Event
+	bytes         int64
+	changedRuns   []*Run
+	tasks         map[TaskKey]TaskEffect
+	updates       []UpdateOutcome
 }
 
 // Effects is what a turn asks to be stored, beside the state's Workflow.
@@ -104,6 +106,9 @@ func (t *Turn) RequireOpen(runID string) error {
 		refusal = problem.New(problem.HistoricalRun, "run %q is not the current run of workflow %q, which is %s", runID, t.ID, t.RunID)
 	case !t.Open:
 		refusal = problem.New(problem.RunNotActive, "workflow %q has ended: it is %s", t.ID, t.Run.Status)
+		if t.Run.Status == Failed {
+			refusal.Message += ", and reprise redrive can resume it"
+		}
 	default:
 		return nil
 	}

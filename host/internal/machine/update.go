@@ -19,6 +19,8 @@ type UpdateOutcome struct {
 	ID     string
 	Result history.Payload
 	Error  *abi.Error
+	// Reopened withdraws an outcome, since a redrive runs the handler on.
+	Reopened bool
 }
 
 // CheckUpdate refuses an update that the run could not take, whatever its validator says.
@@ -50,8 +52,10 @@ func (t *Turn) finishUpdate(command history.Event) {
 
 func (t *Turn) abandonUpdates(status Status) {
 	for _, update := range InOrder(t.Run.Updates) {
-		t.updates = append(t.updates, UpdateOutcome{ID: update.ID, Error: &abi.Error{
-			Type: abi.ErrorClosed, Message: fmt.Sprintf("the run ended (%s) before update %q had finished", status, update.Name),
-		}})
+		message := fmt.Sprintf("the run ended (%s) before update %q had finished", status, update.Name)
+		if status == Failed {
+			message += "; a redrive may still finish it, which a repeat of its ID would show"
+		}
+		t.updates = append(t.updates, UpdateOutcome{ID: update.ID, Error: &abi.Error{Type: abi.ErrorClosed, Message: message}})
 	}
 }

@@ -5,6 +5,7 @@
 package mail
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"maps"
@@ -150,6 +151,26 @@ func (b *Box) Publish(m Message) error {
 	m.State, m.Position, m.lookup = Published, stream.Published, chunkLookup(m.Stream, stream.Published)
 	b.write(m)
 	return nil
+}
+
+// Emit is Publish for an activity's chunk. A redriven run, which has an origin,
+// goes on under that run's ID with higher attempts, so that to a reader a step
+// which is done again looks like any other retry.
+func (b *Box) Emit(from Source, origin string, m Message) error {
+	stream, err := b.Stream(m.Stream)
+	if err != nil {
+		return err
+	}
+	if stream.Emitter != from.RunID {
+		if origin == "" {
+			stream.HighestAttempt = 0
+		}
+		stream.Emitter, stream.AttemptBase = from.RunID, stream.HighestAttempt
+	}
+	m.Source = &Source{RunID: cmp.Or(origin, from.RunID), Step: from.Step, Attempt: stream.AttemptBase + from.Attempt}
+	stream.HighestAttempt = max(stream.HighestAttempt, m.Source.Attempt)
+	b.saveStream(stream)
+	return b.Publish(m)
 }
 
 // Bytes is about the size of the rows that the turn has written.

@@ -30,6 +30,11 @@ type Stream struct {
 	LastInput Input `json:"last_input,omitzero"`
 	// Published is the offset of the newest chunk.
 	Published int64 `json:"published,omitempty"`
+	// Emitter is the last run whose activities emitted a chunk. Their attempts are
+	// numbered on from AttemptBase, and HighestAttempt is the highest so far.
+	Emitter        string `json:"emitter,omitempty"`
+	AttemptBase    int64  `json:"attempt_base,omitempty"`
+	HighestAttempt int64  `json:"highest_attempt,omitempty"`
 }
 
 // Input is what became of a message that was offered to an inbox.
