@@ -1,0 +1,107 @@
+// Package testdb gives tests real PostgreSQL, MySQL, MariaDB and Redis servers.
+//
+// It is exported for reprise's own tests. Its API is not promised to stay.
+package testdb
+
+import (
+	"errors"
+	"os"
+	"strings"
+	"testing"
+)
+
+// Kind is a server program in one configuration.
+type Kind string
+
+// The kinds of server.
+const (
+	Postgres                Kind = "postgres"
+	MySQL                   Kind = "mysql"
+	MySQLNoBackslashEscapes Kind = "mysql-no-backslash"
+	MariaDB                 Kind = "mariadb"
+	Redis                   Kind = "redis"
+)
+
+// Databases are the kinds that speak SQL.
+var Databases = []Kind{Postgres, MySQL, MySQLNoBackslashEscapes, MariaDB}
+
+// Variable names the environment variable that holds the URL of the kind's shared server.
+func (k Kind) Variable() string {
+	return "REPRISE_TEST_" + strings.ToUpper(strings.ReplaceAll(string(k), "-", "_"))
+}
+
+// NewDatabase returns the URL of an empty database on the shared server that the
+// environment names, and drops it after the test. For Redis it returns the server's URL.
+// Without such a server it skips the test.
+func NewDatabase(t testing.TB, kind Kind) string {
+	t.Helper()
+	server := os.Getenv(kind.Variable())
+	if server == "" {
+		t.Skipf("%s is not set: run `make test-all`", kind.Variable())
+	}
+	if kind == Redis {
+		return server
+	}
+	name, url, err := createDatabase(kind, server)
+	if err != nil {
+		t.Fatalf("creating a database on %s: %v", kind, err)
+	}
+	t.Cleanup(func() {
+		if err := dropDatabase(kind, server, name); err != nil {
+			t.Errorf("dropping %s on %s: %v", name, kind, err)
+		}
+	})
+	return url
+}
+
+// Server is a server that belongs to one test, which may therefore kill it.
+// Kill and Restart may be called from any goroutine; they report trouble with t.Errorf.
+type Server struct {
+	t        testing.TB
+	instance *Instance
+}
+
+// Start starts a server with ordinary durability, and removes it after the test.
+// It skips the test if the program is not installed.
+func Start(t testing.TB, kind Kind) *Server {
+	t.Helper()
+	instance, err := launch(kind, true)
+	if errors.Is(err, errNotInstalled) {
+		t.Skip(err)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := instance.Close(); err != nil {
+			t.Error(err)
+		}
+	})
+	return &Server{t: t, instance: instance}
+}
+
+// NewDatabase returns the URL of an empty database, which lasts as long as the server.
+// For Redis it returns the server's URL.
+func (s *Server) NewDatabase(t testing.TB) string {
+	t.Helper()
+	if s.instance.kind == Redis {
+		return s.instance.URL()
+	}
+	_, url, err := createDatabase(s.instance.kind, s.instance.URL())
+	if err != nil {
+		t.Fatalf("creating a database on %s: %v", s.instance.kind, err)
+	}
+	return url
+}
+
+// Kill ends all the server's processes with SIGKILL.
+func (s *Server) Kill() { s.instance.kill() }
+
+// Restart starts the server again with the same port and data, and returns when it
+// serves. A server that still runs is killed first.
+func (s *Server) Restart() {
+	s.t.Helper()
+	if err := s.instance.restart(); err != nil {
+		s.t.Errorf("restarting: %v", err)
+	}
+}
