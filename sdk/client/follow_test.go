@@ -52,7 +52,7 @@ func TestFollowEndsWithItsError(t *testing.T) {
 		streaming + chunkEvent(5, "1"): "lost the connection",
 	} {
 		c, s := scripted(t, client.Config{RetryFor: -1}, answer, streaming+endEvent)
-		if got := followed(t, c); len(s.targets) != 1 || !strings.Contains(got[len(got)-1], want) {
+		if got := followed(t, c); len(s.targets) != 1 || len(got) == 0 || !strings.Contains(got[len(got)-1], want) {
 			t.Errorf("%q: got %q from %q", answer, got, s.targets)
 		}
 	}
