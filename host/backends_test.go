@@ -27,3 +27,5 @@ func openBroker(t *testing.T) broker.Broker {
 	t.Cleanup(func() { _ = b.Close() })
 	return b
 }
+
+func openBackends(t *testing.T) (store.Store, broker.Broker) { return openStore(t), openBroker(t) }

@@ -1,6 +1,12 @@
 package host
 
-import "github.com/reprise-engine/reprise/host/internal/engine"
+import (
+	"github.com/reprise-engine/reprise/host/internal/engine"
+	"github.com/reprise-engine/reprise/wasm/sandbox"
+)
 
 // SetClock lets tests skip time.
 func (c *Config) SetClock(clock engine.Clock) { c.clock = clock }
+
+// SetRuntime lets tests' hosts share compiled modules.
+func (c *Config) SetRuntime(runtime *sandbox.Runtime) { c.runtime = runtime }

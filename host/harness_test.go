@@ -22,6 +22,7 @@ import (
 	"github.com/reprise-engine/reprise/plugins/store"
 	"github.com/reprise-engine/reprise/sdk/client"
 	"github.com/reprise-engine/reprise/wasm/build"
+	"github.com/reprise-engine/reprise/wasm/sandbox"
 )
 
 // patience only ends a test that would otherwise hang.
@@ -29,13 +30,18 @@ const patience = 3 * time.Minute
 
 var (
 	compileCache string
-	guestModule  = buildOnce("testdata/guest")
-	otherModule  = buildOnce("testdata/other")
+	// sharedRuntime spares most hosts the loading of their modules. They never close theirs.
+	sharedRuntime *sandbox.Runtime
+	guestModule   = buildOnce("testdata/guest")
+	otherModule   = buildOnce("testdata/other")
 )
 
 func TestMain(m *testing.M) {
 	var err error
 	if compileCache, err = os.MkdirTemp("", "reprise-host-test"); err != nil {
+		panic(err)
+	}
+	if sharedRuntime, err = sandbox.New(context.Background(), sandbox.Config{CacheDir: compileCache}); err != nil {
 		panic(err)
 	}
 	status := m.Run()
@@ -59,7 +65,9 @@ type cluster struct {
 func newCluster(t *testing.T) *cluster {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	t.Cleanup(cancel)
-	return &cluster{t: t, ctx: ctx, store: openStore(t), broker: openBroker(t), clock: &skippingClock{}}
+	c := &cluster{t: t, ctx: ctx, clock: &skippingClock{}}
+	c.store, c.broker = openBackends(t)
+	return c
 }
 
 // node is a running host, with a client for it.
@@ -85,6 +93,9 @@ func (c *cluster) startHost(options ...option) *node {
 	config.SetClock(c.clock)
 	for _, apply := range options {
 		apply(&config)
+	}
+	if l := config.Limits; l.FuelMillis == 0 && l.GuestMemoryBytes == 0 && l.ModuleBytes == 0 {
+		config.SetRuntime(sharedRuntime)
 	}
 	h, err := host.New(c.ctx, config)
 	c.check(err)

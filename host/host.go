@@ -60,7 +60,9 @@ type Config struct {
 	// Logger gets the host's log and the guests'. The default is slog's.
 	Logger *slog.Logger
 
-	clock engine.Clock
+	// Tests set these. A runtime that is given stays open.
+	clock   engine.Clock
+	runtime *sandbox.Runtime
 }
 
 // Host serves the HTTP API and runs workflows.
@@ -75,20 +77,28 @@ func New(ctx context.Context, c Config) (*Host, error) {
 	if err := c.resolve(); err != nil {
 		return nil, err
 	}
-	runtime, err := sandbox.New(ctx, sandbox.Config{
+	h := &Host{}
+	if c.runtime == nil {
+		var err error
+		if h.runtime, err = c.newRuntime(ctx); err != nil {
+			return nil, fmt.Errorf("start the sandbox: %w", err)
+		}
+	}
+	rows := storage.Storage{Store: c.Store}
+	h.engine = engine.New(engine.Config{
+		Storage: rows, Broker: c.Broker, Catalog: catalog.New(rows, cmp.Or(c.runtime, h.runtime), &c.Limits, c.SecretKey),
+		Limits: &c.Limits, Logger: c.Logger, Clock: c.clock, Lease: c.Lease, Grace: c.Grace,
+	})
+	h.api = httpapi.New(h.engine, c.Token)
+	return h, nil
+}
+
+func (c *Config) newRuntime(ctx context.Context) (*sandbox.Runtime, error) {
+	return sandbox.New(ctx, sandbox.Config{
 		CacheDir: c.CacheDir, MaxModuleBytes: c.Limits.ModuleBytes, MaxMemoryBytes: c.Limits.GuestMemoryBytes,
 		Fuel:      c.Limits.Fuel(sandbox.DefaultFuel),
 		OnCompile: func(hash string) { c.Logger.Info("compiling a module for its first use", "module", hash) },
 	})
-	if err != nil {
-		return nil, fmt.Errorf("start the sandbox: %w", err)
-	}
-	rows := storage.Storage{Store: c.Store}
-	e := engine.New(engine.Config{
-		Storage: rows, Broker: c.Broker, Catalog: catalog.New(rows, runtime, &c.Limits, c.SecretKey),
-		Limits: &c.Limits, Logger: c.Logger, Clock: c.clock, Lease: c.Lease, Grace: c.Grace,
-	})
-	return &Host{runtime: runtime, engine: e, api: httpapi.New(e, c.Token)}, nil
 }
 
 func (c *Config) resolve() (err error) {
@@ -120,5 +130,8 @@ func (h *Host) Run(ctx context.Context) { h.engine.Run(ctx) }
 // Close releases the host, once Run has returned. Later requests get status 503.
 func (h *Host) Close() error {
 	h.engine.Close()
+	if h.runtime == nil {
+		return nil
+	}
 	return h.runtime.Close(context.Background())
 }

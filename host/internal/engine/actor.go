@@ -10,6 +10,7 @@ import (
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/mail"
 	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/plugins/store"
 	"github.com/reprise-engine/reprise/wasm/history"
 	"github.com/reprise-engine/reprise/wasm/replay"
 )
@@ -46,6 +47,7 @@ type actor struct {
 	replayFailure *history.Blocked
 	// contended means that a turn has been lost, so checkpoints are worth their cost.
 	contended  bool
+	rivalry    rivalry
 	checkpoint *checkpoint
 }
 
@@ -65,6 +67,8 @@ type request struct {
 	// again is set once a turn with this request has been thrown away. The
 	// next reads afresh all that it could have taken from a cache.
 	again bool
+	// mayRepeat is set once a turn with this request has met a record that it did not expect.
+	mayRepeat bool
 
 	ctx  context.Context
 	err  error
@@ -88,6 +92,7 @@ func (a *actor) takeTurn(ctx context.Context, batch []*request) []*request {
 	if len(batch) == 0 {
 		return nil
 	}
+	a.giveWay(ctx)
 	t, err := a.begin(ctx, batch)
 	if err != nil {
 		return a.fail(batch, err)
@@ -108,15 +113,18 @@ func (a *actor) takeTurn(ctx context.Context, batch []*request) []*request {
 		}
 		taken++
 	}
-	committed, err := t.commit()
+	outcome, err := t.commit()
 	switch {
 	case err != nil:
 		return append(a.fail(batch[:taken], err), batch[taken:]...)
-	case !committed:
-		a.engine.counters.conflicts.Add(1)
-		a.contended = a.contended || a.state.Open
+	case outcome != store.Applied:
+		for _, r := range batch[:taken] {
+			r.mayRepeat = r.mayRepeat || outcome == store.RecordConflict
+		}
+		a.noteLoss()
 		return a.again(batch)
 	}
+	a.rivalry.losses = 0
 	for _, r := range batch[:taken] {
 		r.done <- r.err
 	}

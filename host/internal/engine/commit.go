@@ -11,9 +11,9 @@ import (
 	"github.com/reprise-engine/reprise/wasm/history"
 )
 
-// commit stores the turn and then acts on it. It reports false if the turn
-// rested on something that is out of date.
-func (t *turn) commit() (bool, error) {
+// commit stores the turn and then acts on it. The outcome is not Applied if the
+// turn rested on something that is out of date.
+func (t *turn) commit() (store.Outcome, error) {
 	a, e := t.actor, t.actor.engine
 	effects := t.Effects()
 	if effects.Empty() && len(t.records) == 0 && (t.box == nil || !t.box.Changed()) {
@@ -21,12 +21,12 @@ func (t *turn) commit() (bool, error) {
 	}
 	change, err := t.change(&effects)
 	if err != nil {
-		return false, err
+		return 0, err
 	}
 	if t.box != nil {
 		expiries, err := t.box.AddTo(&change)
 		if err != nil {
-			return false, err
+			return 0, err
 		}
 		effects.Tasks = mergeTasks(effects.Tasks, expiries)
 	}
@@ -34,30 +34,33 @@ func (t *turn) commit() (bool, error) {
 	defer plan.releaseUnstarted()
 	outcome, err := e.Storage.ApplyOne(t.ctx, change)
 	if err != nil {
-		return false, fmt.Errorf("commit workflow %q: %w", a.WorkflowID, err)
+		return 0, fmt.Errorf("commit workflow %q: %w", a.WorkflowID, err)
 	}
 	if outcome != store.Applied {
 		if outcome == store.RecordConflict && t.routes != nil {
 			e.Catalog.ForgetRoutes(a.Namespace)
 		}
-		return false, nil
+		return outcome, nil
 	}
 	e.counters.commits.Add(1)
 	a.version = change.Workflow.Version
 	t.publish(&effects)
 	plan.start()
-	return true, nil
+	return store.Applied, nil
 }
 
 // confirmVersion stands in for the guard of a turn that has nothing to store:
 // its refusals and reads count only if the state was current.
-func (t *turn) confirmVersion() (bool, error) {
+func (t *turn) confirmVersion() (store.Outcome, error) {
 	// Messages are read after the state, and so may be newer than it.
 	if t.fresh && t.box == nil {
-		return true, nil
+		return store.Applied, nil
 	}
 	_, version, err := t.actor.engine.readWorkflow(t.ctx, t.actor.Address)
-	return version == t.actor.version, err
+	if version != t.actor.version {
+		return store.WorkflowConflict, err
+	}
+	return store.Applied, err
 }
 
 func (t *turn) change(effects *machine.Effects) (store.Change, error) {

@@ -27,7 +27,7 @@ func (a *actor) load(ctx context.Context, batch []*request) (fresh bool, err err
 	if a.state != nil && a.state.Run != nil && a.guest == nil && a.replayFailure == nil && needs.guestFor(a.state.Run.Status) {
 		a.dropState()
 	}
-	if stale := a.stale.Swap(false); a.state != nil && !stale && !needs.again {
+	if stale := a.stale.Swap(false) || a.rivalry.expectsChange(); a.state != nil && !stale && !needs.again {
 		return false, nil
 	}
 	workflow, version, err := a.engine.readWorkflow(ctx, a.Address)
@@ -35,6 +35,9 @@ func (a *actor) load(ctx context.Context, batch []*request) (fresh bool, err err
 		return true, err
 	}
 	a.latest.Store(nil)
+	if a.state != nil {
+		a.rivalry.wary = waryTurns
+	}
 	run, err := a.loadRun(ctx, workflow, &needs)
 	a.version, a.streams = version, nil
 	a.state = &machine.State{Namespace: a.Namespace, ID: a.WorkflowID, Workflow: workflow, Run: run}

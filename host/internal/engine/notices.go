@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -124,6 +125,12 @@ func (e *Engine) hear(notice broker.Notice) {
 	for _, topic := range notice.Topics {
 		if pool := e.pools[topic]; pool != nil {
 			pool.nudge(0)
+			continue
+		}
+		if wanted, isPlea := strings.CutPrefix(topic, pleaPrefix); isPlea {
+			if a := e.actors.find(wanted); a != nil {
+				a.rivalry.pleaded.Store(true)
+			}
 			continue
 		}
 		if a := e.actors.find(topic); a != nil {

@@ -120,7 +120,7 @@ func (e *Engine) command(ctx context.Context, to Address, o once, r *request, ac
 	if accepted == nil && err == nil {
 		var answer *Accepted
 		r.apply = func(t *turn) (err error) {
-			answer, err = t.actOnce(o, r.again, func() (Accepted, error) { return act(t) })
+			answer, err = t.actOnce(o, r.mayRepeat, func() (Accepted, error) { return act(t) })
 			return err
 		}
 		if err = e.actors.submit(ctx, to, r); err == nil {
