@@ -38,6 +38,8 @@ var errFailed = errors.New("sandbox: the instance has failed, and can only be cl
 type Instance struct {
 	guest  *guest // nil once closed
 	failed bool
+	// spare keeps a closed clone of this state, and origin is where this clone may go.
+	spare, origin *spare
 }
 
 func (in *Instance) usable() error {
@@ -62,6 +64,7 @@ func (in *Instance) Deliver(ctx context.Context, e abi.Event, h Handler) (wakeAt
 		return 0, err
 	}
 	in.failed = true
+	in.dropSpare()
 	if n := int64(len(e.Name)) + int64(len(e.Body)); n > math.MaxInt32 {
 		return 0, fmt.Errorf("sandbox: an event of %d bytes does not fit a guest", n)
 	}
@@ -76,21 +79,38 @@ func (in *Instance) Clone(ctx context.Context) (*Instance, error) {
 		return nil, err
 	}
 	src := in.guest
-	clone, err := src.program.newInstance(ctx)
+	clone, err := in.copyMemory(ctx)
 	if err != nil {
 		return nil, err
 	}
 	dst := clone.guest
-	linear.Copy(dst.memory.Memory, src.memory.Memory)
-	if !dst.memory.syncSize() {
-		clone.failed = true
-		clone.Close()
-		return nil, errMemorySize
-	}
 	for i, global := range dst.globals {
 		global.Set(src.globals[i].Get())
 	}
 	dst.unmetered, dst.cost = src.unmetered, 0
+	return clone, nil
+}
+
+func (in *Instance) copyMemory(ctx context.Context) (*Instance, error) {
+	src := in.guest
+	if in.spare == nil {
+		in.spare = &spare{size: len(src.memory.Bytes())}
+	}
+	if dst := in.spare.take(); dst != nil {
+		linear.Revert(dst.memory.Memory, src.memory.Memory)
+		return &Instance{guest: dst, origin: in.spare}, nil
+	}
+	clone, err := src.program.newInstance(ctx)
+	if err != nil {
+		return nil, err
+	}
+	linear.Copy(clone.guest.memory.Memory, src.memory.Memory)
+	if !clone.guest.memory.syncSize() {
+		clone.failed = true
+		clone.Close()
+		return nil, errMemorySize
+	}
+	clone.origin = in.spare
 	return clone, nil
 }
 
@@ -104,6 +124,9 @@ func (in *Instance) MemoryBytes() int64 {
 	if g.cost == 0 || g.fuelSinceCost > measureAfterFuel {
 		g.cost, g.fuelSinceCost = g.memory.Cost(), 0
 	}
+	if in.spare != nil {
+		return 2 * (g.cost + g.program.overhead)
+	}
 	return g.cost + g.program.overhead
 }
 
@@ -115,8 +138,22 @@ func (in *Instance) Close() {
 		return
 	}
 	in.guest = nil
+	in.dropSpare()
+	if in.failed || in.origin == nil || !in.origin.keep(g) {
+		g.release(in.failed)
+	}
+}
+
+func (in *Instance) dropSpare() {
+	if in.spare != nil {
+		in.spare.drop()
+		in.spare = nil
+	}
+}
+
+func (g *guest) release(failed bool) {
 	p := g.program
-	if !in.failed {
+	if !failed {
 		g.unmetered = false
 		if g.cost, g.fuelSinceCost = g.memory.Reset(), 0; g.memory.syncSize() {
 			p.pool.give(g, g.cost+p.overhead)

@@ -37,6 +37,21 @@ func TestCloneCopiesAllState(t *testing.T) {
 	equal(t, "the original's state", ask(t, in, 0), 2223)
 }
 
+func TestCloneOwesNothingToEarlierClones(t *testing.T) {
+	const cell = 8 << 10
+	// The guest adds its step to a cell of memory, and answers with the sum.
+	in := instance(t, newTiny().load(t, Config{},
+		w.Const32(cell), w.Const32(cell), w.Load64(), step, w.I64Add, w.Store64(), w.Const32(cell), w.Load64(), w.Return))
+	for _, state := range []int64{0, 5} {
+		for range 3 {
+			c := clone(t, in)
+			equal(t, "the clone's sum", ask(t, c, 100), state+100)
+			c.Close()
+		}
+		ask(t, in, 5)
+	}
+}
+
 func TestReuseForgetsAllState(t *testing.T) {
 	for name, limits := range map[string]w.Code{"no maximum": w.Asm(0, 1), "at its own maximum": w.Asm(1, 1, 3)} {
 		g := stateful()

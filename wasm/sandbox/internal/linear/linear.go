@@ -28,8 +28,16 @@ type Memory interface {
 // of the same image.
 func Copy(dst, src Memory) {
 	dst.Grow(len(src.Bytes()))
+	copyWritten(dst, src, src)
+}
+
+// Revert makes dst equal to src again. It must have been a copy of src, which
+// has not changed since, and it must not have grown.
+func Revert(dst, src Memory) { copyWritten(dst, src, dst) }
+
+func copyWritten(dst, src, writer Memory) {
 	d, s := dst.Bytes(), src.Bytes()
-	src.written(func(from, to int) {
+	writer.written(func(from, to int) {
 		if to = min(to, len(s)); from < to {
 			copy(d[from:to], s[from:to])
 		}
