@@ -33,7 +33,7 @@ func newChild(p Plugin) *child {
 	c := &child{
 		cmd:    exec.CommandContext(ctx, p.Path, p.Args...),
 		kill:   kill,
-		stderr: &logWriter{logger: p.Logger},
+		stderr: newLogWriter(p),
 		exited: make(chan struct{}),
 	}
 	c.cmd.Stderr = c.stderr
@@ -84,6 +84,9 @@ func (c *child) status() string { return c.cmd.ProcessState.String() }
 func (c *child) explain(err error) error {
 	if c.cmd.Process == nil {
 		return err
+	}
+	if mismatch := versionMismatch(err); mismatch != nil {
+		return mismatch
 	}
 	why, _, _ := strings.Cut(err.Error(), "\n")
 	if why = strings.TrimSpace(why); strings.HasSuffix(why, "message:") {

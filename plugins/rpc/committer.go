@@ -115,16 +115,18 @@ func (c *committer) exchange(req *pb.CommitRequest) ([]*pb.Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	p.watchdog.begin(pb.Store_Commit_FullMethodName)
 	reply, err := c.roundTrip(p, req)
+	p.watchdog.end(pb.Store_Commit_FullMethodName, err)
 	if err != nil {
 		c.peer = nil
 		return nil, storeKind.lost(err.Error())
 	}
 	switch f := reply.GetFailure(); {
 	case f.GetUnavailable():
-		return nil, &unavailableError{string(f.GetText()), store.ErrUnavailable}
+		return nil, &unavailableError{p.censor.Replace(string(f.GetText())), store.ErrUnavailable}
 	case f != nil:
-		return nil, errors.New(string(f.GetText()))
+		return nil, errors.New(p.censor.Replace(string(f.GetText())))
 	case len(reply.GetResults()) != len(req.Changes):
 		return nil, fmt.Errorf("the store plugin gave %d results for %d changes", len(reply.GetResults()), len(req.Changes))
 	}

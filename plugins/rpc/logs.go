@@ -17,8 +17,13 @@ const maxLineBytes = 64 << 10
 // is a warning. It is for one goroutine at a time.
 type logWriter struct {
 	logger *slog.Logger
+	censor censor
 	line   []byte
 	last   string // the latest line that was not JSON
+}
+
+func newLogWriter(p Plugin) *logWriter {
+	return &logWriter{logger: p.Logger, censor: newCensor(p.URL)}
 }
 
 func (w *logWriter) Write(p []byte) (int, error) {
@@ -35,7 +40,7 @@ func (w *logWriter) flush() {
 	line := bytes.TrimRight(w.line, "\r\n")
 	w.line = w.line[:0]
 	if len(line) > 0 && !w.logRecord(line) {
-		w.last = string(line)
+		w.last = w.censor.Replace(string(line))
 		w.logger.Warn(w.last)
 	}
 }
@@ -57,9 +62,9 @@ func (w *logWriter) logRecord(line []byte) bool {
 	var attrs []slog.Attr
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
 		if key != slog.MessageKey && key != slog.LevelKey && key != slog.TimeKey {
-			attrs = append(attrs, slog.Any(key, fields[key]))
+			attrs = append(attrs, slog.Any(key, w.censor.value(fields[key])))
 		}
 	}
-	w.logger.LogAttrs(context.Background(), level, message, attrs...)
+	w.logger.LogAttrs(context.Background(), level, w.censor.Replace(message), attrs...)
 	return true
 }

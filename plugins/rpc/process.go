@@ -3,15 +3,20 @@ package rpc
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"os"
 	"os/exec"
 	"runtime"
+	"sync"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
 	"github.com/hashicorp/go-plugin"
 	"github.com/hashicorp/go-plugin/runner"
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/health/grpc_health_v1"
+	"google.golang.org/grpc/status"
 
 	"github.com/reprise-engine/reprise/plugins/rpc/internal/pb"
 )
@@ -20,19 +25,50 @@ import (
 // Opening its backend, which may migrate a database, is not counted.
 const handshakeTimeout = 30 * time.Second
 
-// A process is one life of a plugin, with its backend open.
+// A process is one life of a plugin, from its handshake to its end.
 type process struct {
 	kind   kind
 	child  *child
 	client *plugin.Client
 	conn   *grpc.ClientConn
+	censor censor
+
+	watchdog *watchdog
+	// watched ends when the process is stopped, and watchers are those who wait for that.
+	watched  context.Context
+	unwatch  context.CancelFunc
+	watchers sync.WaitGroup
 }
 
 func startProcess(ctx context.Context, k kind, p Plugin) (*process, error) {
+	proc, err := connectProcess(ctx, k, p)
+	if err != nil {
+		return nil, err
+	}
+	backend := pb.NewBackendClient(proc.conn)
+	if _, err := backend.Open(ctx, &pb.OpenRequest{Kind: k.name, Url: []byte(p.URL)}); err != nil {
+		proc.stop()
+		if status.Code(err) == codes.InvalidArgument { // it is of the other kind
+			return nil, fmt.Errorf("start the %s plugin %s: %w", k.name, p.Path, proc.decode(ctx, err))
+		}
+		return nil, proc.decode(ctx, err)
+	}
+	proc.probe(func() { _, _ = backend.Ping(proc.watched, &pb.Empty{}) })
+	p.Logger.Debug("the plugin started", "path", p.Path, "pid", proc.child.ID())
+	return proc, nil
+}
+
+// connectProcess returns a process that is watched, and has yet to open its backend.
+func connectProcess(ctx context.Context, k kind, p Plugin) (*process, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	proc := &process{kind: k, child: newChild(p)}
+	proc := &process{kind: k, child: newChild(p), censor: newCensor(p.URL), watchdog: newWatchdog(p)}
+	if err := verifyChecksum(proc.child.cmd.Path, p.SHA256); err != nil {
+		proc.child.stop()
+		return nil, fmt.Errorf("start the %s plugin %s: %w", k.name, p.Path, err)
+	}
+	proc.watched, proc.unwatch = context.WithCancel(context.Background())
 	proc.client = plugin.NewClient(&plugin.ClientConfig{
 		HandshakeConfig:  handshake,
 		Plugins:          plugin.PluginSet{servicesName: services{}},
@@ -41,16 +77,17 @@ func startProcess(ctx context.Context, k kind, p Plugin) (*process, error) {
 		UnixSocketConfig: &plugin.UnixSocketConfig{TempDir: socketParent()},
 		// Windows has a loopback port, open to every user, in place of a socket
 		// in a private folder.
-		AutoMTLS:   runtime.GOOS == "windows",
-		Logger:     hclog.NewNullLogger(),
-		SyncStdout: &logWriter{logger: p.Logger},
-		SyncStderr: &logWriter{logger: p.Logger},
+		AutoMTLS:    runtime.GOOS == "windows",
+		Logger:      hclog.NewNullLogger(),
+		SkipHostEnv: true,
+		SyncStdout:  newLogWriter(p),
+		SyncStderr:  newLogWriter(p),
 		GRPCDialOptions: []grpc.DialOption{
 			grpc.WithStaticStreamWindowSize(windowBytes), grpc.WithStaticConnWindowSize(windowBytes),
-			grpc.WithIdleTimeout(0),
+			grpc.WithIdleTimeout(0), grpc.WithUnaryInterceptor(proc.watchdog.intercept),
 		},
 		RunnerFunc: func(_ hclog.Logger, template *exec.Cmd, socketDir string) (runner.Runner, error) {
-			proc.child.cmd.Env, proc.child.socketDir = template.Env, socketDir
+			proc.child.cmd.Env, proc.child.socketDir = append(inheritable(os.Environ()), template.Env...), socketDir
 			return proc.child, nil
 		},
 	})
@@ -61,16 +98,34 @@ func startProcess(ctx context.Context, k kind, p Plugin) (*process, error) {
 		}
 		return nil, fmt.Errorf("start the %s plugin %s: %w", k.name, p.Path, proc.child.explain(err))
 	}
-	_, err := pb.NewBackendClient(proc.conn).Open(ctx, &pb.OpenRequest{Kind: k.name, Url: []byte(p.URL)})
-	if err != nil {
-		proc.stop()
-		return nil, k.fromStatus(ctx, err)
-	}
+	proc.watchers.Go(func() { proc.killIfHung(p.Logger) })
+	health := grpc_health_v1.NewHealthClient(proc.conn)
+	// Any answer will do. Waiting for the first also shows that the connection is made.
+	alive := func() { _, _ = health.Check(proc.watched, &grpc_health_v1.HealthCheckRequest{}) }
+	defer context.AfterFunc(ctx, proc.child.kill)()
+	alive()
+	proc.probe(alive)
 	// The connection outlives its socket's name, and with that gone nothing is
 	// left behind even if host and plugin are killed together.
 	proc.child.removeSocket()
-	p.Logger.Debug("the plugin started", "path", p.Path, "pid", proc.child.ID())
 	return proc, nil
+}
+
+func (p *process) probe(call func()) {
+	p.watchers.Go(func() { p.watchdog.probe(p.watched, call) })
+}
+
+func (p *process) killIfHung(logger *slog.Logger) {
+	if why := p.watchdog.watch(p.watched); why != "" {
+		logger.Error("the plugin hangs, and will be killed", "reason", why)
+		p.child.kill()
+		_ = p.conn.Close() // which a process that the plugin started might hold open
+	}
+}
+
+// decode returns the error of a call that was made with ctx.
+func (p *process) decode(ctx context.Context, err error) error {
+	return p.kind.fromStatus(ctx, p.censor.status(err))
 }
 
 func (p *process) connect(ctx context.Context) error {
@@ -93,13 +148,15 @@ func (p *process) close() error {
 	ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
 	defer cancel()
 	if _, err := pb.NewBackendClient(p.conn).Close(ctx, &pb.Empty{}); err != nil {
-		return fmt.Errorf("close the %s: %w", p.kind.name, p.kind.fromStatus(ctx, err))
+		return fmt.Errorf("close the %s: %w", p.kind.name, p.decode(ctx, err))
 	}
 	return nil
 }
 
 // stop ends the process, by force if it lingers, and waits for it.
 func (p *process) stop() {
+	p.unwatch()
+	p.watchers.Wait()
 	p.child.stop()
 	p.client.Kill() // only releases the connection and go-plugin's goroutines by now
 	p.child.removeSocket()

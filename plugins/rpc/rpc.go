@@ -5,16 +5,19 @@
 //
 // A plugin lives as long as its host. It ignores interrupts and SIGTERM, so
 // that a host that is shutting down can still commit, and exits when the host
-// closes it or is gone. One that dies is started again, with back-off, and
-// calls meanwhile fail with the contract's ErrUnavailable.
+// closes it or is gone. One that dies or hangs is started again, with
+// back-off, and calls meanwhile fail with the contract's ErrUnavailable.
+// docs/plugins.md is the guide for authors.
 package rpc
 
 //go:generate go run ./internal/generate
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"math"
+	"time"
 
 	"github.com/hashicorp/go-plugin"
 	"google.golang.org/grpc"
@@ -29,12 +32,34 @@ type Plugin struct {
 	Path string
 	Args []string
 	// URL is given to the plugin's open function. It travels over the RPC, so
-	// it may hold a password.
+	// it may hold a password, which is blanked in the plugin's errors and logs.
 	URL string
+	// SHA256, if set, is the hash in hexadecimal that the executable must have
+	// at every start.
+	SHA256 string
+	// Patience is how long the process may be silent before it is killed and
+	// started again. Its backend gets six times as long to return from a call.
+	// Zero means 10 s.
+	Patience time.Duration
+	// KeepTrying makes a launch succeed even if the plugin's open function
+	// fails with ErrUnavailable. Calls then fail likewise, until a restart has
+	// opened the backend.
+	KeepTrying bool
 	// Logger gets what the plugin logs or prints, and news of restarts. Nil
 	// means slog.Default().
 	Logger *slog.Logger
+
+	// reopening is set once the backend has been open.
+	reopening bool
 }
+
+func (p Plugin) withDefaults() Plugin {
+	p.Logger, p.Patience = cmp.Or(p.Logger, slog.Default()), cmp.Or(p.Patience, 10*time.Second)
+	return p
+}
+
+// ProtocolVersion must be the same in a host and its plugins.
+const ProtocolVersion = 1
 
 // A kind is one of the two contracts.
 type kind struct {
@@ -48,7 +73,7 @@ var (
 )
 
 var handshake = plugin.HandshakeConfig{
-	ProtocolVersion:  1,
+	ProtocolVersion:  ProtocolVersion,
 	MagicCookieKey:   "REPRISE_PLUGIN",
 	MagicCookieValue: "d1b7c0a4e95f4c36",
 }

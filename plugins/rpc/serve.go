@@ -2,6 +2,7 @@ package rpc
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -26,6 +27,9 @@ import (
 // exitGrace is how long a plugin without a host waits for its backend to close.
 const exitGrace = time.Second
 
+// pingTimeout bounds a backend's Ping.
+const pingTimeout = 5 * time.Second
+
 // backend is what stores and brokers have in common.
 type backend interface {
 	Ping(ctx context.Context) error
@@ -48,7 +52,7 @@ func (s *backendServer[B]) Open(ctx context.Context, req *pb.OpenRequest) (*pb.E
 	s.opening.Lock()
 	defer s.opening.Unlock()
 	if req.GetKind() != s.kind.name {
-		return nil, status.Errorf(codes.InvalidArgument, "the plugin is a %s, not a %s", s.kind.name, req.GetKind())
+		return nil, status.Errorf(codes.InvalidArgument, "the plugin is a %s, not a %s: give it to the host as its %[1]s", s.kind.name, req.GetKind())
 	}
 	if s.opened.Load() != nil {
 		return nil, status.Errorf(codes.FailedPrecondition, "the %s is open already", s.kind.name)
@@ -62,7 +66,16 @@ func (s *backendServer[B]) Open(ctx context.Context, req *pb.OpenRequest) (*pb.E
 }
 
 func (s *backendServer[B]) Ping(ctx context.Context, _ *pb.Empty) (*pb.Empty, error) {
-	return &pb.Empty{}, s.use(ctx, func(b B) error { return b.Ping(ctx) })
+	return &pb.Empty{}, s.use(ctx, func(b B) error {
+		// Answering for a database that is silent shows the host that the plugin is sound.
+		limited, cancel := context.WithTimeout(ctx, pingTimeout)
+		defer cancel()
+		err := b.Ping(limited)
+		if err != nil && limited.Err() != nil && !errors.Is(err, s.kind.unavailable) {
+			return fmt.Errorf("%w: no answer within %s: %w", s.kind.unavailable, pingTimeout, err)
+		}
+		return err
+	})
 }
 
 func (s *backendServer[B]) Close(ctx context.Context, _ *pb.Empty) (*pb.Empty, error) {

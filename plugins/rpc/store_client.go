@@ -11,7 +11,7 @@ import (
 
 // LaunchStore starts a store plugin and has it open p.URL. An error from the
 // plugin's open function is returned with its text. ctx bounds only the start:
-// the process runs, and is restarted if it dies, until the store is closed.
+// the process runs, and is restarted if it fails, until the store is closed.
 func LaunchStore(ctx context.Context, p Plugin) (store.Store, error) {
 	s, err := supervise(ctx, storeKind, p)
 	if err != nil {

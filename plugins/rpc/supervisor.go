@@ -2,8 +2,8 @@ package rpc
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"log/slog"
 	"sync"
 	"time"
 
@@ -38,15 +38,15 @@ type supervisor struct {
 }
 
 func supervise(ctx context.Context, k kind, p Plugin) (*supervisor, error) {
-	if p.Logger == nil {
-		p.Logger = slog.Default()
-	}
+	p = p.withDefaults()
 	p.Logger = p.Logger.With("plugin", k.name)
 	first, err := startProcess(ctx, k, p)
-	if err != nil {
+	if p.KeepTrying && errors.Is(err, k.unavailable) {
+		p.Logger.Warn("waiting for the "+k.name, "error", err, "retry_in", minBackoff)
+	} else if err != nil {
 		return nil, err
 	}
-	s := &supervisor{kind: k, plugin: p, process: first, stopped: make(chan struct{})}
+	s := &supervisor{kind: k, plugin: p, process: first, down: err, stopped: make(chan struct{})}
 	ctx, s.cancel = context.WithCancel(context.Background())
 	go func() {
 		defer close(s.stopped)
@@ -56,10 +56,15 @@ func supervise(ctx context.Context, k kind, p Plugin) (*supervisor, error) {
 }
 
 // run replaces each process that fails, until ctx ends, and closes the last.
+// p is nil if the backend could not be opened at first.
 func (s *supervisor) run(ctx context.Context, p *process) error {
 	closed := fmt.Errorf("the %s is closed", s.kind.name)
 	defer s.set(nil, closed)
 	backoff := minBackoff
+	if p == nil {
+		p = s.restart(ctx, &backoff)
+	}
+	s.plugin.reopening = true
 	for p != nil {
 		started := time.Now()
 		// A process that dies drops its connection, and one that has lost its
@@ -89,12 +94,20 @@ func (s *supervisor) restart(ctx context.Context, backoff *time.Duration) *proce
 		}
 		*backoff = min(2**backoff, maxBackoff)
 		p, err := startProcess(ctx, s.kind, s.plugin)
-		if err == nil {
+		switch {
+		case err == nil && s.plugin.reopening:
 			s.set(p, nil)
 			s.plugin.Logger.Info("the plugin was restarted")
 			return p
-		}
-		if ctx.Err() == nil {
+		case err == nil:
+			s.set(p, nil)
+			s.plugin.Logger.Info("the " + s.kind.name + " is available")
+			return p
+		case ctx.Err() != nil:
+		case errors.Is(err, s.kind.unavailable):
+			s.set(nil, err)
+			s.plugin.Logger.Warn("waiting for the "+s.kind.name, "error", err, "retry_in", *backoff)
+		default:
 			s.set(nil, fmt.Errorf("%w: its plugin is restarting after: %v", s.kind.unavailable, err))
 			s.plugin.Logger.Warn("the plugin did not restart", "error", err, "retry_in", *backoff)
 		}
@@ -120,7 +133,7 @@ func (s *supervisor) call(ctx context.Context, f func(*grpc.ClientConn) error) e
 	if err != nil {
 		return err
 	}
-	return s.kind.fromStatus(ctx, f(p.conn))
+	return p.decode(ctx, f(p.conn))
 }
 
 func (s *supervisor) Ping(ctx context.Context) error {
