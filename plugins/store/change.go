@@ -2,10 +2,10 @@ package store
 
 import "time"
 
-// Change is one atomic write within a namespace. It names each row at most
+// Change is one atomic write within a namespace. The host names each row at most
 // once. All its guards are checked against the rows as they were before it.
 type Change struct {
-	// ID is unique, and grows with time. A store remembers the IDs that it
+	// ID is unique, and grows with time, byte by byte. A store remembers the IDs that it
 	// applied for at least ReceiptLifetime, and answers a repeat with
 	// AlreadyApplied whatever has happened to the rows since.
 	ID        [16]byte
@@ -106,7 +106,8 @@ type Result struct {
 }
 
 // Outcome is applied, already applied, or why not. If several guards fail, it
-// is the first of them in the order below.
+// is the first of them in the order below. A key that is too long is Rejected
+// before anything else is looked at, and an event that exists after all else.
 type Outcome int
 
 // The outcomes of a change.

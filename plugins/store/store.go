@@ -5,10 +5,10 @@
 // Every string in this package is a run of arbitrary bytes, which a store
 // keeps, compares and orders exactly, byte by byte. Every time is in
 // microseconds since the Unix epoch and comes from the caller: a store
-// compares times with each other, never with its own clock.
+// compares times with each other, and uses its own clock only to expire receipts.
 //
 // A read sees every change whose Commit returned before the read began, on any
-// host. Reading what does not exist gives no rows and no error.
+// host, and none that is not yet synced. Reading what does not exist gives no rows and no error.
 package store
 
 import (
@@ -26,7 +26,8 @@ type Store interface {
 	// that fails does not affect the others.
 	//
 	// After an error, each change may or may not have been applied. The caller
-	// finds out by sending it again with the same ID.
+	// finds out by sending it again with the same ID. It never alters a change,
+	// so a store may go on reading one after ctx has ended.
 	Commit(ctx context.Context, changes []Change) ([]Result, error)
 
 	Workflows(ctx context.Context, q WorkflowQuery) ([]Workflow, error)
@@ -43,7 +44,8 @@ type Store interface {
 
 	// Ping returns nil if the store can serve, and otherwise says why not.
 	Ping(ctx context.Context) error
-	// Close waits for commits in flight and releases the database.
+	// Close waits for commits in flight and releases the database. Every call
+	// after it fails.
 	Close() error
 }
 
