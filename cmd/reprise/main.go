@@ -15,6 +15,7 @@ import (
 
 	"github.com/reprise-engine/reprise/cmd/reprise/internal/hosting"
 	"github.com/reprise-engine/reprise/cmd/reprise/internal/terminal"
+	"github.com/reprise-engine/reprise/plugins/rpc"
 )
 
 // The exit statuses, besides 0.
@@ -28,7 +29,8 @@ func main() {
 	if err == nil {
 		return
 	}
-	fmt.Fprintln(os.Stderr, "reprise:", terminal.Lines(err.Error()))
+	// An error may quote an argument, such as a URL that was put in the wrong place.
+	fmt.Fprintln(os.Stderr, "reprise:", terminal.Lines(rpc.Redact(err.Error(), os.Args[1:]...)))
 	if _, failed := errors.AsType[failure](err); failed {
 		os.Exit(exitFailed)
 	}
@@ -42,7 +44,7 @@ func rootCommand() *cobra.Command {
 		initCommand(), runCommand(), buildCommand(), serveCommand(), deployCommand(), secretCommand(),
 		startCommand(), resultCommand(), describeCommand(), listCommand(), historyCommand(), logsCommand(), stackCommand(),
 		signalCommand(), queryCommand(), updateCommand(), sendCommand(), messagesCommand(), followCommand(),
-		cancelCommand(), terminateCommand(), redriveCommand(), pluginCommand(),
+		cancelCommand(), terminateCommand(), redriveCommand(), storeCommand(), pluginCommand(),
 	)
 	root.SilenceErrors, root.SilenceUsage = true, true
 	return root

@@ -48,6 +48,7 @@ func runCommand() *cobra.Command {
 	input.register(cmd)
 	access.register(cmd)
 	cmd.Flags().Bool("json", false, "print nothing but JSON on standard output, as run always does")
+	registerStoreFlag(cmd.Flags(), &r.settings)
 	registerHostFlags(cmd.Flags(), &r.settings)
 
 	return action(cmd, func(ctx context.Context, args []string) error {
@@ -73,6 +74,9 @@ func runCommand() *cobra.Command {
 			r.id.value = time.Now().UTC().Format("20060102-150405-") + strings.ToLower(rand.Text()[:8])
 		}
 		r.settings.Logger = slog.New(&progressLog{out: os.Stderr, workflowID: r.id.value})
+		if err := resolveURLs(r.settings.Logger, &r.settings.Store); err != nil {
+			return err
+		}
 		return hosting.InProcess(ctx, r.settings, func(h *hosting.Host, c *client.Client) error {
 			deployment, err := c.Deploy(ctx, wasm, options)
 			if refusedFor(err, "secret_not_found") {

@@ -86,9 +86,14 @@ func secretAction(cmd *cobra.Command, do func(context.Context, *client.Client, [
 		case local && (flags.Changed("server") || flags.Changed("namespace")):
 			return usagef("--server and --namespace do not go with --data")
 		case local:
+			if err := resolveURLs(s.Logger, &s.Store); err != nil {
+				return err
+			}
 			return hosting.InProcess(ctx, s, func(_ *hosting.Host, c *client.Client) error { return do(ctx, c, args) })
 		case flags.Changed("store") || flags.Changed("secret-key-file"):
 			return usagef("--store and --secret-key-file need --data: a server has its own")
+		case flags.Changed("plugin-dir") || flags.Changed("plugin-sha256"):
+			return usagef("--plugin-dir and --plugin-sha256 need --data: a server has its own")
 		}
 		c, err := server.connect()
 		if err != nil {

@@ -20,13 +20,13 @@ func serveCommand() *cobra.Command {
 		Short: "Run the server",
 		Long:  "Run the server. An interrupt shuts it down gracefully, and a second one ends it at once.",
 	}
-	var s hosting.Settings
+	s := hosting.Settings{KeepTrying: true}
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	listen := flags.String("listen", "127.0.0.1:7420", "the `ADDR` to listen on; port 0 picks a free one")
 	flags.StringVar(&s.Token, "token", "", "the bearer token that requests must carry; needed beyond loopback")
 	registerStoreFlag(flags, &s)
-	flags.StringVar(&s.Broker, "broker", hosting.DefaultBroker, "the broker's `URL`")
+	flags.StringVar(&s.Broker, "broker", "", "the broker's `URL`, or @FILE that holds it; by default sql with PostgreSQL or MySQL, and otherwise memory")
 	flags.DurationVar(&s.Grace, "grace", host.DefaultGrace, "how long running activities get to finish at shutdown")
 	level := flags.String("log-level", "info", "debug, info, warn or error")
 	format := flags.String("log-format", "text", "text or json")
@@ -43,6 +43,9 @@ func serveCommand() *cobra.Command {
 			return usagef("--log-format is %q: it must be text or json", *format)
 		}
 		s.Logger = slog.New(newHandler(&slog.HandlerOptions{Level: least}))
+		if err := resolveURLs(s.Logger, &s.Store, &s.Broker); err != nil {
+			return err
+		}
 		return serve(ctx, *listen, s, slog.New(newHandler(nil)))
 	})
 }

@@ -27,6 +27,13 @@ func registerSecretKeyFlag(flags *pflag.FlagSet, s *hosting.Settings) {
 }
 
 func registerStoreFlag(flags *pflag.FlagSet, s *hosting.Settings) {
-	flags.StringVar(&s.Store, "store", "", "the store's `URL`, if not SQLite in the data folder")
+	flags.StringVar(&s.Store, "store", "", "the store's `URL`, or @FILE that holds it, if not SQLite in the data folder")
 	fromEnvironment(flags, "store")
+	registerPluginFlags(flags, &s.Plugins)
+}
+
+func registerPluginFlags(flags *pflag.FlagSet, p *hosting.Plugins) {
+	flags.StringVar(&p.Dir, "plugin-dir", "", "the folder `DIR` with plugins named reprise-store-NAME and reprise-broker-NAME")
+	flags.StringSliceVar(&p.Checksums, "plugin-sha256", nil, "the SHA-256 that a plugin must have, as `NAME=HEX`; repeatable")
+	fromEnvironment(flags, "plugin-dir", "plugin-sha256")
 }

@@ -3,12 +3,8 @@ package hosting
 import (
 	"context"
 	"fmt"
-	"log/slog"
 	"maps"
-	"os"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/reprise-engine/reprise/plugins/broker"
 	"github.com/reprise-engine/reprise/plugins/memory"
@@ -38,22 +34,25 @@ func ServePlugin(name string) error {
 	return fmt.Errorf("there is no built-in plugin %q", name)
 }
 
-// Nothing but a scheme goes into a message, since a URL may hold a password.
-var schemePattern = regexp.MustCompile(`^([a-zA-Z][a-zA-Z0-9+.-]*)(:|$)`)
+// builtIn returns the schemes of one kind of backend, in order.
+func builtIn(kind string) []string {
+	if kind == storeKind {
+		return slices.Sorted(maps.Keys(stores))
+	}
+	return slices.Sorted(maps.Keys(brokers))
+}
 
-// pluginFor returns how to start this program again as the backend for url.
-func pluginFor[Open any](kind string, backends map[string]Open, url string, logger *slog.Logger) (rpc.Plugin, error) {
-	var scheme string
-	if match := schemePattern.FindStringSubmatch(url); match != nil {
-		scheme = match[1]
+// sqlBroker is the broker that works through the store's own database.
+const sqlBroker = "sql"
+
+// defaultBroker is for a store that the user gave no broker with.
+func defaultBroker(storeURL string) string {
+	if _, ok := brokers[sqlBroker]; ok && hasDatabaseServer(storeURL) {
+		return sqlBroker
 	}
-	if _, ok := backends[scheme]; !ok {
-		return rpc.Plugin{}, &SettingError{fmt.Sprintf("there is no %s for the scheme %q; the schemes of --%[1]s are: %[3]s",
-			kind, scheme, strings.Join(slices.Sorted(maps.Keys(backends)), ", "))}
-	}
-	self, err := os.Executable()
-	if err != nil {
-		return rpc.Plugin{}, fmt.Errorf("find this program, to start it as a plugin: %w", err)
-	}
-	return rpc.Plugin{Path: self, Args: []string{"plugin", "serve", scheme}, URL: url, Logger: logger}, nil
+	return "memory"
+}
+
+func hasDatabaseServer(storeURL string) bool {
+	return slices.Contains([]string{"postgres", "postgresql", "mysql", "mariadb"}, schemeOf(storeURL))
 }

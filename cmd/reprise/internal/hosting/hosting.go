@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/reprise-engine/reprise/host"
@@ -25,15 +26,16 @@ const (
 	secretKeyFile = "secret.key"
 )
 
-// DefaultBroker is the broker for Settings that name none.
-const DefaultBroker = "memory"
-
 // Settings describe a host. Data and Logger are required.
 type Settings struct {
 	// Data is the data folder, which is made if need be.
 	Data string
-	// Store and Broker are URLs. The default store is SQLite in the data folder.
+	// Store and Broker are URLs. The default store is SQLite in the data folder, and
+	// the default broker is the one that suits the store.
 	Store, Broker string
+	Plugins       Plugins
+	// KeepTrying lets the host start while its store or broker is unavailable.
+	KeepTrying bool
 	// SecretKeyFile is made if it is missing. By default it is in the data folder.
 	SecretKeyFile string
 
@@ -76,11 +78,7 @@ func (h *Host) open(ctx context.Context) (err error) {
 	if s.Limits, err = s.Limits.Resolve(); err != nil {
 		return &SettingError{err.Error()}
 	}
-	storePlugin, err := pluginFor("store", stores, cmp.Or(s.Store, "sqlite:"+filepath.Join(s.Data, databaseFile)), s.Logger)
-	if err != nil {
-		return err
-	}
-	brokerPlugin, err := pluginFor("broker", brokers, cmp.Or(s.Broker, DefaultBroker), s.Logger)
+	storePlugin, brokerPlugin, err := s.plugins()
 	if err != nil {
 		return err
 	}
@@ -108,6 +106,24 @@ func (h *Host) open(ctx context.Context) (err error) {
 	}
 	h.opened = append(h.opened, h.Host)
 	return nil
+}
+
+// plugins returns how to start the store and the broker.
+func (s *Settings) plugins() (store, broker rpc.Plugin, err error) {
+	if store, err = s.Plugins.Store(cmp.Or(s.Store, "sqlite:"+filepath.Join(s.Data, databaseFile)), s.Logger); err != nil {
+		return store, broker, err
+	}
+	if broker, err = s.Plugins.broker(cmp.Or(s.Broker, defaultBroker(store.URL)), s.Logger); err != nil {
+		return store, broker, err
+	}
+	if schemeOf(broker.URL) == sqlBroker {
+		if strings.TrimSuffix(broker.URL, ":") != sqlBroker {
+			return store, broker, &SettingError{"the broker sql uses the store's database, and takes no address: give --broker sql"}
+		}
+		broker.URL = store.URL
+	}
+	store.KeepTrying, broker.KeepTrying = s.KeepTrying, s.KeepTrying
+	return store, broker, nil
 }
 
 // Close releases the host and then stops the plugins. Run and Serve must have returned.
