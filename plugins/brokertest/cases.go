@@ -6,12 +6,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/reprise-engine/reprise/plugins/broker"
 )
 
-// Cases returns the whole suite.
+// Cases returns the suite that every broker must pass.
 func Cases() []Case {
 	return []Case{
 		{"AnnouncingNeedsNoListener", announcingNeedsNoListener},
@@ -19,9 +18,14 @@ func Cases() []Case {
 		{"TopicsAreExactBytes", topicsAreExactBytes},
 		{"LargeNoticeIsHeard", largeNoticeIsHeard},
 		{"RacingAnnouncementsAreHeard", racingAnnouncementsAreHeard},
+		{"TopicsKeepTheirSender", topicsKeepTheirSender},
+		{"TopicIsHeardEachTime", topicIsHeardEachTime},
+		{"FirstNoticeMeansListening", firstNoticeMeansListening},
+		{"ListenersComeAndGo", listenersComeAndGo},
 		{"SlowListenerHoldsUpNoOne", slowListenerHoldsUpNoOne},
 		{"ListenEndsWithItsContext", listenEndsWithItsContext},
 		{"CloseEndsEveryListen", closeEndsEveryListen},
+		{"CloseRacesWithCalls", closeRacesWithCalls},
 	}
 }
 
@@ -49,6 +53,10 @@ func everyListenerHears(f *fixture) {
 func topicsAreExactBytes(f *fixture) {
 	f.from += strings.Repeat("\xfe", broker.MaxTopicBytes-len(f.from))
 	awkward := []string{"a", "A", "a ", "a\x00b", "\xff", "\xc3\x28", "a,b", "a\nb", `'"\`, "*", strings.Repeat("\xff", broker.MaxTopicBytes)}
+	awkward = append(awkward, "")
+	for b := range 256 {
+		awkward = append(awkward, string([]byte{'<', byte(b), '>'}))
+	}
 	l := f.listen()
 	f.announce(awkward...)
 	l.mustHear(awkward...)
@@ -60,30 +68,31 @@ func largeNoticeIsHeard(f *fixture) {
 	l.mustHear(all...)
 }
 
-func racingAnnouncementsAreHeard(f *fixture) {
-	l, all := f.listen(), topics(64)
-	var wg sync.WaitGroup
-	defer wg.Wait()
-	for _, topic := range all {
-		wg.Go(func() {
-			if err := f.Announce(f.ctx, broker.Notice{From: f.from, Topics: []string{topic}}); err != nil {
-				f.Errorf("announce: %v", err)
-			}
-		})
+// A topic that is announced again has changed again, however like the last notice it looks.
+func topicIsHeardEachTime(f *fixture) {
+	l := f.listen()
+	for range 3 {
+		f.announce("topic")
+		l.mustHear("topic")
 	}
-	l.mustHear(all...)
 }
 
 func slowListenerHoldsUpNoOne(f *fixture) {
 	slow, quick, all := f.listen(), f.listen(), topics(5000)
-	for _, topic := range all {
-		f.announce(topic)
-		for !slices.Contains(quick.next().Topics, topic) {
-			continue
+	// A batch at a time, so that a broker that polls need not poll 5,000 times.
+	for batch := range slices.Chunk(all, 100) {
+		for _, topic := range batch {
+			f.announce(topic)
+		}
+		for missing := slices.Clone(batch); len(missing) > 0; {
+			heard := quick.next().Topics
+			missing = slices.DeleteFunc(missing, func(topic string) bool { return slices.Contains(heard, topic) })
 		}
 	}
-	// The slow one must hear either everything, or that it has missed some.
+	// The slow one must hear either everything, or that it has missed some, and then carry on.
 	slow.hear(all...)
+	f.announce("later")
+	slow.skipTo("later")
 }
 
 func listenEndsWithItsContext(f *fixture) {
@@ -94,11 +103,17 @@ func listenEndsWithItsContext(f *fixture) {
 	}
 	f.announce("topic")
 	other.mustHear("topic")
+
+	late := f.start(f.Broker, ignore)
+	late.stop()
+	if err := late.end(); !errors.Is(err, context.Canceled) {
+		f.Errorf("a Listen that was stopped as it began returned %v, want context.Canceled", err)
+	}
 }
 
 func closeEndsEveryListen(f *fixture) {
 	listeners := []*listener{f.listen(), f.listen()}
-	f.ok(f.close())
+	f.ok(f.Close())
 	for _, l := range listeners {
 		if l.end() == nil {
 			f.Errorf("Listen ended without saying why")
@@ -106,5 +121,8 @@ func closeEndsEveryListen(f *fixture) {
 	}
 	if f.Ping(f.ctx) == nil {
 		f.Errorf("a closed broker answered Ping")
+	}
+	if f.start(f.Broker, ignore).end() == nil {
+		f.Errorf("Listen on a closed broker ended without saying why")
 	}
 }

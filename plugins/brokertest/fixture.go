@@ -3,7 +3,6 @@ package brokertest
 import (
 	"context"
 	"sync"
-	"sync/atomic"
 
 	"github.com/reprise-engine/reprise/plugins/broker"
 )
@@ -12,10 +11,36 @@ import (
 type fixture struct {
 	T
 	broker.Broker
-	ctx       context.Context
-	from      string
-	close     func() error
-	listeners sync.WaitGroup
+	// sender is what announces: the same broker, or another host's.
+	sender     broker.Broker
+	ctx        context.Context
+	from       string
+	open       func() broker.Broker
+	opened     []broker.Broker
+	background sync.WaitGroup
+}
+
+// closingOnce lets a case close a broker that the fixture will close too.
+type closingOnce struct {
+	broker.Broker
+	close func() error
+}
+
+func (b closingOnce) Close() error { return b.close() }
+
+func (f *fixture) connect() broker.Broker {
+	b := f.open()
+	b = closingOnce{b, sync.OnceValue(b.Close)}
+	f.opened = append(f.opened, b)
+	return b
+}
+
+func (f *fixture) closeAll() {
+	for _, b := range f.opened {
+		if err := b.Close(); err != nil {
+			f.Errorf("close: %v", err)
+		}
+	}
 }
 
 func (f *fixture) ok(err error) {
@@ -27,98 +52,15 @@ func (f *fixture) ok(err error) {
 
 func (f *fixture) announce(topics ...string) {
 	f.Helper()
-	f.ok(f.Announce(f.ctx, broker.Notice{From: f.from, Topics: topics}))
+	f.ok(f.sender.Announce(f.ctx, broker.Notice{From: f.from, Topics: topics}))
 }
 
-// A listener holds up its Listen until the case takes each notice.
-type listener struct {
-	*fixture
-	notices chan broker.Notice
-	stop    context.CancelFunc
-	ended   chan error
-}
-
-func isEmpty(n broker.Notice) bool { return n.From == "" && len(n.Topics) == 0 }
-
-// listen starts a listener and takes its first notice, which must be empty.
-func (f *fixture) listen() *listener {
-	f.Helper()
-	ctx, stop := context.WithCancel(f.ctx)
-	l := &listener{fixture: f, notices: make(chan broker.Notice), stop: stop, ended: make(chan error, 1)}
-	var delivering atomic.Int32
-	f.listeners.Go(func() {
-		l.ended <- f.Listen(ctx, func(n broker.Notice) {
-			if delivering.Add(1) > 1 {
-				f.Errorf("two notices were delivered at once")
-			}
-			defer delivering.Add(-1)
-			select {
-			case l.notices <- n:
-			case <-ctx.Done():
-			}
-		})
-	})
-	if first := l.next(); !isEmpty(first) {
-		f.Fatalf("the first notice is %q, want an empty one", first)
-	}
-	return l
-}
-
-func (l *listener) next() (n broker.Notice) {
-	l.Helper()
-	select {
-	case n = <-l.notices:
-	case err := <-l.ended:
-		l.Fatalf("Listen ended before the next notice: %v", err)
-	}
-	return n
-}
-
-// hear takes notices until the fixture's have named all the topics, and reports
-// true, or until one says that some were missed.
-func (l *listener) hear(topics ...string) bool {
-	l.Helper()
-	heard := map[string]bool{}
+// announceEach sends each topic by itself. Any goroutine may call it.
+func (f *fixture) announceEach(b broker.Broker, from string, topics ...string) {
 	for _, topic := range topics {
-		heard[topic] = false
-	}
-	for left := len(heard); left > 0; {
-		n := l.next()
-		if isEmpty(n) {
-			return false
-		}
-		if n.From != l.from {
-			continue
-		}
-		for _, topic := range n.Topics {
-			if before, announced := heard[topic]; !announced {
-				l.Fatalf("heard %q, which was not announced", topic)
-			} else if !before {
-				heard[topic], left = true, left-1
-			}
-		}
-	}
-	return true
-}
-
-func (l *listener) mustHear(topics ...string) {
-	l.Helper()
-	if !l.hear(topics...) {
-		l.Fatalf("the broker dropped some of %d topics", len(topics))
-	}
-}
-
-// end returns Listen's error, once it has returned by itself.
-func (l *listener) end() error {
-	l.Helper()
-	for {
-		select {
-		case <-l.notices:
-		case err := <-l.ended:
-			if l.ctx.Err() != nil {
-				l.Fatalf("Listen did not end")
-			}
-			return err
+		if err := b.Announce(f.ctx, broker.Notice{From: from, Topics: []string{topic}}); err != nil {
+			f.Errorf("announce: %v", err)
+			return
 		}
 	}
 }
