@@ -72,7 +72,7 @@ func (s *boltStore) gather(first *request) []*request {
 }
 
 func (s *boltStore) commitGroup(group []*request) {
-	err := transact(s.db.Update, func(tx *txn) {
+	err := s.update(func(tx *txn) {
 		now, total := s.now(), 0
 		for _, r := range group {
 			for _, c := range r.changes {

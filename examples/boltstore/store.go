@@ -24,6 +24,10 @@ type boltStore struct {
 	db  *bolt.DB
 	now func() time.Time // dates receipts, and nothing else
 
+	// syncing keeps reads out during a commit. bbolt shows one to readers just
+	// before its last sync, and the contract does not allow that.
+	syncing sync.RWMutex
+
 	requests chan *request
 	closing  chan struct{}
 	stop     sync.Once
@@ -91,7 +95,15 @@ func (s *boltStore) view(ctx context.Context, fn func(*txn)) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	s.syncing.RLock()
+	defer s.syncing.RUnlock()
 	return transact(s.db.View, fn)
+}
+
+func (s *boltStore) update(fn func(*txn)) error {
+	s.syncing.Lock()
+	defer s.syncing.Unlock()
+	return transact(s.db.Update, fn)
 }
 
 // transact runs fn under db.View or db.Update.
