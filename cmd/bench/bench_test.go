@@ -10,21 +10,26 @@ import (
 	"time"
 )
 
-func TestEveryEngineRunsEveryWorkload(t *testing.T) {
+func buildReprise(t *testing.T) string {
+	t.Helper()
 	binary := filepath.Join(t.TempDir(), "reprise.exe")
 	build := exec.Command("go", "build", "-o", binary, "./cmd/reprise")
 	build.Dir = "../.."
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
+	return binary
+}
+
+func TestEveryEngineRunsEveryWorkload(t *testing.T) {
 	var out strings.Builder
 	// A round of no length is one operation for each client.
-	o := options{reprise: binary, dir: t.TempDir(), rounds: 1, dbosConnections: 2, longRunEvents: 50, sendsPerTurn: 2}
+	o := options{reprise: buildReprise(t), dir: t.TempDir(), rounds: 1, dbosConnections: 2, longRunEvents: 50, sendsPerTurn: 2, store: "sqlite", signals: 100}
 	results, err := bench(t.Context(), o, &out)
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, want := range []string{"W1, clients: 64", "W1, clients: 1", "\nreprise ", "\nDBOS ", "with 50 events", "last 10 of 100 turns", "in a run of 200"} {
+	for _, want := range []string{"W1, clients: 64", "W1, clients: 1", "\nreprise ", "\nDBOS ", "with 50 events", "last 10 of 100 turns", "in a run of 200", "100 signals to one run on sqlite"} {
 		if !strings.Contains(out.String(), want) {
 			t.Errorf("the report lacks %q:\n%s", want, out.String())
 		}
@@ -33,6 +38,9 @@ func TestEveryEngineRunsEveryWorkload(t *testing.T) {
 		if c, ok := r.(comparison); ok && c.figures[0].commits < 1 {
 			t.Errorf("reprise's commits were not counted:\n%s", out.String())
 		}
+	}
+	if strings.Contains(out.String(), "closed runs") {
+		t.Errorf("full-store ran unasked:\n%s", out.String())
 	}
 	o.only = "query"
 	if results, err := bench(t.Context(), o, &out); err != nil || len(results) != 1 {

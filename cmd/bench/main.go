@@ -1,11 +1,11 @@
 // Bench measures reprise and its peers in turn, on one machine, and checks every result.
 // Run it from this folder:
 //
-//	go run . -reprise PATH_TO_BINARY [-check] [-only WORKLOAD]
+//	go run . -reprise PATH_TO_BINARY [-check] [-only WORKLOAD] [-store STORE]
 //
 // It is a module of its own, so that reprise does not depend on its peers. A new
 // peer is a file and a line in engines. A new workload is a line in workloads,
-// and its workflow for each engine, or else a line in growthWorkloads.
+// and its workflow for each engine, or else a line in growthWorkloads or storeWorkloads.
 package main
 
 import (
@@ -32,6 +32,10 @@ type options struct {
 	only string
 	// These size the growth workloads.
 	longRunEvents, sendsPerTurn int
+	// store is a key of stores, or empty for each workload's default.
+	store string
+	// These size the store workloads.
+	signals, runs int
 }
 
 func (o options) wants(workload string) bool { return o.only == "" || o.only == workload }
@@ -43,10 +47,13 @@ func workloadNames() (names []string) {
 	for _, w := range growthWorkloads {
 		names = append(names, w.name)
 	}
+	for _, w := range storeWorkloads {
+		names = append(names, w.name)
+	}
 	return names
 }
 
-// A result is a comparison or a growth.
+// A result is the figures of a workload, and how they stand to its target.
 type result interface {
 	print(io.Writer) error
 	misses() []error
@@ -60,9 +67,13 @@ func main() {
 	flag.DurationVar(&o.length, "length", 3*time.Second, "the length of a round")
 	flag.IntVar(&o.dbosConnections, "dbos-connections", 8, "the size of DBOS's pool; the default is its own")
 	flag.StringVar(&o.only, "only", "", "run one `workload` alone: "+strings.Join(workloadNames(), ", "))
+	flag.StringVar(&o.store, "store", "", "the `store` for hosts (default postgres) and full-store (default sqlite): sqlite, postgres, mysql or mariadb.\nA server is started for the purpose, with its data in the system's temporary folder")
+	flag.IntVar(&o.signals, "signals", 5000, "signals in a round of hosts")
+	flag.IntVar(&o.runs, "runs", 1_000_000, "closed runs for full-store, which runs only if -only names it")
 	check := flag.Bool("check", false, "fail if reprise misses a target")
 	flag.Parse()
-	if o.reprise == "" || o.rounds < 1 || o.dbosConnections < 1 || flag.NArg() > 0 || !slices.ContainsFunc(workloadNames(), o.wants) {
+	_, knownStore := stores[o.store]
+	if o.reprise == "" || (o.store != "" && !knownStore) || o.signals < 1 || o.runs < 1 || o.rounds < 1 || o.dbosConnections < 1 || flag.NArg() > 0 || !slices.ContainsFunc(workloadNames(), o.wants) {
 		flag.Usage()
 		os.Exit(2)
 	}
@@ -88,6 +99,34 @@ func bench(ctx context.Context, o options, out io.Writer) (results []result, err
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(root)) }()
+	if results, err = benchEngines(ctx, root, o, out); err != nil {
+		return nil, err
+	}
+	for _, w := range storeWorkloads {
+		if !o.wants(w.name) || (w.onRequest && o.only == "") {
+			continue
+		}
+		r, err := w.onSite(ctx, root, o)
+		// What was asked for by name must not pass by being left out.
+		if errors.Is(err, errNoServer) && o.only == "" && o.store == "" {
+			fmt.Fprintf(os.Stderr, "Leaving out %s: %v\n", w.name, err)
+			continue
+		}
+		if r != nil { // Trouble in cleaning up does not spoil the figures.
+			results, err = append(results, r), errors.Join(err, r.print(out))
+		}
+		if err != nil {
+			return results, fmt.Errorf("%s: %w", w.name, err)
+		}
+	}
+	return results, nil
+}
+
+// benchEngines runs the workloads that share one instance of each engine.
+func benchEngines(ctx context.Context, root string, o options, out io.Writer) (results []result, err error) {
+	if slices.ContainsFunc(storeWorkloads, func(w storeWorkload) bool { return w.name == o.only }) {
+		return nil, nil
+	}
 	var opened []engine
 	defer func() {
 		for _, e := range opened {

@@ -26,13 +26,36 @@ type repriseEngine struct {
 }
 
 func openReprise(ctx context.Context, dir string, o options) (engine, error) {
-	module := filepath.Join(dir, "guest.wasm")
-	if out, err := exec.CommandContext(ctx, o.reprise, "build", "guest", "-o", module).CombinedOutput(); err != nil {
-		return nil, fmt.Errorf("build the guest, which is in cmd/bench: %w\n%s", err, out)
+	module, err := buildGuest(ctx, dir, o)
+	if err != nil {
+		return nil, err
 	}
+	e, err := serve(ctx, dir, "", o)
+	if err != nil {
+		return nil, err
+	}
+	if err := e.deploy(ctx, module); err != nil {
+		return nil, errors.Join(err, e.close())
+	}
+	return e, nil
+}
+
+func buildGuest(ctx context.Context, dir string, o options) (module string, _ error) {
+	module = filepath.Join(dir, "guest.wasm")
+	if out, err := exec.CommandContext(ctx, o.reprise, "build", "guest", "-o", module).CombinedOutput(); err != nil {
+		return "", fmt.Errorf("build the guest, which is in cmd/bench: %w\n%s", err, out)
+	}
+	return module, nil
+}
+
+// serve starts a host. Without a storeURL it uses SQLite in dir.
+func serve(ctx context.Context, dir, storeURL string, o options) (*repriseEngine, error) {
 	e := &repriseEngine{server: exec.Command(o.reprise, "serve", "--listen", "127.0.0.1:0", "--data", dir), logged: make(chan struct{})}
 	// A variable could point it at a real store.
 	e.server.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "REPRISE_") })
+	if storeURL != "" { // It may hold a password, so it is no argument.
+		e.server.Env = append(e.server.Env, "REPRISE_STORE="+storeURL)
+	}
 	log, err := e.server.StderrPipe()
 	if err != nil {
 		return nil, err
@@ -40,13 +63,13 @@ func openReprise(ctx context.Context, dir string, o options) (engine, error) {
 	if err := e.server.Start(); err != nil {
 		return nil, err
 	}
-	if err := e.deploy(ctx, log, module); err != nil {
+	if err := e.connect(ctx, log); err != nil {
 		return nil, errors.Join(err, e.close())
 	}
 	return e, nil
 }
 
-func (e *repriseEngine) deploy(ctx context.Context, log io.Reader, module string) (err error) {
+func (e *repriseEngine) connect(ctx context.Context, log io.Reader) (err error) {
 	listening := make(chan string, 1)
 	go func() {
 		defer close(e.logged)
@@ -66,9 +89,11 @@ func (e *repriseEngine) deploy(ctx context.Context, log io.Reader, module string
 		return ctx.Err()
 	}
 	// A retry would hide a fault.
-	if e.client, err = client.New(client.Config{Server: e.address, RetryFor: -1}); err != nil {
-		return err
-	}
+	e.client, err = client.New(client.Config{Server: e.address, RetryFor: -1})
+	return err
+}
+
+func (e *repriseEngine) deploy(ctx context.Context, module string) error {
 	wasm, err := os.ReadFile(module)
 	if err != nil {
 		return err
@@ -85,7 +110,9 @@ func (e *repriseEngine) run(ctx context.Context, workflow, input string) (output
 	return output, err
 }
 
-func (e *repriseEngine) commits(ctx context.Context) (int64, error) {
+func (e *repriseEngine) commits(ctx context.Context) (int64, error) { return e.stat(ctx, "commits") }
+
+func (e *repriseEngine) stat(ctx context.Context, name string) (int64, error) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+e.address+"/api/stats", nil)
 	if err != nil {
 		return 0, err
@@ -95,11 +122,12 @@ func (e *repriseEngine) commits(ctx context.Context) (int64, error) {
 		return 0, err
 	}
 	defer func() { _ = resp.Body.Close() }()
-	var stats struct{ Commits *int64 }
-	if json.NewDecoder(resp.Body).Decode(&stats) != nil || stats.Commits == nil {
-		return 0, fmt.Errorf("GET /api/stats gave no count of commits (%s)", resp.Status)
+	var stats map[string]json.RawMessage
+	var count int64
+	if json.NewDecoder(resp.Body).Decode(&stats) != nil || json.Unmarshal(stats[name], &count) != nil {
+		return 0, fmt.Errorf("GET /api/stats gave no count of %s (%s)", name, resp.Status)
 	}
-	return *stats.Commits, nil
+	return count, nil
 }
 
 func (e *repriseEngine) close() error {
