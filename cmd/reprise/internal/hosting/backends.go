@@ -8,7 +8,9 @@ import (
 
 	"github.com/reprise-engine/reprise/plugins/broker"
 	"github.com/reprise-engine/reprise/plugins/memory"
+	"github.com/reprise-engine/reprise/plugins/redis"
 	"github.com/reprise-engine/reprise/plugins/rpc"
+	"github.com/reprise-engine/reprise/plugins/sqlbroker"
 	"github.com/reprise-engine/reprise/plugins/sqlite"
 	"github.com/reprise-engine/reprise/plugins/store"
 )
@@ -20,6 +22,8 @@ var (
 	}
 	brokers = map[string]func(context.Context, string) (broker.Broker, error){
 		"memory": memory.Open,
+		"sql":    sqlbroker.Open,
+		"redis":  redis.Open, "rediss": redis.Open,
 	}
 )
 
