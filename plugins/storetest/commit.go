@@ -10,8 +10,10 @@ var commitCases = []Case{
 	{"NamespacesAreApart", namespacesAreApart},
 	{"PutsReplaceWholeRows", putsReplaceWholeRows},
 	{"FailedChangeWritesNothing", failedChangeWritesNothing},
+	{"FailedChangeDeletesNothing", failedChangeDeletesNothing},
 	{"FailedChangeSparesItsNeighbours", failedChangeSparesItsNeighbours},
 	{"RepeatIsAlreadyApplied", repeatIsAlreadyApplied},
+	{"EveryByteOfAnIDCounts", everyByteOfAnIDCounts},
 	{"FailedChangeCanBeSentAgain", failedChangeCanBeSentAgain},
 	{"EventsNeverChange", eventsNeverChange},
 	{"ChangesInOneCallRunInOrder", changesInOneCallRunInOrder},
@@ -83,12 +85,45 @@ func failedChangeWritesNothing(f *fixture) {
 		{store.WorkflowConflict, func(c *store.Change) { c.Workflow.Expect = 9 }},
 		{store.TaskConflict, func(c *store.Change) { c.Tasks[0].Expect = 9 }},
 		{store.RecordConflict, func(c *store.Change) { c.Records[0].Expect = 9 }},
+		{store.WorkerConflict, func(c *store.Change) { c.Fence = &store.Fence{Worker: "none", Incarnation: 1} }},
+		{store.TaskConflict, func(c *store.Change) { c.Tasks = append(c.Tasks, tasks.write("last", 9, 10).Tasks...) }},
+		{store.RecordConflict, func(c *store.Change) { c.Records = append(c.Records, records.write("last", 9, 10).Records...) }},
+		{store.RecordConflict, func(c *store.Change) {
+			c.Checks = []store.RecordCheck{{RecordKey: store.RecordKey{Kind: "kind", Key: "absent"}}, check(9).Checks[0]}
+		}},
 		{store.Rejected, func(c *store.Change) { c.Events = append(c.Events, store.Event{RunID: "other", Seq: 1}) }},
 	} {
 		c := everyRow("a", "b", 1, nil)
 		spoil.do(&c)
 		f.expect(spoil.want, c)
 		f.holds(c, false)
+	}
+}
+
+func failedChangeDeletesNothing(f *fixture) {
+	kept := everyRow("a", "b", 1, nil)
+	f.applyAll([]store.Change{kept, event("other", 1, "first")})
+	c := everyRow("a", "b", 1, nil)
+	c.Workflow.Delete, c.Worker.Delete, c.Tasks[0].Delete, c.Records[0].Delete = true, true, true, true
+	c.Runs, c.Messages, c.Events = nil, nil, event("other", 1, "again").Events
+	c.DeleteRuns, c.DeleteMessages = []string{"a"}, []store.MessageKey{{WorkflowID: "b", Seq: 1}}
+	f.expect(store.Rejected, c)
+	c.Events, c.Checks = nil, check(9).Checks
+	f.expect(store.RecordConflict, c)
+	f.holds(kept, true)
+	c.Checks = nil
+	f.apply(c)
+	f.holds(kept, false)
+}
+
+func everyByteOfAnIDCounts(f *fixture) {
+	first := f.stamp(store.Change{})
+	f.apply(first)
+	// The leading bytes are left alone, because IDs must grow with time.
+	for i := 7; i < len(first.ID); i++ {
+		c := first
+		c.ID[i] ^= 'a' ^ 'A'
+		f.apply(c)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"encoding/binary"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -85,6 +86,12 @@ func (f *fixture) expect(want store.Outcome, c store.Change) {
 func (f *fixture) apply(c store.Change) {
 	f.Helper()
 	f.expect(store.Applied, c)
+}
+
+// applyAll sends the changes in one call.
+func (f *fixture) applyAll(changes []store.Change) {
+	f.Helper()
+	f.commit(changes, slices.Repeat([]store.Outcome{store.Applied}, len(changes))...)
 }
 
 func (f *fixture) ok(err error) {

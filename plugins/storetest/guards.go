@@ -8,6 +8,7 @@ var guardCases = []Case{
 	{"GuardsSeeRowsAsTheyWere", guardsSeeRowsAsTheyWere},
 	{"FenceNeedsTheIncarnation", fenceNeedsTheIncarnation},
 	{"PollHoldsOneLiveLease", pollHoldsOneLiveLease},
+	{"GuardsNameRowsExactly", guardsNameRowsExactly},
 	{"FirstFailedGuardIsReported", firstFailedGuardIsReported},
 }
 
@@ -54,6 +55,7 @@ func checksNeedTheExpectedVersion(f *fixture) {
 	f.expect(store.RecordConflict, check(2))
 	f.apply(check(1))
 	same(f, "a checked record's version", records.versions(f, "k"), 1)
+	f.commit([]store.Change{records.write("k", 1, 2), check(1), check(2)}, store.Applied, store.RecordConflict, store.Applied)
 }
 
 func guardsSeeRowsAsTheyWere(f *fixture) {
@@ -63,6 +65,29 @@ func guardsSeeRowsAsTheyWere(f *fixture) {
 	f.expect(store.WorkerConflict, c)
 	c.Fence = &store.Fence{Worker: "w", Incarnation: 1}
 	f.apply(c)
+
+	poll := store.Fence{Worker: "w", Incarnation: 2, PollKey: "p"}
+	f.apply(claim("held", poll))
+	swap := claim("next", poll)
+	swap.Tasks = append(swap.Tasks, tasks.write("held", 1, store.Absent).Tasks...)
+	f.expect(store.PollConflict, swap)
+}
+
+func guardsNameRowsExactly(f *fixture) {
+	poll := store.Fence{Worker: "w", Incarnation: 1, PollKey: "p"}
+	f.applyAll([]store.Change{workers.write("w", store.Absent, 1), records.write("k", store.Absent, 1), claim("held", poll)})
+	for _, like := range []string{"W", "w ", "w\x00"} {
+		f.expect(store.WorkerConflict, store.Change{Fence: &store.Fence{Worker: like, Incarnation: 1}})
+	}
+	for _, like := range []string{"P", "p ", "p\x00"} {
+		f.apply(store.Change{Fence: &store.Fence{Worker: "w", Incarnation: 1, PollKey: like}})
+	}
+	for _, like := range []string{"K", "k ", "k\x00"} {
+		f.apply(store.Change{Checks: []store.RecordCheck{{RecordKey: store.RecordKey{Kind: "kind", Key: like}, Expect: store.Absent}}})
+	}
+	other := f.in(f.ns + " ")
+	other.expect(store.WorkerConflict, claim("held", poll))
+	other.applyAll([]store.Change{check(store.Absent), workers.write("w", store.Absent, 1), claim("held", poll)})
 }
 
 func fenceNeedsTheIncarnation(f *fixture) {

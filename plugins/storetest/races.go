@@ -10,6 +10,8 @@ import (
 var raceCases = []Case{
 	{"OneOfManyWritersWins", oneOfManyWritersWins},
 	{"RacingRepeatsApplyOnce", racingRepeatsApplyOnce},
+	{"RacingEventsAreInsertedOnce", racingEventsAreInsertedOnce},
+	{"CrossedWritesAllApplyWhole", crossedWritesAllApplyWhole},
 	{"RacingClaimsGiveAPollOneLease", racingClaimsGiveAPollOneLease},
 	{"NothingIsFencedAfterReplacement", nothingIsFencedAfterReplacement},
 	{"ReadsSeeWholeChangesThatReturned", readsSeeWholeChangesThatReturned},
@@ -84,6 +86,37 @@ func racingRepeatsApplyOnce(f *fixture) {
 			c = f.stamp(c)
 			race(f, other, store.AlreadyApplied, func(int) store.Change { return c })
 		}
+	}
+}
+
+func racingEventsAreInsertedOnce(f *fixture) {
+	other := f.otherHost()
+	defer func() { f.ok(other.Close()) }()
+	for round := range rounds {
+		run := strconv.Itoa(round)
+		winner := race(f, other, store.Rejected, func(i int) store.Change { return f.stamp(event(run, 1, strconv.Itoa(i))) })
+		same(f, "events", f.eventData(run), strconv.Itoa(winner))
+	}
+}
+
+// crossedWritesAllApplyWhole names two rows in both orders, which deadlocks a store that locks them as they come.
+func crossedWritesAllApplyWhole(f *fixture) {
+	other := f.otherHost()
+	defer func() { f.ok(other.Close()) }()
+	for round := range rounds {
+		var wg sync.WaitGroup
+		for i := range racers {
+			version, keys := int64(round*racers+i+1), []string{"a", "b", "a"}[i%2:]
+			c := f.stamp(tasks.write(keys[0], store.Any, version))
+			c.Tasks = append(c.Tasks, tasks.write(keys[1], store.Any, version).Tasks...)
+			wg.Go(func() {
+				if outcome := []*fixture{f, other}[i%2].try(c); outcome != store.Applied {
+					f.Errorf("a change that expects nothing gave %s", outcomeNames[outcome])
+				}
+			})
+		}
+		wg.Wait()
+		same(f, "versions of rows that are written together", tasks.versions(f, "a"), tasks.versions(f, "b")...)
 	}
 }
 

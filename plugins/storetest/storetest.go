@@ -43,7 +43,7 @@ func (c Case) Run(t T, open func() store.Store) {
 
 // Cases returns the whole suite.
 func Cases() []Case {
-	return slices.Concat(commitCases, guardCases, byteCases, runCases, taskCases, readCases, raceCases)
+	return slices.Concat(commitCases, guardCases, byteCases, runCases, taskCases, readCases, filterCases, raceCases)
 }
 
 // Run runs each case as a subtest. Each call of open must connect anew to the
