@@ -33,6 +33,10 @@ func TestMain(m *testing.M) {
 			rpc.ServeStore(openProbe)
 		case "host":
 			playHost()
+		case "version":
+			fmt.Printf("1|%s|unix|none|grpc\n", os.Args[2])
+			_, _ = fmt.Scanln()
+			os.Exit(0)
 		case "impostor":
 			fmt.Fprintln(os.Stderr, "unknown command")
 			os.Exit(2)
@@ -82,6 +86,9 @@ func eventually(t *testing.T, what string, done func() bool) {
 type probe struct {
 	store.Store
 	commits atomic.Int64
+	url     string
+	// pings is the order that Ping obeys.
+	pings atomic.Value
 }
 
 // openProbe fails with the text of the file at url, while there is one.
@@ -89,7 +96,7 @@ func openProbe(_ context.Context, url string) (store.Store, error) {
 	if text, err := os.ReadFile(url); err == nil {
 		return nil, errors.New(string(text))
 	}
-	return &probe{}, nil
+	return &probe{url: url}, nil
 }
 
 func obey(ctx context.Context, order string) error {
@@ -103,6 +110,8 @@ func obey(ctx context.Context, order string) error {
 	case "hang":
 		slog.Info("hanging")
 		<-ctx.Done()
+	case "deadlock":
+		select {}
 	case "panic":
 		panic("out of order")
 	case "log":
@@ -113,7 +122,9 @@ func obey(ctx context.Context, order string) error {
 }
 
 func (p *probe) Commit(ctx context.Context, changes []store.Change) ([]store.Result, error) {
-	p.commits.Add(1)
+	if p.commits.Add(1); changes[0].Namespace == "blab" {
+		return nil, p.blab()
+	}
 	results := make([]store.Result, len(changes))
 	for i, c := range changes {
 		results[i] = store.Result{Outcome: store.Rejected, Reason: string(c.ID[:1])}
@@ -122,12 +133,29 @@ func (p *probe) Commit(ctx context.Context, changes []store.Change) ([]store.Res
 }
 
 func (p *probe) Workflows(ctx context.Context, q store.WorkflowQuery) ([]store.Workflow, error) {
+	if order, ok := strings.CutPrefix(q.ID, "pings "); ok {
+		p.pings.Store(order)
+	}
+	if q.ID == "blab" {
+		return nil, p.blab()
+	}
 	started := strings.Join(append(os.Args, os.Environ()...), "\n")
 	return []store.Workflow{{ID: strconv.Itoa(os.Getpid()), Version: p.commits.Load(), Data: []byte(started)}}, obey(ctx, q.ID)
 }
 
-func (*probe) Ping(context.Context) error { return nil }
-func (*probe) Close() error               { return nil }
+func (p *probe) Ping(ctx context.Context) error {
+	order, _ := p.pings.Load().(string)
+	return obey(ctx, order)
+}
+
+func (*probe) Close() error { return nil }
+
+// blab gives the URL away by every route that there is.
+func (p *probe) blab() error {
+	slog.Info("logged "+p.url, "url", p.url, slog.Group("nested", "url", p.url))
+	fmt.Println("printed", p.url)
+	return errors.New("cannot reach " + p.url)
+}
 
 func report(t *testing.T, s store.Store) store.Workflow {
 	t.Helper()
@@ -145,10 +173,14 @@ func processOf(t *testing.T, pid string) *os.Process {
 	return p
 }
 
+const hostPatience = 2 * time.Second
+
 // playHost launches a probe, and prints its process ID for each line of input.
 func playHost() {
 	signal.Notify(make(chan os.Signal, 1), os.Interrupt, syscall.SIGTERM)
-	s, err := rpc.LaunchStore(context.Background(), self("probe", ""))
+	p := self("probe", "")
+	p.Patience = hostPatience
+	s, err := rpc.LaunchStore(context.Background(), p)
 	for err == nil {
 		var rows []store.Workflow
 		if rows, err = s.Workflows(context.Background(), store.WorkflowQuery{}); err == nil {
