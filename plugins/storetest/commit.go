@@ -18,6 +18,7 @@ var commitCases = []Case{
 	{"EventsNeverChange", eventsNeverChange},
 	{"ChangesInOneCallRunInOrder", changesInOneCallRunInOrder},
 	{"DeletesRemoveOnlyWhatTheyName", deletesRemoveOnlyWhatTheyName},
+	{"ClosedStoreFailsEveryCall", closedStoreFailsEveryCall},
 	{"ChangesOutliveTheConnection", changesOutliveTheConnection},
 }
 
@@ -223,6 +224,31 @@ func deletesRemoveOnlyWhatTheyName(f *fixture) {
 	same(f, "runs by a deleted attribute", f.runIDs(store.RunQuery{Attributes: []store.AttributeRange{{Name: "b", Min: "b", Max: "b"}}}))
 	f.holds(spared, true)
 }
+
+func closedStoreFailsEveryCall(f *fixture) {
+	closed := f.otherHost()
+	f.ok(closed.Close())
+	c := f.stamp(everyRow("a", "b", 1, nil))
+	for call, err := range map[string]error{
+		"Commit":        errorOf(closed.Commit(f.ctx, []store.Change{c})),
+		"Workflows":     errorOf(closed.Workflows(f.ctx, store.WorkflowQuery{Namespace: f.ns})),
+		"Runs":          errorOf(closed.Runs(f.ctx, store.RunQuery{Namespace: f.ns})),
+		"Events":        errorOf(closed.Events(f.ctx, store.EventQuery{Namespace: f.ns, RunID: "a"})),
+		"Tasks":         errorOf(closed.Tasks(f.ctx, store.TaskQuery{Namespace: f.ns})),
+		"Messages":      errorOf(closed.Messages(f.ctx, store.MessageQuery{Namespace: f.ns, WorkflowID: "b"})),
+		"Workers":       errorOf(closed.Workers(f.ctx, store.WorkerQuery{Namespace: f.ns})),
+		"Records":       errorOf(closed.Records(f.ctx, store.RecordQuery{Namespace: f.ns})),
+		"CountTasks":    errorOf(closed.CountTasks(f.ctx, store.TaskQuery{Namespace: f.ns})),
+		"CountMessages": errorOf(closed.CountMessages(f.ctx, store.MessageQuery{Namespace: f.ns, WorkflowID: "b"})),
+	} {
+		if err == nil {
+			f.Errorf("a closed store answered %s", call)
+		}
+	}
+	f.holds(c, false)
+}
+
+func errorOf[Answer any](_ Answer, err error) error { return err }
 
 func changesOutliveTheConnection(f *fixture) {
 	c := f.stamp(everyRow("a", "b", 1, []byte("data")))

@@ -10,6 +10,7 @@ import (
 
 var filterCases = []Case{
 	{"FiltersAreExactBytes", filtersAreExactBytes},
+	{"EmptyOwnersStillFilter", emptyOwnersStillFilter},
 	{"PagesResumeAfterExactBytes", pagesResumeAfterExactBytes},
 	{"EveryReadHasTheDefaultLimit", everyReadHasTheDefaultLimit},
 	{"EveryRowHoldsALargePayload", everyRowHoldsALargePayload},
@@ -42,6 +43,14 @@ func filtersAreExactBytes(f *fixture) {
 		same(f, fmt.Sprintf("the queue %q", key), f.taskIDs(store.TaskQuery{Queues: []string{f.global(key)}}), id)
 		same(f, fmt.Sprintf("the poll %q", key), f.taskIDs(store.TaskQuery{Worker: "w", PollKey: key}), id)
 	}
+}
+
+func emptyOwnersStillFilter(f *fixture) {
+	c := everyRow("a", "b", 1, nil)
+	f.apply(c)
+	f.in("").holds(c, false)
+	same(f, "events of no run", f.eventData(""))
+	same(f, "messages of no workflow", read(f, f.Messages, store.MessageQuery{Namespace: f.ns}))
 }
 
 func pagesResumeAfterExactBytes(f *fixture) {

@@ -136,6 +136,9 @@ func firstFailedGuardIsReported(f *fixture) {
 	c.Fence = &fence
 	c.Worker.Expect, c.Workflow.Expect, c.Tasks[0].Expect, c.Records[0].Expect = 9, 9, 9, 9
 	f.expect(store.WorkerConflict, c)
+	c.Runs[0].Type = randomKey(store.MaxKeyBytes + 1)
+	f.expect(store.Rejected, c)
+	c.Runs = nil
 	c.Worker = nil
 	f.expect(store.PollConflict, c)
 	c.Fence = nil

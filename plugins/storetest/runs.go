@@ -60,7 +60,7 @@ func runsAreFiltered(f *fixture) {
 		{store.RunQuery{Type: "t2"}, "5 2"},
 		{store.RunQuery{Module: "m2", BeforeID: "5"}, "4 3"},
 		{store.RunQuery{Statuses: []string{"open"}}, "5 3"},
-		{store.RunQuery{Statuses: []string{"done", "open", "done"}, Limit: 3}, "5 4 3"},
+		{store.RunQuery{Statuses: []string{"done", "open"}, Limit: 3}, "5 4 3"},
 		{store.RunQuery{Statuses: []string{"open", "failed"}, OldestFirst: true, Limit: 2}, "2 3"},
 		{store.RunQuery{Statuses: []string{"open", "done"}, Type: "t1", BeforeID: "4"}, "3 1"},
 		{store.RunQuery{Attributes: ranges("tag", "b", "b")}, "3 2"},

@@ -34,7 +34,7 @@ func (s *sharer) connect() (store.Store, error) {
 		s.store = opened
 	}
 	s.users++
-	return &share{Store: s.store, sharer: s}, nil
+	return &share{store: s.store, sharer: s}, nil
 }
 
 func (s *sharer) release() error {
@@ -48,22 +48,63 @@ func (s *sharer) release() error {
 
 // A share is one connection to a shared store.
 type share struct {
-	store.Store
+	store  store.Store
 	sharer *sharer
 
-	mu     sync.RWMutex // held for reading by each commit in flight
+	mu     sync.RWMutex // held for reading by each call in flight
 	closed bool
 }
 
 var errClosed = errors.New("the connection is closed")
 
-func (s *share) Commit(ctx context.Context, changes []store.Change) ([]store.Result, error) {
+// use makes a call unless the connection is closed.
+func use[In, Out any](ctx context.Context, s *share, call func(context.Context, In) (Out, error), in In) (none Out, _ error) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	if s.closed {
-		return nil, errClosed
+		return none, errClosed
 	}
-	return s.Store.Commit(ctx, changes)
+	return call(ctx, in)
+}
+
+func (s *share) Commit(ctx context.Context, changes []store.Change) ([]store.Result, error) {
+	return use(ctx, s, s.store.Commit, changes)
+}
+
+func (s *share) Workflows(ctx context.Context, q store.WorkflowQuery) ([]store.Workflow, error) {
+	return use(ctx, s, s.store.Workflows, q)
+}
+
+func (s *share) Runs(ctx context.Context, q store.RunQuery) ([]store.Run, error) {
+	return use(ctx, s, s.store.Runs, q)
+}
+
+func (s *share) Events(ctx context.Context, q store.EventQuery) ([]store.Event, error) {
+	return use(ctx, s, s.store.Events, q)
+}
+
+func (s *share) Tasks(ctx context.Context, q store.TaskQuery) ([]store.Task, error) {
+	return use(ctx, s, s.store.Tasks, q)
+}
+
+func (s *share) Messages(ctx context.Context, q store.MessageQuery) ([]store.Message, error) {
+	return use(ctx, s, s.store.Messages, q)
+}
+
+func (s *share) Workers(ctx context.Context, q store.WorkerQuery) ([]store.Worker, error) {
+	return use(ctx, s, s.store.Workers, q)
+}
+
+func (s *share) Records(ctx context.Context, q store.RecordQuery) ([]store.Record, error) {
+	return use(ctx, s, s.store.Records, q)
+}
+
+func (s *share) CountTasks(ctx context.Context, q store.TaskQuery) (int64, error) {
+	return use(ctx, s, s.store.CountTasks, q)
+}
+
+func (s *share) CountMessages(ctx context.Context, q store.MessageQuery) (int64, error) {
+	return use(ctx, s, s.store.CountMessages, q)
 }
 
 func (s *share) Ping(ctx context.Context) error {
@@ -72,7 +113,7 @@ func (s *share) Ping(ctx context.Context) error {
 	if s.closed {
 		return errClosed
 	}
-	return s.Store.Ping(ctx)
+	return s.store.Ping(ctx)
 }
 
 func (s *share) Close() error {

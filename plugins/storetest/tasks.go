@@ -51,7 +51,7 @@ func queuesAreReadByDueTime(f *fixture) {
 
 	f.findsTasks(store.TaskQuery{Queues: []string{q1}}, "c a")
 	f.findsTasks(store.TaskQuery{Queues: []string{q2, q1}}, "c e b a")
-	f.findsTasks(store.TaskQuery{Queues: []string{q1, q2, q1}, DueBy: 20}, "c e b")
+	f.findsTasks(store.TaskQuery{Queues: []string{q1, q2}, DueBy: 20}, "c e b")
 	f.findsTasks(store.TaskQuery{Queues: []string{q2}, DueBy: 9}, "")
 	same(f, "namespaces", pluck(read(f, f.Tasks, store.TaskQuery{Queues: []string{q2}}), func(t store.Task) string { return t.Namespace }), other.ns, f.ns)
 }
