@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"os"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/reprise-engine/reprise/plugins/broker"
@@ -53,15 +54,15 @@ func parse(t *testing.T, address string) *url.URL {
 	return u
 }
 
-// onEach runs a test for each kind of server, side by side.
+// onEach runs a test for each kind of server, all at once: they mostly wait, and
+// t.Parallel would allow only as many as there are cores.
 func onEach(t *testing.T, kinds []testdb.Kind, test func(*testing.T, testdb.Kind)) {
 	t.Parallel()
+	var wg sync.WaitGroup
 	for _, kind := range kinds {
-		t.Run(string(kind), func(t *testing.T) {
-			t.Parallel()
-			test(t, kind)
-		})
+		wg.Go(func() { t.Run(string(kind), func(t *testing.T) { test(t, kind) }) })
 	}
+	wg.Wait()
 }
 
 var (

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/reprise-engine/reprise/plugins/broker"
 )
@@ -81,9 +82,11 @@ func slowListenerHoldsUpNoOne(f *fixture) {
 	slow, quick, all := f.listen(), f.listen(), topics(5000)
 	// A batch at a time, so that a broker that polls need not poll 5,000 times.
 	for batch := range slices.Chunk(all, 100) {
-		for _, topic := range batch {
-			f.announce(topic)
+		var wg sync.WaitGroup
+		for part := range slices.Chunk(batch, 25) {
+			wg.Go(func() { f.announceEach(f.sender, f.from, part...) })
 		}
+		wg.Wait()
 		for missing := slices.Clone(batch); len(missing) > 0; {
 			heard := quick.next().Topics
 			missing = slices.DeleteFunc(missing, func(topic string) bool { return slices.Contains(heard, topic) })

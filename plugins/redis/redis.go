@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -90,6 +91,9 @@ func watch(ctx context.Context, subscription *goredis.PubSub) {
 
 func (l *link) Ping(ctx context.Context) error { return l.client.Ping(ctx).Err() }
 
+// refusals are the starts of the replies that blame the URL.
+var refusals = []string{"WRONGPASS", "NOAUTH", "NOPERM", "ERR AUTH", "ERR invalid password", "ERR DB index", "ERR unknown command"}
+
 func (l *link) Explain(err error) (text string, refused bool) {
 	text = err.Error()
 	if _, fromServer := errors.AsType[goredis.Error](err); !fromServer {
@@ -100,14 +104,7 @@ func (l *link) Explain(err error) (text string, refused bool) {
 	if l.password != "" {
 		text = strings.ReplaceAll(text, l.password, "xxxxx")
 	}
-	code, _, _ := strings.Cut(err.Error(), " ")
-	switch code {
-	case "WRONGPASS", "NOAUTH", "NOPERM":
-		return text, true
-	case "ERR":
-		return text, !goredis.IsMaxClientsError(err)
-	}
-	return text, false
+	return text, slices.ContainsFunc(refusals, func(start string) bool { return strings.HasPrefix(err.Error(), start) })
 }
 
 func (l *link) Close() error { return l.client.Close() }

@@ -64,12 +64,11 @@ func newMySQL(url string) (relay.Link, error) {
 	config.Params["autocommit"] = "1"
 	// The server should give up on a statement when the broker does.
 	config.Params["innodb_lock_wait_timeout"] = fmt.Sprint(relay.Timeout.Seconds())
-	config.Logger = &mysql.NopLogger{} // What it would print comes back as errors.
 	connector, err := mysql.NewConnector(config)
 	if err != nil {
 		return nil, err
 	}
-	return &mySQL{db: limitPool(sql.OpenDB(connector))}, nil
+	return &mySQL{db: newPool(connector)}, nil
 }
 
 func (*mySQL) MaxPayload() int { return 32_000 }

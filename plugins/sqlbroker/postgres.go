@@ -28,7 +28,7 @@ func newPostgres(url string) (relay.Link, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &postgres{config: config, db: limitPool(stdlib.OpenDB(*config))}, nil
+	return &postgres{config: config, db: newPool(stdlib.GetConnector(*config))}, nil
 }
 
 // MaxPayload is what fits NOTIFY, which takes text of less than 8,000 bytes, as base64.

@@ -4,7 +4,6 @@ package sqlbroker
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"strings"
 
@@ -17,7 +16,7 @@ import (
 func Open(ctx context.Context, url string) (broker.Broker, error) {
 	var link relay.Link
 	var err error
-	switch scheme, _, _ := strings.Cut(url, ":"); strings.ToLower(scheme) {
+	switch scheme, _, _ := strings.Cut(strings.TrimSpace(url), ":"); strings.ToLower(scheme) {
 	case "postgres", "postgresql":
 		link, err = newPostgres(url)
 	case "mysql", "mariadb":
@@ -32,12 +31,4 @@ func Open(ctx context.Context, url string) (broker.Broker, error) {
 		return nil, err
 	}
 	return relay.Open(ctx, link)
-}
-
-// limitPool leaves a connection each for a host's announcing, listening and health checks.
-func limitPool(db *sql.DB) *sql.DB {
-	const connections = 3
-	db.SetMaxOpenConns(connections)
-	db.SetMaxIdleConns(connections)
-	return db
 }
