@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/uptrace/bun/dialect"
 )
 
 type columnType int
@@ -33,39 +31,22 @@ type table struct {
 type index struct {
 	name, table, columns string
 	unlessNull           string // rows in which this column is NULL may be left out
+	onlyFor              string // queries that do not filter on this column have no use for the index
 }
 
-// A flavour is all that differs between databases.
-type flavour struct {
-	types          map[columnType]string
-	narrowSuffix   string
-	partialIndexes bool
-	// countTables counts the tables with the name that it is given.
-	countTables string
-	// lock holds off other migrations until its connection runs unlock, after
-	// a migration that succeeded, or abort.
-	lock, unlock, abort string
+// A step is one statement of a migration.
+type step struct {
+	sql   string
+	index *index // if it creates one
 }
 
-var flavours = map[dialect.Name]flavour{
-	dialect.SQLite: {
-		types:          map[columnType]string{integer: "INTEGER", shortKey: "BLOB", longKey: "BLOB", payload: "BLOB"},
-		narrowSuffix:   " WITHOUT ROWID",
-		partialIndexes: true,
-		countTables:    "SELECT count(*) FROM sqlite_schema WHERE type = 'table' AND name = ?",
-		lock:           "BEGIN IMMEDIATE",
-		unlock:         "COMMIT",
-		abort:          "ROLLBACK",
-	},
-}
-
-func (f flavour) statements(m migration) []string {
-	var out []string
+func (f flavour) steps(m migration) []step {
+	var out []step
 	for _, t := range m.tables {
-		out = append(out, f.createTable(t))
+		out = append(out, step{sql: f.createTable(t)})
 	}
 	for _, i := range m.indexes {
-		out = append(out, f.createIndex(i))
+		out = append(out, step{f.createIndex(i), &i})
 	}
 	return out
 }
@@ -82,7 +63,11 @@ func (f flavour) createTable(t table) string {
 			key = append(key, c.name)
 		}
 	}
-	sql := fmt.Sprintf("CREATE TABLE %s (%s, PRIMARY KEY (%s))", t.name, strings.Join(columns, ", "), strings.Join(key, ", "))
+	create := "CREATE TABLE"
+	if f.countIndexes != "" {
+		create += " IF NOT EXISTS"
+	}
+	sql := fmt.Sprintf("%s %s (%s, PRIMARY KEY (%s))%s", create, t.name, strings.Join(columns, ", "), strings.Join(key, ", "), f.tableSuffix)
 	if t.narrow {
 		sql += f.narrowSuffix
 	}
@@ -93,6 +78,8 @@ func (f flavour) createIndex(i index) string {
 	sql := fmt.Sprintf("CREATE INDEX %s ON %s (%s)", i.name, i.table, i.columns)
 	if i.unlessNull != "" && f.partialIndexes {
 		sql += " WHERE " + i.unlessNull + " IS NOT NULL"
+	} else if i.onlyFor != "" && f.steersByPredicate {
+		sql += " WHERE " + i.onlyFor + " IS NOT NULL"
 	}
 	return sql
 }

@@ -2,6 +2,7 @@ package schema
 
 import (
 	"context"
+	"database/sql/driver"
 	"fmt"
 
 	"github.com/uptrace/bun"
@@ -60,15 +61,15 @@ func Migrate(ctx context.Context, db *bun.DB) error {
 	defer func() { _ = conn.Close() }()
 
 	if err := f.migrateLocked(ctx, conn); err != nil {
-		// This fails only if there is no lock left to release.
-		_, _ = conn.ExecContext(context.WithoutCancel(ctx), f.abort)
+		// The lock ends with its connection, and so does any transaction.
+		_ = conn.Raw(func(any) error { return driver.ErrBadConn })
 		return err
 	}
 	return nil
 }
 
 func (f flavour) migrateLocked(ctx context.Context, conn bun.Conn) error {
-	if _, err := conn.ExecContext(ctx, f.lock); err != nil {
+	if err := f.acquire(ctx, conn); err != nil {
 		return fmt.Errorf("lock the schema: %w", err)
 	}
 	// Another process may have migrated while this one waited for the lock.
@@ -81,19 +82,52 @@ func (f flavour) migrateLocked(ctx context.Context, conn bun.Conn) error {
 			return fmt.Errorf("migrate to schema version %d: %w", version+1, err)
 		}
 	}
-	if _, err := conn.ExecContext(ctx, f.unlock); err != nil {
+	if err := execAll(ctx, conn, f.unlock); err != nil {
 		return fmt.Errorf("finish the migration: %w", err)
 	}
 	return nil
 }
 
-func (f flavour) apply(ctx context.Context, conn bun.Conn, from int) error {
-	statements := f.statements(migrations[from])
-	if from == 0 {
-		statements = append([]string{f.createTable(migrationsTable)}, statements...)
+func (f flavour) acquire(ctx context.Context, conn bun.Conn) error {
+	if err := execAll(ctx, conn, f.lock); err != nil {
+		return err
 	}
+	for locked := f.tryLock == ""; !locked; {
+		if err := conn.QueryRowContext(ctx, f.tryLock).Scan(&locked); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func execAll(ctx context.Context, conn bun.Conn, statements []string) error {
 	for _, sql := range statements {
 		if _, err := conn.ExecContext(ctx, sql); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// run takes a step, unless a migration that was cut short has taken it.
+func (f flavour) run(ctx context.Context, conn bun.Conn, s step) error {
+	if s.index != nil && f.countIndexes != "" {
+		var found int
+		if err := conn.NewRaw(f.countIndexes, s.index.table, s.index.name).Scan(ctx, &found); err != nil || found > 0 {
+			return err
+		}
+	}
+	_, err := conn.ExecContext(ctx, s.sql)
+	return err
+}
+
+func (f flavour) apply(ctx context.Context, conn bun.Conn, from int) error {
+	steps := f.steps(migrations[from])
+	if from == 0 {
+		steps = append([]step{{sql: f.createTable(migrationsTable)}}, steps...)
+	}
+	for _, s := range steps {
+		if err := f.run(ctx, conn, s); err != nil {
 			return err
 		}
 	}

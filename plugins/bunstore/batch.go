@@ -1,7 +1,7 @@
 package bunstore
 
 import (
-	"fmt"
+	"bytes"
 	"iter"
 	"slices"
 
@@ -11,11 +11,25 @@ import (
 // pending is a statement and the rows that wait to be sent with it.
 type pending struct {
 	*statement
-	action string // for errors
-	args   []any
+	args []any
+	// ordered, if set, is the table in the order of whose keys the rows are
+	// sent. New rows cannot be locked beforehand, and two hosts that insert the
+	// same ones in different orders would deadlock.
+	ordered *table
 }
 
 func (p *pending) add(args ...any) { p.args = append(p.args, args...) }
+
+// rows returns the parameters to send.
+func (p *pending) rows() []any {
+	t := p.ordered
+	if t == nil || len(p.args) <= len(t.key)+len(t.rest) {
+		return p.args
+	}
+	return slices.Concat(slices.SortedFunc(slices.Chunk(p.args, len(t.key)+len(t.rest)), func(x, y []any) int {
+		return slices.CompareFunc(x[:len(t.key)], y[:len(t.key)], func(a, b any) int { return bytes.Compare(a.([]byte), b.([]byte)) })
+	})...)
+}
 
 // guarded is the three ways to write a table whose rows have versions.
 type guarded struct{ insert, upsert, remove *pending }
@@ -29,6 +43,14 @@ func (g guarded) put(expect int64) *pending {
 	return g.upsert
 }
 
+// drop deletes a row, unless it must be absent: then it was not locked, and any
+// that is there by now belongs to a later change.
+func (g guarded) drop(expect int64, key ...any) {
+	if expect != store.Absent {
+		g.remove.add(key...)
+	}
+}
+
 // A batch gathers the rows of applied changes, to write them table by table.
 // It holds no row twice, so their order does not matter.
 type batch struct {
@@ -40,37 +62,50 @@ type batch struct {
 
 	deleteRuns, deleteAttributes, deleteEvents, deleteMessages *pending
 	deleteUnlikeRuns, runs, attributes, events, messages       *pending
+	receipts                                                   *pending
 }
 
 func newBatch(c *conn) batch {
 	b := batch{conn: c, rows: map[rowKey]struct{}{}}
 	queue := func(action string, s *statement) *pending {
-		p := &pending{statement: s, action: action}
+		s.action = action
+		p := &pending{statement: s}
 		b.all = append(b.all, p)
 		return p
 	}
+	insert := func(name string, t *table) *pending {
+		p := queue("insert "+name, t.insert())
+		p.mayRace, p.ordered = true, t
+		return p
+	}
 	versioned := func(name string, t *table) guarded {
-		return guarded{
-			remove: queue("delete "+name, t.deleteBy(len(t.key))),
-			insert: queue("insert "+name, t.insert()),
+		g := guarded{
+			remove: queue("delete "+name, t.deleteBy(c, len(t.key))),
+			insert: insert(name, t),
 			upsert: queue("write "+name, t.upsert(c.dialect, t.rest...)),
 		}
+		g.upsert.ordered = t
+		return g
 	}
+	// Receipts go first, so that of two hosts with the same change, the loser
+	// fails here and not on an event, for which the change would be rejected.
+	b.receipts = insert("receipts", receiptsTable)
 	b.workers = versioned("workers", workersTable)
 	b.workflows = versioned("workflows", workflowsTable)
 	b.tasks = versioned("tasks", tasksTable)
 	b.records = versioned("records", recordsTable)
-	b.deleteRuns = queue("delete runs", runsTable.deleteBy(2))
-	b.deleteAttributes = queue("delete attributes", attributesTable.deleteBy(2))
-	b.deleteEvents = queue("delete events", eventsTable.deleteBy(2))
-	b.deleteMessages = queue("delete messages", messagesTable.deleteBy(3))
+	b.deleteRuns = queue("delete runs", runsTable.deleteBy(c, 2))
+	b.deleteEvents = queue("delete events", eventsTable.deleteBy(c, 2))
+	b.deleteMessages = queue("delete messages", messagesTable.deleteBy(c, 3))
 	// Setting a column rewrites its index entry even if the value is the same,
 	// and that by workflow ID is on a page of its own. So a run is updated in
 	// the columns that often change, and deleted first if it differs in others.
-	unlike := runsTable.deleteBy(2)
+	unlike := runsTable.deleteBy(c, 2)
 	unlike.item = "(" + unlike.item + " AND NOT (workflow_id = ? AND type = ? AND module = ?))"
 	b.deleteUnlikeRuns = queue("replace runs", unlike)
 	b.runs = queue("write runs", runsTable.upsert(c.dialect, "status", "attributes", "data"))
+	// The run's row is locked by now, so two writers' attributes cannot mix.
+	b.deleteAttributes = queue("delete attributes", attributesTable.deleteBy(c, 2))
 	b.attributes = queue("insert attributes", attributesTable.insert())
 	b.events = queue("insert events", eventsTable.insert())
 	b.messages = queue("write messages", messagesTable.upsert(c.dialect, messagesTable.rest...))
@@ -109,12 +144,11 @@ func writtenRows(c *store.Change) iter.Seq[rowKey] {
 }
 
 // add takes in a change, after flushing any rows that it must come after.
-func (b *batch) add(c *store.Change) error {
+func (b *batch) add(c *store.Change, now int64) {
 	if b.overlaps(c) {
-		if err := b.flush(); err != nil {
-			return err
-		}
+		b.flush()
 	}
+	b.receipts.add(c.ID[:], now)
 	for row := range writtenRows(c) {
 		b.rows[row] = struct{}{}
 	}
@@ -130,7 +164,6 @@ func (b *batch) add(c *store.Change) error {
 	for _, m := range c.DeleteMessages {
 		b.deleteMessages.add(ns, []byte(m.WorkflowID), m.Seq)
 	}
-	return nil
 }
 
 func (b *batch) overlaps(c *store.Change) bool {
@@ -148,18 +181,18 @@ func (b *batch) overlaps(c *store.Change) bool {
 
 func (b *batch) addGuarded(ns any, c *store.Change) {
 	if w := c.Worker; w != nil && w.Delete {
-		b.workers.remove.add(ns, []byte(w.ID))
+		b.workers.drop(w.Expect, ns, []byte(w.ID))
 	} else if w != nil {
 		b.workers.put(w.Expect).add(ns, []byte(w.ID), w.Incarnation, blob(w.Data))
 	}
 	if w := c.Workflow; w != nil && w.Delete {
-		b.workflows.remove.add(ns, []byte(w.ID))
+		b.workflows.drop(w.Expect, ns, []byte(w.ID))
 	} else if w != nil {
 		b.workflows.put(w.Expect).add(ns, []byte(w.ID), w.Version, blob(w.Data))
 	}
 	for _, t := range c.Tasks {
 		if t.Delete {
-			b.tasks.remove.add(ns, []byte(t.RunID), []byte(t.ID))
+			b.tasks.drop(t.Expect, ns, []byte(t.RunID), []byte(t.ID))
 			continue
 		}
 		b.tasks.put(t.Expect).add(ns, []byte(t.RunID), []byte(t.ID), t.Version, []byte(t.Queue), t.DueAt,
@@ -167,7 +200,7 @@ func (b *batch) addGuarded(ns any, c *store.Change) {
 	}
 	for _, r := range c.Records {
 		if r.Delete {
-			b.records.remove.add(ns, []byte(r.Kind), []byte(r.Key))
+			b.records.drop(r.Expect, ns, []byte(r.Kind), []byte(r.Key))
 			continue
 		}
 		b.records.put(r.Expect).add(ns, []byte(r.Kind), []byte(r.Key), r.Version, intOrNull(r.DueAt), blob(r.Data))
@@ -192,20 +225,17 @@ func (b *batch) addRuns(ns any, c *store.Change) {
 	}
 }
 
-// flush writes the rows and empties the batch.
-func (b *batch) flush() error {
-	defer b.reset()
+// flush queues the rows on the connection and empties the batch.
+func (b *batch) flush() {
 	for _, p := range b.all {
-		if err := b.conn.exec(p.statement, p.args); err != nil {
-			return fmt.Errorf("%s: %w", p.action, err)
-		}
+		b.conn.exec(p.statement, p.rows())
 	}
-	return nil
+	b.reset()
 }
 
 func (b *batch) reset() {
 	clear(b.rows)
 	for _, p := range b.all {
-		p.args = slices.Delete(p.args, 0, len(p.args)) // lets go of the payloads
+		p.args = nil // the connection's queue may still hold them
 	}
 }

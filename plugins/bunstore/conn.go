@@ -4,141 +4,142 @@ import (
 	"context"
 	"database/sql"
 	"database/sql/driver"
-	"math/bits"
-	"strings"
+	"fmt"
+	"slices"
+
+	"github.com/uptrace/bun/dialect"
 )
 
-// A statement acts on any number of rows: its text is head, then item once for
-// each row with sep between, then tail. Only item has parameters, written "?".
-type statement struct {
-	head, item, sep, tail string
-}
-
-// maxStatementRows bounds the rows of one statement. Rows are sent in powers of
-// two, so that a statement is prepared in few sizes.
-const maxStatementRows = 64
-
-type sized struct {
-	*statement
-	rows int
-}
-
-// conn is the writer's connection and its prepared statements. Its calls take
-// no context, since a transaction serves many callers and none may cancel it.
+// conn is the writer's connection. Statements wait in a queue until sync, so
+// that a transaction takes two round trips: one to read and one to write.
 type conn struct {
 	db      *sql.DB
 	dialect Dialect
+	family  dialect.Name
 
 	held     *sql.Conn // nil until needed, and after a failure
-	prepared map[sized]*sql.Stmt
+	pipeline Pipeline
+	queue    []Call
+	sources  []*statement // of each call in queue
+	err      error        // met while queueing
+
+	// stepwise sends each call alone, to learn which of them fails.
+	stepwise bool
 }
 
+var control = &statement{action: "begin or end a transaction"}
+
 // transact runs body in a transaction, which it commits unless body fails.
-func (c *conn) transact(body func() error) (err error) {
-	ctx := context.Background()
+func (c *conn) transact(ctx context.Context, body func() error) error {
 	if c.held == nil {
-		if c.held, err = c.db.Conn(ctx); err != nil {
+		if err := c.connect(ctx); err != nil {
 			return err
 		}
-		c.prepared = map[sized]*sql.Stmt{}
 	}
-	if _, err := c.held.ExecContext(ctx, c.dialect.Begin()); err != nil {
-		if c.dialect.Classify(err) != Contended {
-			c.discard()
-		}
-		return err
+	for _, sql := range c.dialect.Begin() {
+		c.enqueue(control, Call{SQL: sql})
 	}
-	if err = body(); err == nil {
-		_, err = c.held.ExecContext(ctx, "COMMIT")
+	err := body()
+	if err == nil {
+		c.enqueue(control, Call{SQL: "COMMIT"})
+		err = c.sync(ctx)
 	}
 	if err != nil {
-		if _, rollbackErr := c.held.ExecContext(ctx, "ROLLBACK"); rollbackErr != nil {
-			c.discard()
-		}
+		c.abandon(ctx, err)
 	}
 	return err
 }
 
-// exec runs s for the rows whose parameters are args.
-func (c *conn) exec(s *statement, args []any) error {
-	return c.inPieces(s, args, func(stmt *sql.Stmt, args []any) error {
-		_, err := stmt.Exec(args...)
+func (c *conn) connect(ctx context.Context) (err error) {
+	if c.held, err = c.db.Conn(ctx); err != nil {
 		return err
-	})
+	}
+	server, ok := c.dialect.(Server)
+	if !ok {
+		c.pipeline = &prepared{conn: c.held, stmts: map[string]*sql.Stmt{}}
+	} else if c.pipeline, err = server.Pipeline(ctx, c.held); err != nil {
+		c.discard()
+	}
+	return err
 }
 
-// query is exec for a statement with results, each of which it gives to scan.
-func (c *conn) query(s *statement, args []any, scan func(*sql.Rows) error) error {
-	return c.inPieces(s, args, func(stmt *sql.Stmt, args []any) error {
-		rows, err := stmt.Query(args...)
-		if err != nil {
-			return err
+// abandon ends a transaction that failed with err.
+func (c *conn) abandon(ctx context.Context, err error) {
+	c.clearQueue()
+	switch classify(c.dialect, err) {
+	case Contended:
+		// If it was BEGIN that had to wait, there is nothing to roll back, and
+		// if the connection broke, the next try will find out.
+		_ = c.pipeline.Send(ctx, []Call{{SQL: "ROLLBACK"}})
+	case Refused, Duplicate:
+		if c.pipeline.Send(ctx, []Call{{SQL: "ROLLBACK"}}) != nil {
+			c.discard()
 		}
-		defer func() { _ = rows.Close() }()
-		for rows.Next() {
-			if err := scan(rows); err != nil {
-				return err
-			}
-		}
-		return rows.Err()
-	})
+	default:
+		c.discard()
+	}
 }
 
-func (c *conn) inPieces(s *statement, args []any, run func(*sql.Stmt, []any) error) error {
-	width := strings.Count(s.item, "?")
-	for len(args) > 0 {
-		rows := min(maxStatementRows, 1<<(bits.Len(uint(len(args)/width))-1))
-		stmt, err := c.prepare(sized{s, rows})
-		if err != nil {
-			return err
+// exec queues s for the rows whose parameters are args, which must not change
+// before the next sync.
+func (c *conn) exec(s *statement, args []any) { c.query(s, args, nil) }
+
+// query is exec for a statement with results. During the next sync, each row is
+// scanned into into, and then row is called.
+func (c *conn) query(s *statement, args []any, row func(), into ...any) {
+	for len(args) > 0 && c.err == nil {
+		var call Call
+		call, c.err = s.first(c.dialect, c.pipeline.Limits(), args)
+		call.Into, call.Row = into, row
+		c.enqueue(s, call)
+		args = args[len(call.Args):]
+	}
+}
+
+func (c *conn) enqueue(s *statement, call Call) {
+	c.queue, c.sources = append(c.queue, call), append(c.sources, s)
+}
+
+// sync sends the queue.
+func (c *conn) sync(ctx context.Context) error {
+	defer c.clearQueue()
+	if c.err != nil || len(c.queue) == 0 {
+		return c.err
+	}
+	if !c.stepwise {
+		err := c.pipeline.Send(ctx, c.queue)
+		if err != nil && c.dialect.Classify(err) == Duplicate {
+			c.stepwise = true
+			return errRaced
 		}
-		if err := run(stmt, args[:rows*width]); err != nil {
-			return err
+		return err
+	}
+	for i, s := range c.sources {
+		err := c.pipeline.Send(ctx, c.queue[i:i+1])
+		if err != nil && s.mayRace && c.dialect.Classify(err) == Duplicate {
+			return errRaced
+		} else if err != nil {
+			return fmt.Errorf("%s: %w", s.action, err)
 		}
-		args = args[rows*width:]
 	}
 	return nil
 }
 
-func (c *conn) prepare(s sized) (*sql.Stmt, error) {
-	if stmt, ok := c.prepared[s]; ok {
-		return stmt, nil
-	}
-	var text strings.Builder
-	for i, part := range strings.Split(s.head+strings.Repeat(s.item+s.sep, s.rows-1)+s.item+s.tail, "?") {
-		if i > 0 {
-			text.WriteString(c.dialect.Placeholder(i))
-		}
-		text.WriteString(part)
-	}
-	stmt, err := c.held.PrepareContext(context.Background(), text.String())
-	if err != nil {
-		return nil, err
-	}
-	c.prepared[s] = stmt
-	return stmt, nil
+func (c *conn) clearQueue() {
+	c.queue = slices.Delete(c.queue, 0, len(c.queue)) // lets go of the payloads
+	c.sources, c.err = c.sources[:0], nil
 }
 
-// discard closes a connection whose state is unknown, so that no reader can
-// get it from the pool with a transaction open.
+// discard closes the connection. It never goes back to the pool, where a reader
+// could get it with a transaction open, or with the writer's settings.
 func (c *conn) discard() {
-	c.closeStatements()
+	if c.held == nil {
+		return
+	}
+	if c.pipeline != nil {
+		c.pipeline.Close()
+	}
 	_ = c.held.Raw(func(any) error { return driver.ErrBadConn })
-	c.release()
-}
-
-// release gives the connection back to the pool.
-func (c *conn) release() {
-	if c.held != nil {
-		c.closeStatements()
-		_ = c.held.Close()
-		c.held = nil
-	}
-}
-
-func (c *conn) closeStatements() {
-	for _, stmt := range c.prepared {
-		_ = stmt.Close()
-	}
-	clear(c.prepared)
+	_ = c.held.Close()
+	c.held, c.pipeline = nil, nil
 }

@@ -2,14 +2,11 @@ package bunstore
 
 import (
 	"cmp"
-	"database/sql"
-	"fmt"
 	"iter"
 	"slices"
 	"strings"
 
 	"github.com/reprise-engine/reprise/plugins/store"
-	"github.com/reprise-engine/reprise/schema"
 )
 
 // A guard is what a change expects of one row, and what it makes of it.
@@ -68,36 +65,31 @@ type versionRead struct {
 // guards holds the versions of the rows that a group's guards name, as they
 // will be once the changes decided so far are written.
 type guards struct {
-	conn       *conn
-	reads      []versionRead // in the order in which every host locks tables
-	liveLeases *statement
-	versions   map[rowKey]int64
+	conn     *conn
+	reads    []versionRead // in the order in which every host locks tables
+	versions map[rowKey]int64
 }
 
 func newGuards(c *conn) guards {
 	g := guards{conn: c, versions: map[rowKey]int64{}}
 	for _, t := range []*table{workersTable, workflowsTable, tasksTable, recordsTable} {
 		version := t.rest[0]
-		g.reads = append(g.reads, versionRead{t, t.lookUp(c.dialect.ForUpdate(), version), t.lookUp("", version)})
-	}
-	g.liveLeases = &statement{
-		head: "SELECT 1 FROM " + tasksTable.name + " " + c.dialect.UseIndex(schema.TasksByWorker) + " WHERE ",
-		item: "namespace = ? AND worker = ? AND poll_key = ? AND incarnation = ? AND due_at > ?",
-		tail: " LIMIT 1",
+		g.reads = append(g.reads, versionRead{t, t.lookUp(c, c.dialect.ForUpdate(), version), t.lookUp(c, "", version)})
 	}
 	return g
 }
 
-// load reads, and locks, the rows that the group's guards name. Records that
-// are only checked are not locked, or every start of a workflow would queue on
-// its deployment.
-func (g *guards) load(group []*entry) error {
+// load queues the reads that lock the rows which the group's guards name, even
+// those written with store.Any: a lock taken later would be out of order.
+// Records that are only checked are not locked, or every start of a workflow
+// would queue on its deployment.
+func (g *guards) load(group []*entry) {
 	clear(g.versions)
 	locked, plain := map[*table][]rowKey{}, map[*table][]rowKey{}
 	for _, e := range group {
 		for guard := range guardsOf(e.Change) {
 			switch t := guard.row.table; {
-			case guard.expect == store.Any:
+			case guard.expect == store.Any && g.conn.dialect.ForUpdate() == "":
 			case t == recordsTable && guard.next == store.Any:
 				plain[t] = append(plain[t], guard.row)
 			default:
@@ -106,17 +98,12 @@ func (g *guards) load(group []*entry) error {
 		}
 	}
 	for _, r := range g.reads {
-		if err := g.read(r.table, r.plain, plain[r.table]); err != nil {
-			return err
-		}
-		if err := g.read(r.table, r.locked, locked[r.table]); err != nil {
-			return err
-		}
+		g.read(r.table, r.plain, plain[r.table])
+		g.read(r.table, r.locked, locked[r.table])
 	}
-	return nil
 }
 
-func (g *guards) read(t *table, s *statement, keys []rowKey) error {
+func (g *guards) read(t *table, s *statement, keys []rowKey) {
 	slices.SortFunc(keys, func(x, y rowKey) int {
 		return cmp.Or(strings.Compare(x.namespace, y.namespace), strings.Compare(x.a, y.a), strings.Compare(x.b, y.b))
 	})
@@ -129,46 +116,21 @@ func (g *guards) read(t *table, s *statement, keys []rowKey) error {
 	}
 	row, version := rowKey{table: t}, int64(0)
 	into := append([]any{&row.namespace, &row.a, &row.b}[:len(t.key)], &version)
-	err := g.conn.query(s, args, func(rows *sql.Rows) error {
-		err := rows.Scan(into...)
-		g.versions[row] = version
-		return err
-	})
-	if err != nil {
-		return fmt.Errorf("read versions in %s: %w", t.name, err)
-	}
-	return nil
+	g.conn.query(s, args, func() { g.versions[row] = version }, into...)
 }
 
-// check returns store.Applied if all of a change's guards hold.
-func (g *guards) check(c *store.Change) (store.Outcome, error) {
-	outcome := store.Applied
+// check returns store.Applied if all the versions that a change expects hold.
+func (g *guards) check(c *store.Change) store.Outcome {
+	// Absent and Any are not incarnations that a fence could hold on to.
+	if c.Fence != nil && c.Fence.Incarnation <= 0 {
+		return store.WorkerConflict
+	}
 	for guard := range guardsOf(c) {
 		if guard.expect != store.Any && guard.expect != g.versions[guard.row] {
-			outcome = guard.conflict
-			break
+			return guard.conflict
 		}
 	}
-	f := c.Fence
-	if f == nil || outcome == store.WorkerConflict {
-		return outcome, nil
-	}
-	// Absent and Any are not incarnations that a fence could hold on to.
-	if f.Incarnation <= 0 {
-		return store.WorkerConflict, nil
-	}
-	if f.PollKey == "" {
-		return outcome, nil
-	}
-	args := []any{[]byte(c.Namespace), []byte(f.Worker), []byte(f.PollKey), f.Incarnation, f.Now}
-	err := g.conn.query(g.liveLeases, args, func(*sql.Rows) error {
-		outcome = store.PollConflict
-		return nil
-	})
-	if err != nil {
-		return 0, fmt.Errorf("look for a poll's lease: %w", err)
-	}
-	return outcome, nil
+	return store.Applied
 }
 
 // advance shows an applied change to the guards of those that follow it.

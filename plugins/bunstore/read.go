@@ -3,8 +3,11 @@ package bunstore
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/uptrace/bun"
+	"github.com/uptrace/bun/dialect"
 
 	"github.com/reprise-engine/reprise/plugins/store"
 )
@@ -15,11 +18,7 @@ type selection struct{ *bun.SelectQuery }
 
 // from starts a selection that uses the index, or the primary key if it is "".
 func (s *Store) from(t *table, index string) selection {
-	expr := t.name + " AS t"
-	if index != "" {
-		expr += " " + s.dialect.UseIndex(index)
-	}
-	return selection{s.db.NewSelect().TableExpr(expr)}
+	return selection{s.db.NewSelect().TableExpr(t.name + " AS t " + s.dialect.UseIndex(index))}
 }
 
 // where adds a condition on a key, even an empty one.
@@ -61,6 +60,8 @@ func (q selection) anyOf(column string, keys []string) selection {
 func (q selection) after(first, second, fixed, afterFirst, afterSecond string) selection {
 	switch {
 	case afterFirst == "" && afterSecond == "":
+	case fixed == "" && q.Dialect().Name() == dialect.MySQL: // which does not seek to a row value
+		q.Where(first+" > ?0 OR "+first+" = ?0 AND "+second+" > ?1", []byte(afterFirst), []byte(afterSecond))
 	case fixed == "":
 		q.Where("("+first+", "+second+") > (?, ?)", []byte(afterFirst), []byte(afterSecond))
 	case fixed == afterFirst:
@@ -79,18 +80,55 @@ func (q selection) page(order string, limit int) *bun.SelectQuery {
 	return q.OrderExpr(order).Limit(int64(limit))
 }
 
+// merge returns the first rows, in order, of those that have any of the keys.
+// page reads them for some of the keys, and selects the order's column.
+func (s *Store) merge(keys []string, order string, limit int, page func(keys []string) *bun.SelectQuery) *bun.SelectQuery {
+	if s.db.Dialect().Name() == dialect.SQLite {
+		return page(keys)
+	}
+	// Only SQLite stops reading each key's rows at the limit. The others would
+	// sort a whole backlog.
+	var pages []any
+	for key := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(keys))), 1) {
+		pages = append(pages, page(key))
+	}
+	union := strings.Repeat("(?) UNION ALL ", len(pages)-1) + "(?)"
+	return selection{s.db.NewSelect().TableExpr("("+union+") AS pages", pages...)}.page(order, limit).ColumnExpr("*")
+}
+
+// thenByKey joins a table as t, by its primary key, to what has been read
+// before. Left to choose, a database might start from the table instead.
+func (s *Store) thenByKey(t *table) string {
+	join := "CROSS JOIN "
+	if s.db.Dialect().Name() == dialect.MySQL {
+		join = "STRAIGHT_JOIN "
+	}
+	return join + t.name + " AS t " + s.dialect.UseIndex("")
+}
+
 // readPage scans models and converts them until the page is full. Besides a
 // row, convert returns the size of its Data.
 func readPage[Model, Row any](ctx context.Context, s *Store, what string, q *bun.SelectQuery, convert func(*Model) (Row, int, error)) ([]Row, error) {
 	var page []Row
-	err := Retry(ctx, s.dialect, func() error {
+	err := s.watchdog.retry(ctx, func(ctx context.Context) error {
 		page = nil
+		hangUp := func() {}
+		if _, ok := s.dialect.(Server); ok {
+			ctx, hangUp = context.WithCancel(ctx)
+			defer hangUp()
+		}
 		rows, err := q.Rows(ctx)
 		if err != nil {
 			return err
 		}
 		defer func() { _ = rows.Close() }()
-		for size := 0; size < store.PageBytes && rows.Next(); {
+		for size := 0; rows.Next(); {
+			if size >= store.PageBytes {
+				// Closing the rows would read them all, perhaps gigabytes. A new
+				// connection costs little beside a full page.
+				hangUp()
+				return nil
+			}
 			var model Model
 			if err := s.db.ScanRow(ctx, rows, &model); err != nil {
 				return err
@@ -112,7 +150,7 @@ func readPage[Model, Row any](ctx context.Context, s *Store, what string, q *bun
 func (s *Store) count(ctx context.Context, what string, q selection) (int64, error) {
 	var n int64
 	q.ColumnExpr("count(*)")
-	if err := Retry(ctx, s.dialect, func() error { return q.Scan(ctx, &n) }); err != nil {
+	if err := s.watchdog.retry(ctx, func(ctx context.Context) error { return q.Scan(ctx, &n) }); err != nil {
 		return 0, fmt.Errorf("count %s: %w", what, err)
 	}
 	return n, nil

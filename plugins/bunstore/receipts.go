@@ -1,8 +1,7 @@
 package bunstore
 
 import (
-	"database/sql"
-	"fmt"
+	"context"
 	"strconv"
 	"time"
 
@@ -22,79 +21,71 @@ const (
 // receipts remembers which changes were applied. It prunes only in a
 // transaction that writes anyway, so a store that is only read never changes.
 type receipts struct {
-	conn                            *conn
-	lookUp, insert, oldest, deleter *statement
+	conn                          *conn
+	lookUp, oldest, lock, deleter *statement
 
 	applied    map[[16]byte]bool // of the group in hand
 	now        int64
-	added      []any
 	untilPrune int
 }
 
 func newReceipts(c *conn) receipts {
-	name := receiptsTable.name
-	return receipts{
+	from := c.byKey(receiptsTable)
+	among := func(action, head, tail string) *statement {
+		return &statement{action: action, head: head + " WHERE id IN (", item: "?", sep: ", ", tail: ")" + tail}
+	}
+	r := receipts{
 		conn:   c,
-		lookUp: &statement{head: "SELECT id FROM " + name + " WHERE id IN (", item: "?", sep: ", ", tail: ")"},
-		insert: receiptsTable.insert(),
+		lookUp: among("read receipts", "SELECT id FROM "+from, ""),
 		oldest: &statement{
-			head: "SELECT max(id) FROM (SELECT id, applied_at FROM " + name + " ORDER BY id LIMIT " + strconv.Itoa(pruneRows) + ") AS oldest WHERE ",
-			item: "applied_at < ?",
+			action: "find old receipts",
+			head:   "SELECT id FROM (SELECT id, applied_at FROM " + from + " ORDER BY id LIMIT " + strconv.Itoa(pruneRows) + ") AS oldest WHERE ",
+			item:   "applied_at < ?",
 		},
-		deleter: &statement{head: "DELETE FROM " + name + " WHERE ", item: "id <= ? AND applied_at < ?"},
+		deleter: among("prune receipts", c.deleteFrom(receiptsTable), ""),
 		applied: map[[16]byte]bool{},
 	}
+	if forUpdate := c.dialect.ForUpdate(); forUpdate != "" {
+		// Every host prunes from the same end, and none should wait for another.
+		r.lock = among("lock old receipts", "SELECT id FROM "+from, " "+forUpdate+" SKIP LOCKED")
+	}
+	return r
 }
 
-// load finds out which of the group's changes were applied before.
-func (r *receipts) load(group []*entry) error {
+// load queues the read of which of the group's changes were applied before.
+func (r *receipts) load(group []*entry) {
 	clear(r.applied)
-	r.added, r.now = r.added[:0], time.Now().UnixMicro()
+	r.now = time.Now().UnixMicro()
 	ids := make([]any, len(group))
 	for i, e := range group {
 		ids[i] = e.ID[:]
 	}
-	err := r.conn.query(r.lookUp, ids, func(rows *sql.Rows) error {
-		var raw []byte
-		if err := rows.Scan(&raw); err != nil {
-			return err
-		}
-		r.applied[[16]byte(raw)] = true
-		return nil
-	})
-	if err != nil {
-		return fmt.Errorf("read receipts: %w", err)
-	}
-	return nil
+	var id string
+	r.conn.query(r.lookUp, ids, func() { r.applied[[16]byte([]byte(id))] = true }, &id)
 }
 
 func (r *receipts) has(id [16]byte) bool { return r.applied[id] }
 
-func (r *receipts) add(id [16]byte) {
-	r.applied[id] = true
-	r.added = append(r.added, id[:], r.now)
-	r.untilPrune--
-}
+func (r *receipts) advance(c *store.Change) { r.applied[c.ID] = true }
 
-// flush writes the receipts that were added.
-func (r *receipts) flush() error {
-	if err := r.conn.exec(r.insert, r.added); err != nil {
-		return fmt.Errorf("write receipts: %w", err)
-	}
-	for ; r.untilPrune < 0 && len(r.added) > 0; r.untilPrune += pruneEvery {
-		if err := r.prune(); err != nil {
-			return fmt.Errorf("prune receipts: %w", err)
+// prune counts receipts as added, and deletes old ones when their turn is due.
+func (r *receipts) prune(ctx context.Context, added int) error {
+	for r.untilPrune -= added; added > 0 && r.untilPrune < 0; r.untilPrune += pruneEvery {
+		ids, err := r.ids(ctx, r.oldest, []any{r.now - receiptAge.Microseconds()})
+		if err == nil && r.lock != nil {
+			ids, err = r.ids(ctx, r.lock, ids)
 		}
+		if err != nil {
+			return err
+		}
+		r.conn.exec(r.deleter, ids)
 	}
 	return nil
 }
 
-func (r *receipts) prune() error {
-	cutoff := r.now - receiptAge.Microseconds()
-	var last []byte
-	err := r.conn.query(r.oldest, []any{cutoff}, func(rows *sql.Rows) error { return rows.Scan(&last) })
-	if err != nil || last == nil {
-		return err
-	}
-	return r.conn.exec(r.deleter, []any{last, cutoff})
+func (r *receipts) ids(ctx context.Context, s *statement, args []any) (ids []any, err error) {
+	var id string
+	r.conn.query(s, args, func() { ids = append(ids, []byte(id)) }, &id)
+	err = r.conn.sync(ctx)
+	return ids, err
 }

@@ -16,17 +16,18 @@ func (s *Store) Runs(ctx context.Context, q store.RunQuery) ([]store.Run, error)
 	if q.OldestFirst {
 		direction = " ASC"
 	}
-	sel, id, sorts := s.searchRuns(q)
-	sel.where("t.namespace = ?", q.Namespace).filter("t.id = ?", q.ID).
-		filter("t.workflow_id = ?", q.WorkflowID).filter("t.type = ?", q.Type).
-		filter("t.module = ?", q.Module).anyOf("t.status", q.Statuses).
-		filter(id+" > ?", q.AfterID).filter(id+" < ?", q.BeforeID)
-	page := sel.page(id+direction, q.Limit)
+	page, sorts := s.selectRuns(q, direction)
 	if sorts {
 		// Sort the IDs alone, so that no payload is read that the page has no
 		// room for.
-		page = s.from(runsTable, "").where("t.namespace = ?", q.Namespace).
-			Where("t.id IN (SELECT id FROM (?) AS page)", page.ColumnExpr("t.id")).OrderExpr("t.id" + direction)
+		ids := s.merge(q.Statuses, "id"+direction, q.Limit, func(statuses []string) *bun.SelectQuery {
+			q := q
+			q.Statuses = statuses
+			page, _ := s.selectRuns(q, direction)
+			return page.ColumnExpr("t.id")
+		})
+		page = s.db.NewSelect().TableExpr("(?) AS page", ids).Join(s.thenByKey(runsTable)).
+			Where("t.namespace = ? AND t.id = page.id", []byte(q.Namespace)).OrderExpr("page.id" + direction)
 	}
 	return readPage(ctx, s, "runs", page.ColumnExpr("t.*"), func(m *schema.Run) (store.Run, int, error) {
 		attributes, err := decodeAttributes(m.Attributes)
@@ -35,6 +36,15 @@ func (s *Store) Runs(ctx context.Context, q store.RunQuery) ([]store.Run, error)
 			Status: string(m.Status), Module: string(m.Module), Attributes: attributes, Data: m.Data,
 		}, len(m.Data), err
 	})
+}
+
+func (s *Store) selectRuns(q store.RunQuery, direction string) (page *bun.SelectQuery, sorts bool) {
+	sel, id, sorts := s.searchRuns(q)
+	sel.where("t.namespace = ?", q.Namespace).filter("t.id = ?", q.ID).
+		filter("t.workflow_id = ?", q.WorkflowID).filter("t.type = ?", q.Type).
+		filter("t.module = ?", q.Module).anyOf("t.status", q.Statuses).
+		filter(id+" > ?", q.AfterID).filter(id+" < ?", q.BeforeID)
+	return sel.page(id+direction, q.Limit), sorts
 }
 
 // searchRuns picks the index that is likely to hold the fewest candidates, and
@@ -50,7 +60,7 @@ func (s *Store) searchRuns(q store.RunQuery) (sel selection, id string, sorts bo
 	case q.WorkflowID != "":
 		sel = s.from(runsTable, schema.RunsByWorkflow)
 	case exact >= 0:
-		sel = selection{s.attributesByValue().Join("CROSS JOIN " + runsTable.name + " AS t")}
+		sel = selection{s.attributesByValue().Join(s.thenByKey(runsTable))}
 		sel.where("a.namespace = ?", q.Namespace).where("a.name = ?", rest[exact].Name).where("a.value = ?", rest[exact].Min).
 			Where("t.id = a.run_id")
 		id, rest = "a.run_id", slices.Concat(rest[:exact], rest[exact+1:])

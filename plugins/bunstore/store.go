@@ -3,8 +3,8 @@
 //
 // One goroutine writes, on a connection of its own. It takes every change that
 // is waiting, reads the versions that their guards name, decides each change
-// in memory, and writes the winners with prepared statements of many rows, all
-// in one transaction. Reads use the pool's other connections.
+// in memory, and writes the winners with statements of many rows, all in one
+// transaction of two round trips. Reads use the pool's other connections.
 package bunstore
 
 import (
@@ -22,8 +22,9 @@ var errClosed = errors.New("the store is closed")
 
 // Store is a store.Store on a SQL database.
 type Store struct {
-	db      *bun.DB
-	dialect Dialect
+	db       *bun.DB
+	dialect  Dialect
+	watchdog *watchdog
 
 	mu      sync.RWMutex // held for reading to send on queue, and for writing to close it
 	closed  bool
@@ -37,21 +38,22 @@ var _ store.Store = (*Store)(nil)
 // two connections. Closing the store closes db.
 func New(db *bun.DB, d Dialect) *Store {
 	s := &Store{
-		db:      db,
-		dialect: d,
-		queue:   make(chan *request, maxGroupChanges),
-		stopped: make(chan struct{}),
+		db:       db,
+		dialect:  d,
+		watchdog: &watchdog{dialect: d},
+		queue:    make(chan *request, maxGroupChanges),
+		stopped:  make(chan struct{}),
 	}
 	go func() {
 		defer close(s.stopped)
-		newWriter(db.DB, d).run(s.queue)
+		newWriter(db, s.watchdog).run(s.queue)
 	}()
 	return s
 }
 
 // Ping implements store.Store.
 func (s *Store) Ping(ctx context.Context) error {
-	return Retry(ctx, s.dialect, func() error {
+	return s.watchdog.retry(ctx, func(ctx context.Context) error {
 		_, err := schema.Version(ctx, s.db)
 		return err
 	})

@@ -3,6 +3,8 @@ package bunstore
 import (
 	"slices"
 	"strings"
+
+	"github.com/uptrace/bun/dialect"
 )
 
 // A table builds the statements of the write path. Parameters are bound in the
@@ -52,13 +54,28 @@ func (t *table) upsert(d Dialect, columns ...string) *statement {
 }
 
 // deleteBy deletes rows by the first n columns of their key.
-func (t *table) deleteBy(n int) *statement {
-	return matching("DELETE FROM "+t.name, t.key[:n], "")
+func (t *table) deleteBy(c *conn, n int) *statement {
+	return matching(c.deleteFrom(t), t.key[:n], "")
 }
 
 // lookUp reads the key and the given columns of rows, by key.
-func (t *table) lookUp(tail string, columns ...string) *statement {
-	return matching("SELECT "+strings.Join(slices.Concat(t.key, columns), ", ")+" FROM "+t.name, t.key, " "+tail)
+func (t *table) lookUp(c *conn, tail string, columns ...string) *statement {
+	s := matching("SELECT "+strings.Join(slices.Concat(t.key, columns), ", ")+" FROM "+c.byKey(t), t.key, " "+tail)
+	s.action = "read " + t.name
+	return s
+}
+
+// byKey names a table that is to be searched by its primary key, even when it
+// is small: a scan that locks would wait for rows that it has no use for.
+func (c *conn) byKey(t *table) string {
+	return strings.TrimSpace(t.name + " " + c.dialect.UseIndex(""))
+}
+
+func (c *conn) deleteFrom(t *table) string {
+	if c.family == dialect.MySQL { // only this form of DELETE takes a hint
+		return "DELETE " + t.name + " FROM " + c.byKey(t)
+	}
+	return "DELETE FROM " + t.name
 }
 
 // matching spells out its alternatives because SQLite answers a list of row
@@ -67,7 +84,7 @@ func matching(head string, columns []string, tail string) *statement {
 	return &statement{
 		head: head + " WHERE ",
 		item: "(" + strings.Join(columns, " = ? AND ") + " = ?)",
-		sep:  " OR ",
+		sep:  anyKey,
 		tail: tail,
 	}
 }

@@ -3,6 +3,8 @@ package bunstore
 import (
 	"context"
 
+	"github.com/uptrace/bun"
+
 	"github.com/reprise-engine/reprise/plugins/store"
 	"github.com/reprise-engine/reprise/schema"
 )
@@ -14,8 +16,11 @@ func (s *Store) Tasks(ctx context.Context, q store.TaskQuery) ([]store.Task, err
 	if len(q.Queues) > 1 {
 		// Merge the queues by their keys alone, so that no payload is read
 		// that the page has no room for.
-		page = s.db.NewSelect().TableExpr("(?) AS page", page.ColumnExpr("namespace, run_id, id, due_at")).
-			Join("CROSS JOIN " + tasksTable.name + " AS t").
+		keys := s.merge(q.Queues, order, q.Limit, func(queues []string) *bun.SelectQuery {
+			sel, _ := s.selectTasks(store.TaskQuery{Queues: queues, DueBy: q.DueBy})
+			return sel.page(order, q.Limit).ColumnExpr("namespace, run_id, id, due_at")
+		})
+		page = s.db.NewSelect().TableExpr("(?) AS page", keys).Join(s.thenByKey(tasksTable)).
 			Where("t.namespace = page.namespace AND t.run_id = page.run_id AND t.id = page.id").
 			OrderExpr("page.due_at")
 	}

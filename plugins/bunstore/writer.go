@@ -2,28 +2,31 @@ package bunstore
 
 import (
 	"context"
-	"database/sql"
 	"fmt"
+
+	"github.com/uptrace/bun"
 
 	"github.com/reprise-engine/reprise/plugins/store"
 )
 
 // A writer applies groups of changes. One goroutine owns it.
 type writer struct {
+	watchdog *watchdog
 	conn     *conn
 	guards   guards
-	batch    batch
+	leases   leases
 	receipts receipts
+	batch    batch
 }
 
-func newWriter(db *sql.DB, d Dialect) *writer {
-	c := &conn{db: db, dialect: d}
-	return &writer{conn: c, guards: newGuards(c), batch: newBatch(c), receipts: newReceipts(c)}
+func newWriter(db *bun.DB, w *watchdog) *writer {
+	c := &conn{db: db.DB, dialect: w.dialect, family: db.Dialect().Name()}
+	return &writer{watchdog: w, conn: c, guards: newGuards(c), leases: newLeases(c), receipts: newReceipts(c), batch: newBatch(c)}
 }
 
 // run answers requests until queue is closed and empty.
 func (w *writer) run(queue <-chan *request) {
-	defer w.conn.release()
+	defer w.conn.discard()
 	for first := range queue {
 		requests := gather(first, queue)
 		var group []*entry
@@ -47,12 +50,17 @@ func (w *writer) run(queue <-chan *request) {
 // database refuses is halved until the culprit is alone: that is rare, whereas
 // a savepoint would be paid for by every change.
 func (w *writer) commit(group []*entry) {
-	err := Retry(context.Background(), w.conn.dialect, func() error {
-		return w.conn.transact(func() error { return w.apply(group) })
+	w.conn.stepwise = false
+	// A transaction serves many callers, and none of them may cancel it. If it
+	// is lost at COMMIT, the next try learns its outcome from the receipts.
+	err := w.watchdog.retry(context.Background(), func(ctx context.Context) error {
+		return w.conn.transact(ctx, func() error { return w.apply(ctx, group) })
 	})
-	switch {
-	case err == nil:
-	case w.conn.dialect.Classify(err) != Refused:
+	if err == nil {
+		return
+	}
+	switch fault := classify(w.conn.dialect, err); {
+	case fault != Refused && fault != Duplicate:
 		for _, e := range group {
 			e.err = fmt.Errorf("commit: %w", err)
 		}
@@ -64,19 +72,20 @@ func (w *writer) commit(group []*entry) {
 	}
 }
 
-// apply decides and writes a group, within a transaction.
-func (w *writer) apply(group []*entry) error {
+// apply decides a group and queues its writes, within a transaction.
+func (w *writer) apply(ctx context.Context, group []*entry) error {
 	defer w.batch.reset()
-	if err := w.guards.load(group); err != nil {
+	w.guards.load(group)
+	w.leases.load(group)
+	// Receipts are read last, so that a change that another host was still
+	// committing is seen as applied, not as a conflict.
+	w.receipts.load(group)
+	if err := w.conn.sync(ctx); err != nil {
 		return err
 	}
-	// Receipts are read under the rows' locks, so that a change that another
-	// host was still committing is seen as applied, not as a conflict.
-	if err := w.receipts.load(group); err != nil {
-		return err
-	}
+	applied := 0
 	for _, e := range group {
-		outcome, err := w.decide(e.Change)
+		outcome, err := w.decide(ctx, e.Change)
 		if err != nil {
 			return err
 		}
@@ -84,27 +93,30 @@ func (w *writer) apply(group []*entry) error {
 		if outcome != store.Applied {
 			continue
 		}
+		applied++
 		w.guards.advance(e.Change)
-		w.receipts.add(e.ID)
-		if err := w.batch.add(e.Change); err != nil {
-			return err
-		}
+		w.leases.advance(e.Change)
+		w.receipts.advance(e.Change)
+		w.batch.add(e.Change, w.receipts.now)
 	}
-	if err := w.batch.flush(); err != nil {
+	if err := w.receipts.prune(ctx, applied); err != nil {
 		return err
 	}
-	return w.receipts.flush()
+	w.batch.flush()
+	return nil
 }
 
-func (w *writer) decide(c *store.Change) (store.Outcome, error) {
+func (w *writer) decide(ctx context.Context, c *store.Change) (store.Outcome, error) {
 	if w.receipts.has(c.ID) {
 		return store.AlreadyApplied, nil
 	}
-	if c.Fence != nil && c.Fence.PollKey != "" {
-		// This guard searches the tasks, so it must see earlier changes' rows.
-		if err := w.batch.flush(); err != nil {
-			return 0, err
-		}
+	outcome := w.guards.check(c)
+	if outcome == store.WorkerConflict {
+		return outcome, nil
 	}
-	return w.guards.check(c)
+	held, err := w.leases.held(ctx, c, &w.batch)
+	if held {
+		outcome = store.PollConflict
+	}
+	return outcome, err
 }

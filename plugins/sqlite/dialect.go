@@ -13,10 +13,16 @@ import (
 type dialect struct{}
 
 // Begin takes the write lock at once, so that no row needs one of its own.
-func (dialect) Begin() string               { return "BEGIN IMMEDIATE" }
-func (dialect) ForUpdate() string           { return "" }
-func (dialect) Placeholder(int) string      { return "?" }
-func (dialect) UseIndex(name string) string { return "INDEXED BY " + name }
+func (dialect) Begin() []string        { return []string{"BEGIN IMMEDIATE"} }
+func (dialect) ForUpdate() string      { return "" }
+func (dialect) Placeholder(int) string { return "?" }
+
+func (dialect) UseIndex(name string) string {
+	if name == "" {
+		return ""
+	}
+	return "INDEXED BY " + name
+}
 
 func (dialect) Upsert(key, columns []string) string {
 	set := make([]string, len(columns))

@@ -112,7 +112,7 @@ func mysqlTimeout(settings map[string]string) (time.Duration, error) {
 		text = seconds + "s"
 	}
 	if text == "" {
-		return connectTimeout, nil
+		return ConnectTimeout, nil
 	}
 	timeout, err := time.ParseDuration(text)
 	if err != nil || timeout <= 0 {

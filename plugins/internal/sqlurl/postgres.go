@@ -62,7 +62,7 @@ func parsePostgres(url string) (*pgx.ConnConfig, error) {
 		config.Password = password
 	}
 	if config.ConnectTimeout == 0 {
-		config.ConnectTimeout = connectTimeout
+		config.ConnectTimeout = ConnectTimeout
 	}
 	if config.RuntimeParams["application_name"] == "" {
 		config.RuntimeParams["application_name"] = "reprise"

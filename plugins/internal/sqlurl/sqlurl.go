@@ -12,9 +12,9 @@ import (
 	"time"
 )
 
-// connectTimeout bounds the making of a connection, unless the URL says
+// ConnectTimeout bounds the making of a connection, unless the URL says
 // otherwise.
-const connectTimeout = 5 * time.Second
+const ConnectTimeout = 5 * time.Second
 
 var (
 	errUnescaped = errors.New("its password or a parameter has a character that must be escaped: write @ as %40, / as %2F, ? as %3F, # as %23 and % as %25")

@@ -1,0 +1,131 @@
+// Package sqlpool is what the stores on database servers share: a pool whose
+// failures to connect say what to do, and the order of opening.
+package sqlpool
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"time"
+
+	"github.com/uptrace/bun"
+
+	"github.com/reprise-engine/reprise/plugins/bunstore"
+	"github.com/reprise-engine/reprise/plugins/internal/sqlurl"
+	"github.com/reprise-engine/reprise/plugins/store"
+	"github.com/reprise-engine/reprise/schema"
+)
+
+const (
+	// maxConnections is the writer's and those of the readers.
+	maxConnections = 1 + 8
+	// probeTimeout is short, as requests wait for it. A URL that allows longer
+	// than usual to connect allows as long for a probe.
+	probeTimeout = 1500 * time.Millisecond
+)
+
+// Connector makes the connections of a pool.
+type Connector struct {
+	driver.Connector
+	// Server names the server in errors.
+	Server string
+	// Timeout bounds the making of a connection.
+	Timeout time.Duration
+	// Explain is given a failure to connect. If it is the server's own answer,
+	// Explain returns it as a ConnectError, and otherwise nil.
+	Explain func(error) *ConnectError
+}
+
+// ConnectError is a failure to connect.
+type ConnectError struct {
+	// Advice says what is wrong, and what to do.
+	Advice string
+	// Passing is set if waiting may help.
+	Passing bool
+
+	server string
+	silent bool
+	cause  error
+}
+
+func (e *ConnectError) Error() string {
+	return fmt.Sprintf("connect to %s: %s (%v)", e.server, e.Advice, e.cause)
+}
+
+// Connect implements driver.Connector. Its errors are of type *ConnectError.
+func (c *Connector) Connect(ctx context.Context) (driver.Conn, error) {
+	ctx, cancel := context.WithTimeout(ctx, c.Timeout)
+	defer cancel()
+	conn, err := c.Connector.Connect(ctx)
+	if err == nil {
+		return conn, nil
+	}
+	e := c.Explain(err)
+	if e == nil {
+		e = &ConnectError{Advice: "no answer: check that the server is running, and the host and port in the URL", Passing: true, silent: true}
+	}
+	e.server, e.cause = c.Server, err
+	return nil, e
+}
+
+// Probe implements bunstore.Server. Even a refusal shows that the server lives.
+func (c *Connector) Probe() error {
+	timeout := probeTimeout
+	if c.Timeout > sqlurl.ConnectTimeout {
+		timeout = c.Timeout
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
+	defer cancel()
+	conn, err := c.Connect(ctx)
+	if err == nil {
+		_ = conn.Close()
+	} else if e, ok := errors.AsType[*ConnectError](err); ok && e.silent {
+		return err
+	}
+	return nil
+}
+
+// Classify knows the errors that are not a server's own.
+func Classify(err error) bunstore.Fault {
+	// Once the store is open, even a refused password is something to wait out.
+	if _, ok := errors.AsType[*ConnectError](err); ok {
+		return bunstore.Unavailable
+	}
+	if _, ok := errors.AsType[net.Error](err); ok {
+		return bunstore.Lost
+	}
+	for _, lost := range []error{driver.ErrBadConn, sql.ErrConnDone, io.EOF, io.ErrUnexpectedEOF} {
+		if errors.Is(err, lost) {
+			return bunstore.Lost
+		}
+	}
+	return bunstore.Unexpected
+}
+
+// Open connects, has ready check the server and wrap the pool, and migrates.
+func Open(ctx context.Context, c *Connector, d bunstore.Server, ready func(context.Context, *sql.DB) (*bun.DB, error)) (store.Store, error) {
+	pool := sql.OpenDB(c)
+	pool.SetMaxOpenConns(maxConnections)
+	pool.SetMaxIdleConns(maxConnections)
+	var db *bun.DB
+	err := bunstore.Retry(ctx, d, func() (err error) {
+		if db, err = ready(ctx, pool); err != nil {
+			return err
+		}
+		return schema.Migrate(ctx, db)
+	})
+	if err == nil {
+		return bunstore.New(db, d), nil
+	}
+	_ = pool.Close()
+	if e, ok := errors.AsType[*ConnectError](err); !ok {
+		return nil, fmt.Errorf("open the store on %s: %w", c.Server, err)
+	} else if !e.Passing {
+		return nil, e
+	}
+	return nil, err
+}
