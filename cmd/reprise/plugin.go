@@ -61,8 +61,8 @@ func pluginCheckCommand() *cobra.Command {
 			return usagef("no %s case has %q in its name", suite.Kind, *only)
 		}
 		note("Checking %s as a %s", args[0], suite.Kind)
-		if suite.Exclusive != nil {
-			note("A second process cannot open the store, so all connections share one process: %v", suite.Exclusive)
+		if suite.Caveat != "" {
+			note("%s", suite.Caveat)
 		}
 		return runCases(ctx, cases, *timeout)
 	})
