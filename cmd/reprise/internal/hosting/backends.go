@@ -8,6 +8,8 @@ import (
 
 	"github.com/reprise-engine/reprise/plugins/broker"
 	"github.com/reprise-engine/reprise/plugins/memory"
+	"github.com/reprise-engine/reprise/plugins/mysql"
+	"github.com/reprise-engine/reprise/plugins/postgres"
 	"github.com/reprise-engine/reprise/plugins/redis"
 	"github.com/reprise-engine/reprise/plugins/rpc"
 	"github.com/reprise-engine/reprise/plugins/sqlbroker"
@@ -18,12 +20,14 @@ import (
 // The built-in backends, by the scheme of their URLs. No name is in both tables.
 var (
 	stores = map[string]func(context.Context, string) (store.Store, error){
-		"sqlite": sqlite.Open,
+		"sqlite":   sqlite.Open,
+		"postgres": postgres.Open, "postgresql": postgres.Open,
+		"mysql": mysql.Open, "mariadb": mysql.Open,
 	}
 	brokers = map[string]func(context.Context, string) (broker.Broker, error){
-		"memory": memory.Open,
-		"sql":    sqlbroker.Open,
-		"redis":  redis.Open, "rediss": redis.Open,
+		"memory":  memory.Open,
+		sqlBroker: sqlbroker.Open,
+		"redis":   redis.Open, "rediss": redis.Open,
 	}
 )
 
@@ -51,12 +55,8 @@ const sqlBroker = "sql"
 
 // defaultBroker is for a store that the user gave no broker with.
 func defaultBroker(storeURL string) string {
-	if _, ok := brokers[sqlBroker]; ok && hasDatabaseServer(storeURL) {
+	if slices.Contains([]string{"postgres", "postgresql", "mysql", "mariadb"}, schemeOf(storeURL)) {
 		return sqlBroker
 	}
 	return "memory"
-}
-
-func hasDatabaseServer(storeURL string) bool {
-	return slices.Contains([]string{"postgres", "postgresql", "mysql", "mariadb"}, schemeOf(storeURL))
 }
