@@ -1,25 +1,34 @@
 GO ?= go
 # Nested modules keep their dependencies out of the main one.
-MODULES := . cmd/bench
+MODULES := . cmd/bench examples/boltstore
+# The engine's suite runs on SQLite with the rest, and then on each of these.
+STORES := bolt postgres mysql mysql-no-backslash mariadb
 # What is compiled for the sandbox is checked for that target too.
-GUEST_PACKAGES := ./sdk/workflow/... ./sdk/activity/... ./sdk/internal/... ./examples/...
+GUEST_PACKAGES := ./sdk/workflow/... ./sdk/activity/... ./sdk/internal/... ./examples/order ./examples/agent ./examples/fanout
 # Go's patterns leave out testdata, where the tests' guests are.
 TEST_GUESTS := $(sort $(dir $(shell find . -path '*/testdata/*' -name '*.go')))
 
-.PHONY: build test test-full lint bench generate
+.PHONY: build test test-all test-full lint bench generate
 
 build:
 	$(GO) build -trimpath -o bin/reprise ./cmd/reprise
 
 # The filter keeps results, failures and the reason for each skip.
 test:
-	@status=0; for module in $(MODULES); do \
-		{ (cd $$module && $(GO) test -v -timeout 25m $(TESTFLAGS) ./... 2>&1) || echo "FAIL $$module"; } | awk -f .ci/summary.awk || status=1; \
-	done; exit $$status
+	@status=0; \
+	check() { echo "go test $$*"; { $(GO) test "$$@" -v -timeout 25m $(TESTFLAGS) 2>&1 || echo FAIL; } | awk -f .ci/summary.awk || status=1; }; \
+	for module in $(MODULES); do check -C $$module ./...; done; \
+	for store in $(STORES); do check ./host -parallel 4 -store $$store; done; \
+	exit $$status
+
+# Needs PostgreSQL, MySQL, MariaDB and Redis to be installed. It starts throwaway servers.
+test-all:
+	$(GO) run ./plugins/testdb/withservers $(MAKE) test
 
 # The checks that make test runs small, at their whole size.
 test-full:
 	$(GO) test -timeout 60m ./host -full
+	$(GO) test -timeout 60m ./cmd/reprise -run AcrossKills -rally-messages 10000
 
 lint:
 	@set -e; for module in $(MODULES); do (cd $$module && $(GO) vet ./... && golangci-lint run ./...); done
@@ -30,7 +39,7 @@ lint:
 	shellcheck .ci/run
 
 bench: build
-	cd cmd/bench && $(GO) run . -reprise ../../bin/reprise $(if $(CHECK),-check)
+	cd cmd/bench && $(GO) run . -reprise ../../bin/reprise $(if $(CHECK),-check) $(BENCHFLAGS)
 
 # Needs protoc.
 generate:

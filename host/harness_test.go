@@ -44,6 +44,8 @@ func TestMain(m *testing.M) {
 	if sharedRuntime, err = sandbox.New(context.Background(), sandbox.Config{CacheDir: compileCache}); err != nil {
 		panic(err)
 	}
+	// The stores warn through it that the throwaway servers do not sync.
+	slog.SetDefault(slog.New(slog.DiscardHandler))
 	status := m.Run()
 	_ = os.RemoveAll(compileCache)
 	os.Exit(status)
@@ -62,7 +64,13 @@ type cluster struct {
 	clock  *skippingClock
 }
 
+// parallelTests holds the tests that have had a cluster. Clusters share nothing.
+var parallelTests sync.Map
+
 func newCluster(t *testing.T) *cluster {
+	if _, already := parallelTests.LoadOrStore(t, true); !already {
+		t.Parallel()
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	t.Cleanup(cancel)
 	c := &cluster{t: t, ctx: ctx, clock: &skippingClock{}}

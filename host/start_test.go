@@ -12,11 +12,11 @@ import (
 
 func TestThreeActivitiesTakeFourCommits(t *testing.T) {
 	n := newNode(t)
-	n.equal("warm-up", resultOf[int](n, n.start("sequence", 1)), 2)
-	before := n.stat("commits")
 	w := n.start("sequence", 3)
 	n.equal("result", resultOf[int](n, w), 8)
-	n.equal("commits", n.stat("commits")-before, 4)
+	// A result can be read from the store before its turn has been counted. A description waits for that.
+	n.equal("status", n.describe(w).Status, "completed")
+	n.equal("commits", n.stat("commits"), 4)
 	n.equal("history", n.eventTypes(w),
 		"StartAccepted WorkflowStarted "+strings.Repeat("ActivityScheduled ActivityCompleted ", 3)+"WorkflowCompleted")
 }
