@@ -108,7 +108,7 @@ func (s *supervisor) restart(ctx context.Context, backoff *time.Duration) *proce
 			s.set(nil, err)
 			s.plugin.Logger.Warn("waiting for the "+s.kind.name, "error", err, "retry_in", *backoff)
 		default:
-			s.set(nil, fmt.Errorf("%w: its plugin is restarting after: %v", s.kind.unavailable, err))
+			s.set(nil, fmt.Errorf("%w: its plugin is restarting after: %w", s.kind.unavailable, err))
 			s.plugin.Logger.Warn("the plugin did not restart", "error", err, "retry_in", *backoff)
 		}
 	}
