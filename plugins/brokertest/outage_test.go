@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/reprise-engine/reprise/plugins/broker"
-	"github.com/reprise-engine/reprise/plugins/memory/relay"
+	"github.com/reprise-engine/reprise/plugins/internal/relay"
 	"github.com/reprise-engine/reprise/plugins/testdb"
 )
 

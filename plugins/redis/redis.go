@@ -13,7 +13,7 @@ import (
 	goredis "github.com/redis/go-redis/v9"
 
 	"github.com/reprise-engine/reprise/plugins/broker"
-	"github.com/reprise-engine/reprise/plugins/memory/relay"
+	"github.com/reprise-engine/reprise/plugins/internal/relay"
 )
 
 type link struct {

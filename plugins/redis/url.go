@@ -9,7 +9,7 @@ import (
 	goredis "github.com/redis/go-redis/v9"
 	"github.com/redis/go-redis/v9/maintnotifications"
 
-	"github.com/reprise-engine/reprise/plugins/memory/relay"
+	"github.com/reprise-engine/reprise/plugins/internal/relay"
 )
 
 // parseURL quotes nothing in its errors: in a URL that is wrong, any part may be the password.

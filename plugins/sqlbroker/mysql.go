@@ -10,8 +10,8 @@ import (
 
 	"github.com/go-sql-driver/mysql"
 
+	"github.com/reprise-engine/reprise/plugins/internal/relay"
 	"github.com/reprise-engine/reprise/plugins/internal/sqlurl"
-	"github.com/reprise-engine/reprise/plugins/memory/relay"
 )
 
 // Row 1 of the table is a turnstile. An insert locks it before it draws an ID and until it has

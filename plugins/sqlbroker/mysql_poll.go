@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/reprise-engine/reprise/plugins/memory/relay"
+	"github.com/reprise-engine/reprise/plugins/internal/relay"
 )
 
 const (

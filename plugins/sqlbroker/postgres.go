@@ -11,8 +11,8 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/stdlib"
 
+	"github.com/reprise-engine/reprise/plugins/internal/relay"
 	"github.com/reprise-engine/reprise/plugins/internal/sqlurl"
-	"github.com/reprise-engine/reprise/plugins/memory/relay"
 )
 
 // channel needs no more in its name, because each database has channels of its own.

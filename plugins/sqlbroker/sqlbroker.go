@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/reprise-engine/reprise/plugins/broker"
-	"github.com/reprise-engine/reprise/plugins/memory/relay"
+	"github.com/reprise-engine/reprise/plugins/internal/relay"
 )
 
 // Open connects to the database at a store's URL. If the server is down, the error wraps
