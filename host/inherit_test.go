@@ -91,9 +91,8 @@ func TestUpdateThatARedriveFinishesShowsItsRealOutcome(t *testing.T) {
 
 func TestChunksOfARedrivenStepLookLikeARetry(t *testing.T) {
 	s := newStage(t)
+	w := s.failAt("model", "a", "call model before=x")
 	s.service.set("model", broken)
-	w := s.run("a", "call model before=x")
-	s.untilFailed(w)
 	s.redrive(w)
 	s.untilFailed(w)
 	s.service.set("model", working)
