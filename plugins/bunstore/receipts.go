@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/uptrace/bun/dialect"
+
 	"github.com/reprise-engine/reprise/plugins/store"
 )
 
@@ -44,6 +46,10 @@ func newReceipts(c *conn) receipts {
 		},
 		deleter: among("prune receipts", c.deleteFrom(receiptsTable), ""),
 		applied: map[[16]byte]bool{},
+	}
+	if c.family == dialect.MySQL { // given a list, it may scan, and wait for others' rows
+		r.deleter = receiptsTable.deleteBy(c, 1)
+		r.deleter.action = "prune receipts"
 	}
 	if forUpdate := c.dialect.ForUpdate(); forUpdate != "" {
 		// Every host prunes from the same end, and none should wait for another.

@@ -44,6 +44,9 @@ func (s *Store) selectRuns(q store.RunQuery, direction string) (page *bun.Select
 		filter("t.workflow_id = ?", q.WorkflowID).filter("t.type = ?", q.Type).
 		filter("t.module = ?", q.Module).anyOf("t.status", q.Statuses).
 		filter(id+" > ?", q.AfterID).filter(id+" < ?", q.BeforeID)
+	if id != "t.id" { // PostgreSQL does not carry a bound across a join
+		sel.filter("t.id > ?", q.AfterID).filter("t.id < ?", q.BeforeID)
+	}
 	return sel.page(id+direction, q.Limit), sorts
 }
 

@@ -39,8 +39,14 @@ func (dialect) Pipeline(ctx context.Context, conn *sql.Conn) (bunstore.Pipeline,
 	return p, nil
 }
 
+// Limits asks for one key to a statement. Given several, MySQL may scan what they
+// have in common, or a whole small table, whatever the hint, and wait for the
+// lock of every row on the way.
 func (p *pipeline) Limits() bunstore.Limits {
-	return bunstore.Limits{RowBytes: p.packet - packetMargin, RowAdvice: "raise the server's max_allowed_packet, and restart reprise"}
+	return bunstore.Limits{
+		OneKey:   true,
+		RowBytes: p.packet - packetMargin, RowAdvice: "raise the server's max_allowed_packet, and restart reprise",
+	}
 }
 
 func (*pipeline) Close() {}
