@@ -5,8 +5,9 @@ MODULES := . cmd/bench examples/boltstore
 STORES := bolt postgres mysql mysql-no-backslash mariadb
 # What is compiled for the sandbox is checked for that target too.
 GUEST_PACKAGES := ./sdk/workflow/... ./sdk/activity/... ./sdk/internal/... ./examples/order ./examples/agent ./examples/fanout
-# Go's patterns leave out testdata, where the tests' guests are.
-TEST_GUESTS := $(sort $(dir $(shell find . -path '*/testdata/*' -name '*.go')))
+# Go's patterns leave out testdata, where the tests' guests and plugins are.
+TEST_PLUGINS := ./cmd/reprise/testdata/plugin/
+TEST_GUESTS := $(filter-out $(TEST_PLUGINS),$(sort $(dir $(shell find . -path '*/testdata/*' -name '*.go'))))
 
 .PHONY: build test test-all test-full lint bench generate
 
@@ -32,6 +33,7 @@ test-full:
 
 lint:
 	@set -e; for module in $(MODULES); do (cd $$module && $(GO) vet ./... && golangci-lint run ./...); done
+	$(GO) vet $(TEST_PLUGINS) && golangci-lint run $(TEST_PLUGINS)
 	GOOS=wasip1 GOARCH=wasm $(GO) vet $(GUEST_PACKAGES) $(TEST_GUESTS)
 	GOOS=wasip1 GOARCH=wasm golangci-lint run --tests=false $(GUEST_PACKAGES) $(TEST_GUESTS)
 	GOOS=darwin $(GO) vet ./cmd/reprise
