@@ -50,7 +50,9 @@ func newFleet(t *testing.T, storeURL string) *fleet {
 }
 
 func (f *fleet) launch(i int) {
-	f.servers[i] = f.sh.start("serve", "--listen", "127.0.0.1:0", "--data", f.data[i], "--lease", fleetLease.String())
+	// Each is in a time zone of its own, which must matter to no timer or lease.
+	zone := []string{"Pacific/Kiritimati", "UTC", "America/St_Johns"}[i]
+	f.servers[i] = f.sh.with("TZ="+zone).start("serve", "--listen", "127.0.0.1:0", "--data", f.data[i], "--lease", fleetLease.String())
 }
 
 func (f *fleet) admit(i int) { f.addresses[i].Store(new(f.servers[i].address())) }

@@ -34,6 +34,8 @@ type Server interface {
 	// Probe returns an error if the server does not answer a new connection.
 	// The store calls it while a call is slow, and ends the call if it fails.
 	Probe() error
+	// Writable is a query for one boolean, which is false on a read-only replica.
+	Writable() string
 }
 
 // A Pipeline sends the writer's statements on one connection.

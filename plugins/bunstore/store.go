@@ -10,6 +10,7 @@ package bunstore
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 
 	"github.com/uptrace/bun"
@@ -54,8 +55,20 @@ func New(db *bun.DB, d Dialect) *Store {
 // Ping implements store.Store.
 func (s *Store) Ping(ctx context.Context) error {
 	return s.watchdog.retry(ctx, func(ctx context.Context) error {
-		_, err := schema.Version(ctx, s.db)
-		return err
+		version, err := schema.Version(ctx, s.db)
+		writable := true
+		if server, ok := s.watchdog.dialect.(Server); ok && err == nil {
+			err = s.db.QueryRowContext(ctx, server.Writable()).Scan(&writable)
+		}
+		switch {
+		case err != nil:
+			return err
+		case version == 0:
+			return fmt.Errorf("%w: its tables are gone: restore the database, or restart reprise to make them anew", store.ErrUnavailable)
+		case !writable:
+			return fmt.Errorf("%w: the database is read-only: connect to the primary server", store.ErrUnavailable)
+		}
+		return nil
 	})
 }
 

@@ -13,8 +13,9 @@ const (
 	// probeEvery is how long a call may take before the server is probed.
 	probeEvery = 500 * time.Millisecond
 	// maxSilence ends a call on a dead connection to a server that is alive,
-	// as after a failover. TCP would take a quarter of an hour.
-	maxSilence = time.Minute
+	// as after a failover. TCP would take a quarter of an hour, and after a
+	// minute the host would take the plugin for hung.
+	maxSilence = 45 * time.Second
 )
 
 var errSilent = errors.New("the database stopped answering")

@@ -12,6 +12,8 @@ import (
 )
 
 var faults = map[uint16]bunstore.Fault{
+	1049: bunstore.Unavailable, // ER_BAD_DB_ERROR, as during a restore
+	1146: bunstore.Unavailable, // ER_NO_SUCH_TABLE
 	1020: bunstore.Contended,   // ER_CHECKREAD
 	1205: bunstore.Contended,   // ER_LOCK_WAIT_TIMEOUT
 	1213: bunstore.Contended,   // ER_LOCK_DEADLOCK
@@ -78,3 +80,6 @@ func explain(config *mysql.Config, err error) *sqlpool.ConnectError {
 	}
 	return &sqlpool.ConnectError{Advice: advice}
 }
+
+// Newer versions of MariaDB give the setting as a word.
+func (dialect) Writable() string { return "SELECT CAST(@@read_only AS CHAR) IN ('0', 'OFF')" }

@@ -20,7 +20,7 @@ import (
 // session replaces those of a server's defaults that would change what the
 // store's statements mean.
 const session = `SET SESSION sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', autocommit = 1,
-	completion_type = 'NO_CHAIN', sql_safe_updates = 0, innodb_lock_wait_timeout = 5;
+	completion_type = 'NO_CHAIN', sql_safe_updates = 0, innodb_lock_wait_timeout = 5, lock_wait_timeout = 5;
 	SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED`
 
 // Open opens the store at a URL such as mysql://USER:PASSWORD@HOST/DATABASE, and

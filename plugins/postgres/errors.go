@@ -16,6 +16,7 @@ import (
 
 // faults holds SQLSTATE codes, and classes of them.
 var faults = map[string]bunstore.Fault{
+	"42P01": bunstore.Unavailable, // undefined_table, as during a restore
 	"40001": bunstore.Contended,   // serialization_failure
 	"40P01": bunstore.Contended,   // deadlock_detected
 	"55P03": bunstore.Contended,   // lock_not_available
@@ -65,3 +66,5 @@ func explain(config *pgx.ConnConfig, err error) *sqlpool.ConnectError {
 	}
 	return &sqlpool.ConnectError{Advice: advice}
 }
+
+func (dialect) Writable() string { return "SELECT current_setting('transaction_read_only') = 'off'" }

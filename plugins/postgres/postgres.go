@@ -5,6 +5,7 @@ package postgres
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"log/slog"
 	"net"
 	"strconv"
@@ -55,8 +56,12 @@ func timeout(config *pgx.ConnConfig) time.Duration {
 
 func ready(ctx context.Context, pool *sql.DB) (*bun.DB, error) {
 	var fsync string
-	if err := pool.QueryRowContext(ctx, "SELECT current_setting('fsync')").Scan(&fsync); err != nil {
+	var hasSchema bool
+	if err := pool.QueryRowContext(ctx, "SELECT current_setting('fsync'), current_schema() IS NOT NULL").Scan(&fsync, &hasSchema); err != nil {
 		return nil, err
+	}
+	if !hasSchema {
+		return nil, errors.New("the schema is missing or closed to this user: run CREATE SCHEMA, or correct the URL")
 	}
 	if fsync != "on" {
 		slog.Warn("PostgreSQL runs with fsync off: a crash of its machine can lose work that was acknowledged")

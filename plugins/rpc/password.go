@@ -57,13 +57,22 @@ func newCensor(urls ...string) censor {
 	const blank = "xxxxx"
 	var pairs []string
 	for _, s := range spellings {
-		if len(s) >= 4 {
+		if len(s) >= 4 && !isOrdinaryWord(s, urls) {
 			pairs = append(pairs, s, blank)
 		} else if s != "" { // it would be found in ordinary words
 			pairs = append(pairs, ":"+s+"@", ":"+blank+"@", "="+s, "="+blank)
 		}
 	}
 	return censor{strings.NewReplacer(pairs...)}
+}
+
+// isOrdinaryWord reports whether blanking a password everywhere would give it
+// away, because messages have the same word for a user, a host or a database.
+func isOrdinaryWord(password string, urls []string) bool {
+	return password == "password" || slices.ContainsFunc(urls, func(text string) bool {
+		u, err := url.Parse(text)
+		return err == nil && slices.Contains([]string{u.User.Username(), u.Scheme, u.Hostname(), strings.TrimPrefix(u.Path, "/")}, password)
+	})
 }
 
 // status blanks the message of a call's error.

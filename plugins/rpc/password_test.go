@@ -28,6 +28,19 @@ func TestRedact(t *testing.T) {
 	}
 }
 
+func TestPasswordThatIsAnOrdinaryWordDoesNotShowByItsAbsence(t *testing.T) {
+	for password, want := range map[string]string{
+		"reprise":  "user reprise, check the password in db://reprise:xxxxx@db",
+		"password": "user reprise, check the password in db://reprise:xxxxx@db",
+		"check":    "user reprise, xxxxx the password in db://reprise:xxxxx@db",
+	} {
+		url := "db://reprise:" + password + "@db"
+		if got := rpc.Redact("user reprise, check the password in "+url, url); got != want {
+			t.Errorf("%s: got %q", password, got)
+		}
+	}
+}
+
 func TestPasswordIsBlankedInErrorsAndLogs(t *testing.T) {
 	p, log := logged(self("probe", "db://me:hunter2@db"))
 	s := launch(t, p)

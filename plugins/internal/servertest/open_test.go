@@ -114,3 +114,25 @@ func TestMigrationSurvivesAKillAtEveryStatement(t *testing.T) {
 		commit(t, open(t, url), store.Applied, turn("w", 0))
 	})
 }
+
+func TestPingSaysWhyALiveServerCannotServe(t *testing.T) {
+	wantPing := func(t *testing.T, s store.Store, want string) {
+		t.Helper()
+		if err := s.Ping(t.Context()); !errors.Is(err, store.ErrUnavailable) || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+	each(t, func(t *testing.T, url string) {
+		s := open(t, url)
+		must(t, s.Ping(t.Context()))
+		if isPostgres(url) {
+			readOnly := edit(t, url, func(u *neturl.URL) { u.RawQuery += "&options=-c%20default_transaction_read_only%3Don" })
+			wantPing(t, open(t, readOnly), "read-only")
+		}
+		raw(t, url, "DROP TABLE reprise_migrations", "DROP TABLE reprise_runs")
+		wantPing(t, s, "tables are gone")
+		if _, err := s.Runs(t.Context(), store.RunQuery{Namespace: "default"}); !errors.Is(err, store.ErrUnavailable) {
+			t.Errorf("a read gave %v", err)
+		}
+	})
+}

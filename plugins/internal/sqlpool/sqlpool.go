@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"net"
 	"time"
 
@@ -25,7 +26,8 @@ const (
 	maxConnections = 1 + 8
 	// probeTimeout is short, as requests wait for it. A URL that allows longer
 	// than usual to connect allows as long for a probe.
-	probeTimeout = 1500 * time.Millisecond
+	probeTimeout  = 1500 * time.Millisecond
+	slowMigration = 5 * time.Second
 )
 
 // Connector makes the connections of a pool.
@@ -113,9 +115,13 @@ func Open(ctx context.Context, c *Connector, d bunstore.Server, ready func(conte
 	pool.SetMaxIdleConns(maxConnections)
 	var db *bun.DB
 	err := bunstore.Retry(ctx, d, func() (err error) {
-		if db, err = ready(ctx, pool); err != nil {
+		if db, err = reach(ctx, c, pool, ready); err != nil {
 			return err
 		}
+		// A migration may rightly take long, so it is only reported.
+		defer time.AfterFunc(slowMigration, func() {
+			slog.Warn("still migrating the store, or waiting for another host that is", "server", c.Server)
+		}).Stop()
 		return schema.Migrate(ctx, db)
 	})
 	if err == nil {
@@ -128,4 +134,18 @@ func Open(ctx context.Context, c *Connector, d bunstore.Server, ready func(conte
 		return nil, e
 	}
 	return nil, err
+}
+
+// reach bounds the first queries, since no watchdog looks after the pool yet.
+func reach(ctx context.Context, c *Connector, pool *sql.DB, ready func(context.Context, *sql.DB) (*bun.DB, error)) (*bun.DB, error) {
+	bounded, cancel := context.WithTimeout(ctx, 2*c.Timeout)
+	defer cancel()
+	db, err := ready(bounded, pool)
+	if err == nil {
+		_, err = schema.Version(bounded, db)
+	}
+	if err != nil && bounded.Err() != nil && ctx.Err() == nil {
+		err = &ConnectError{Advice: "it took the connection, and then stopped answering", Passing: true, server: c.Server, cause: err}
+	}
+	return db, err
 }

@@ -107,6 +107,9 @@ func (p Plugins) unknownScheme(kind, scheme string, installed map[string]string)
 	if scheme == "" {
 		problem, file = fmt.Sprintf("the %s's URL does not begin with a scheme", kind), fileName(kind, "SCHEME")
 	}
+	if scheme == "jdbc" {
+		return &SettingError{"the " + kind + "'s URL is for JDBC: leave out jdbc:"}
+	}
 	elsewhere := "no --plugin-dir was given in which to look for " + file
 	if p.Dir != "" {
 		elsewhere = fmt.Sprintf("the folder %s has no %s", p.Dir, file)

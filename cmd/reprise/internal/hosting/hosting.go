@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/reprise-engine/reprise/cmd/reprise/internal/storecopy"
 	"github.com/reprise-engine/reprise/host"
 	"github.com/reprise-engine/reprise/plugins/rpc"
 )
@@ -97,6 +98,9 @@ func (h *Host) open(ctx context.Context) (err error) {
 		return err
 	}
 	h.opened = append(h.opened, c.Store)
+	if err := storecopy.RefuseUnfinished(ctx, c.Store); err != nil {
+		return err
+	}
 	if c.Broker, err = rpc.LaunchBroker(ctx, brokerPlugin); err != nil {
 		return err
 	}

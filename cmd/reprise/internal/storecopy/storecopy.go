@@ -108,6 +108,11 @@ func (c *copier) prepare(ctx context.Context) (err error) {
 	} else if partial {
 		return errors.New("the source is itself an unfinished copy: finish that one first")
 	}
+	if empty, err := IsEmpty(ctx, c.source); err != nil {
+		return fmt.Errorf("read the source: %w", err)
+	} else if empty {
+		return errors.New("the source holds nothing: check FROM")
+	}
 	if empty, err := IsEmpty(ctx, c.target); err != nil {
 		return fmt.Errorf("read the target: %w", err)
 	} else if empty {

@@ -84,6 +84,10 @@ func TestCopyCrossesPagesAndSurvivesInterruptions(t *testing.T) {
 		mustFail(t, source, failingAfter(target, 1), quiet, "power cut")
 	}
 	mustFail(t, target, emptyStore(t), quiet, "unfinished copy")
+	if RefuseUnfinished(t.Context(), target) == nil {
+		t.Error("a host would serve from the unfinished copy")
+	}
+	mustFail(t, emptyStore(t), target, quiet, "holds nothing")
 	mustFail(t, filledStore(t, n, "other"), target, quiet, "does not match the source")
 
 	got, err := Copy(t.Context(), source, target, quiet)
@@ -93,6 +97,7 @@ func TestCopyCrossesPagesAndSurvivesInterruptions(t *testing.T) {
 	if tasks, err := target.CountTasks(t.Context(), store.TaskQuery{Namespace: "default"}); tasks != n || err != nil {
 		t.Errorf("the target has %d tasks, error %v", tasks, err)
 	}
+	must(t, RefuseUnfinished(t.Context(), target))
 	mustFail(t, source, target, quiet, "not empty")
 }
 
