@@ -230,7 +230,8 @@ func TestWrongUsageExitsWith2(t *testing.T) {
 	} {
 		sh.run(strings.Fields(line)...).exits(2, want, "--help")
 	}
-	if o := sh.run("--help").shows("deploy", "terminate"); slices.Contains(strings.Fields(o.stdout), "plugin") {
+	sh.run("--help").shows("deploy", "terminate")
+	if o := sh.run("plugin", "--help").shows("check"); slices.Contains(strings.Fields(o.stdout), "serve") {
 		o.fatalf("the help shows the hidden command")
 	}
 }

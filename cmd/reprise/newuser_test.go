@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"testing"
@@ -62,7 +63,8 @@ var (
 	registered   = regexp.MustCompile(`workflow\.Register\("([^"]+)"`)
 )
 
-// Each workflow of each whole program in the docs must complete, given no input.
+// Each workflow of each whole program in the docs must complete, given no
+// input, and a store plugin must keep what it is given.
 func TestProgramsInTheDocsRun(t *testing.T) {
 	t.Parallel()
 	pages, err := filepath.Glob(filepath.Join(checkout, "docs", "*.md"))
@@ -77,6 +79,10 @@ func TestProgramsInTheDocsRun(t *testing.T) {
 			programs++
 			t.Run(fmt.Sprint(filepath.Base(page), "#", i+1), func(t *testing.T) {
 				sh := newShell(t)
+				if bytes.Contains(block[1], []byte("rpc.ServeStore")) {
+					useStorePlugin(t, sh, block[1])
+					return
+				}
 				sh.run("init", "demo").exits(0)
 				must(t, os.WriteFile(filepath.Join(sh.dir, "demo", "main.go"), block[1], 0o600))
 				types := registered.FindAllSubmatch(block[1], -1)
@@ -92,4 +98,15 @@ func TestProgramsInTheDocsRun(t *testing.T) {
 	if programs == 0 {
 		t.Fatal("found no program in the docs")
 	}
+}
+
+func useStorePlugin(t *testing.T, sh shell, program []byte) {
+	source := filepath.Join(sh.dir, "main.go")
+	must(t, os.WriteFile(source, program, 0o600))
+	if output, err := exec.Command("go", "build", "-o", filepath.Join(sh.dir, "reprise-store-demo"), source).CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+	store := []string{"--data", "data", "--store", "demo:demo.db", "--plugin-dir", sh.dir}
+	sh.typing("v").run(append([]string{"secret", "set", "kept"}, store...)...).exits(0)
+	sh.run(append([]string{"secret", "list"}, store...)...).shows("kept")
 }

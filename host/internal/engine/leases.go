@@ -28,11 +28,13 @@ type leases struct {
 
 	mu   sync.Mutex // guards the rest
 	held map[taskRef]*lease
+	// promised holds the leases that a turn has written and not yet started.
+	promised map[int64]bool
 	// open means that the host takes new tasks.
 	open bool
 }
 
-func newLeases() *leases { return &leases{held: map[taskRef]*lease{}} }
+func newLeases() *leases { return &leases{held: map[taskRef]*lease{}, promised: map[int64]bool{}} }
 
 func (ls *leases) setOpen(open bool) {
 	ls.mu.Lock()
@@ -50,6 +52,22 @@ func (ls *leases) find(ref taskRef) *lease {
 	ls.mu.Lock()
 	defer ls.mu.Unlock()
 	return ls.held[ref]
+}
+
+func (ls *leases) setPromised(leaseID int64, promised bool) {
+	ls.mu.Lock()
+	defer ls.mu.Unlock()
+	if ls.promised[leaseID] = true; !promised {
+		delete(ls.promised, leaseID)
+	}
+}
+
+// owns reports whether this host is at work under the row's lease, or about to be.
+func (ls *leases) owns(row *task) bool {
+	ls.mu.Lock()
+	defer ls.mu.Unlock()
+	l := ls.held[row.ref()]
+	return ls.promised[row.Lease] || (l != nil && l.stored.Lease == row.Lease)
 }
 
 // end aborts the work, if it is still going on, and stops renewing its lease.
@@ -118,30 +136,21 @@ func (e *Engine) markLeased(t *task) {
 func (e *Engine) startTask(t task) {
 	ls, pool := e.leases, e.pools[t.queue]
 	ls.mu.Lock()
-	running, open := ls.held[t.ref()], ls.open
-	if running != nil && running.stored.sameAttempt(&t) {
-		// The host was paused past its lease, and has claimed its own task again.
-		running.stored = t
-	} else if open {
-		if running != nil {
-			running.abort()
+	open := ls.open
+	if open {
+		if replaced := ls.held[t.ref()]; replaced != nil {
+			replaced.abort()
 		}
 		ctx, abort := context.WithCancel(e.ctx)
 		l := &lease{stored: t, abort: abort, stop: make(chan struct{})}
 		ls.held[t.ref()] = l
 		ls.working.Go(func() { e.work(ctx, l, t, pool) })
-		ls.mu.Unlock()
-		return
 	}
 	ls.mu.Unlock()
-	pool.release()
-	if running == nil {
+	if !open {
+		pool.release()
 		e.handBack([]task{t})
 	}
-}
-
-func (t *task) sameAttempt(other *task) bool {
-	return t.Attempt != nil && t.Attempt.Number == other.Attempt.Number && t.Stop == other.Stop
 }
 
 func (e *Engine) work(ctx context.Context, l *lease, t task, pool *pool) {

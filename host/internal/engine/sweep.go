@@ -123,6 +123,12 @@ func (e *Engine) claimDue(ctx context.Context, p *pool) (next int64, err error) 
 			e.logFailure(ctx, "read a task", errors.Join(err, e.putOff(ctx, row)))
 			continue
 		}
+		if e.leases.owns(&t) {
+			// The host is late, not gone, and renews the lease. To claim the task
+			// could start it again just after its outcome has been recorded.
+			next = min(next, now+e.Lease.Microseconds()/8)
+			continue
+		}
 		next = now
 		if len(due) > 0 && !p.tryAcquire() {
 			break
