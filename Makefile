@@ -1,8 +1,8 @@
 GO ?= go
 # Nested modules keep their dependencies out of the main one.
 MODULES := . cmd/bench examples/boltstore
-# The engine's suite runs on SQLite with the rest, and then on each of these.
-STORES := bolt postgres mysql mysql-no-backslash mariadb
+# The engine's suite runs on SQLite with the rest, on bolt, and on each of these that has a server.
+DATABASES := postgres mysql mysql-no-backslash mariadb
 # What is compiled for the sandbox is checked for that target too.
 GUEST_PACKAGES := ./sdk/workflow/... ./sdk/activity/... ./sdk/internal/... ./examples/order ./examples/agent ./examples/fanout
 # Go's patterns leave out testdata, where the tests' guests and plugins are.
@@ -19,7 +19,12 @@ test:
 	@status=0; \
 	check() { echo "go test $$*"; { $(GO) test "$$@" -v -timeout 25m $(TESTFLAGS) 2>&1 || echo FAIL; } | awk -f .ci/summary.awk || status=1; }; \
 	for module in $(MODULES); do check -C $$module ./...; done; \
-	for store in $(STORES); do check ./host -parallel 4 -store $$store; done; \
+	check ./host -parallel 4 -store bolt; \
+	for database in $(DATABASES); do \
+		variable=REPRISE_TEST_$$(echo $$database | tr a-z- A-Z_); \
+		if [ -n "$$(printenv $$variable)$$NO_SKIPS" ]; then check ./host -parallel 4 -store $$database; \
+		else echo "skipped the engine's suite on $$database: $$variable is not set; make test-all sets it"; fi; \
+	done; \
 	exit $$status
 
 # Needs PostgreSQL, MySQL, MariaDB and Redis to be installed. It starts throwaway servers.
