@@ -37,7 +37,7 @@ func dice(ctx context.Context, rounds int) (trace []string, _ error) {
 		sent, _ := json.Marshal(line)
 		recorded, err := echo.Run(ctx, sent)
 		if err != nil || string(recorded) != string(sent) {
-			return nil, fmt.Errorf("the code computes %s, and history has %s: %v", sent, recorded, err)
+			return nil, fmt.Errorf("the code computes %s, and history has %s: %w", sent, recorded, err)
 		}
 		trace = append(trace, line)
 	}

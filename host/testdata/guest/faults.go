@@ -38,6 +38,7 @@ func misbehave(how string) string {
 		for n := uint64(1); n != 0; n = n*3 | 1 {
 			spins++
 		}
+		return fmt.Sprint(spins)
 	case "recurse":
 		return fmt.Sprint(recurse(1))
 	case "allocate":

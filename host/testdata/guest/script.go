@@ -47,7 +47,7 @@ func init() {
 			_, err := play(ctx, c.Check)
 			return err
 		})
-		if _, err := play(ctx, script); err != nil && err != errReturn {
+		if _, err := play(ctx, script); err != nil && !errors.Is(err, errReturn) {
 			return "", err
 		}
 		return strings.Join(trace, " "), nil

@@ -23,7 +23,7 @@ func init() {
 		result, err := children[s.words[0]].Result(p.ctx)
 		return p.note("("+result+")", err)
 	}
-	verbs["cancel"] = func(_ *player, s statement) error {
+	verbs["cancel"] = func(_ *player, s statement) error { //nolint:unparam // All verbs have one type.
 		children[s.words[0]].Cancel()
 		return nil
 	}

@@ -107,7 +107,7 @@ func init() {
 		}
 		return nil
 	}
-	verbs["go"] = func(p *player, s statement) error {
+	verbs["go"] = func(p *player, s statement) error { //nolint:unparam // All verbs have one type.
 		started := make(chan none)
 		goroutines.Go(func() {
 			close(started)

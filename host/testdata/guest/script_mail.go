@@ -38,7 +38,7 @@ func init() {
 		_, err := workflow.Outbox[string](s.words[1]).SendReference(s.words[0], "ref:"+trace[len(trace)-1])
 		return err
 	}
-	verbs["keep"] = func(_ *player, s statement) error {
+	verbs["keep"] = func(_ *player, s statement) error { //nolint:unparam // All verbs have one type.
 		kept = workflow.Outbox[string](s.words[0])
 		return nil
 	}

@@ -46,7 +46,7 @@ var get = workflow.Activity("get", func(ctx context.Context, url string) (string
 	if err != nil {
 		return "", err
 	}
-	defer resp.Body.Close()
+	defer func() { _ = resp.Body.Close() }()
 	body, err := io.ReadAll(resp.Body)
 	return string(body), err
 })

@@ -57,7 +57,7 @@ func random() {
 	note("v1 ", oldrand.Int63())
 	note("v2 ", rand.Uint64())
 	note("crypto ", cryptorand.Text())
-	note("seeds differ ", maphash.MakeSeed() != maphash.MakeSeed())
+	note("seeds differ ", maphash.MakeSeed() != maphash.MakeSeed()) //nolint:staticcheck // Each call draws a new seed.
 }
 
 func goroutines() {

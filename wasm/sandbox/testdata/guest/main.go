@@ -26,6 +26,9 @@ var (
 	sink  int
 )
 
+// The host is its only caller, which linters cannot see.
+var _ = event
+
 //go:wasmexport reprise_event_v1
 func event(kind int32, step int64, nameLen, bodyLen int32) int64 {
 	if kind == 0 {
@@ -58,7 +61,7 @@ func do(name string, body []byte, n int) any {
 		rand.Read(random)
 		fmt.Println("to stdout")
 		_, err := os.ReadFile("/etc/passwd")
-		return fmt.Sprint(time.Now().UnixNano(), random, len(os.Environ()), err != nil)
+		return fmt.Sprint(time.Now().UnixNano(), random, len(os.Environ()), err != nil) //nolint:staticcheck // The bytes are wanted as numbers.
 	case "panic":
 		fmt.Fprint(os.Stderr, strings.Repeat("chatter\n", n))
 		explode(string(body))
