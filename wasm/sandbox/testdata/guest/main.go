@@ -23,7 +23,7 @@ func complete(head, body string) int32
 var (
 	notes []string
 	kept  [][]byte
-	sink  int
+	sink  int //nolint:unused // Writing it keeps loops from being optimised away.
 )
 
 // The host is its only caller, which linters cannot see.
@@ -92,7 +92,7 @@ func spin() {
 	}
 }
 
-func recurse(depth int) int { return recurse(depth+1) + 1 }
+func recurse(depth int) int { return recurse(depth+1) + 1 } //nolint:staticcheck // It is meant to overflow the stack.
 
 func compute(rounds int) string {
 	sum := sha256.New()
