@@ -82,16 +82,19 @@ func TestHostWithALowerLimitBlocksNothing(t *testing.T) {
 
 func TestTerminateGoesAheadOfQueuedInputs(t *testing.T) {
 	const signals = 40
-	n := newNode(t)
+	connection := &faultyStore{}
+	n := newNode(t, connection.wrap)
 	w := n.start("busy", 20_000_000)
 	answers := make(chan error, signals)
 	for range signals {
 		go func() { answers <- w.Signal(n.ctx, "work", nil) }()
 	}
-	n.check(<-answers)
+	// A signal looks for its receipt just before it queues. An answer would not
+	// show that others still wait, since one turn may take them all.
+	n.until("the signals are queued", func() bool { return connection.receiptReads.Load() >= signals })
 	n.check(w.Terminate(n.ctx, ""))
 	refusals := 0
-	for range signals - 1 {
+	for range signals {
 		if err := <-answers; err != nil {
 			n.refused(err, "run_not_active")
 			refusals++
