@@ -54,12 +54,16 @@ func (ls *leases) find(ref taskRef) *lease {
 	return ls.held[ref]
 }
 
-func (ls *leases) setPromised(leaseID int64, promised bool) {
+func (ls *leases) promise(leaseID int64) {
 	ls.mu.Lock()
 	defer ls.mu.Unlock()
-	if ls.promised[leaseID] = true; !promised {
-		delete(ls.promised, leaseID)
-	}
+	ls.promised[leaseID] = true
+}
+
+func (ls *leases) dropPromise(leaseID int64) {
+	ls.mu.Lock()
+	defer ls.mu.Unlock()
+	delete(ls.promised, leaseID)
 }
 
 // owns reports whether this host is at work under the row's lease, or about to be.
@@ -162,12 +166,14 @@ func (e *Engine) work(ctx context.Context, l *lease, t task, pool *pool) {
 	e.leases.end(l)
 }
 
+func (e *Engine) renewEvery() time.Duration { return e.Lease / 8 }
+
 // renewLeases extends leases before they run out. That is also how a host
 // learns that a turn on another has stopped or removed one of its tasks.
 func (e *Engine) renewLeases(ctx context.Context) {
 	for {
 		select {
-		case <-e.Clock.At(e.Clock.Now().Add(e.Lease / 8)):
+		case <-e.Clock.At(e.Clock.Now().Add(e.renewEvery())):
 		case <-ctx.Done():
 			return
 		}

@@ -126,7 +126,7 @@ func (e *Engine) claimDue(ctx context.Context, p *pool) (next int64, err error) 
 		if e.leases.owns(&t) {
 			// The host is late, not gone, and renews the lease. To claim the task
 			// could start it again just after its outcome has been recorded.
-			next = min(next, now+e.Lease.Microseconds()/8)
+			next = min(next, now+e.renewEvery().Microseconds())
 			continue
 		}
 		next = now

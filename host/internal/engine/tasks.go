@@ -133,7 +133,7 @@ func (e *Engine) planTasks(change *store.Change, effects []machine.TaskEffect) *
 			change.Tasks = append(change.Tasks, t.put())
 		} else if pool := e.pools[t.queue]; pool != nil && t.DueAt <= now && e.leases.isOpen() && pool.tryAcquire() {
 			e.markLeased(&t)
-			e.leases.setPromised(t.Lease, true)
+			e.leases.promise(t.Lease)
 			change.Tasks = append(change.Tasks, t.put())
 			plan.leased = append(plan.leased, t)
 		} else {
@@ -151,7 +151,7 @@ func (p *taskPlan) start() {
 	}
 	for _, t := range p.leased {
 		e.startTask(t)
-		e.leases.setPromised(t.Lease, false)
+		e.leases.dropPromise(t.Lease)
 	}
 	p.leased = nil
 	for _, t := range p.queued {
@@ -161,7 +161,7 @@ func (p *taskPlan) start() {
 
 func (p *taskPlan) releaseUnstarted() {
 	for _, t := range p.leased {
-		p.engine.leases.setPromised(t.Lease, false)
+		p.engine.leases.dropPromise(t.Lease)
 		p.engine.pools[t.queue].release()
 	}
 }
