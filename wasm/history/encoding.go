@@ -20,6 +20,10 @@ type Codec byte
 // has the zero Codec.
 const JSON Codec = 1
 
+// Avro is the codec that workers read and write. Data is the whole
+// single-object encoding, header and fingerprint included.
+const Avro Codec = 2
+
 // JSONPayload wraps JSON text, without copying it.
 func JSONPayload(data []byte) Payload { return Payload{Codec: JSON, Data: data} }
 
