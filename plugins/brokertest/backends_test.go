@@ -40,7 +40,7 @@ func openPlugin(ctx context.Context, url string, logger *slog.Logger) (broker.Br
 	return rpc.LaunchBroker(ctx, rpc.Plugin{Path: self, Args: []string{"plugin"}, URL: url, Logger: logger})
 }
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -80,6 +80,9 @@ func TestContract(t *testing.T) {
 	}
 	onEach(t, allKinds, func(t *testing.T, kind testdb.Kind) {
 		url := testdb.NewDatabase(t, kind)
+		if kind == testdb.Redis { // Other tests' records would be counted, and their clocks would retire these.
+			url = testdb.Start(t, kind).NewDatabase(t)
+		}
 		for name, way := range ways {
 			t.Run(name, func(t *testing.T) {
 				open := func(t *testing.T) broker.Broker {

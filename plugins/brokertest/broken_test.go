@@ -2,6 +2,7 @@ package brokertest_test
 
 import (
 	"context"
+	"maps"
 	"runtime"
 	"slices"
 	"strings"
@@ -137,7 +138,9 @@ func fails(t *testing.T, c brokertest.Case, flaw func(*flawed)) (failed bool) {
 
 func TestCasesCatchFlaws(t *testing.T) {
 	cases := brokertest.Cases()
-	for name, flaw := range flaws {
+	all := maps.Clone(flaws)
+	maps.Copy(all, recordFlaws)
+	for name, flaw := range all {
 		c := cases[slices.IndexFunc(cases, func(c brokertest.Case) bool { return c.Name == name })]
 		if fails(t, c, func(*flawed) {}) {
 			t.Errorf("%s fails a sound broker", name)

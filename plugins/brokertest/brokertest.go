@@ -4,7 +4,8 @@
 // or SharedCases.
 //
 // The contract lets a broker drop notices. The cases take that to be for
-// trouble: a healthy broker must reach a listener that keeps up.
+// trouble: a healthy broker must reach a listener that keeps up, and keep
+// its records. They count records, so nothing else may use the server meanwhile.
 package brokertest
 
 import (

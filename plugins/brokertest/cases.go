@@ -27,6 +27,16 @@ func Cases() []Case {
 		{"ListenEndsWithItsContext", listenEndsWithItsContext},
 		{"CloseEndsEveryListen", closeEndsEveryListen},
 		{"CloseRacesWithCalls", closeRacesWithCalls},
+		{"SwapNeedsTheExpectedVersion", swapNeedsTheExpectedVersion},
+		{"UnchangedRecordCountsAsStored", unchangedRecordCountsAsStored},
+		{"RecordsExpireByTheCallersClock", recordsExpireByTheCallersClock},
+		{"RecordsAreExactBytes", recordsAreExactBytes},
+		{"RecordsShareNoMemory", recordsShareNoMemory},
+		{"BadRecordsAreRefused", badRecordsAreRefused},
+		{"ExpiredRecordsAreRetiredInBatches", expiredRecordsAreRetiredInBatches},
+		{"RecordCountStaysBounded", recordCountStaysBounded},
+		{"RacingSwapsHaveOneWinner", racingSwapsHaveOneWinner},
+		{"RetiringSparesRenewedRecords", retiringSparesRenewedRecords},
 	}
 }
 
@@ -124,6 +134,9 @@ func closeEndsEveryListen(f *fixture) {
 	}
 	if f.Ping(f.ctx) == nil {
 		f.Errorf("a closed broker answered Ping")
+	}
+	if _, _, err := f.Remember(f.ctx, f.record("key", 1), broker.Any, epoch); err == nil {
+		f.Errorf("a closed broker answered Remember")
 	}
 	if f.start(f.Broker, ignore).end() == nil {
 		f.Errorf("Listen on a closed broker ended without saying why")

@@ -11,7 +11,7 @@ import (
 type fixture struct {
 	T
 	broker.Broker
-	// sender is what announces: the same broker, or another host's.
+	// sender is what announces and remembers: the same broker, or another host's.
 	sender     broker.Broker
 	ctx        context.Context
 	from       string

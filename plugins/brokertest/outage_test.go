@@ -51,10 +51,15 @@ func listening(ctx context.Context, t *testing.T, b broker.Broker) (end func() e
 	return func() error { return <-ended }
 }
 
+func remember(ctx context.Context, b broker.Broker) error {
+	_, _, err := b.Remember(ctx, broker.Record{Key: "key", Version: 1, ExpiresAt: 2}, broker.Absent, 1)
+	return err
+}
+
 func recovers(ctx context.Context, t *testing.T, b broker.Broker) {
 	t.Helper()
 	for {
-		err := errors.Join(b.Ping(ctx), b.Announce(ctx, broker.Notice{From: "another"}))
+		err := errors.Join(b.Ping(ctx), b.Announce(ctx, broker.Notice{From: "another"}), remember(ctx, b))
 		if err == nil {
 			break
 		}
@@ -75,6 +80,8 @@ func allUnavailable(ctx context.Context, t *testing.T, url string, b broker.Brok
 		"Listen":             func() error { return b.Listen(ctx, func(broker.Notice) { t.Error("Listen said that it listens") }) },
 		"Ping":               func() error { return b.Ping(ctx) },
 		"Announce":           func() error { return b.Announce(ctx, broker.Notice{From: "another"}) },
+		"Remember":           func() error { return remember(ctx, b) },
+		"Recall":             func() error { _, err := b.Recall(ctx, "key", 1); return err },
 		"Open":               func() error { _, err := openDirectly(ctx, url); return err },
 	} {
 		wg.Go(func() {

@@ -18,6 +18,12 @@ func SharedCases() []Case {
 		{"FirstNoticeMeansListeningToAllHosts", fromAnotherHost(firstNoticeMeansListening)},
 		{"RacingHostsHearEachOther", racingHostsHearEachOther},
 		{"HostsComeAndGo", hostsComeAndGo},
+		{"SwapNeedsTheExpectedVersionBetweenHosts", fromAnotherHost(swapNeedsTheExpectedVersion)},
+		{"RecordsExpireByTheCallersClockBetweenHosts", fromAnotherHost(recordsExpireByTheCallersClock)},
+		{"RecordsAreExactBytesBetweenHosts", fromAnotherHost(recordsAreExactBytes)},
+		{"RecordCountStaysBoundedBetweenHosts", fromAnotherHost(recordCountStaysBounded)},
+		{"RacingSwapsHaveOneWinnerBetweenHosts", fromAnotherHost(racingSwapsHaveOneWinner)},
+		{"RetiringSparesRenewedRecordsBetweenHosts", fromAnotherHost(retiringSparesRenewedRecords)},
 	}
 }
 
@@ -48,7 +54,8 @@ func racingHostsHearEachOther(f *fixture) {
 
 // Neither opening nor closing may disturb what the hosts share.
 func hostsComeAndGo(f *fixture) {
-	steady := f.listen()
+	steady, r := f.listen(), f.record("key", 1)
+	f.stores(r, broker.Absent, epoch)
 	for _, topic := range topics(2) {
 		f.sender = f.connect()
 		passing := f.listenOn(f.sender, ignore)
@@ -60,4 +67,5 @@ func hostsComeAndGo(f *fixture) {
 	f.sender = f.Broker
 	f.announce("alone")
 	steady.skipTo("alone")
+	f.recalls(r, epoch)
 }

@@ -1,5 +1,5 @@
-// Package memory is the broker for a single host. Its notices do not leave the
-// process that opened it.
+// Package memory is the broker for a single host. Its notices and records do
+// not leave the process that opened it.
 package memory
 
 import (
@@ -18,7 +18,8 @@ const maxBacklog = 4096
 var errClosed = errors.New("the broker is closed")
 
 type hub struct {
-	closed chan struct{}
+	closed  chan struct{}
+	records table
 
 	mu        sync.Mutex // guards listeners, sending to them, and the closing of closed
 	listeners map[chan broker.Notice]struct{}
@@ -26,7 +27,11 @@ type hub struct {
 
 // Open returns a new broker. It has no settings, so the URL is not read.
 func Open(_ context.Context, _ string) (broker.Broker, error) {
-	return &hub{closed: make(chan struct{}), listeners: map[chan broker.Notice]struct{}{}}, nil
+	return &hub{
+		closed:    make(chan struct{}),
+		records:   table{byKey: map[string]*entry{}},
+		listeners: map[chan broker.Notice]struct{}{},
+	}, nil
 }
 
 func (h *hub) Announce(ctx context.Context, n broker.Notice) error {

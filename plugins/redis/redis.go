@@ -1,4 +1,5 @@
-// Package redis is the broker on Redis's publish and subscribe. It stores nothing there.
+// Package redis is the broker on Redis: publish and subscribe for notices, and two keys for
+// records. It needs no persistence.
 package redis
 
 import (

@@ -41,6 +41,9 @@ const (
 	badDatabase    = 1049
 	tableDenied    = 1142
 	noSuchTable    = 1146
+	recordChanged  = 1020
+	lockTimeout    = 1205
+	deadlock       = 1213
 )
 
 func isMySQLError(err error, numbers ...uint16) bool {
@@ -49,6 +52,7 @@ func isMySQLError(err error, numbers ...uint16) bool {
 }
 
 type mySQL struct {
+	*records
 	db   *sql.DB
 	sent atomic.Int64
 }
@@ -68,7 +72,11 @@ func newMySQL(url string) (relay.Link, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &mySQL{db: newPool(connector)}, nil
+	records, err := newMySQLRecords(config)
+	if err != nil {
+		return nil, err
+	}
+	return &mySQL{records: records, db: newPool(connector, noticeConnections)}, nil
 }
 
 func (*mySQL) MaxPayload() int { return 32_000 }
@@ -118,4 +126,4 @@ func (*mySQL) Explain(err error) (text string, refused bool) {
 	return err.Error(), isMySQLError(err, databaseDenied, accessDenied, noDatabase, badDatabase, tableDenied)
 }
 
-func (m *mySQL) Close() error { return m.db.Close() }
+func (m *mySQL) Close() error { return errors.Join(m.db.Close(), m.pool.Close()) }

@@ -9,9 +9,10 @@ import (
 )
 
 const (
-	// A listener polls at the busy rate until it has heard nothing for idleAfter.
+	// A listener polls at the busy rate until it has heard nothing for idleAfter. Even at the
+	// idle rate a notice must cross within 100 ms, as it ends a poll that has been superseded.
 	busyPause = 20 * time.Millisecond
-	idlePause = 100 * time.Millisecond
+	idlePause = 40 * time.Millisecond
 	idleAfter = 2 * time.Second
 
 	pageRows = 256

@@ -8,13 +8,17 @@ import (
 	"github.com/reprise-engine/reprise/plugins/internal/relay"
 )
 
-// poolSize leaves a connection each for a host's announcing, listening and health checks.
-const poolSize = 3
+const (
+	// noticeConnections leaves one each for a host's announcing, listening and health checks.
+	noticeConnections = 3
+	// recordConnections are a pool apart, so that no notice queues behind the workers' polls.
+	recordConnections = 4
+)
 
-func newPool(connector driver.Connector) *sql.DB {
+func newPool(connector driver.Connector, size int) *sql.DB {
 	db := sql.OpenDB(boundedConnector{connector})
-	db.SetMaxOpenConns(poolSize)
-	db.SetMaxIdleConns(poolSize)
+	db.SetMaxOpenConns(size)
+	db.SetMaxIdleConns(size)
 	return db
 }
 

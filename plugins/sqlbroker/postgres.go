@@ -19,6 +19,7 @@ import (
 const channel = "reprise_notices"
 
 type postgres struct {
+	*records
 	config *pgx.ConnConfig
 	db     *sql.DB
 }
@@ -28,7 +29,8 @@ func newPostgres(url string) (relay.Link, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &postgres{config: config, db: newPool(stdlib.GetConnector(*config))}, nil
+	connector := stdlib.GetConnector(*config)
+	return &postgres{records: newRecords(connector, postgresRecords{}), config: config, db: newPool(connector, noticeConnections)}, nil
 }
 
 // MaxPayload is what fits NOTIFY, which takes text of less than 8,000 bytes, as base64.
@@ -100,4 +102,4 @@ func (*postgres) Explain(err error) (text string, refused bool) {
 	return err.Error(), refused
 }
 
-func (p *postgres) Close() error { return p.db.Close() }
+func (p *postgres) Close() error { return errors.Join(p.db.Close(), p.pool.Close()) }

@@ -22,6 +22,7 @@ const (
 
 // Link is a client of one server. It connects again by itself when it is next used.
 type Link interface {
+	Records
 	// MaxPayload is the most that Send takes.
 	MaxPayload() int
 	// Send passes a payload to every Receive on the server.

@@ -2768,6 +2768,239 @@ func (x *Notice) GetTopics() [][]byte {
 	return nil
 }
 
+type BrokerRecord struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Key           []byte                 `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
+	Version       int64                  `protobuf:"varint,2,opt,name=version,proto3" json:"version,omitempty"`
+	ExpiresAt     int64                  `protobuf:"varint,3,opt,name=expires_at,json=expiresAt,proto3" json:"expires_at,omitempty"`
+	Data          []byte                 `protobuf:"bytes,4,opt,name=data,proto3" json:"data,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *BrokerRecord) Reset() {
+	*x = BrokerRecord{}
+	mi := &file_plugin_proto_msgTypes[41]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *BrokerRecord) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*BrokerRecord) ProtoMessage() {}
+
+func (x *BrokerRecord) ProtoReflect() protoreflect.Message {
+	mi := &file_plugin_proto_msgTypes[41]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use BrokerRecord.ProtoReflect.Descriptor instead.
+func (*BrokerRecord) Descriptor() ([]byte, []int) {
+	return file_plugin_proto_rawDescGZIP(), []int{41}
+}
+
+func (x *BrokerRecord) GetKey() []byte {
+	if x != nil {
+		return x.Key
+	}
+	return nil
+}
+
+func (x *BrokerRecord) GetVersion() int64 {
+	if x != nil {
+		return x.Version
+	}
+	return 0
+}
+
+func (x *BrokerRecord) GetExpiresAt() int64 {
+	if x != nil {
+		return x.ExpiresAt
+	}
+	return 0
+}
+
+func (x *BrokerRecord) GetData() []byte {
+	if x != nil {
+		return x.Data
+	}
+	return nil
+}
+
+type RememberRequest struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Record *BrokerRecord          `protobuf:"bytes,1,opt,name=record,proto3" json:"record,omitempty"`
+	// A version, 0 for absent or -1 for any.
+	Expect        int64 `protobuf:"varint,2,opt,name=expect,proto3" json:"expect,omitempty"`
+	Now           int64 `protobuf:"varint,3,opt,name=now,proto3" json:"now,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RememberRequest) Reset() {
+	*x = RememberRequest{}
+	mi := &file_plugin_proto_msgTypes[42]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RememberRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RememberRequest) ProtoMessage() {}
+
+func (x *RememberRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_plugin_proto_msgTypes[42]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RememberRequest.ProtoReflect.Descriptor instead.
+func (*RememberRequest) Descriptor() ([]byte, []int) {
+	return file_plugin_proto_rawDescGZIP(), []int{42}
+}
+
+func (x *RememberRequest) GetRecord() *BrokerRecord {
+	if x != nil {
+		return x.Record
+	}
+	return nil
+}
+
+func (x *RememberRequest) GetExpect() int64 {
+	if x != nil {
+		return x.Expect
+	}
+	return 0
+}
+
+func (x *RememberRequest) GetNow() int64 {
+	if x != nil {
+		return x.Now
+	}
+	return 0
+}
+
+type RememberReply struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Current       *BrokerRecord          `protobuf:"bytes,1,opt,name=current,proto3" json:"current,omitempty"`
+	Stored        bool                   `protobuf:"varint,2,opt,name=stored,proto3" json:"stored,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RememberReply) Reset() {
+	*x = RememberReply{}
+	mi := &file_plugin_proto_msgTypes[43]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RememberReply) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RememberReply) ProtoMessage() {}
+
+func (x *RememberReply) ProtoReflect() protoreflect.Message {
+	mi := &file_plugin_proto_msgTypes[43]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RememberReply.ProtoReflect.Descriptor instead.
+func (*RememberReply) Descriptor() ([]byte, []int) {
+	return file_plugin_proto_rawDescGZIP(), []int{43}
+}
+
+func (x *RememberReply) GetCurrent() *BrokerRecord {
+	if x != nil {
+		return x.Current
+	}
+	return nil
+}
+
+func (x *RememberReply) GetStored() bool {
+	if x != nil {
+		return x.Stored
+	}
+	return false
+}
+
+type RecallRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Key           []byte                 `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
+	Now           int64                  `protobuf:"varint,2,opt,name=now,proto3" json:"now,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RecallRequest) Reset() {
+	*x = RecallRequest{}
+	mi := &file_plugin_proto_msgTypes[44]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RecallRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RecallRequest) ProtoMessage() {}
+
+func (x *RecallRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_plugin_proto_msgTypes[44]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RecallRequest.ProtoReflect.Descriptor instead.
+func (*RecallRequest) Descriptor() ([]byte, []int) {
+	return file_plugin_proto_rawDescGZIP(), []int{44}
+}
+
+func (x *RecallRequest) GetKey() []byte {
+	if x != nil {
+		return x.Key
+	}
+	return nil
+}
+
+func (x *RecallRequest) GetNow() int64 {
+	if x != nil {
+		return x.Now
+	}
+	return 0
+}
+
 var File_plugin_proto protoreflect.FileDescriptor
 
 const file_plugin_proto_rawDesc = "" +
@@ -2984,7 +3217,23 @@ const file_plugin_proto_rawDesc = "" +
 	"\x05count\x18\x01 \x01(\x03R\x05count\"4\n" +
 	"\x06Notice\x12\x12\n" +
 	"\x04from\x18\x01 \x01(\fR\x04from\x12\x16\n" +
-	"\x06topics\x18\x02 \x03(\fR\x06topics*\xf9\x01\n" +
+	"\x06topics\x18\x02 \x03(\fR\x06topics\"m\n" +
+	"\fBrokerRecord\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\fR\x03key\x12\x18\n" +
+	"\aversion\x18\x02 \x01(\x03R\aversion\x12\x1d\n" +
+	"\n" +
+	"expires_at\x18\x03 \x01(\x03R\texpiresAt\x12\x12\n" +
+	"\x04data\x18\x04 \x01(\fR\x04data\"t\n" +
+	"\x0fRememberRequest\x127\n" +
+	"\x06record\x18\x01 \x01(\v2\x1f.reprise.plugin.v1.BrokerRecordR\x06record\x12\x16\n" +
+	"\x06expect\x18\x02 \x01(\x03R\x06expect\x12\x10\n" +
+	"\x03now\x18\x03 \x01(\x03R\x03now\"b\n" +
+	"\rRememberReply\x129\n" +
+	"\acurrent\x18\x01 \x01(\v2\x1f.reprise.plugin.v1.BrokerRecordR\acurrent\x12\x16\n" +
+	"\x06stored\x18\x02 \x01(\bR\x06stored\"3\n" +
+	"\rRecallRequest\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\fR\x03key\x12\x10\n" +
+	"\x03now\x18\x02 \x01(\x03R\x03now*\xf9\x01\n" +
 	"\aOutcome\x12\x17\n" +
 	"\x13OUTCOME_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fOUTCOME_APPLIED\x10\x01\x12\x1b\n" +
@@ -3010,10 +3259,13 @@ const file_plugin_proto_rawDesc = "" +
 	"\aRecords\x12\x1e.reprise.plugin.v1.RecordQuery\x1a\x1d.reprise.plugin.v1.RecordPage\x12D\n" +
 	"\n" +
 	"CountTasks\x12\x1c.reprise.plugin.v1.TaskQuery\x1a\x18.reprise.plugin.v1.Count\x12J\n" +
-	"\rCountMessages\x12\x1f.reprise.plugin.v1.MessageQuery\x1a\x18.reprise.plugin.v1.Count2\x8a\x01\n" +
+	"\rCountMessages\x12\x1f.reprise.plugin.v1.MessageQuery\x1a\x18.reprise.plugin.v1.Count2\xed\x02\n" +
 	"\x06Broker\x12?\n" +
 	"\bAnnounce\x12\x19.reprise.plugin.v1.Notice\x1a\x18.reprise.plugin.v1.Empty\x12?\n" +
-	"\x06Listen\x12\x18.reprise.plugin.v1.Empty\x1a\x19.reprise.plugin.v1.Notice0\x01B;Z9github.com/reprise-engine/reprise/plugins/rpc/internal/pbb\x06proto3"
+	"\x06Listen\x12\x18.reprise.plugin.v1.Empty\x1a\x19.reprise.plugin.v1.Notice0\x01\x12P\n" +
+	"\bRemember\x12\".reprise.plugin.v1.RememberRequest\x1a .reprise.plugin.v1.RememberReply\x12K\n" +
+	"\x06Recall\x12 .reprise.plugin.v1.RecallRequest\x1a\x1f.reprise.plugin.v1.BrokerRecord\x12B\n" +
+	"\fCountRecords\x12\x18.reprise.plugin.v1.Empty\x1a\x18.reprise.plugin.v1.CountB;Z9github.com/reprise-engine/reprise/plugins/rpc/internal/pbb\x06proto3"
 
 var (
 	file_plugin_proto_rawDescOnce sync.Once
@@ -3028,50 +3280,54 @@ func file_plugin_proto_rawDescGZIP() []byte {
 }
 
 var file_plugin_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 41)
+var file_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 45)
 var file_plugin_proto_goTypes = []any{
-	(Outcome)(0),           // 0: reprise.plugin.v1.Outcome
-	(*Empty)(nil),          // 1: reprise.plugin.v1.Empty
-	(*OpenRequest)(nil),    // 2: reprise.plugin.v1.OpenRequest
-	(*CommitRequest)(nil),  // 3: reprise.plugin.v1.CommitRequest
-	(*CommitReply)(nil),    // 4: reprise.plugin.v1.CommitReply
-	(*Failure)(nil),        // 5: reprise.plugin.v1.Failure
-	(*Result)(nil),         // 6: reprise.plugin.v1.Result
-	(*Change)(nil),         // 7: reprise.plugin.v1.Change
-	(*WorkflowWrite)(nil),  // 8: reprise.plugin.v1.WorkflowWrite
-	(*TaskWrite)(nil),      // 9: reprise.plugin.v1.TaskWrite
-	(*RecordWrite)(nil),    // 10: reprise.plugin.v1.RecordWrite
-	(*WorkerWrite)(nil),    // 11: reprise.plugin.v1.WorkerWrite
-	(*MessageKey)(nil),     // 12: reprise.plugin.v1.MessageKey
-	(*RecordCheck)(nil),    // 13: reprise.plugin.v1.RecordCheck
-	(*Fence)(nil),          // 14: reprise.plugin.v1.Fence
-	(*Workflow)(nil),       // 15: reprise.plugin.v1.Workflow
-	(*Run)(nil),            // 16: reprise.plugin.v1.Run
-	(*Attribute)(nil),      // 17: reprise.plugin.v1.Attribute
-	(*Event)(nil),          // 18: reprise.plugin.v1.Event
-	(*TaskKey)(nil),        // 19: reprise.plugin.v1.TaskKey
-	(*Task)(nil),           // 20: reprise.plugin.v1.Task
-	(*Message)(nil),        // 21: reprise.plugin.v1.Message
-	(*Worker)(nil),         // 22: reprise.plugin.v1.Worker
-	(*RecordKey)(nil),      // 23: reprise.plugin.v1.RecordKey
-	(*Record)(nil),         // 24: reprise.plugin.v1.Record
-	(*WorkflowQuery)(nil),  // 25: reprise.plugin.v1.WorkflowQuery
-	(*RunQuery)(nil),       // 26: reprise.plugin.v1.RunQuery
-	(*AttributeRange)(nil), // 27: reprise.plugin.v1.AttributeRange
-	(*EventQuery)(nil),     // 28: reprise.plugin.v1.EventQuery
-	(*TaskQuery)(nil),      // 29: reprise.plugin.v1.TaskQuery
-	(*MessageQuery)(nil),   // 30: reprise.plugin.v1.MessageQuery
-	(*WorkerQuery)(nil),    // 31: reprise.plugin.v1.WorkerQuery
-	(*RecordQuery)(nil),    // 32: reprise.plugin.v1.RecordQuery
-	(*WorkflowPage)(nil),   // 33: reprise.plugin.v1.WorkflowPage
-	(*RunPage)(nil),        // 34: reprise.plugin.v1.RunPage
-	(*EventPage)(nil),      // 35: reprise.plugin.v1.EventPage
-	(*TaskPage)(nil),       // 36: reprise.plugin.v1.TaskPage
-	(*MessagePage)(nil),    // 37: reprise.plugin.v1.MessagePage
-	(*WorkerPage)(nil),     // 38: reprise.plugin.v1.WorkerPage
-	(*RecordPage)(nil),     // 39: reprise.plugin.v1.RecordPage
-	(*Count)(nil),          // 40: reprise.plugin.v1.Count
-	(*Notice)(nil),         // 41: reprise.plugin.v1.Notice
+	(Outcome)(0),            // 0: reprise.plugin.v1.Outcome
+	(*Empty)(nil),           // 1: reprise.plugin.v1.Empty
+	(*OpenRequest)(nil),     // 2: reprise.plugin.v1.OpenRequest
+	(*CommitRequest)(nil),   // 3: reprise.plugin.v1.CommitRequest
+	(*CommitReply)(nil),     // 4: reprise.plugin.v1.CommitReply
+	(*Failure)(nil),         // 5: reprise.plugin.v1.Failure
+	(*Result)(nil),          // 6: reprise.plugin.v1.Result
+	(*Change)(nil),          // 7: reprise.plugin.v1.Change
+	(*WorkflowWrite)(nil),   // 8: reprise.plugin.v1.WorkflowWrite
+	(*TaskWrite)(nil),       // 9: reprise.plugin.v1.TaskWrite
+	(*RecordWrite)(nil),     // 10: reprise.plugin.v1.RecordWrite
+	(*WorkerWrite)(nil),     // 11: reprise.plugin.v1.WorkerWrite
+	(*MessageKey)(nil),      // 12: reprise.plugin.v1.MessageKey
+	(*RecordCheck)(nil),     // 13: reprise.plugin.v1.RecordCheck
+	(*Fence)(nil),           // 14: reprise.plugin.v1.Fence
+	(*Workflow)(nil),        // 15: reprise.plugin.v1.Workflow
+	(*Run)(nil),             // 16: reprise.plugin.v1.Run
+	(*Attribute)(nil),       // 17: reprise.plugin.v1.Attribute
+	(*Event)(nil),           // 18: reprise.plugin.v1.Event
+	(*TaskKey)(nil),         // 19: reprise.plugin.v1.TaskKey
+	(*Task)(nil),            // 20: reprise.plugin.v1.Task
+	(*Message)(nil),         // 21: reprise.plugin.v1.Message
+	(*Worker)(nil),          // 22: reprise.plugin.v1.Worker
+	(*RecordKey)(nil),       // 23: reprise.plugin.v1.RecordKey
+	(*Record)(nil),          // 24: reprise.plugin.v1.Record
+	(*WorkflowQuery)(nil),   // 25: reprise.plugin.v1.WorkflowQuery
+	(*RunQuery)(nil),        // 26: reprise.plugin.v1.RunQuery
+	(*AttributeRange)(nil),  // 27: reprise.plugin.v1.AttributeRange
+	(*EventQuery)(nil),      // 28: reprise.plugin.v1.EventQuery
+	(*TaskQuery)(nil),       // 29: reprise.plugin.v1.TaskQuery
+	(*MessageQuery)(nil),    // 30: reprise.plugin.v1.MessageQuery
+	(*WorkerQuery)(nil),     // 31: reprise.plugin.v1.WorkerQuery
+	(*RecordQuery)(nil),     // 32: reprise.plugin.v1.RecordQuery
+	(*WorkflowPage)(nil),    // 33: reprise.plugin.v1.WorkflowPage
+	(*RunPage)(nil),         // 34: reprise.plugin.v1.RunPage
+	(*EventPage)(nil),       // 35: reprise.plugin.v1.EventPage
+	(*TaskPage)(nil),        // 36: reprise.plugin.v1.TaskPage
+	(*MessagePage)(nil),     // 37: reprise.plugin.v1.MessagePage
+	(*WorkerPage)(nil),      // 38: reprise.plugin.v1.WorkerPage
+	(*RecordPage)(nil),      // 39: reprise.plugin.v1.RecordPage
+	(*Count)(nil),           // 40: reprise.plugin.v1.Count
+	(*Notice)(nil),          // 41: reprise.plugin.v1.Notice
+	(*BrokerRecord)(nil),    // 42: reprise.plugin.v1.BrokerRecord
+	(*RememberRequest)(nil), // 43: reprise.plugin.v1.RememberRequest
+	(*RememberReply)(nil),   // 44: reprise.plugin.v1.RememberReply
+	(*RecallRequest)(nil),   // 45: reprise.plugin.v1.RecallRequest
 }
 var file_plugin_proto_depIdxs = []int32{
 	7,  // 0: reprise.plugin.v1.CommitRequest.changes:type_name -> reprise.plugin.v1.Change
@@ -3106,41 +3362,49 @@ var file_plugin_proto_depIdxs = []int32{
 	21, // 29: reprise.plugin.v1.MessagePage.rows:type_name -> reprise.plugin.v1.Message
 	22, // 30: reprise.plugin.v1.WorkerPage.rows:type_name -> reprise.plugin.v1.Worker
 	24, // 31: reprise.plugin.v1.RecordPage.rows:type_name -> reprise.plugin.v1.Record
-	2,  // 32: reprise.plugin.v1.Backend.Open:input_type -> reprise.plugin.v1.OpenRequest
-	1,  // 33: reprise.plugin.v1.Backend.Ping:input_type -> reprise.plugin.v1.Empty
-	1,  // 34: reprise.plugin.v1.Backend.Close:input_type -> reprise.plugin.v1.Empty
-	3,  // 35: reprise.plugin.v1.Store.Commit:input_type -> reprise.plugin.v1.CommitRequest
-	25, // 36: reprise.plugin.v1.Store.Workflows:input_type -> reprise.plugin.v1.WorkflowQuery
-	26, // 37: reprise.plugin.v1.Store.Runs:input_type -> reprise.plugin.v1.RunQuery
-	28, // 38: reprise.plugin.v1.Store.Events:input_type -> reprise.plugin.v1.EventQuery
-	29, // 39: reprise.plugin.v1.Store.Tasks:input_type -> reprise.plugin.v1.TaskQuery
-	30, // 40: reprise.plugin.v1.Store.Messages:input_type -> reprise.plugin.v1.MessageQuery
-	31, // 41: reprise.plugin.v1.Store.Workers:input_type -> reprise.plugin.v1.WorkerQuery
-	32, // 42: reprise.plugin.v1.Store.Records:input_type -> reprise.plugin.v1.RecordQuery
-	29, // 43: reprise.plugin.v1.Store.CountTasks:input_type -> reprise.plugin.v1.TaskQuery
-	30, // 44: reprise.plugin.v1.Store.CountMessages:input_type -> reprise.plugin.v1.MessageQuery
-	41, // 45: reprise.plugin.v1.Broker.Announce:input_type -> reprise.plugin.v1.Notice
-	1,  // 46: reprise.plugin.v1.Broker.Listen:input_type -> reprise.plugin.v1.Empty
-	1,  // 47: reprise.plugin.v1.Backend.Open:output_type -> reprise.plugin.v1.Empty
-	1,  // 48: reprise.plugin.v1.Backend.Ping:output_type -> reprise.plugin.v1.Empty
-	1,  // 49: reprise.plugin.v1.Backend.Close:output_type -> reprise.plugin.v1.Empty
-	4,  // 50: reprise.plugin.v1.Store.Commit:output_type -> reprise.plugin.v1.CommitReply
-	33, // 51: reprise.plugin.v1.Store.Workflows:output_type -> reprise.plugin.v1.WorkflowPage
-	34, // 52: reprise.plugin.v1.Store.Runs:output_type -> reprise.plugin.v1.RunPage
-	35, // 53: reprise.plugin.v1.Store.Events:output_type -> reprise.plugin.v1.EventPage
-	36, // 54: reprise.plugin.v1.Store.Tasks:output_type -> reprise.plugin.v1.TaskPage
-	37, // 55: reprise.plugin.v1.Store.Messages:output_type -> reprise.plugin.v1.MessagePage
-	38, // 56: reprise.plugin.v1.Store.Workers:output_type -> reprise.plugin.v1.WorkerPage
-	39, // 57: reprise.plugin.v1.Store.Records:output_type -> reprise.plugin.v1.RecordPage
-	40, // 58: reprise.plugin.v1.Store.CountTasks:output_type -> reprise.plugin.v1.Count
-	40, // 59: reprise.plugin.v1.Store.CountMessages:output_type -> reprise.plugin.v1.Count
-	1,  // 60: reprise.plugin.v1.Broker.Announce:output_type -> reprise.plugin.v1.Empty
-	41, // 61: reprise.plugin.v1.Broker.Listen:output_type -> reprise.plugin.v1.Notice
-	47, // [47:62] is the sub-list for method output_type
-	32, // [32:47] is the sub-list for method input_type
-	32, // [32:32] is the sub-list for extension type_name
-	32, // [32:32] is the sub-list for extension extendee
-	0,  // [0:32] is the sub-list for field type_name
+	42, // 32: reprise.plugin.v1.RememberRequest.record:type_name -> reprise.plugin.v1.BrokerRecord
+	42, // 33: reprise.plugin.v1.RememberReply.current:type_name -> reprise.plugin.v1.BrokerRecord
+	2,  // 34: reprise.plugin.v1.Backend.Open:input_type -> reprise.plugin.v1.OpenRequest
+	1,  // 35: reprise.plugin.v1.Backend.Ping:input_type -> reprise.plugin.v1.Empty
+	1,  // 36: reprise.plugin.v1.Backend.Close:input_type -> reprise.plugin.v1.Empty
+	3,  // 37: reprise.plugin.v1.Store.Commit:input_type -> reprise.plugin.v1.CommitRequest
+	25, // 38: reprise.plugin.v1.Store.Workflows:input_type -> reprise.plugin.v1.WorkflowQuery
+	26, // 39: reprise.plugin.v1.Store.Runs:input_type -> reprise.plugin.v1.RunQuery
+	28, // 40: reprise.plugin.v1.Store.Events:input_type -> reprise.plugin.v1.EventQuery
+	29, // 41: reprise.plugin.v1.Store.Tasks:input_type -> reprise.plugin.v1.TaskQuery
+	30, // 42: reprise.plugin.v1.Store.Messages:input_type -> reprise.plugin.v1.MessageQuery
+	31, // 43: reprise.plugin.v1.Store.Workers:input_type -> reprise.plugin.v1.WorkerQuery
+	32, // 44: reprise.plugin.v1.Store.Records:input_type -> reprise.plugin.v1.RecordQuery
+	29, // 45: reprise.plugin.v1.Store.CountTasks:input_type -> reprise.plugin.v1.TaskQuery
+	30, // 46: reprise.plugin.v1.Store.CountMessages:input_type -> reprise.plugin.v1.MessageQuery
+	41, // 47: reprise.plugin.v1.Broker.Announce:input_type -> reprise.plugin.v1.Notice
+	1,  // 48: reprise.plugin.v1.Broker.Listen:input_type -> reprise.plugin.v1.Empty
+	43, // 49: reprise.plugin.v1.Broker.Remember:input_type -> reprise.plugin.v1.RememberRequest
+	45, // 50: reprise.plugin.v1.Broker.Recall:input_type -> reprise.plugin.v1.RecallRequest
+	1,  // 51: reprise.plugin.v1.Broker.CountRecords:input_type -> reprise.plugin.v1.Empty
+	1,  // 52: reprise.plugin.v1.Backend.Open:output_type -> reprise.plugin.v1.Empty
+	1,  // 53: reprise.plugin.v1.Backend.Ping:output_type -> reprise.plugin.v1.Empty
+	1,  // 54: reprise.plugin.v1.Backend.Close:output_type -> reprise.plugin.v1.Empty
+	4,  // 55: reprise.plugin.v1.Store.Commit:output_type -> reprise.plugin.v1.CommitReply
+	33, // 56: reprise.plugin.v1.Store.Workflows:output_type -> reprise.plugin.v1.WorkflowPage
+	34, // 57: reprise.plugin.v1.Store.Runs:output_type -> reprise.plugin.v1.RunPage
+	35, // 58: reprise.plugin.v1.Store.Events:output_type -> reprise.plugin.v1.EventPage
+	36, // 59: reprise.plugin.v1.Store.Tasks:output_type -> reprise.plugin.v1.TaskPage
+	37, // 60: reprise.plugin.v1.Store.Messages:output_type -> reprise.plugin.v1.MessagePage
+	38, // 61: reprise.plugin.v1.Store.Workers:output_type -> reprise.plugin.v1.WorkerPage
+	39, // 62: reprise.plugin.v1.Store.Records:output_type -> reprise.plugin.v1.RecordPage
+	40, // 63: reprise.plugin.v1.Store.CountTasks:output_type -> reprise.plugin.v1.Count
+	40, // 64: reprise.plugin.v1.Store.CountMessages:output_type -> reprise.plugin.v1.Count
+	1,  // 65: reprise.plugin.v1.Broker.Announce:output_type -> reprise.plugin.v1.Empty
+	41, // 66: reprise.plugin.v1.Broker.Listen:output_type -> reprise.plugin.v1.Notice
+	44, // 67: reprise.plugin.v1.Broker.Remember:output_type -> reprise.plugin.v1.RememberReply
+	42, // 68: reprise.plugin.v1.Broker.Recall:output_type -> reprise.plugin.v1.BrokerRecord
+	40, // 69: reprise.plugin.v1.Broker.CountRecords:output_type -> reprise.plugin.v1.Count
+	52, // [52:70] is the sub-list for method output_type
+	34, // [34:52] is the sub-list for method input_type
+	34, // [34:34] is the sub-list for extension type_name
+	34, // [34:34] is the sub-list for extension extendee
+	0,  // [0:34] is the sub-list for field type_name
 }
 
 func init() { file_plugin_proto_init() }
@@ -3154,7 +3418,7 @@ func file_plugin_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_plugin_proto_rawDesc), len(file_plugin_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   41,
+			NumMessages:   45,
 			NumExtensions: 0,
 			NumServices:   3,
 		},

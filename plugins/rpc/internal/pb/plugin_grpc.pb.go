@@ -656,8 +656,11 @@ var Store_ServiceDesc = grpc.ServiceDesc{
 }
 
 const (
-	Broker_Announce_FullMethodName = "/reprise.plugin.v1.Broker/Announce"
-	Broker_Listen_FullMethodName   = "/reprise.plugin.v1.Broker/Listen"
+	Broker_Announce_FullMethodName     = "/reprise.plugin.v1.Broker/Announce"
+	Broker_Listen_FullMethodName       = "/reprise.plugin.v1.Broker/Listen"
+	Broker_Remember_FullMethodName     = "/reprise.plugin.v1.Broker/Remember"
+	Broker_Recall_FullMethodName       = "/reprise.plugin.v1.Broker/Recall"
+	Broker_CountRecords_FullMethodName = "/reprise.plugin.v1.Broker/CountRecords"
 )
 
 // BrokerClient is the client API for Broker service.
@@ -666,6 +669,9 @@ const (
 type BrokerClient interface {
 	Announce(ctx context.Context, in *Notice, opts ...grpc.CallOption) (*Empty, error)
 	Listen(ctx context.Context, in *Empty, opts ...grpc.CallOption) (grpc.ServerStreamingClient[Notice], error)
+	Remember(ctx context.Context, in *RememberRequest, opts ...grpc.CallOption) (*RememberReply, error)
+	Recall(ctx context.Context, in *RecallRequest, opts ...grpc.CallOption) (*BrokerRecord, error)
+	CountRecords(ctx context.Context, in *Empty, opts ...grpc.CallOption) (*Count, error)
 }
 
 type brokerClient struct {
@@ -705,12 +711,45 @@ func (c *brokerClient) Listen(ctx context.Context, in *Empty, opts ...grpc.CallO
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type Broker_ListenClient = grpc.ServerStreamingClient[Notice]
 
+func (c *brokerClient) Remember(ctx context.Context, in *RememberRequest, opts ...grpc.CallOption) (*RememberReply, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(RememberReply)
+	err := c.cc.Invoke(ctx, Broker_Remember_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *brokerClient) Recall(ctx context.Context, in *RecallRequest, opts ...grpc.CallOption) (*BrokerRecord, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(BrokerRecord)
+	err := c.cc.Invoke(ctx, Broker_Recall_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *brokerClient) CountRecords(ctx context.Context, in *Empty, opts ...grpc.CallOption) (*Count, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Count)
+	err := c.cc.Invoke(ctx, Broker_CountRecords_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // BrokerServer is the server API for Broker service.
 // All implementations must embed UnimplementedBrokerServer
 // for forward compatibility.
 type BrokerServer interface {
 	Announce(context.Context, *Notice) (*Empty, error)
 	Listen(*Empty, grpc.ServerStreamingServer[Notice]) error
+	Remember(context.Context, *RememberRequest) (*RememberReply, error)
+	Recall(context.Context, *RecallRequest) (*BrokerRecord, error)
+	CountRecords(context.Context, *Empty) (*Count, error)
 	mustEmbedUnimplementedBrokerServer()
 }
 
@@ -726,6 +765,15 @@ func (UnimplementedBrokerServer) Announce(context.Context, *Notice) (*Empty, err
 }
 func (UnimplementedBrokerServer) Listen(*Empty, grpc.ServerStreamingServer[Notice]) error {
 	return status.Error(codes.Unimplemented, "method Listen not implemented")
+}
+func (UnimplementedBrokerServer) Remember(context.Context, *RememberRequest) (*RememberReply, error) {
+	return nil, status.Error(codes.Unimplemented, "method Remember not implemented")
+}
+func (UnimplementedBrokerServer) Recall(context.Context, *RecallRequest) (*BrokerRecord, error) {
+	return nil, status.Error(codes.Unimplemented, "method Recall not implemented")
+}
+func (UnimplementedBrokerServer) CountRecords(context.Context, *Empty) (*Count, error) {
+	return nil, status.Error(codes.Unimplemented, "method CountRecords not implemented")
 }
 func (UnimplementedBrokerServer) mustEmbedUnimplementedBrokerServer() {}
 func (UnimplementedBrokerServer) testEmbeddedByValue()                {}
@@ -777,6 +825,60 @@ func _Broker_Listen_Handler(srv interface{}, stream grpc.ServerStream) error {
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type Broker_ListenServer = grpc.ServerStreamingServer[Notice]
 
+func _Broker_Remember_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(RememberRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(BrokerServer).Remember(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: Broker_Remember_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(BrokerServer).Remember(ctx, req.(*RememberRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _Broker_Recall_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(RecallRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(BrokerServer).Recall(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: Broker_Recall_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(BrokerServer).Recall(ctx, req.(*RecallRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _Broker_CountRecords_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(Empty)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(BrokerServer).CountRecords(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: Broker_CountRecords_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(BrokerServer).CountRecords(ctx, req.(*Empty))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // Broker_ServiceDesc is the grpc.ServiceDesc for Broker service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -787,6 +889,18 @@ var Broker_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Announce",
 			Handler:    _Broker_Announce_Handler,
+		},
+		{
+			MethodName: "Remember",
+			Handler:    _Broker_Remember_Handler,
+		},
+		{
+			MethodName: "Recall",
+			Handler:    _Broker_Recall_Handler,
+		},
+		{
+			MethodName: "CountRecords",
+			Handler:    _Broker_CountRecords_Handler,
 		},
 	},
 	Streams: []grpc.StreamDesc{
