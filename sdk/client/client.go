@@ -10,25 +10,18 @@ package client
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"net"
 	"net/http"
-	"net/url"
-	"strings"
 	"sync/atomic"
 	"time"
-	"unicode"
+
+	"github.com/reprise-engine/reprise/sdk/internal/endpoint"
 )
 
 // The values that Config's fields take when they are zero.
 const (
-	DefaultServer   = "http://127.0.0.1:7420"
+	DefaultServer   = endpoint.DefaultServer
 	DefaultRetryFor = 10 * time.Second
 )
-
-// Each caller that waits for a result holds a connection.
-const maxIdleConnections = 1024
 
 // Config says which server to call, and how. Every field may be left out.
 type Config struct {
@@ -61,54 +54,20 @@ type Client struct {
 	reached atomic.Bool
 }
 
-var sharedHTTPClient = &http.Client{
-	Transport: &http.Transport{
-		Proxy:               http.ProxyFromEnvironment,
-		DialContext:         (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
-		TLSHandshakeTimeout: 10 * time.Second,
-		ForceAttemptHTTP2:   true,
-		MaxIdleConnsPerHost: maxIdleConnections,
-		IdleConnTimeout:     90 * time.Second,
-	},
-	// Following a redirect can turn a POST into a GET, which would look like success.
-	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-}
-
 // New returns a client. It checks c, but does not call the server.
 func New(c Config) (*Client, error) {
-	server, err := parseServer(cmp.Or(c.Server, DefaultServer))
+	server, err := endpoint.URL(c.Server)
 	if err != nil {
 		return nil, err
 	}
-	if strings.ContainsFunc(c.Token+c.Namespace, unicode.IsControl) {
-		return nil, errors.New("the token or the namespace holds a control character, such as a line end")
-	}
-	header := http.Header{}
-	if c.Token != "" {
-		header.Set("Authorization", "Bearer "+c.Token)
-	}
-	if c.Namespace != "" {
-		header.Set("X-Namespace", c.Namespace)
+	header, err := endpoint.Header(c.Token, c.Namespace)
+	if err != nil {
+		return nil, err
 	}
 	return &Client{
 		server: server, header: header, onOutage: c.OnOutage,
-		http: cmp.Or(c.HTTPClient, sharedHTTPClient), retryFor: cmp.Or(c.RetryFor, DefaultRetryFor),
+		http: cmp.Or(c.HTTPClient, endpoint.HTTPClient), retryFor: cmp.Or(c.RetryFor, DefaultRetryFor),
 	}, nil
-}
-
-func parseServer(server string) (string, error) {
-	full := server
-	if !strings.Contains(full, "://") {
-		full = "http://" + full
-	}
-	u, err := url.Parse(full)
-	if err == nil && u.User != nil {
-		return "", errors.New("the server's URL cannot hold a user or a password: give a token instead")
-	}
-	if err != nil || u.Host == "" || strings.ContainsAny(full, "?#") || (u.Scheme != "http" && u.Scheme != "https") {
-		return "", fmt.Errorf("the server %q is neither HOST:PORT nor a URL such as %s", server, DefaultServer)
-	}
-	return strings.TrimRight(u.String(), "/"), nil
 }
 
 // Ready returns nil if the server can serve now. It asks once, with no retries.
