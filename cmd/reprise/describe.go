@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -62,14 +64,21 @@ func printDescription(d *client.Description) error {
 		t.row("Blocked", d.Blocked.Reason)
 	}
 	unlisted := d.OpenSteps
+	var warnings []string
 	for _, wait := range d.WaitingOn {
 		t.row("Waiting on", waitText(wait))
+		if wait.Warning != "" && !slices.Contains(warnings, wait.Warning) {
+			warnings = append(warnings, wait.Warning)
+		}
 		if wait.Step != 0 {
 			unlisted--
 		}
 	}
 	if unlisted > 0 {
 		t.row("Waiting on", fmt.Sprintf("%d more steps", unlisted))
+	}
+	for _, warning := range warnings {
+		t.row("Warning", warning)
 	}
 	err := t.Flush()
 	if stack := stackOf(d.Failure, d.Blocked); err == nil && stack != "" {
@@ -81,7 +90,9 @@ func printDescription(d *client.Description) error {
 func waitText(w client.Wait) string {
 	switch {
 	case w.FireAt != nil:
-		return w.Kind + ", until " + timeText(*w.FireAt)
+		return strings.TrimSpace(w.Kind+" "+w.Name) + ", until " + timeText(*w.FireAt)
+	case w.Kind == "workflow_task":
+		return "a workflow task" + attemptText(w)
 	case w.Kind == "message":
 		return "a message on " + w.Name
 	case w.Kind == "update":
@@ -90,10 +101,20 @@ func waitText(w client.Wait) string {
 		return fmt.Sprintf("child %s (step %d), with the ID %s", w.Name, w.Step, w.WorkflowID)
 	case w.Kind == "outgoing_signal":
 		return fmt.Sprintf("the delivery of signal %s (step %d) to %s", w.Name, w.Step, w.WorkflowID)
-	case w.Step == 0:
-		return w.Kind + " " + w.Name
+	case w.Step == 0 || w.Kind == "condition" || w.Kind == "signal":
+		return strings.TrimSpace(w.Kind + " " + w.Name)
 	}
-	text := fmt.Sprintf("%s %s (step %d), attempt %d", w.Kind, w.Name, w.Step, w.Attempt)
+	return fmt.Sprintf("%s %s (step %d)", w.Kind, w.Name, w.Step) + attemptText(w)
+}
+
+func attemptText(w client.Wait) string {
+	var text string
+	if w.Queue != "" {
+		text += " on queue " + w.Queue
+	}
+	if w.Attempt != 0 {
+		text += fmt.Sprintf(", attempt %d", w.Attempt)
+	}
 	if w.NextRetryAt != nil {
 		text += ", retry at " + timeText(*w.NextRetryAt)
 	}

@@ -35,7 +35,9 @@ type Description struct {
 // Wait is something that an open run waits for.
 type Wait struct {
 	// Kind is "activity", "child" or "outgoing_signal", which have a Step; "signal",
-	// "message" or "update", which have only a Name; or "timer", which has only FireAt.
+	// "message" or "update", which have only a Name; or "timer", which has FireAt. A run
+	// whose code is on a worker may also wait on a "workflow_task" or a "condition",
+	// and its timers may have a Name and a Step.
 	Kind    string `json:"kind"`
 	Name    string `json:"name"`
 	Step    int64  `json:"step"`
@@ -46,6 +48,11 @@ type Wait struct {
 	LastError   string     `json:"last_error"`
 	NextRetryAt *time.Time `json:"next_retry_at"`
 	FireAt      *time.Time `json:"fire_at"`
+	// Queue is set for a task that a worker must run. If no live worker serves
+	// it, Unpolled is set, and Warning says so in a sentence.
+	Queue    string `json:"task_queue"`
+	Unpolled bool   `json:"unpolled"`
+	Warning  string `json:"warning"`
 }
 
 // Describe returns how the run stands now.
