@@ -41,6 +41,7 @@ linters:
             - github.com/reprise-engine/reprise/host/internal/problem
             - github.com/reprise-engine/reprise/wasm/abi
             - github.com/reprise-engine/reprise/wasm/history
+            - github.com/reprise-engine/reprise/wasm/payload
         machine-is-pure:
           files: ["**/host/internal/machine/*.go", "!$test"]
           deny:

@@ -95,12 +95,3 @@ func (e *Event) hasDetails() bool {
 		return true
 	}
 }
-
-// FirstArgument returns the first of a list of arguments, or null if it is empty.
-func (p Payload) FirstArgument() json.RawMessage {
-	first := [1]json.RawMessage{}
-	if json.Unmarshal(p.Data, &first) != nil || first[0] == nil {
-		return json.RawMessage("null")
-	}
-	return first[0]
-}

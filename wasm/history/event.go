@@ -62,6 +62,11 @@ type Event struct {
 	Start   *Start     `json:"start,omitempty"`
 	Blocked *Blocked   `json:"blocked,omitempty"`
 
+	// These come from workers. Group is the first step of a command's outermost parallel group.
+	Group  int64  `json:"group,omitempty"`
+	Retry  *Retry `json:"retry,omitempty"`
+	Fields Fields `json:"fields,omitempty"`
+
 	// Payload holds the event's arguments or result.
 	Payload Payload `json:"-"`
 }
@@ -73,12 +78,15 @@ type Start struct {
 	// Number counts the runs of the workflow ID from 1.
 	Number int64 `json:"number"`
 	// Module is the hash of the code that the run is pinned to, and Deployment
-	// names that code together with the settings of its activities.
+	// names that code together with the settings of its activities. A run on
+	// a worker has neither, and may have a Pin and a Contract.
 	Module     string `json:"module,omitempty"`
 	Deployment string `json:"deployment,omitempty"`
 	Seed       []byte `json:"seed,omitempty"`
 	// Request is a digest of the request that started the run, if it had an ID.
-	Request string `json:"request,omitempty"`
+	Request  string    `json:"request,omitempty"`
+	Contract *Contract `json:"contract,omitempty"`
+	Pin
 	Labels
 	Lineage
 }
@@ -124,7 +132,7 @@ type Labels struct {
 
 // Blocked says why a run's code cannot go on.
 type Blocked struct {
-	// Kind is panic, trap, fuel, memory, stack, limit, refused or mismatch.
+	// Kind is panic, trap, fuel, memory, stack, limit, refused, mismatch or worker.
 	Kind   string `json:"kind"`
 	Reason string `json:"reason"`
 	Stack  string `json:"stack,omitempty"`
@@ -143,6 +151,9 @@ func (e *Event) Size() int64 {
 	}
 	if e.Error != nil {
 		size += len(e.Error.Type) + len(e.Error.Message) + len(e.Error.Details) + len(e.Error.Stack)
+	}
+	for name, value := range e.Fields {
+		size += len(name) + len(value)
 	}
 	return int64(size)
 }

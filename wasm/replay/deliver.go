@@ -14,6 +14,7 @@ import (
 
 	"github.com/reprise-engine/reprise/wasm/abi"
 	"github.com/reprise-engine/reprise/wasm/history"
+	"github.com/reprise-engine/reprise/wasm/payload"
 )
 
 // mode is what differs between a live delivery, a replayed one and a read. All
@@ -61,15 +62,19 @@ func (g *Guest) deliver(ctx context.Context, input *history.Event, m *matcher) (
 }
 
 func guestEvent(input *history.Event) (abi.Event, error) {
+	value, err := payload.JSON(input.Payload)
+	if err != nil {
+		return abi.Event{}, fmt.Errorf("read event %d: %w", input.Seq, err)
+	}
 	switch input.Type {
 	case history.WorkflowStarted:
-		return abi.Event{Kind: abi.KindStart, Name: input.Name, Body: input.Payload.Data}, nil
+		return abi.Event{Kind: abi.KindStart, Name: input.Name, Body: value}, nil
 	case history.TimerFired:
 		return abi.Event{Kind: abi.KindWake}, nil
 	case history.SignalReceived:
-		return abi.Event{Kind: abi.KindSignal, Step: input.Seq, Name: input.Name, Body: input.Payload.Data}, nil
+		return abi.Event{Kind: abi.KindSignal, Step: input.Seq, Name: input.Name, Body: value}, nil
 	case history.UpdateAccepted:
-		return abi.Event{Kind: abi.KindUpdate, Step: input.Seq, Name: input.Name, Body: input.Payload.Data}, nil
+		return abi.Event{Kind: abi.KindUpdate, Step: input.Seq, Name: input.Name, Body: value}, nil
 	case history.MessageArrived:
 		return abi.Event{Kind: abi.KindMessage, Name: input.Name}, nil
 	case history.CancelRequested:
@@ -80,7 +85,7 @@ func guestEvent(input *history.Event) (abi.Event, error) {
 		return abi.Event{Kind: abi.KindChildStarted, Step: input.Step, Body: body}, err
 	}
 	if input.Type.CompletesStep() {
-		return abi.Event{Kind: abi.KindStepDone, Step: input.Step, Body: input.Payload.Data}, nil
+		return abi.Event{Kind: abi.KindStepDone, Step: input.Step, Body: value}, nil
 	}
 	body, err := json.Marshal(input.Error)
 	return abi.Event{Kind: abi.KindStepFailed, Step: input.Step, Body: body}, err

@@ -23,6 +23,9 @@ const (
 
 // Catalog reads and writes through to the store, and caches what cannot change.
 type Catalog struct {
+	// namespaces caches those that exist, by name.
+	namespaces sync.Map
+
 	storage   storage.Storage
 	runtime   *sandbox.Runtime
 	limits    *limits.Limits

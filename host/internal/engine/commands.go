@@ -25,7 +25,8 @@ func (e *Engine) Signal(ctx context.Context, to Target, name string, arguments h
 func (e *Engine) Cancel(ctx context.Context, to Target, reason string) (Accepted, error) {
 	commandID := storage.NewID().String()
 	return e.command(ctx, to.Address, newOnce(to, "cancel", reason), &request{needsGuest: true}, func(t *turn) (Accepted, error) {
-		return Accepted{RunID: t.RunID, CommandID: commandID}, t.Cancel(to.RunID, reason)
+		err := t.Cancel(to.RunID, reason)
+		return Accepted{RunID: t.RunID, CommandID: commandID, OnWorker: err == nil && t.Run.OnWorker()}, err
 	})
 }
 

@@ -30,9 +30,9 @@ func (t *turn) commit() (store.Outcome, error) {
 		}
 		effects.Tasks = mergeTasks(effects.Tasks, expiries)
 	}
-	plan := e.planTasks(&change, effects.Tasks)
-	defer plan.releaseUnstarted()
+	plan := e.planTasks(&change, effects.Tasks, t.LastSeq)
 	outcome, err := e.Storage.ApplyOne(t.ctx, change)
+	defer plan.finish(outcome)
 	if err != nil {
 		return 0, fmt.Errorf("commit workflow %q: %w", a.WorkflowID, err)
 	}
@@ -45,7 +45,6 @@ func (t *turn) commit() (store.Outcome, error) {
 	e.counters.commits.Add(1)
 	a.version = change.Workflow.Version
 	t.publish(&effects)
-	plan.start()
 	return store.Applied, nil
 }
 

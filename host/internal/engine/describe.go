@@ -20,6 +20,7 @@ type Description struct {
 	WakeAt int64
 	// Listening names the signals that the code of a running run has asked for.
 	Listening []string
+	Decision  machine.Decision
 }
 
 // Describe reads a run. An empty runID means the current one.
@@ -31,7 +32,10 @@ func (e *Engine) Describe(ctx context.Context, at Address, runID string) (Descri
 		}
 		seen = Description{RunCount: t.Runs, Current: runID == "" || runID == t.RunID, Open: &machine.Run{}}
 		if seen.Current {
-			seen.Summary, seen.WakeAt, seen.Open = t.Run.Summary, t.WakeAt, t.Run.Clone()
+			seen.Summary, seen.WakeAt, seen.Open, seen.Decision = t.Run.Summary, t.WakeAt, t.Run.Clone(), t.Decision
+			if t.Open && t.Run.OnWorker() {
+				seen.Open.Awaited = t.Decision.Streams
+			}
 		}
 		if seen.Status == machine.Running {
 			seen.Listening = t.Backlog.Listening

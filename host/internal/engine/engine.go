@@ -14,7 +14,9 @@ import (
 	"github.com/reprise-engine/reprise/host/internal/activity"
 	"github.com/reprise-engine/reprise/host/internal/catalog"
 	"github.com/reprise-engine/reprise/host/internal/limits"
+	"github.com/reprise-engine/reprise/host/internal/pollrecord"
 	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/host/internal/roster"
 	"github.com/reprise-engine/reprise/host/internal/storage"
 	"github.com/reprise-engine/reprise/plugins/broker"
 )
@@ -46,6 +48,10 @@ type Engine struct {
 	notices *notices
 	leases  *leases
 	runner  *activity.Runner
+
+	roster     *roster.Roster
+	polls      pollrecord.Book
+	dispatcher *dispatcher
 	// pools has the queues that hosts serve, and no worker's.
 	pools    map[string]*pool
 	counters counters
@@ -59,6 +65,8 @@ func New(c Config) *Engine {
 	e.notices = newNotices()
 	e.leases = newLeases()
 	e.runner = activity.NewRunner(c.Catalog, c.Limits, c.Logger)
+	e.roster, e.dispatcher = roster.New(c.Storage), newDispatcher()
+	e.polls = pollrecord.Book{Broker: c.Broker, Now: e.now, Failed: func(err error) { c.Logger.Debug("could not remember a poll", "error", err) }}
 	e.pools = map[string]*pool{
 		activityQueue: newPool(activityQueue, c.Limits.Activities),
 		fanOutQueue:   newPool(fanOutQueue, c.Limits.FanOutActivities),
@@ -76,6 +84,7 @@ func (e *Engine) Run(ctx context.Context) {
 	for _, pool := range e.pools {
 		sweeps.Go(func() { e.sweep(ctx, pool) })
 	}
+	sweeps.Go(func() { e.dispatch(ctx) })
 	upkeep.Go(func() { e.renewLeases(upkeepCtx) })
 	upkeep.Go(func() { e.announce(upkeepCtx) })
 	upkeep.Go(func() { e.listen(upkeepCtx) })

@@ -11,13 +11,21 @@ import (
 	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/wasm/abi"
 	"github.com/reprise-engine/reprise/wasm/history"
+	"github.com/reprise-engine/reprise/wasm/payload"
 	"github.com/reprise-engine/reprise/wasm/replay"
 )
 
 // Query asks a copy of the run's code, which has seen every input that was
 // acknowledged before the call. It returns the run that answered.
 func (e *Engine) Query(ctx context.Context, to Target, name string, arguments history.Payload) (runID string, result history.Payload, err error) {
-	runID, answer, err := e.inspect(ctx, to, abi.Event{Kind: abi.KindQuery, Name: name, Body: arguments.Data})
+	list, err := payload.JSON(arguments)
+	if err != nil {
+		return "", result, err
+	}
+	runID, answer, err := e.inspect(ctx, to, abi.Event{Kind: abi.KindQuery, Name: name, Body: list})
+	if errors.Is(err, errOnWorker) {
+		return e.queryWorker(ctx, to, name, arguments)
+	}
 	verdicts := verdicts{unknown: problem.UnknownQuery, invalid: problem.InvalidQueryInput, rejected: problem.QueryRejected}
 	if err = verdicts.of(answer, err); err == nil {
 		err = e.Limits.CheckValue("the query's result", answer.Result)
@@ -125,6 +133,8 @@ func (t *turn) copyGuest() (*replay.Guest, error) {
 	switch a := t.actor; {
 	case t.Run == nil:
 		return nil, machine.NotFound(t.ID)
+	case t.Run.OnWorker():
+		return nil, errOnWorker
 	case a.replayFailure != nil:
 		return nil, doesNotReplay(a.replayFailure)
 	case a.guest == nil:
@@ -154,6 +164,9 @@ func (e *Engine) replayIfClosed(ctx context.Context, to Target) (*replay.Guest, 
 
 // replay returns the code of a run after lastSeq, which the caller closes.
 func (e *Engine) replay(ctx context.Context, namespace string, run *machine.Summary, lastSeq int64, options replay.Options) (*replay.Guest, error) {
+	if run.OnWorker() {
+		return nil, errOnWorker
+	}
 	guest, err := e.newGuest(ctx, namespace, run.Module, options)
 	if err != nil {
 		return nil, err

@@ -24,7 +24,7 @@ func (a *actor) load(ctx context.Context, batch []*request) (fresh bool, err err
 	for _, r := range batch {
 		needs.needsGuest, needs.inspects, needs.again = needs.needsGuest || r.needsGuest, needs.inspects || r.inspects, needs.again || r.again
 	}
-	if a.state != nil && a.state.Run != nil && a.guest == nil && a.replayFailure == nil && needs.guestFor(a.state.Run.Status) {
+	if a.state != nil && a.state.Run != nil && a.guest == nil && a.replayFailure == nil && needs.guestFor(&a.state.Run.Summary) {
 		a.dropState()
 	}
 	if stale := a.stale.Swap(false) || a.rivalry.expectsChange(); a.state != nil && !stale && !needs.again {
@@ -47,9 +47,9 @@ func (a *actor) load(ctx context.Context, batch []*request) (fresh bool, err err
 	return true, err
 }
 
-// guestFor reports whether the request needs the code of a run with that status.
-func (r *request) guestFor(status machine.Status) bool {
-	return r.inspects || (r.needsGuest && status == machine.Running)
+// guestFor reports whether the request needs the run's code in the sandbox.
+func (r *request) guestFor(run *machine.Summary) bool {
+	return !run.OnWorker() && (r.inspects || (r.needsGuest && run.Status == machine.Running))
 }
 
 // loadRun brings the current run up to date from the nearest point that the
@@ -70,10 +70,10 @@ func (a *actor) loadRun(ctx context.Context, w machine.Workflow, needs *request)
 	}
 	a.dropCheckpoint()
 	summary, err := a.engine.readRun(ctx, a.Address, w.RunID)
-	if err != nil || (!w.Open && !needs.inspects) {
+	if err != nil || (!w.Open && !needs.guestFor(&summary)) {
 		return &machine.Run{Summary: summary, Seq: w.LastSeq, Clock: summary.ClosedAt}, err
 	}
-	if needs.guestFor(summary.Status) {
+	if needs.guestFor(&summary) {
 		if a.guest, err = a.engine.newGuest(ctx, a.Namespace, summary.Module, replay.Options{}); err != nil {
 			return nil, err
 		}

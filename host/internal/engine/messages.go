@@ -28,12 +28,15 @@ func (e *Engine) Send(ctx context.Context, to Target, envelope abi.Envelope, arg
 	o := newOnce(to, "send", envelope.Stream, envelope.Key, envelope.Reference, envelope.CorrelationID, envelope.Channel,
 		string(envelope.Metadata), string(arguments.Data), startContent(orStart))
 	return e.command(ctx, to.Address, o, &request{needsGuest: true}, func(t *turn) (Accepted, error) {
-		// A failed run keeps its messages, for a redrive.
-		if orStart == nil && (t.Run == nil || t.Run.Status != machine.Failed) {
+		// A failed run in the sandbox keeps its messages, for a redrive.
+		if orStart == nil && (t.Run == nil || t.Run.Status != machine.Failed || t.Run.OnWorker()) {
 			if refusal, refused := errors.AsType[*problem.Error](t.RequireOpen("")); refused {
 				refusal.Message += "; to start a run with the message, give --or-start TYPE"
 				return Accepted{}, refusal
 			}
+		}
+		if err := t.CheckMessage(arguments); err != nil {
+			return Accepted{}, err
 		}
 		message.SentAtUS = t.Now()
 		stored, repeat, err := t.accept(message)
@@ -54,7 +57,11 @@ func (e *Engine) Send(ctx context.Context, to Target, envelope abi.Envelope, arg
 
 // accept puts a message in the inbox, and tells the code if it waits for one.
 func (t *turn) accept(m mail.Message) (stored *mail.Message, repeat bool, err error) {
-	if stored, repeat, err = t.mail().Accept(m); err == nil && !repeat && stored.LiveAt(t.Now()) {
+	switch stored, repeat, err = t.mail().Accept(m); {
+	case err != nil || repeat || !stored.LiveAt(t.Now()):
+	case t.Open && t.Run.OnWorker():
+		t.offerMessage(stored)
+	default:
 		t.NoteMessage(m.Stream)
 	}
 	return stored, repeat, err

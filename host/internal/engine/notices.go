@@ -127,6 +127,10 @@ func (e *Engine) hear(notice broker.Notice) {
 			pool.nudge(0)
 			continue
 		}
+		if strings.HasPrefix(topic, workerQueuePrefix) {
+			e.stir(topic)
+			continue
+		}
 		if wanted, isPlea := strings.CutPrefix(topic, pleaPrefix); isPlea {
 			if a := e.actors.find(wanted); a != nil {
 				a.rivalry.pleaded.Store(true)

@@ -14,6 +14,9 @@ import (
 // perform does what a leased task asks. After an error the lease runs out,
 // and some host claims the task again.
 func (e *Engine) perform(ctx context.Context, t *task, stop <-chan struct{}, releaseSlot func()) error {
+	if t.isHeld() {
+		return e.review(ctx, *t)
+	}
 	switch t.Kind {
 	case machine.RunActivity:
 		outcome, err := e.attempt(ctx, t, stop)
@@ -34,7 +37,7 @@ func (e *Engine) perform(ctx context.Context, t *task, stop <-chan struct{}, rel
 		})
 	case machine.StopActivity:
 		return e.stopActivity(ctx, t)
-	case machine.Wake, machine.ExpireStep, machine.ExpireRun:
+	case machine.Wake, machine.FireTimer, machine.ExpireStep, machine.ExpireRun:
 		return e.input(ctx, t, t.Kind != machine.ExpireRun, func(turn *turn) error {
 			turn.Fire(t.TaskKey)
 			return nil
@@ -44,6 +47,12 @@ func (e *Engine) perform(ctx context.Context, t *task, stop <-chan struct{}, rel
 			turn.RemoveTask(t.TaskKey)
 			return turn.mail().Expire(t.Step)
 		})
+	case machine.RetryChild:
+		return e.input(ctx, t, false, func(turn *turn) error { return turn.retryChild(t.TaskKey) })
+	case machine.ExpireQueued:
+		return e.input(ctx, t, false, func(turn *turn) error { return turn.expireQueued(t) })
+	case forgetInquiry:
+		return e.forget(ctx, t)
 	case machine.Deliver:
 		return e.drainLane(ctx, t)
 	default:
@@ -62,12 +71,9 @@ func (e *Engine) attempt(ctx context.Context, t *task, stop <-chan struct{}) (ma
 		t.emitted = true
 		return e.emit(ctx, t, stream, chunk)
 	}
-	if attempt.Arguments.Data == nil {
-		scheduled, err := e.readEvent(ctx, t.namespace, &machine.Summary{RunID: attempt.Scheduled.RunID}, attempt.Scheduled.Seq)
-		if err != nil {
-			return machine.Outcome{}, err
-		}
-		attempt.Arguments = scheduled.Payload
+	var err error
+	if attempt.Arguments, err = e.argumentsOf(ctx, t); err != nil {
+		return machine.Outcome{}, err
 	}
 	return e.runner.Run(ctx, request)
 }
@@ -96,7 +102,7 @@ func (e *Engine) stopActivity(ctx context.Context, stop *task) error {
 		change := store.Change{Namespace: stop.namespace, Tasks: []store.TaskWrite{removal(stop.TaskKey)}}
 		if target != nil {
 			target.Stop = true
-			if now := e.now(); target.Lease == 0 || target.DueAt <= now {
+			if now := e.now(); !target.isHeld() && (target.Lease == 0 || target.DueAt <= now) {
 				target.Lease, target.queue, target.DueAt = 0, inputQueue, now
 			}
 			change.Tasks = append(change.Tasks, target.put())

@@ -34,6 +34,10 @@ type Accepted struct {
 	Cursor   int64 `json:"cursor,omitempty"`
 	// Step is the one from which a redrive resumed.
 	Step int64 `json:"step,omitempty"`
+	// OnWorker is set by a start or a cancellation, if the run's code is on a worker.
+	OnWorker bool `json:"on_worker,omitempty"`
+	// Rejection is set if what is committed is that a worker has turned an update down.
+	Rejection *Verdict `json:"rejection,omitempty"`
 }
 
 // receipt is stored with a command that has a request ID, in the same change.

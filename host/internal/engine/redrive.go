@@ -51,11 +51,14 @@ func (e *Engine) Redrive(ctx context.Context, to Target, fromStep int64, dryRun 
 
 func (t *turn) redrive(fromStep int64) (Accepted, error) {
 	a, failed := t.actor, t.Run.Summary
+	if failed.OnWorker() {
+		return t.redriveOnWorker(&failed, fromStep)
+	}
 	cut, err := t.findCut(&failed, fromStep)
 	if err != nil {
 		return Accepted{}, err
 	}
-	id, err := t.identity(failed.Type, storage.NewID().String())
+	id, err := t.identity(&machine.Start{Type: failed.Type}, storage.NewID().String())
 	if err != nil {
 		return Accepted{}, err
 	}
@@ -88,6 +91,29 @@ func (t *turn) redrive(fromStep int64) (Accepted, error) {
 	return Accepted{RunID: id.RunID, Step: cut.Step}, nil
 }
 
+// redriveOnWorker cannot check the code, so a worker whose code differs blocks the new run.
+func (t *turn) redriveOnWorker(failed *machine.Summary, fromStep int64) (Accepted, error) {
+	if fromStep != 0 {
+		return Accepted{}, problem.New(problem.UnsupportedHistory, "a run on a worker resumes only at the step that failed: leave out --from-step")
+	}
+	cut, err := t.findCut(failed, 0)
+	if problem.ReasonOf(err) == problem.LaterEffects {
+		err = problem.New(problem.UnsupportedHistory, "the run went on to other steps after step %d had failed, and they may have undone earlier ones", cut.Step)
+	}
+	if err != nil {
+		return Accepted{}, err
+	}
+	id, err := t.placeOnWorkers(&machine.Start{Type: failed.Type, Queue: failed.Queue}, storage.NewID().String())
+	if err != nil {
+		return Accepted{}, err
+	}
+	heir, err := t.replayToCut(failed, cut)
+	if err == nil {
+		err = t.inherit(heir, id)
+	}
+	return Accepted{RunID: id.RunID, Step: cut.Step}, err
+}
+
 func codeChanged(why *history.Blocked, cut machine.Cut) error {
 	return problem.New(problem.CodeChanged,
 		"the deployed code cannot resume the run at step %d: %s. Deploy code that matches, or name an earlier step to do anew with --from-step", cut.Step, why.Reason)
@@ -116,6 +142,9 @@ func (t *turn) replayToCut(failed *machine.Summary, cut machine.Cut) (heir *mach
 		for i := range events {
 			heir.Shared.Apply(&events[i])
 		}
+		if failed.OnWorker() {
+			return nil
+		}
 		return a.guest.Feed(t.ctx, events)
 	})
 	if err != nil {
@@ -124,8 +153,10 @@ func (t *turn) replayToCut(failed *machine.Summary, cut machine.Cut) (heir *mach
 	if heir.Shared.Status == machine.Blocked {
 		return nil, problem.New(problem.UnsupportedHistory, "the run was blocked before it failed: name a step from before that with --from-step")
 	}
-	if heir.Resumed, err = a.guest.SettleBefore(t.ctx, cut.ResumeAt); err != nil {
-		return nil, err
+	if !failed.OnWorker() {
+		if heir.Resumed, err = a.guest.SettleBefore(t.ctx, cut.ResumeAt); err != nil {
+			return nil, err
+		}
 	}
 	return heir, a.engine.eachEventPage(t.ctx, t.Namespace, failed, cut.Through, failed.CloseSeq, func(events []history.Event) error {
 		for _, e := range events {
@@ -150,11 +181,9 @@ func (t *turn) inherit(heir *machine.Inheritance, id machine.Identity) error {
 	}
 	t.Redrive(heir, id)
 	for _, call := range machine.InOrder(heir.FailedCalls) {
-		command, err := t.actor.engine.readEvent(t.ctx, t.Namespace, &machine.Summary{RunID: call.RunID}, call.Seq)
-		if err != nil {
+		if err := t.issueAgain(call); err != nil {
 			return err
 		}
-		t.IssueAgain(call, *command)
 	}
 	for _, stream := range slices.Sorted(maps.Keys(t.Run.Awaited)) {
 		if pending, err := t.mail().Count(stream); err != nil {
@@ -168,6 +197,14 @@ func (t *turn) inherit(heir *machine.Inheritance, id machine.Identity) error {
 	}
 	t.WakeIfDue()
 	return t.drive()
+}
+
+func (t *turn) issueAgain(call machine.Call) error {
+	command, err := t.actor.engine.readEvent(t.ctx, t.Namespace, &machine.Summary{RunID: call.RunID}, call.Seq)
+	if err == nil {
+		t.IssueAgain(call, *command)
+	}
+	return err
 }
 
 // validateAgain refuses a redrive that would give an update to code which, at

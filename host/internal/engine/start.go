@@ -2,21 +2,14 @@ package engine
 
 import (
 	"context"
-	"crypto/rand"
-	"maps"
-	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/reprise-engine/reprise/host/internal/catalog"
 	"github.com/reprise-engine/reprise/host/internal/machine"
-	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/host/internal/storage"
 	"github.com/reprise-engine/reprise/plugins/store"
 	"github.com/reprise-engine/reprise/wasm/replay"
 )
-
-const seedBytes = 16
 
 // GenerateWorkflowID returns the ID for a start that names none. A repeat of
 // the same request gets the same ID.
@@ -47,7 +40,7 @@ func startContent(s *machine.Start) string {
 	if s == nil {
 		return ""
 	}
-	return storage.Digest(s.Type, string(s.Arguments.Data), s.Queue, string(s.Policy),
+	return storage.Digest(s.Type, string(s.Arguments.Data), s.Queue, s.Build, string(s.Policy),
 		s.Labels.BusinessKey, string(s.Labels.Memo), string(s.Labels.SearchAttributes),
 		strconv.FormatInt(s.Lineage.RunTimeoutMS, 10), strconv.FormatInt(s.Lineage.ExecutionTimeoutMS, 10))
 }
@@ -69,7 +62,7 @@ func (t *turn) startOnce(o once, s machine.Start) (*Accepted, error) {
 			return nil, err
 		}
 		if content, same := strings.CutPrefix(first.Request, storage.Digest(o.requestID)); same {
-			return o.repeatOf(receipt{Accepted: Accepted{RunID: first.RunID}, Content: content})
+			return o.repeatOf(receipt{Accepted: Accepted{RunID: first.RunID, OnWorker: first.OnWorker()}, Content: content})
 		}
 	}
 	return t.actOnce(o, true, func() (Accepted, error) { return t.start(s) })
@@ -92,18 +85,18 @@ func (t *turn) start(s machine.Start) (Accepted, error) {
 	if err != nil {
 		return Accepted{}, err
 	}
-	accepted := Accepted{RunID: t.RunID, Existing: !started}
+	accepted := Accepted{RunID: t.RunID, Existing: !started, OnWorker: t.Run.OnWorker()}
 	return accepted, t.drive()
 }
 
-// launch opens a run on the current deployment. Its code has yet to be driven.
+// launch opens a run. Its code has yet to be driven.
 func (t *turn) launch(s machine.Start) (started bool, err error) {
-	id, err := t.identity(s.Type, storage.NewID().String())
+	id, err := t.identity(&s, storage.NewID().String())
 	if err != nil {
 		return false, err
 	}
 	if started, err = t.Start(s, id); started {
-		err = t.replaceGuest()
+		err = t.loadCode()
 	}
 	return started, err
 }
@@ -116,44 +109,12 @@ func (t *turn) launchIfClosed(s *machine.Start) (started bool, err error) {
 	return t.launch(*s)
 }
 
-func (t *turn) identity(workflowType, runID string) (machine.Identity, error) {
-	route, err := t.route(workflowType)
-	seed := make([]byte, seedBytes)
-	_, _ = rand.Read(seed) // It never fails.
-	return machine.Identity{RunID: runID, Seed: seed, Module: route.Module, Deployment: route.Deployment}, err
-}
-
-func (t *turn) replaceGuest() (err error) {
+// loadCode readies the code of a run that has just opened.
+func (t *turn) loadCode() (err error) {
 	a := t.actor
-	a.dropGuest()
+	if a.dropGuest(); t.Run.OnWorker() {
+		return t.offerInbox()
+	}
 	a.guest, err = a.engine.newGuest(t.ctx, a.Namespace, t.Run.Module, replay.Options{})
 	return err
-}
-
-// route finds the current deployment of a workflow type, and makes the turn's
-// change depend on its being current still.
-func (t *turn) route(workflowType string) (catalog.Route, error) {
-	if t.routes == nil {
-		read := t.actor.engine.Catalog.CachedRoutes
-		if t.request.again {
-			read = t.actor.engine.Catalog.ReadRoutes
-		}
-		var err error
-		if t.routes, err = read(t.ctx, t.Namespace); err != nil {
-			return catalog.Route{}, err
-		}
-	}
-	route, deployed := t.routes.Types[workflowType]
-	if deployed {
-		return route, nil
-	}
-	if !t.request.again {
-		return route, errLookAgain
-	}
-	if len(t.routes.Types) == 0 {
-		return route, problem.New(problem.UnknownWorkflowType,
-			"there is no workflow type %q, since nothing is deployed: deploy its module with reprise deploy", workflowType)
-	}
-	return route, problem.New(problem.UnknownWorkflowType,
-		"there is no workflow type %q: deploy its module with reprise deploy, or start one of %q", workflowType, slices.Sorted(maps.Keys(t.routes.Types)))
 }

@@ -11,6 +11,7 @@ type Stats struct {
 	ReplayedEvents int64
 	CachedRuns     int64
 	CachedBytes    int64
+	WaitingPolls   int64
 }
 
 type counters struct{ commits, conflicts, replayedEvents atomic.Int64 }
@@ -21,5 +22,6 @@ func (e *Engine) Stats() Stats {
 	return Stats{
 		Commits: e.counters.commits.Load(), Conflicts: e.counters.conflicts.Load(),
 		ReplayedEvents: e.counters.replayedEvents.Load(), CachedRuns: runs, CachedBytes: bytes,
+		WaitingPolls: e.dispatcher.lobby.Seats(),
 	}
 }

@@ -62,13 +62,21 @@ func (p *pool) swapEarliest(next func(int64) int64) int64 {
 	return p.earliest
 }
 
-// taskQueued makes sure that a task which nobody holds is swept on time.
+// taskQueued makes sure that a task which this host is not working on is seen on time.
 func (e *Engine) taskQueued(t *task) {
-	if pool := e.pools[t.queue]; pool != nil {
+	pool, due := e.pools[t.queue], t.DueAt <= e.now()
+	switch {
+	case t.queue == parkedQueue:
+		return
+	case pool != nil:
 		pool.nudge(t.DueAt)
+	case !due:
+		e.dispatcher.sweepBy(t.DueAt)
+	case e.offer(*t) != nobodyWaits:
+		return
 	}
-	if t.DueAt <= e.now() {
-		// This host had no slot for it, and another may.
+	if due {
+		// This host had no slot or poll for it, and another may.
 		e.notices.tellOthers(t.queue)
 	}
 }

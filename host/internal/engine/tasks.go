@@ -16,7 +16,8 @@ const (
 	activityQueue = "activities"
 	fanOutQueue   = "fan-outs"
 	inputQueue    = "inputs"
-	// parkedQueue holds deliveries that a later one of their lane will take along. Nothing sweeps it.
+	// parkedQueue holds deliveries that a later one of their lane will take along,
+	// and inquiries that are over. Nothing sweeps it.
 	parkedQueue = "parked"
 )
 
@@ -31,6 +32,9 @@ type task struct {
 	Lease int64 `json:"lease,omitempty"`
 	// Stop passes a cancellation on to whoever holds the lease.
 	Stop bool `json:"stop,omitempty"`
+	// Hold is the latest lease of a worker. Inquiry is set on a query or a validation.
+	Hold    *hold    `json:"hold,omitempty"`
+	Inquiry *inquiry `json:"inquiry,omitempty"`
 
 	namespace string
 	queue     string
@@ -51,10 +55,10 @@ func (t *task) address() Address { return Address{Namespace: t.namespace, Workfl
 
 func queueOf(namespace string, t *machine.Task) string {
 	switch {
+	case t.Route != nil:
+		return workerQueue(namespace, *t.Route)
 	case t.Kind != machine.RunActivity:
 		return inputQueue
-	case t.Attempt.Remote:
-		return "worker/" + storage.Digest(namespace, "activity", t.Attempt.Queue, t.Attempt.Name)
 	case t.Attempt.FanOut:
 		return fanOutQueue
 	default:
@@ -91,6 +95,9 @@ func (t *task) put() store.TaskWrite {
 	if t.Delivery != nil {
 		row.Lane, row.Position = laneOf(&t.Task), t.Delivery.Position
 	}
+	if t.isHeld() {
+		row.Worker, row.Incarnation, row.PollKey = t.Hold.Worker, t.Hold.Incarnation, t.Hold.PollKey
+	}
 	return store.TaskWrite{Task: row, Expect: expect}
 }
 
@@ -101,67 +108,4 @@ func (t *task) change() store.Change {
 
 func removal(key machine.TaskKey) store.TaskWrite {
 	return store.TaskWrite{Task: store.Task{TaskKey: store.TaskKey{RunID: key.RunID, ID: key.ID()}}, Expect: store.Any, Delete: true}
-}
-
-// taskPlan is what this host does about a change's tasks once it is committed.
-type taskPlan struct {
-	engine *Engine
-	// replaced is this host's work on tasks that the change rewrites or removes.
-	replaced []*lease
-	// leased are written as claimed by this host, which holds a slot for each.
-	leased []task
-	queued []task
-}
-
-// planTasks adds the tasks to the change. One that is due, and that this host
-// has a slot for, is written already leased, which saves it a commit.
-func (e *Engine) planTasks(change *store.Change, effects []machine.TaskEffect) *taskPlan {
-	plan := &taskPlan{engine: e}
-	now, lastOfLane := e.now(), lastOfEachLane(effects)
-	for _, effect := range effects {
-		if l := e.leases.find(taskRef{change.Namespace, effect.TaskKey}); l != nil {
-			plan.replaced = append(plan.replaced, l)
-		}
-		if effect.Remove {
-			change.Tasks = append(change.Tasks, removal(effect.TaskKey))
-			continue
-		}
-		// The workflow's version guards these writes, whatever claims have done to the rows.
-		t := task{Task: effect.Task, namespace: change.Namespace, queue: queueOf(change.Namespace, &effect.Task), version: store.Any}
-		if t.Delivery != nil && lastOfLane[laneOf(&t.Task)] != t.Delivery.Position {
-			t.queue = parkedQueue
-			change.Tasks = append(change.Tasks, t.put())
-		} else if pool := e.pools[t.queue]; pool != nil && t.DueAt <= now && e.leases.isOpen() && pool.tryAcquire() {
-			e.markLeased(&t)
-			e.leases.promise(t.Lease)
-			change.Tasks = append(change.Tasks, t.put())
-			plan.leased = append(plan.leased, t)
-		} else {
-			change.Tasks = append(change.Tasks, t.put())
-			plan.queued = append(plan.queued, t)
-		}
-	}
-	return plan
-}
-
-func (p *taskPlan) start() {
-	e := p.engine
-	for _, l := range p.replaced {
-		e.leases.end(l)
-	}
-	for _, t := range p.leased {
-		e.startTask(t)
-		e.leases.dropPromise(t.Lease)
-	}
-	p.leased = nil
-	for _, t := range p.queued {
-		e.taskQueued(&t)
-	}
-}
-
-func (p *taskPlan) releaseUnstarted() {
-	for _, t := range p.leased {
-		p.engine.leases.dropPromise(t.Lease)
-		p.engine.pools[t.queue].release()
-	}
 }

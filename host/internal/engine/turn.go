@@ -84,11 +84,12 @@ func (t *turn) take(r *request) error {
 	return t.drive()
 }
 
-// drive gives the run's code the inputs that it has not seen.
+// drive gives the run's code the inputs that it has not seen, or has a worker do that.
 func (t *turn) drive() error {
 	for {
 		input, waiting := t.NextInput()
 		if !waiting {
+			t.Dispatch()
 			return nil
 		}
 		if err := t.deliver(&input); problem.IsRefusal(err) {
@@ -140,12 +141,12 @@ func (t *turn) deliver(input *history.Event) error {
 }
 
 func (t *turn) continueRun(command *history.Event) error {
-	id, err := t.identity(t.Run.Type, command.TargetRun)
+	id, err := t.identity(new(t.Continuation(command)), command.TargetRun)
 	if err != nil {
 		return err
 	}
 	t.Continue(command, id)
-	return t.replaceGuest()
+	return t.loadCode()
 }
 
 func (t *turn) countContinuation() error {

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/reprise-engine/reprise/plugins/store"
 	"github.com/reprise-engine/reprise/wasm/abi"
 	"github.com/reprise-engine/reprise/wasm/history"
+	"github.com/reprise-engine/reprise/wasm/payload"
 )
 
 // An update's outcome is a record, so that a repeat finds it after the run has gone on or ended.
@@ -27,28 +29,19 @@ type UpdateState struct {
 	Blocked *history.Blocked
 }
 
-// Update validates an update and records it, unless its ID, which is the
-// request's, has been accepted before. Then it waits for up to wait for the outcome.
+// Update validates an update and records it, unless its request's ID
+// has been accepted before. Then it waits for up to wait for the outcome.
 func (e *Engine) Update(ctx context.Context, to Target, name string, arguments history.Payload, wait time.Duration) (UpdateState, error) {
-	if to.RequestID == "" {
-		to.RequestID = storage.NewID().String()
-	}
-	state := UpdateState{ID: to.RequestID}
-	o := newOnce(to, "update", name, string(arguments.Data))
-	accepted, err := e.command(ctx, to.Address, o, &request{needsGuest: true}, func(t *turn) (Accepted, error) {
-		if err := t.CheckUpdate(to.RunID, arguments); err != nil {
-			return Accepted{}, err
-		}
-		if err := t.validate(name, arguments); err != nil {
-			return Accepted{}, err
-		}
-		t.AcceptUpdate(machine.Update{ID: to.RequestID, Name: name}, arguments)
-		return Accepted{RunID: t.RunID}, nil
-	})
+	accepted, err := e.acceptUpdate(ctx, to, name, arguments)
 	if err != nil {
-		return state, err
+		return UpdateState{}, err
 	}
-	state.RunID = accepted.RunID
+	state := UpdateState{RunID: accepted.RunID, ID: accepted.CommandID}
+	if accepted.Rejection != nil {
+		refusal := validationFailure(accepted.Rejection.refusal()).With("update_id", state.ID)
+		refusal.RunID = state.RunID
+		return state, refusal
+	}
 	err = e.await(ctx, to.Address, wait, func(bool) (_ bool, err error) {
 		if state.Outcome, err = e.readUpdate(ctx, to.Address, state.ID); state.Outcome != nil || err != nil {
 			return true, err
@@ -60,14 +53,50 @@ func (e *Engine) Update(ctx context.Context, to Target, name string, arguments h
 	return state, err
 }
 
+func (e *Engine) acceptUpdate(ctx context.Context, to Target, name string, arguments history.Payload) (Accepted, error) {
+	u := &workerUpdate{Target: to, name: name, arguments: arguments, anonymous: to.RequestID == ""}
+	if u.anonymous {
+		u.RequestID = storage.NewID().String()
+	}
+	o := newOnce(u.Target, "update", name, string(arguments.Data))
+	for {
+		accepted, err := e.command(ctx, to.Address, o, &request{needsGuest: true}, func(t *turn) (Accepted, error) {
+			if err := t.CheckUpdate(to.RunID, arguments); err != nil {
+				return Accepted{}, err
+			}
+			if t.Run.OnWorker() {
+				return u.admit(t)
+			}
+			if err := t.validate(name, arguments); err != nil {
+				return Accepted{}, err
+			}
+			t.AcceptUpdate(machine.Update{ID: u.RequestID, Name: name}, arguments)
+			return Accepted{RunID: t.RunID, CommandID: u.RequestID}, nil
+		})
+		if problem.ReasonOf(err) == problem.RequestIDConflict {
+			return accepted, u.explainConflict(ctx, e, err)
+		}
+		if !errors.Is(err, errUnvalidated) {
+			return accepted, err
+		}
+		if err := u.validate(ctx, e); err != nil {
+			return accepted, err
+		}
+	}
+}
+
 func (t *turn) validate(name string, arguments history.Payload) error {
+	list, err := payload.JSON(arguments)
+	if err != nil {
+		return err
+	}
 	copied, err := t.copyGuest()
 	if err != nil {
 		return err
 	}
 	defer copied.Close()
 	verdicts := verdicts{unknown: problem.UnknownUpdate, invalid: problem.InvalidUpdateInput, rejected: problem.UpdateRejected}
-	return verdicts.of(copied.Inspect(t.ctx, abi.Event{Kind: abi.KindValidate, Name: name, Body: arguments.Data}, t.readInbox))
+	return verdicts.of(copied.Inspect(t.ctx, abi.Event{Kind: abi.KindValidate, Name: name, Body: list}, t.readInbox))
 }
 
 type storedUpdate struct {

@@ -48,6 +48,21 @@ func (c *call) stop(do func(context.Context, engine.Target, string) (engine.Acce
 		return reply{}, err
 	}
 	accepted, err := do(c.Context(), c.Target, body.Reason)
+	if accepted.OnWorker {
+		outcome = "cancelled"
+	}
+	return reply{http.StatusOK, c.commandReply(accepted, outcome)}, err
+}
+
+func repair(c *call) (reply, error) {
+	if _, err := c.readCommand(&commandBody{}); err != nil {
+		return reply{}, err
+	}
+	accepted, err := c.engine.Repair(c.Context(), c.Target)
+	outcome := "repair_dispatched"
+	if accepted.Existing {
+		outcome = "repair_not_needed"
+	}
 	return reply{http.StatusOK, c.commandReply(accepted, outcome)}, err
 }
 
@@ -112,7 +127,8 @@ func update(c *call) (reply, error) {
 		answer["failure"], answer["failure_message"], answer["message"] = outcome.Error, outcome.Error.Message, outcome.Error.Message
 		return reply{http.StatusUnprocessableEntity, answer}, nil
 	default:
-		answer["update_status"], answer["outcome"], answer["result"] = "completed", "update_completed", valueOf(outcome.Result)
+		answer["update_status"], answer["outcome"] = "completed", "update_completed"
+		c.setValue(answer, "result", outcome.Result)
 		return ok(answer)
 	}
 }

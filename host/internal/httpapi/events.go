@@ -6,9 +6,12 @@ import (
 	"github.com/reprise-engine/reprise/wasm/history"
 )
 
-// eventPayload shows an event's fields under the protocol's names.
-func eventPayload(e *history.Event) object {
+// eventPayload shows an event's fields under the protocol's names. If sealed is set, its value is in an envelope.
+func eventPayload(e *history.Event, sealed bool) object {
 	view := object{}
+	for field, value := range e.Fields {
+		view[field] = value
+	}
 	if e.Step != 0 {
 		view["sequence"] = e.Step
 	}
@@ -18,7 +21,7 @@ func eventPayload(e *history.Event) object {
 			view["details"] = e.Error.Details
 		}
 	} else if field := payloadField[e.Type]; field != "" && e.Payload.Data != nil {
-		view[field] = valueOf(e.Payload)
+		addValue(view, field, e, sealed)
 	}
 	view.setOptional(map[string]string{"reason": e.Reason})
 	switch family := string(e.Type); {
@@ -39,6 +42,22 @@ func eventPayload(e *history.Event) object {
 	return view
 }
 
+func addValue(view object, field string, e *history.Event, sealed bool) {
+	if !sealed || field == "messages" || field == "attributes" {
+		view[field] = valueOf(e.Payload)
+		return
+	}
+	if envelope := envelopeOf(e.Payload); envelope != nil {
+		view[field], view["payload_codec"] = envelope, "avro"
+	} else {
+		// Avro cannot hold the value. An SDK then names the codec in its error.
+		view[field], view["payload_codec"] = valueOf(e.Payload), "json"
+	}
+	if e.Type == history.ChildRunCompleted {
+		view["output"] = view[field]
+	}
+}
+
 var payloadField = map[history.Type]string{
 	history.WorkflowStarted: "arguments", history.WorkflowContinuedAsNew: "arguments", history.WorkflowCompleted: "output",
 	history.ActivityScheduled: "arguments", history.ActivityCompleted: "result",
@@ -47,6 +66,7 @@ var payloadField = map[history.Type]string{
 	history.UpdateAccepted: "arguments", history.UpdateCompleted: "result", history.SideEffectRecorded: "result",
 	history.MessageSent: "payload", history.MessagePublished: "payload",
 	history.MessagesReceived: "messages", history.MessagesPeeked: "messages",
+	history.UpdateApplied: "arguments", history.SearchAttributesUpserted: "attributes",
 }
 
 func addActivityFields(view object, e *history.Event) {
@@ -55,6 +75,9 @@ func addActivityFields(view object, e *history.Event) {
 	}
 	if e.DueAt != 0 {
 		view["retry_at"] = timestamp(e.DueAt)
+	}
+	if view.setOptional(map[string]string{"queue": e.Queue}); e.Type == history.ActivityTimedOut && view["timeout_kind"] == nil && e.Fields != nil {
+		view["timeout_kind"] = "schedule_to_close"
 	}
 }
 
@@ -76,7 +99,8 @@ func addRunFields(view object, e *history.Event) {
 		if view.setOptional(map[string]string{"module": e.Start.Module, "continued_from_run_id": e.Start.ContinuedFrom}); e.Start.Origin != "" {
 			view["recovery_kind"] = "redrive"
 		}
-	case history.TimerFired:
+		addDefinition(view, e)
+	case history.TimerScheduled, history.TimerFired, history.TimerCancelled:
 		view["fire_at"] = timestamp(e.DueAt)
 	case history.VersionMarkerRecorded:
 		view["change_id"] = e.Name
@@ -85,5 +109,13 @@ func addRunFields(view object, e *history.Event) {
 		view["last_handled_sequence"] = e.Blocked.Handled
 	case history.WorkflowContinuedAsNew:
 		view["continued_to_run_id"] = e.TargetRun
+	}
+}
+
+func addDefinition(view object, e *history.Event) {
+	view.setOptional(map[string]string{"task_queue": e.Queue, "workflow_definition_fingerprint": e.Start.Fingerprint, "compatibility": e.Start.Build})
+	if c := e.Start.Contract; c != nil {
+		view["declared_queries"], view["declared_signals"], view["declared_updates"] = orEmpty(c.Queries), orEmpty(c.Signals), orEmpty(c.Updates)
+		view["declared_update_validators"] = c.Validators
 	}
 }

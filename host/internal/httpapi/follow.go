@@ -58,7 +58,7 @@ func follow(c *call) (reply, error) {
 
 func chunkView(m *mail.Message) object {
 	view := object{
-		"offset": m.Position, "payload": m.Arguments.FirstArgument(), "sent_at": timestamp(m.SentAtUS),
+		"offset": m.Position, "payload": m.Value(), "sent_at": timestamp(m.SentAtUS),
 		"run_id": m.Source.RunID, "step": m.Source.Step,
 	}
 	if m.Source.Attempt != 0 {

@@ -34,6 +34,6 @@ func stats(c *call) (reply, error) {
 	s := c.engine.Stats()
 	return ok(object{
 		"commits": s.Commits, "conflicts": s.Conflicts, "replayed_events": s.ReplayedEvents,
-		"cached_runs": s.CachedRuns, "cached_bytes": s.CachedBytes,
+		"cached_runs": s.CachedRuns, "cached_bytes": s.CachedBytes, "waiting_polls": s.WaitingPolls,
 	})
 }

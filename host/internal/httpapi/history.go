@@ -30,7 +30,7 @@ func readHistory(c *call) (reply, error) {
 	events := make([]object, len(page.Events))
 	for i := range page.Events {
 		e := &page.Events[i]
-		events[i] = object{"sequence": e.Seq, "event_type": e.Type, "timestamp": timestamp(e.Time), "payload": eventPayload(e)}
+		events[i] = object{"sequence": e.Seq, "event_type": e.Type, "timestamp": timestamp(e.Time), "payload": eventPayload(e, c.speaksProtocol())}
 		afterSeq = e.Seq
 	}
 	view := object{"workflow_id": c.WorkflowID, "run_id": page.RunID, "events": events, "next_page_token": nil}

@@ -8,7 +8,9 @@ func query(c *call) (reply, error) {
 		return reply{}, err
 	}
 	runID, result, err := c.engine.Query(c.Context(), c.Target, c.name, arguments)
-	return reply{http.StatusOK, object{"workflow_id": c.WorkflowID, "run_id": runID, "query_name": c.name, "result": valueOf(result)}}, err
+	view := object{"workflow_id": c.WorkflowID, "run_id": runID, "query_name": c.name}
+	c.setValue(view, "result", result)
+	return reply{http.StatusOK, view}, err
 }
 
 func stack(c *call) (reply, error) {

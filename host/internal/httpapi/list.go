@@ -51,7 +51,7 @@ func list(c *call) (reply, error) {
 	}
 	rows := make([]object, len(runs))
 	for i := range runs {
-		rows[i] = runView(&runs[i])
+		rows[i] = c.runView(&runs[i])
 	}
 	view := object{"workflows": rows, "workflow_count": len(rows), "next_page_token": nil}
 	if more {
@@ -91,7 +91,7 @@ func listRuns(c *call) (reply, error) {
 			return reply{}, err
 		}
 		for i := range runs {
-			row := runView(&runs[i])
+			row := c.runView(&runs[i])
 			row["is_current_run"] = false
 			rows, query.AfterID = append(rows, row), runs[i].RunID
 		}

@@ -37,7 +37,7 @@ func send(c *call) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	envelope, err := c.envelopeOf(&body)
+	envelope, err := c.messageEnvelope(&body)
 	if err != nil {
 		return reply{}, err
 	}
@@ -57,7 +57,7 @@ func send(c *call) (reply, error) {
 	}}, err
 }
 
-func (c *call) envelopeOf(body *sendBody) (envelope abi.Envelope, err error) {
+func (c *call) messageEnvelope(body *sendBody) (envelope abi.Envelope, err error) {
 	envelope = abi.Envelope{Stream: c.name, CorrelationID: string(body.CorrelationID), Channel: string(body.Channel), Reference: body.Reference}
 	if body.Key != nil {
 		envelope.Key = string(*body.Key)
@@ -90,7 +90,7 @@ func listMessages(c *call) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	views, now := []object{}, c.engine.Clock.Now().UnixMicro()
+	views, now := []object{}, c.now()
 	for _, m := range page {
 		if afterSeq = m.Seq; m.Source == nil || m.Source.Attempt == 0 {
 			views = append(views, messageView(m, now))
@@ -107,7 +107,7 @@ func listMessages(c *call) (reply, error) {
 func messageView(m *mail.Message, now int64) object {
 	view := object{
 		"id": m.ID, "direction": "inbound", "stream": m.Stream, "state": m.State,
-		"payload": m.Arguments.FirstArgument(), "sent_at": timestamp(m.SentAtUS),
+		"payload": m.Value(), "sent_at": timestamp(m.SentAtUS),
 	}
 	if m.State == mail.Sent || m.State == mail.Published {
 		view["direction"], view["state"] = "outbound", mail.Sent

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"maps"
 	"net/http"
 	"slices"
 	"strconv"
@@ -42,32 +43,6 @@ type reply struct {
 
 func ok(body object) (reply, error) { return reply{http.StatusOK, body}, nil }
 
-var statusOfReason = map[problem.Reason]int{
-	problem.MalformedJSON:       http.StatusBadRequest,
-	problem.UnsupportedVersion:  http.StatusBadRequest,
-	problem.Unauthorized:        http.StatusUnauthorized,
-	problem.Forbidden:           http.StatusForbidden,
-	problem.NoRoute:             http.StatusNotFound,
-	problem.NamespaceNotFound:   http.StatusNotFound,
-	problem.WorkflowNotFound:    http.StatusNotFound,
-	problem.RunNotFound:         http.StatusNotFound,
-	problem.SecretNotFound:      http.StatusNotFound,
-	problem.UnknownQuery:        http.StatusNotFound,
-	problem.UnknownUpdate:       http.StatusNotFound,
-	problem.StreamNotFound:      http.StatusNotFound,
-	problem.InvalidQueryInput:   http.StatusUnprocessableEntity,
-	problem.InvalidUpdateInput:  http.StatusUnprocessableEntity,
-	problem.UpdateRejected:      http.StatusUnprocessableEntity,
-	problem.WrongMethod:         http.StatusMethodNotAllowed,
-	problem.TooLarge:            http.StatusRequestEntityTooLarge,
-	problem.Invalid:             http.StatusUnprocessableEntity,
-	problem.InvalidInput:        http.StatusUnprocessableEntity,
-	problem.InvalidModule:       http.StatusUnprocessableEntity,
-	problem.UnknownWorkflowType: http.StatusUnprocessableEntity,
-	problem.Backlog:             http.StatusTooManyRequests,
-	problem.Unavailable:         http.StatusServiceUnavailable,
-}
-
 func (c *call) errorReply(err error) reply {
 	refusal, refused := errors.AsType[*problem.Error](err)
 	if !refused && (errors.Is(err, store.ErrUnavailable) || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)) {
@@ -96,27 +71,29 @@ func (c *call) errorReply(err error) reply {
 	case problem.MessageConflict:
 		body["outcome"], body["accepted"] = "rejected", false
 	}
-	status, listed := statusOfReason[refusal.Reason]
-	if !listed {
-		status = http.StatusConflict
-	}
-	return reply{status, body}
+	maps.Copy(body, refusal.Facts)
+	return reply{c.statusOf(refusal.Reason), body}
 }
 
 func (c *call) write(w http.ResponseWriter, r reply) {
 	if c.route != nil && c.route.operation != "" {
 		r.body["control_plane"] = c.controlPlane()
 	}
+	header := w.Header()
+	if maps.Copy(r.body, c.echo); c.onWorkerPlane() {
+		r.body["protocol_version"], r.body["server_capabilities"] = workerProtocolVersion, serverCapabilities
+		header.Set(workerProtocolHeader, workerProtocolVersion)
+	} else {
+		header.Set(controlPlaneHeader, controlPlaneVersion)
+	}
 	body, err := r.body.encode()
 	if err != nil {
 		c.write(w, c.errorReply(err))
 		return
 	}
-	header := w.Header()
 	header.Set("Content-Type", "application/json")
 	header.Set("Content-Length", strconv.Itoa(len(body)))
 	header.Set("X-Content-Type-Options", "nosniff")
-	header.Set(controlPlaneHeader, controlPlaneVersion)
 	if r.status == http.StatusServiceUnavailable || r.status == http.StatusTooManyRequests {
 		header.Set("Retry-After", "1")
 	}

@@ -106,16 +106,6 @@ func (c *call) readCommand(into interface{ common() *commandBody }) (history.Pay
 	return c.arguments(body.Input)
 }
 
-func (c *call) arguments(input json.RawMessage) (history.Payload, error) {
-	if isEmpty(input) {
-		return history.JSONPayload([]byte("[]")), nil
-	}
-	if input[0] != '[' {
-		return history.Payload{}, problem.Field("input", "must be the list of arguments: put a single one in brackets")
-	}
-	return history.JSONPayload(input), c.engine.Limits.CheckArguments("the input", input)
-}
-
 // number reads a whole number from the query, and cuts it to most.
 func (c *call) number(key string, fallback, least, most int) (int, error) {
 	text := c.query.Get(key)

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/reprise-engine/reprise/host/internal/engine"
+	"github.com/reprise-engine/reprise/host/internal/machine"
+	"github.com/reprise-engine/reprise/host/internal/problem"
 )
 
 // route is one method on one path. A segment in braces matches any text.
@@ -17,6 +19,8 @@ type route struct {
 	operation string
 	// public routes need no token and no namespace.
 	public bool
+	// global routes need no namespace.
+	global bool
 
 	segments []string
 }
@@ -40,7 +44,17 @@ func routes() []route {
 		{method: http.MethodGet, path: "/secrets", handle: listSecrets},
 		{method: http.MethodPut, path: "/secrets/{name}", handle: setSecret},
 		{method: http.MethodDelete, path: "/secrets/{name}", handle: deleteSecret},
+		{method: http.MethodGet, path: "/cluster/info", handle: clusterInfo, global: true},
+		{method: http.MethodGet, path: "/namespaces", handle: listNamespaces, global: true},
+		{method: http.MethodPost, path: "/namespaces", handle: createNamespace, global: true},
+		{method: http.MethodGet, path: "/namespaces/{name}", handle: describeNamespace, global: true},
+		{method: http.MethodGet, path: "/workers", handle: listWorkers},
+		{method: http.MethodGet, path: "/workers/{name}", handle: describeWorker},
+		{method: http.MethodDelete, path: "/workers/{name}", handle: deregister},
+		{method: http.MethodGet, path: "/task-queues", handle: listTaskQueues},
+		{method: http.MethodGet, path: "/task-queues/{name}", handle: describeTaskQueue},
 	}
+	table = append(table, workerRoutes()...)
 	ofRun := []route{
 		{method: http.MethodGet, path: "/result", handle: result, operation: "result"},
 		{method: http.MethodGet, path: "/history", handle: readHistory, operation: "history"},
@@ -51,6 +65,7 @@ func routes() []route {
 		{method: http.MethodPost, path: "/update/{name}", handle: update, operation: "update"},
 		{method: http.MethodPost, path: "/cancel", handle: cancel, operation: "cancel"},
 		{method: http.MethodPost, path: "/redrive", handle: redrive, operation: "redrive"},
+		{method: http.MethodPost, path: "/repair", handle: repair, operation: "repair"},
 		{method: http.MethodPost, path: "/terminate", handle: terminate, operation: "terminate"},
 	}
 	for _, prefix := range []string{"/workflows/{id}", "/workflows/{id}/runs/{run}"} {
@@ -63,6 +78,32 @@ func routes() []route {
 		table[i].segments = strings.Split("/api"+table[i].path, "/")
 	}
 	return table
+}
+
+func workerRoutes() []route {
+	post := func(path string, handle func(*call) (reply, error)) route {
+		return route{method: http.MethodPost, path: "/worker" + path, handle: handle}
+	}
+	return []route{
+		post("/register", register),
+		post("/heartbeat", workerHeartbeat),
+		{method: http.MethodDelete, path: "/worker/registrations/{name}", handle: deregister},
+		post("/workflow-tasks/poll", poll(machine.Decide)),
+		post("/workflow-tasks/{name}/history", workflowTaskHistory),
+		post("/workflow-tasks/{name}/heartbeat", workflowTaskHeartbeat),
+		post("/workflow-tasks/{name}/complete", completeWorkflowTask),
+		post("/workflow-tasks/{name}/fail", failWorkflowTask),
+		post("/activity-tasks/poll", poll(machine.RunActivity)),
+		post("/activity-tasks/{name}/heartbeat", activityHeartbeat),
+		post("/activity-tasks/{name}/complete", completeActivity),
+		post("/activity-tasks/{name}/fail", failActivity),
+		post("/query-tasks/poll", poll(machine.Query)),
+		post("/query-tasks/{name}/complete", completeQuery),
+		post("/query-tasks/{name}/fail", turnDown(machine.Query, problem.QueryRejected)),
+		post("/update-validation-tasks/poll", poll(machine.Validate)),
+		post("/update-validation-tasks/{name}/approve", approveUpdate),
+		post("/update-validation-tasks/{name}/reject", turnDown(machine.Validate, problem.UpdateRejected)),
+	}
 }
 
 // New returns the API of an engine. An empty token means loopback only.

@@ -1,10 +1,7 @@
 package httpapi
 
 import (
-	"encoding/json"
-	"maps"
 	"net/http"
-	"slices"
 
 	"github.com/reprise-engine/reprise/host/internal/engine"
 	"github.com/reprise-engine/reprise/host/internal/machine"
@@ -12,10 +9,30 @@ import (
 	"github.com/reprise-engine/reprise/wasm/history"
 )
 
-const payloadCodec = "json"
+// The protocol tells apart three ways in which a run on a worker can be open.
+const (
+	pending machine.Status = "pending"
+	waiting machine.Status = "waiting"
+)
 
-// valueOf shows a payload in a reply.
-func valueOf(p history.Payload) json.RawMessage { return p.Data }
+// protocolStatus is the status of a run on a worker in those terms. d is nil if it is not known.
+func protocolStatus(status machine.Status, d *machine.Decision) machine.Status {
+	switch {
+	case status == machine.Blocked || (status == machine.Running && d != nil && !d.Open):
+		return waiting
+	case status == machine.Running && d != nil && d.Number == 1:
+		return pending
+	default:
+		return status
+	}
+}
+
+func (c *call) statusOfRun(run *machine.Summary, d *machine.Decision) machine.Status {
+	if run.OnWorker() && c.speaksProtocol() {
+		return protocolStatus(run.Status, d)
+	}
+	return run.Status
+}
 
 func bucketOf(status machine.Status) machine.Status {
 	switch status {
@@ -28,12 +45,13 @@ func bucketOf(status machine.Status) machine.Status {
 	}
 }
 
-func runView(run *machine.Summary) object {
+func (c *call) runView(run *machine.Summary) object {
 	return object{
 		"workflow_id": run.WorkflowID, "run_id": run.RunID, "run_number": run.Number, "workflow_type": run.Type,
-		"status": run.Status, "status_bucket": bucketOf(run.Status), "is_terminal": !run.Status.Open(),
+		"status": c.statusOfRun(run, nil), "status_bucket": bucketOf(run.Status), "is_terminal": !run.Status.Open(),
 		"module": optional(run.Module), "task_queue": optional(run.Queue), "business_key": optional(run.BusinessKey),
-		"started_at": timestamp(run.StartedAt), "closed_at": timestamp(run.ClosedAt),
+		"compatibility": optional(run.Build),
+		"started_at":    timestamp(run.StartedAt), "closed_at": timestamp(run.ClosedAt),
 	}
 }
 
@@ -42,13 +60,13 @@ func blockedView(b *history.Blocked) object {
 }
 
 // addOutcome adds how the run ended, or why it is blocked.
-func addOutcome(view object, r *engine.Result) {
+func (c *call) addOutcome(view object, r *engine.Result) {
 	switch {
 	case r.Blocked != nil:
 		view["blocked"] = blockedView(r.Blocked)
 	case r.Last == nil || r.ContinuedTo != "":
 	case r.Status == machine.Completed:
-		view["output"] = valueOf(r.Last.Payload)
+		c.setValue(view, "output", r.Last.Payload)
 	case r.Last.Error != nil:
 		view["failure"] = r.Last.Error
 	default:
@@ -69,7 +87,7 @@ func result(c *call) (reply, error) {
 	if r.Status == machine.Running {
 		return reply{http.StatusAccepted, view}, nil
 	}
-	addOutcome(view, &r)
+	c.addOutcome(view, &r)
 	return ok(view)
 }
 
@@ -79,12 +97,25 @@ func describe(c *call) (reply, error) {
 		return reply{}, err
 	}
 	open := d.Status.Open()
-	view := runView(&d.Summary)
+	waits, err := c.waitingOn(&d)
+	if err != nil {
+		return reply{}, err
+	}
+	view := c.runView(&d.Summary)
+	view["status"] = c.statusOfRun(&d.Summary, &d.Decision)
 	view["namespace"], view["run_count"], view["is_current_run"] = c.Namespace, d.RunCount, d.Current
-	view["payload_codec"], view["input"] = payloadCodec, valueOf(d.Input)
+	view["payload_codec"] = c.payloadCodec()
+	c.setValue(view, "input", d.Input)
 	view["memo"], view["search_attributes"] = d.Memo, d.SearchAttributes
-	view["waiting_on"], view["open_steps"] = waitingOn(&d), d.Open.OpenSteps()
-	view["actions"] = object{"can_query": true, "can_signal": open, "can_update": d.Status == machine.Running, "can_cancel": open, "can_terminate": open}
+	view["waiting_on"], view["open_steps"], view["wait_kind"], view["wait_reason"] = waits, d.Open.OpenSteps(), nil, nil
+	if len(waits) > 0 {
+		view["wait_kind"], view["wait_reason"] = waits[0]["kind"], waits[0]["name"]
+	}
+	addDeadlines(view, &d)
+	view["actions"] = object{
+		"can_query": !d.OnWorker() || open || d.Status == machine.Completed, "can_signal": open, "can_update": d.Status == machine.Running,
+		"can_cancel": open, "can_terminate": open, "can_repair": open && d.OnWorker(), "can_archive": false,
+	}
 	view["output"], view["blocked"], view["closed_reason"] = nil, nil, nil
 	if d.ContinuedTo != "" {
 		view["closed_reason"] = "continued"
@@ -96,52 +127,17 @@ func describe(c *call) (reply, error) {
 	if d.Parent != nil {
 		view["parent_workflow_id"] = d.Parent.WorkflowID
 	}
-	addOutcome(view, &d.Result)
+	c.addOutcome(view, &d.Result)
 	return ok(view)
 }
 
-// maxWaits bounds the list of what a run waits for.
-const maxWaits = 1000
-
-func waitingOn(d *engine.Description) []object {
-	waits := []object{}
-	if d.WakeAt != 0 {
-		waits = append(waits, object{"kind": "timer", "fire_at": timestamp(d.WakeAt)})
-	}
-	steps := []object{}
-	for _, activity := range firstOf(d.Open.Activities) {
-		wait := object{
-			"kind": "activity", "name": activity.Name, "step": activity.Step, "attempt": activity.Attempt,
-			"last_error": nil, "next_retry_at": timestamp(activity.RetryAt),
+func addDeadlines(view object, d *engine.Description) {
+	add := func(kind string, since, timeoutMS int64) {
+		if view[kind+"_timeout_seconds"], view[kind+"_deadline_at"] = nil, nil; timeoutMS > 0 {
+			view[kind+"_timeout_seconds"], view[kind+"_deadline_at"] = float64(timeoutMS)/1000, timestamp(since+timeoutMS*1000)
 		}
-		if activity.LastError != nil {
-			wait["last_error"] = activity.LastError.Message
-		}
-		if activity.Remote {
-			wait["task_queue"] = optional(activity.Queue)
-		}
-		steps = append(steps, wait)
 	}
-	for _, call := range firstOf(d.Open.Calls) {
-		wait := object{"kind": "outgoing_signal", "name": call.Name, "step": call.Step, "workflow_id": call.Target}
-		if call.IsChild() {
-			wait["kind"] = "child"
-		}
-		steps = append(steps, wait)
-	}
-	for _, update := range firstOf(d.Open.Updates) {
-		waits = append(waits, object{"kind": "update", "name": update.Name})
-	}
-	for _, stream := range slices.Sorted(maps.Keys(d.Open.Awaited)) {
-		waits = append(waits, object{"kind": "message", "name": stream})
-	}
-	for _, name := range d.Listening {
-		waits = append(waits, object{"kind": "signal", "name": name})
-	}
-	waits = waits[:min(len(waits), maxWaits/2)]
-	return append(steps[:min(len(steps), maxWaits-len(waits)):len(steps)], waits...)
-}
-
-func firstOf[V any](byStep map[int64]V) []V {
-	return machine.InOrder(byStep)[:min(len(byStep), maxWaits)]
+	add("run", d.StartedAt, d.RunTimeoutMS)
+	add("execution", d.ExecutionStartedAt, d.ExecutionTimeoutMS)
+	view["last_progress_at"] = timestamp(max(d.Open.Clock, d.ClosedAt))
 }

@@ -4,16 +4,21 @@ import (
 	"cmp"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 
+	"github.com/reprise-engine/reprise/host/internal/catalog"
 	"github.com/reprise-engine/reprise/host/internal/engine"
 	"github.com/reprise-engine/reprise/host/internal/problem"
 )
 
 const (
-	defaultNamespace    = "default"
 	controlPlaneHeader  = "X-Durable-Workflow-Control-Plane-Version"
 	controlPlaneVersion = "2"
+
+	workerProtocolHeader  = "X-Durable-Workflow-Protocol-Version"
+	workerProtocolVersion = "1.20"
+	newestProtocolMinor   = 20
 )
 
 type server struct {
@@ -31,6 +36,10 @@ type call struct {
 	// Target has the namespace, and the workflow and run that the path names.
 	engine.Target
 	name string
+	// protocolMinor is the worker's version of the protocol, after "1.".
+	protocolMinor int
+	// echo holds fields of the request that every reply repeats.
+	echo object
 	// writer is for a handler that streams. It then returns the zero reply.
 	writer http.ResponseWriter
 }
@@ -78,6 +87,9 @@ func (s *server) match(c *call) error {
 		c.WorkflowID, c.RunID, c.name = r.value(segments, "{id}"), r.value(segments, "{run}"), r.value(segments, "{name}")
 		return nil
 	}
+	if err := refuseUnsupported(segments); err != nil {
+		return err
+	}
 	if len(allowed) > 0 {
 		return problem.New(problem.WrongMethod, "%q takes %s", c.URL.Path, strings.Join(allowed, " or "))
 	}
@@ -115,12 +127,40 @@ func (c *call) readCommonParts() (err error) {
 			return problem.Field("query", "cannot be read: %v", err)
 		}
 	}
-	c.Namespace = strings.ToLower(cmp.Or(c.Header.Get("X-Namespace"), c.query.Get("namespace"), defaultNamespace))
-	if c.Namespace != defaultNamespace {
-		return problem.New(problem.NamespaceNotFound, "there is no namespace %q: the only one is %q", c.Namespace, defaultNamespace)
+	if c.onWorkerPlane() {
+		if err := c.readProtocolVersion(); err != nil {
+			return err
+		}
+	}
+	if !c.route.global {
+		c.Namespace = strings.ToLower(cmp.Or(c.Header.Get("X-Namespace"), c.query.Get("namespace"), catalog.DefaultNamespace))
+		if _, err := c.engine.Catalog.Namespace(c.Context(), c.Namespace); err != nil {
+			return err
+		}
 	}
 	if err := c.engine.Limits.CheckOptionalName("workflow_id", c.WorkflowID); err != nil {
 		return err
 	}
 	return c.engine.Limits.CheckOptionalName("run_id", c.RunID)
 }
+
+func (c *call) onWorkerPlane() bool { return strings.HasPrefix(c.URL.Path, "/api/worker/") }
+
+// speaksProtocol reports whether the caller is a client of Durable Workflow,
+// which reads envelopes and that protocol's statuses.
+func (c *call) speaksProtocol() bool { return c.Header.Get(controlPlaneHeader) != "" }
+
+func (c *call) readProtocolVersion() (err error) {
+	version := c.Header.Get(workerProtocolHeader)
+	if version == "" {
+		return problem.New(problem.MissingProtocol, "a worker must send the header %s, such as %s", workerProtocolHeader, workerProtocolVersion)
+	}
+	minor, isOne := strings.CutPrefix(version, "1.")
+	if c.protocolMinor, err = strconv.Atoi(minor); !isOne || err != nil || c.protocolMinor < 0 || c.protocolMinor > newestProtocolMinor {
+		return problem.New(problem.UnsupportedProtocol, "worker protocol %q is not supported: this server speaks 1.0 to %s", version, workerProtocolVersion).
+			With("supported_version", workerProtocolVersion).With("requested_version", version)
+	}
+	return nil
+}
+
+func (c *call) now() int64 { return c.engine.Clock.Now().UnixMicro() }

@@ -21,6 +21,8 @@ type startBody struct {
 	WorkflowID       *name               `json:"workflow_id"`
 	Type             name                `json:"workflow_type"`
 	Queue            name                `json:"task_queue"`
+	Build            name                `json:"build_id"`
+	Compatibility    name                `json:"compatibility"`
 	Policy           abi.DuplicatePolicy `json:"duplicate_policy"`
 	RunTimeout       float64             `json:"run_timeout_seconds"`
 	ExecutionTimeout float64             `json:"execution_timeout_seconds"`
@@ -52,9 +54,13 @@ func start(c *call) (reply, error) {
 	if accepted.Existing {
 		status, outcome = http.StatusOK, "returned_existing_active"
 	}
+	runStatus := machine.Running
+	if accepted.OnWorker && !accepted.Existing && c.speaksProtocol() {
+		runStatus = pending
+	}
 	return reply{status, object{
 		"workflow_id": c.WorkflowID, "run_id": accepted.RunID, "workflow_type": spec.Type, "namespace": c.Namespace,
-		"status": machine.Running, "payload_codec": payloadCodec, "outcome": outcome,
+		"status": runStatus, "payload_codec": c.payloadCodec(), "outcome": outcome,
 	}}, nil
 }
 
@@ -76,6 +82,7 @@ func (c *call) orStart(body *startBody) (*machine.Start, error) {
 func (c *call) startOf(body *startBody, arguments history.Payload, defaultPolicy abi.DuplicatePolicy) (*machine.Start, error) {
 	spec := &machine.Start{
 		Type: string(body.Type), Arguments: arguments, Queue: string(body.Queue), Policy: cmp.Or(body.Policy, defaultPolicy),
+		Build:  string(cmp.Or(body.Build, body.Compatibility)),
 		Labels: history.Labels{BusinessKey: string(body.BusinessKey)},
 	}
 	var memoErr, attributesErr, runErr, executionErr, policyErr error
@@ -89,7 +96,7 @@ func (c *call) startOf(body *startBody, arguments history.Payload, defaultPolicy
 	l := c.engine.Limits
 	return spec, errors.Join(
 		l.CheckName("workflow_type", spec.Type), l.CheckName("workflow_id", c.WorkflowID),
-		l.CheckOptionalName("task_queue", spec.Queue), l.CheckOptionalName("business_key", spec.Labels.BusinessKey),
+		l.CheckOptionalName("task_queue", spec.Queue), l.CheckOptionalName("build_id", spec.Build), l.CheckOptionalName("business_key", spec.Labels.BusinessKey),
 		memoErr, attributesErr, runErr, executionErr, policyErr)
 }
 

@@ -30,6 +30,9 @@ type Limits struct {
 	PendingInputs  int64
 	CacheBytes     int64
 	LongPollMillis int64
+	WaitingPolls   int64
+	// QueryHistoryBytes bounds the history that a worker is sent, in one piece, for a query or a validation.
+	QueryHistoryBytes int64
 	// Activities is how many attempts run in this host's sandbox at once. Those
 	// of a run that has many open count towards FanOutActivities instead.
 	Activities       int64
@@ -65,6 +68,8 @@ func (l *Limits) Settings() []Setting {
 		{"max-pending-inputs", "unread signals, or pending messages, of one workflow", 100_000, &l.PendingInputs},
 		{"max-cache-bytes", "memory for cached runs", 512 << 20, &l.CacheBytes},
 		{"max-long-poll-ms", "longest wait of one request", 60_000, &l.LongPollMillis},
+		{"max-waiting-polls", "polls of workers that wait on one host", 100_000, &l.WaitingPolls},
+		{"max-query-history-bytes", "history sent to a worker for a query or a validation", 64 << 20, &l.QueryHistoryBytes},
 		{"max-activities", "attempts that run in the sandbox at once", 256, &l.Activities},
 		{"max-fan-out-activities", "further attempts, for runs that have over 32 activities open", 256, &l.FanOutActivities},
 	}

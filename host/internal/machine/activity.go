@@ -1,10 +1,12 @@
 package machine
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"strings"
 
+	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/wasm/abi"
 	"github.com/reprise-engine/reprise/wasm/history"
 )
@@ -21,26 +23,67 @@ type Outcome struct {
 	Heartbeat json.RawMessage
 	// Lost is the attempt's own, and is handed on too.
 	Lost int64
+	// Fields is what a worker said of the Error besides.
+	Fields history.Fields
 }
 
 func (t *Turn) scheduleActivity(command history.Event) {
 	t.record(command)
-	t.queueActivity(t.Run.Activities[command.Step], command.Payload)
+	activity := t.Run.Activities[command.Step]
+	if activity.Remote {
+		if err := CheckPortable(problem.InvalidInput, command.Payload); err != nil {
+			t.failActivity(activity, failureOf(err), nil)
+			return
+		}
+	}
+	t.queueActivity(activity, command.Payload)
 }
 
 // queueActivity writes the tasks of a step's first attempt. The arguments may be left out.
 func (t *Turn) queueActivity(activity Activity, arguments history.Payload) {
 	attempt := t.attemptOf(activity)
 	attempt.Arguments = arguments
-	t.putTask(RunActivity, activity.Step, t.now, attempt)
+	t.putAttempt(activity, t.now, attempt)
 	if activity.Deadline != 0 {
 		t.putTask(ExpireStep, activity.Step, activity.Deadline, nil)
 	}
 }
 
+func (t *Turn) putAttempt(a Activity, dueAt int64, attempt *Attempt) {
+	task := Task{TaskKey: TaskKey{RunID: t.RunID, Kind: RunActivity, Step: a.Step}, WorkflowID: t.ID, DueAt: dueAt, Attempt: attempt}
+	if a.Remote {
+		task.Route, attempt.MaxAttempts, attempt.Deadline = new(t.Run.RouteOfActivity(a)), a.Policy.MaxAttempts, a.Deadline
+	}
+	t.setTask(TaskEffect{Task: task})
+	if a.hasQueueTimeout() {
+		key := TaskKey{RunID: t.RunID, Kind: ExpireQueued, Step: a.Step}
+		t.setTask(TaskEffect{Task: Task{TaskKey: key, WorkflowID: t.ID, DueAt: after(dueAt, a.Retry.QueueTimeoutMS), Tries: attempt.Number}})
+	}
+}
+
+// RouteOfActivity is the route of a remote activity. The run's build holds only on the run's own queue.
+func (s *Summary) RouteOfActivity(a Activity) Route {
+	route := Route{Kind: RunActivity, Queue: cmp.Or(a.Queue, s.Queue), Type: a.Name}
+	if route.Queue == s.Queue {
+		route.Build = s.Build
+	}
+	return route
+}
+
+func (a *Activity) hasQueueTimeout() bool { return a.Retry != nil && a.Retry.QueueTimeoutMS > 0 }
+
+// ExpireQueued ends a step whose attempt no worker has taken in time.
+func (t *Turn) ExpireQueued(key TaskKey, attempt int64) {
+	if t.AwaitsAttempt(key, attempt) {
+		a := t.Run.Activities[key.Step]
+		message := fmt.Sprintf("no worker took activity %q within %s", a.Name, Duration(a.Retry.QueueTimeoutMS))
+		t.failActivity(a, &abi.Error{Type: abi.ErrorTimeout, Message: message}, With(nil, "timeout_kind", "schedule_to_start"))
+	}
+}
+
 func (t *Turn) attemptOf(a Activity) *Attempt {
 	return &Attempt{
-		Name: a.Name, Number: a.Attempt, Deployment: t.Run.Deployment, Remote: a.Remote, Queue: a.Queue,
+		Name: a.Name, Number: a.Attempt, Deployment: t.Run.Deployment,
 		TimeoutMS: a.Policy.AttemptTimeoutMS, HeartbeatTimeoutMS: a.Policy.HeartbeatTimeoutMS, Scheduled: a.Scheduled,
 		FanOut: len(t.Run.Activities) > fanOutWidth,
 	}
@@ -58,28 +101,32 @@ func (t *Turn) FinishAttempt(key TaskKey, attempt int64, outcome Outcome) {
 		return
 	}
 	activity := t.Run.Activities[key.Step]
+	if t.Run.OnWorker() {
+		// A claim is no change to the run, so the start is recorded only now.
+		t.record(history.Event{Type: history.ActivityStarted, Step: key.Step, Name: activity.Name, Attempt: attempt})
+	}
 	if outcome.Error == nil {
 		t.endActivity(activity, history.Event{Type: history.ActivityCompleted, Payload: outcome.Result})
 		return
 	}
 	failure := storable(outcome.Error)
-	retryAt := after(t.now, backoffMS(activity.Policy, attempt))
+	retryAt := after(t.now, pauseMS(activity.Policy, activity.Retry, attempt))
 	switch {
 	case activity.CancelRequested && failure.Type == abi.ErrorCancelled:
 		t.endActivity(activity, history.Event{Type: history.ActivityCancelled, Error: failure})
 	case activity.CancelRequested || !mayRetry(activity.Policy, attempt, failure) || t.checkRoom(1, (&history.Event{Error: failure}).Size()) != nil:
-		t.failActivity(activity, failure)
+		t.failActivity(activity, failure, outcome.Fields)
 	case activity.Deadline != 0 && retryAt >= activity.Deadline:
 		activity.LastError = failure
-		t.failActivity(activity, totalTimeout(activity))
+		t.failActivity(activity, totalTimeout(activity), nil)
 	default:
 		t.record(history.Event{
 			Type: history.ActivityRetryScheduled, Step: key.Step, Name: activity.Name,
-			Attempt: attempt, DueAt: retryAt, Error: failure,
+			Attempt: attempt, DueAt: retryAt, Error: failure, Fields: outcome.Fields,
 		})
 		next := t.attemptOf(t.Run.Activities[key.Step])
 		next.Heartbeat, next.Lost = outcome.Heartbeat, outcome.Lost
-		t.putTask(RunActivity, key.Step, retryAt, next)
+		t.putAttempt(activity, retryAt, next)
 	}
 }
 
@@ -96,7 +143,7 @@ func storable(e *abi.Error) *abi.Error {
 
 func (t *Turn) expireActivity(step int64) {
 	if activity, open := t.Run.Activities[step]; open {
-		t.failActivity(activity, totalTimeout(activity))
+		t.failActivity(activity, totalTimeout(activity), nil)
 	}
 }
 
@@ -122,8 +169,8 @@ func CancelledError(activity string) *abi.Error {
 	return &abi.Error{Type: abi.ErrorCancelled, Message: fmt.Sprintf("activity %q was cancelled", activity)}
 }
 
-func (t *Turn) failActivity(a Activity, failure *abi.Error) {
-	outcome := history.Event{Type: history.ActivityFailed, Error: failure}
+func (t *Turn) failActivity(a Activity, failure *abi.Error, fields history.Fields) {
+	outcome := history.Event{Type: history.ActivityFailed, Error: failure, Fields: fields}
 	if failure.Type == abi.ErrorTimeout {
 		outcome.Type = history.ActivityTimedOut
 	}
@@ -140,6 +187,9 @@ func (t *Turn) removeActivityTasks(a Activity) {
 	t.RemoveTask(TaskKey{RunID: t.RunID, Kind: RunActivity, Step: a.Step})
 	if a.Deadline != 0 {
 		t.RemoveTask(TaskKey{RunID: t.RunID, Kind: ExpireStep, Step: a.Step})
+	}
+	if a.hasQueueTimeout() {
+		t.RemoveTask(TaskKey{RunID: t.RunID, Kind: ExpireQueued, Step: a.Step})
 	}
 	if a.CancelRequested {
 		t.RemoveTask(TaskKey{RunID: t.RunID, Kind: StopActivity, Step: a.Step})

@@ -13,11 +13,14 @@ var statusAfter = map[history.Type]Status{
 func (r *Run) Apply(e *history.Event) {
 	r.Seq, r.Clock = e.Seq, e.Time
 	r.Bytes += e.Size()
+	if r.Status != "" && r.OnWorker() {
+		r.applyOnWorker(e)
+	}
 	switch e.Type {
 	case history.WorkflowStarted:
 		r.applyStart(e)
 	case history.SignalReceived:
-		if r.Status == Blocked {
+		if r.Status == Blocked && !r.OnWorker() {
 			r.WaitingSignals++
 		}
 	case history.CancelRequested:
@@ -31,7 +34,11 @@ func (r *Run) Apply(e *history.Event) {
 	case history.ChildWorkflowScheduled, history.SignalSent:
 		set(&r.Calls, e.Step, newCall(r.WorkflowID, e))
 	case history.UpdateAccepted:
-		set(&r.Updates, e.Seq, Update{ID: e.ID, Name: e.Name})
+		update := Update{ID: e.ID, Name: e.Name}
+		if r.OnWorker() {
+			update.Arguments = e.Payload
+		}
+		set(&r.Updates, e.Seq, update)
 	case history.UpdateCompleted:
 		delete(r.Updates, e.Update)
 	case history.MessageArrived:
@@ -69,13 +76,14 @@ func (r *Run) applyStart(e *history.Event) {
 	r.Summary = Summary{
 		RunID: e.RunID, WorkflowID: e.Start.WorkflowID, Type: e.Name, Status: Running, Module: e.Start.Module,
 		Number: e.Start.Number, Deployment: e.Start.Deployment, Queue: e.Queue, Request: e.Start.Request,
-		StartedAt: e.Time, StartSeq: startSeq, Labels: e.Start.Labels, Lineage: e.Start.Lineage,
+		StartedAt: e.Time, StartSeq: startSeq, Pin: e.Start.Pin, Labels: e.Start.Labels, Lineage: e.Start.Lineage,
 	}
+	r.Contract = e.Start.Contract
 }
 
 func newActivity(e *history.Event) Activity {
 	activity := Activity{
-		Step: e.Step, Name: e.Name, Remote: e.Remote, Queue: e.Queue, Policy: withDefaults(e.Policy),
+		Step: e.Step, Name: e.Name, Remote: e.Remote, Queue: e.Queue, Policy: withDefaults(e.Policy), Retry: e.Retry,
 		Scheduled: EventRef{RunID: e.RunID, Seq: e.Seq},
 	}
 	activity.beginAttempts(e.Time)

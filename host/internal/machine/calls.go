@@ -60,9 +60,24 @@ func (t *Turn) TakeOutcome(d *Delivery) {
 	if !t.Open {
 		return
 	}
-	if call := t.Run.Calls[d.Step.Step]; call.StepRef == d.Step {
+	if call := t.Run.Calls[d.Step.Step]; call.StepRef == d.Step && !t.retryChild(call, &d.Event) {
 		t.recordOutcome(call.Outcome(d), history.ChildRunFailed)
 	}
+}
+
+// retryChild reports whether a child has failed and a worker's policy has it started again.
+func (t *Turn) retryChild(call Call, outcome *history.Event) bool {
+	step := t.Run.Steps[call.Step]
+	if outcome.Type != history.ChildRunFailed || step.policy == nil || !mayRetry(*step.policy, step.attempt, outcome.Error) || t.checkRoom(2, outcome.Size()) != nil {
+		return false
+	}
+	retryAt := after(t.now, pauseMS(*step.policy, step.retry, step.attempt))
+	t.record(history.Event{
+		Type: history.ChildRetryScheduled, Step: call.Step, Name: call.Name, Target: call.Target, TargetRun: outcome.TargetRun,
+		Attempt: step.attempt, DueAt: retryAt, Error: outcome.Error,
+	})
+	t.putTask(RetryChild, call.Step, retryAt, nil)
+	return true
 }
 
 // Outcome is the event that records a delivery about the call.
@@ -79,6 +94,9 @@ func (t *Turn) StartOf(d *Delivery) Start {
 	start := Start{
 		Type: d.Event.Name, Arguments: d.Event.Payload, Queue: d.Event.Queue, Policy: d.Event.Child.Duplicate,
 		Lineage: history.Lineage{Parent: &d.Step, RunTimeoutMS: d.Event.Child.RunTimeoutMS},
+	}
+	if d.Event.Policy != nil {
+		start.Lineage.ExecutionTimeoutMS = d.Event.Policy.TotalTimeoutMS
 	}
 	// A step that is done anew replaces the child that it started the first time.
 	if t.Run != nil && t.Run.Parent != nil && d.RedoFrom > 0 {
@@ -146,7 +164,7 @@ func (t *Turn) tellParent(last *history.Event) {
 	case Terminated:
 		outcome.Type, outcome.Error = history.ChildRunTerminated, stopped(abi.ErrorTerminated)
 	default:
-		outcome.Type, outcome.Error = history.ChildRunFailed, storable(last.Error)
+		outcome.Type, outcome.Error, outcome.Fields = history.ChildRunFailed, storable(last.Error), last.Fields
 	}
 	t.deliver(t.Run.Parent.WorkflowID, *t.Run.Parent, outcome)
 }

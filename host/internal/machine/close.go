@@ -3,12 +3,14 @@ package machine
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/reprise-engine/reprise/wasm/abi"
 	"github.com/reprise-engine/reprise/wasm/history"
 )
 
-// Cancel asks the run's code to stop. An empty runID means the current run.
+// Cancel asks the run's code to stop. A run on a worker closes at once instead.
+// An empty runID means the current run.
 func (t *Turn) Cancel(runID, reason string) error {
 	err := t.RequireOpen(runID)
 	if err == nil {
@@ -20,6 +22,9 @@ func (t *Turn) Cancel(runID, reason string) error {
 func (t *Turn) requestCancel(reason string) {
 	if t.Run.CancelReason == nil {
 		t.record(history.Event{Type: history.CancelRequested, Reason: reason})
+	}
+	if t.Run.OnWorker() {
+		t.close(history.Event{Type: history.WorkflowCancelled})
 	}
 }
 
@@ -50,7 +55,11 @@ func (s *Summary) deadline() (at int64, which string) {
 
 func (t *Turn) timeOut() {
 	_, which := t.Run.deadline()
-	t.close(history.Event{Type: history.WorkflowTimedOut, Error: &abi.Error{Type: abi.ErrorTimeout, Message: "the workflow did not finish within its " + which}})
+	kind, _, _ := strings.Cut(which, " ")
+	t.close(history.Event{
+		Type: history.WorkflowTimedOut, Fields: With(nil, "timeout_kind", kind+"_timeout"),
+		Error: &abi.Error{Type: abi.ErrorTimeout, Message: "the workflow did not finish within its " + which},
+	})
 }
 
 // close records the run's last event, withdraws what it still waited for, and
@@ -64,6 +73,8 @@ func (t *Turn) close(last history.Event) {
 		t.RemoveTask(TaskKey{RunID: t.RunID, Kind: ExpireRun})
 	}
 	t.setWakeAt(0)
+	t.closeDecision()
+	t.eachTimer(func(key TaskKey, _ int64) { t.RemoveTask(key) })
 	t.leaveChildren()
 	t.abandonUpdates(statusAfter[last.Type])
 	if last.Type == history.WorkflowCancelled {

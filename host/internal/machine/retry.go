@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/reprise-engine/reprise/wasm/abi"
+	"github.com/reprise-engine/reprise/wasm/history"
 )
 
 // History records a policy as the code gave it, so these hold for stored runs too.
@@ -16,8 +17,8 @@ const (
 	defaultAttemptTimeoutMS = 300_000
 )
 
-// longestMS is the longest time.Duration. Longer waits are cut to it.
-const longestMS = math.MaxInt64 / int64(time.Millisecond)
+// LongestMS is the longest time.Duration. Longer waits are cut to it.
+const LongestMS = math.MaxInt64 / int64(time.Millisecond)
 
 func withDefaults(given *abi.Policy) abi.Policy {
 	var p abi.Policy
@@ -44,9 +45,20 @@ func mayRetry(p abi.Policy, attempt int64, failure *abi.Error) bool {
 		(p.MaxAttempts < 0 || attempt < p.MaxAttempts)
 }
 
-// backoffMS is the pause after the given attempt has failed.
+// pauseMS is the pause after the given attempt has failed. listed is nil unless a worker gave the policy.
+func pauseMS(p abi.Policy, listed *history.Retry, attempt int64) int64 {
+	switch {
+	case listed == nil:
+		return backoffMS(p, attempt)
+	case len(listed.BackoffMS) == 0:
+		return 0
+	default:
+		return listed.BackoffMS[min(attempt, int64(len(listed.BackoffMS)))-1]
+	}
+}
+
 func backoffMS(p abi.Policy, attempt int64) int64 {
-	longest := min(p.LongestBackoffMS, longestMS)
+	longest := min(p.LongestBackoffMS, LongestMS)
 	pause := p.FirstBackoffMS
 	for ; attempt > 1 && pause < longest; attempt-- {
 		pause *= 2
@@ -55,6 +67,6 @@ func backoffMS(p abi.Policy, attempt int64) int64 {
 }
 
 // Duration converts milliseconds without overflow.
-func Duration(ms int64) time.Duration { return time.Duration(min(ms, longestMS)) * time.Millisecond }
+func Duration(ms int64) time.Duration { return time.Duration(min(ms, LongestMS)) * time.Millisecond }
 
 func after(now, ms int64) int64 { return now + Duration(ms).Microseconds() }

@@ -129,7 +129,7 @@ func (s *script) input(t *testing.T, turn *machine.Turn, verb string, a args) er
 		_, err := turn.Start(machine.Start{
 			Type: "order", Arguments: a.payload("input", "[]"), Policy: abi.DuplicatePolicy(a["policy"]),
 			Lineage: history.Lineage{RunTimeoutMS: a.duration("run-timeout").Milliseconds(), ExecutionTimeoutMS: a.duration("execution-timeout").Milliseconds()},
-		}, machine.Identity{RunID: fmt.Sprint("r", s.state.Runs+1)})
+		}, machine.Identity{Module: "m", RunID: fmt.Sprint("r", s.state.Runs+1)})
 		return err
 	case "signal":
 		turn.WakeIfDue()
@@ -189,7 +189,7 @@ func (s *script) react(t *testing.T, turn *machine.Turn, input *history.Event, a
 	}
 	turn.React(input, reaction)
 	if last := len(reaction.Commands) - 1; turn.Run.ContinuedTo != "" {
-		turn.Continue(&reaction.Commands[last], machine.Identity{RunID: turn.Run.ContinuedTo})
+		turn.Continue(&reaction.Commands[last], machine.Identity{Module: "m", RunID: turn.Run.ContinuedTo})
 	}
 }
 

@@ -24,6 +24,11 @@ func (t *Turn) Signal(s Signal) error {
 	if err := t.RequireOpen(s.RunID); err != nil {
 		return err
 	}
+	if t.Run.OnWorker() {
+		if err := checkSignal(t.Run.Contract, s.Name, s.Arguments); err != nil {
+			return err
+		}
+	}
 	if pending := t.Backlog.Signals + t.Run.WaitingSignals; pending >= t.limits.PendingInputs {
 		return t.limits.Over(&t.limits.PendingInputs, problem.Backlog, "the workflow has %d signals that it has not read", pending)
 	}

@@ -1,6 +1,8 @@
 package machine
 
 import (
+	"cmp"
+
 	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/wasm/abi"
 	"github.com/reprise-engine/reprise/wasm/history"
@@ -11,7 +13,9 @@ type Start struct {
 	Type      string
 	Arguments history.Payload
 	Queue     string
-	Policy    abi.DuplicatePolicy
+	// Build, if set, is the only build of workers that may take the run.
+	Build  string
+	Policy abi.DuplicatePolicy
 	// Request is a digest of the request, kept with the run.
 	Request string
 	Labels  history.Labels
@@ -24,6 +28,10 @@ type Identity struct {
 	Seed       []byte
 	Module     string
 	Deployment string
+	// A run on a worker has these in place of a module.
+	Queue    string
+	Pin      history.Pin
+	Contract *history.Contract
 }
 
 // Start opens a run, and reports whether it did or an open one stands in.
@@ -36,6 +44,11 @@ func (t *Turn) Start(s Start, id Identity) (started bool, err error) {
 			"workflow %q has been started before, and is %s: choose another ID, or a policy that reuses this one", t.ID, t.Run.Status)
 		refusal.RunID = t.RunID
 		return false, refusal
+	}
+	if id.Module == "" {
+		if err := CheckPortable(problem.InvalidInput, s.Arguments); err != nil {
+			return false, err
+		}
 	}
 	if t.Open {
 		t.terminate("a new run was started under the same ID")
@@ -59,7 +72,7 @@ func (t *Turn) mayReuseID(policy abi.DuplicatePolicy) bool {
 }
 
 func (t *Turn) openRun(run *Run, runID string) {
-	t.Run, t.RunID, t.Backlog = run, runID, abi.Backlog{}
+	t.Run, t.RunID, t.Backlog, t.Decision = run, runID, abi.Backlog{}, Decision{}
 	t.Runs++
 }
 
@@ -68,10 +81,10 @@ func (t *Turn) recordStart(s Start, id Identity) {
 		s.Lineage.ExecutionStartedAt = t.now
 	}
 	t.record(history.Event{
-		Type: history.WorkflowStarted, Name: s.Type, Queue: s.Queue, Payload: s.Arguments,
+		Type: history.WorkflowStarted, Name: s.Type, Queue: cmp.Or(id.Queue, s.Queue), Payload: s.Arguments,
 		Start: &history.Start{
 			Namespace: t.Namespace, WorkflowID: t.ID, Number: t.Runs, Module: id.Module, Deployment: id.Deployment,
-			Seed: id.Seed, Request: s.Request, Labels: s.Labels, Lineage: s.Lineage,
+			Seed: id.Seed, Request: s.Request, Contract: id.Contract, Pin: id.Pin, Labels: s.Labels, Lineage: s.Lineage,
 		},
 	})
 	if deadline, _ := t.Run.deadline(); deadline != 0 {
@@ -87,11 +100,17 @@ func (s *Summary) successor() Start {
 	return next
 }
 
+// Continuation is the start that the current run's last command has asked for.
+func (t *Turn) Continuation(command *history.Event) Start {
+	next := t.Run.successor()
+	next.Type, next.Queue, next.Arguments = cmp.Or(command.Name, next.Type), cmp.Or(command.Queue, next.Queue), command.Payload
+	return next
+}
+
 // Continue opens the run that the current one has just continued as. id has
 // the RunID that the command named.
 func (t *Turn) Continue(command *history.Event, id Identity) {
-	next, cancelReason := t.Run.successor(), t.Run.CancelReason
-	next.Arguments = command.Payload
+	next, cancelReason := t.Continuation(command), t.Run.CancelReason
 	t.openRun(&Run{}, id.RunID)
 	t.recordStart(next, id)
 	for _, signal := range command.Unread {

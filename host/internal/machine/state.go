@@ -38,6 +38,8 @@ type Workflow struct {
 	// Messages counts those of any kind, and Pending those that wait in the inbox.
 	Messages int64 `json:"messages,omitempty"`
 	Pending  int64 `json:"pending,omitempty"`
+	// Decision is set if the current run is on a worker.
+	Decision Decision `json:"decision,omitzero"`
 }
 
 // Status is how a run stands.
@@ -76,6 +78,7 @@ type Summary struct {
 	Blocked  *history.Blocked `json:"blocked,omitempty"`
 	// ContinuedTo is the next run of one that continued as new.
 	ContinuedTo string `json:"continued_to,omitempty"`
+	history.Pin
 	history.Labels
 	history.Lineage
 }
@@ -99,6 +102,7 @@ type Run struct {
 	CancelReason *string
 	// WaitingSignals counts those recorded since the run was blocked.
 	WaitingSignals int64
+	WorkerState
 }
 
 // Activity is a step that has been scheduled and has no outcome yet.
@@ -108,6 +112,8 @@ type Activity struct {
 	Remote bool
 	Queue  string
 	Policy abi.Policy
+	// Retry is set if a worker scheduled the activity.
+	Retry *history.Retry
 	// Scheduled finds the event that holds the arguments.
 	Scheduled EventRef
 	// Attempt is the one that is running or due next.
@@ -130,11 +136,14 @@ func (r *Run) Clone() *Run {
 	clone := *r
 	clone.Activities, clone.Calls = maps.Clone(r.Activities), maps.Clone(r.Calls)
 	clone.Updates, clone.Awaited = maps.Clone(r.Updates), maps.Clone(r.Awaited)
+	clone.WorkerState = r.WorkerState.clone()
 	return &clone
 }
 
 // OpenSteps counts the steps and updates that wait for an outcome.
-func (r *Run) OpenSteps() int64 { return int64(len(r.Activities) + len(r.Calls) + len(r.Updates)) }
+func (r *Run) OpenSteps() int64 {
+	return int64(max(len(r.Activities)+len(r.Calls), r.openSteps) + len(r.Updates))
+}
 
 // InOrder returns a map's values by key, so that no effect depends on a map's order.
 func InOrder[K cmp.Ordered, V any](m map[K]V) []V {

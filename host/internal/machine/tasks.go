@@ -24,7 +24,28 @@ const (
 	Deliver TaskKind = "deliver"
 	// ExpireMessage takes the message that Step numbers out of the inbox.
 	ExpireMessage TaskKind = "expire_message"
+	// FireTimer is handed back to Fire, RetryChild to IssueAgain, and
+	// ExpireQueued to ExpireQueued. Only runs on workers have them.
+	FireTimer    TaskKind = "timer"
+	RetryChild   TaskKind = "retry_child"
+	ExpireQueued TaskKind = "expire_queued"
+	// Decide asks a worker for a run's next commands.
+	Decide TaskKind = "workflow"
+	// Query and Validate ask a worker about a run, and are no part of it.
+	Query    TaskKind = "query"
+	Validate TaskKind = "update_validation"
 )
+
+// Route says which workers may take a task.
+type Route struct {
+	Kind TaskKind `json:"kind"`
+	// Queue is empty for an activity that any worker of its type may take.
+	Queue string `json:"queue,omitempty"`
+	// Type names the activity or the workflow, and Update what is to be validated.
+	Type   string `json:"type"`
+	Update string `json:"update,omitempty"`
+	history.Pin
+}
 
 // TaskKey names a task.
 type TaskKey struct {
@@ -52,6 +73,12 @@ type Task struct {
 	DueAt      int64     `json:"-"`
 	Attempt    *Attempt  `json:"attempt,omitempty"`
 	Delivery   *Delivery `json:"delivery,omitempty"`
+	// Route is set on a task for workers.
+	Route *Route `json:"route,omitempty"`
+	// Tries counts the leases that workers have had. On ExpireQueued it is the attempt to time out.
+	Tries int64 `json:"tries,omitempty"`
+	// Update is set on a Decide task that asks for that update alone.
+	Update string `json:"update,omitempty"`
 }
 
 // Attempt is what is needed to try an activity once.
@@ -63,10 +90,11 @@ type Attempt struct {
 	// Lost counts the tries of the step that were lost with a host.
 	Lost               int64  `json:"lost,omitempty"`
 	Deployment         string `json:"deployment,omitempty"`
-	Remote             bool   `json:"remote,omitempty"`
-	Queue              string `json:"queue,omitempty"`
 	TimeoutMS          int64  `json:"timeout_ms"`
 	HeartbeatTimeoutMS int64  `json:"heartbeat_timeout_ms,omitempty"`
+	// MaxAttempts and Deadline are the step's, and are set only to be shown to a worker.
+	MaxAttempts int64 `json:"max_attempts,omitempty"`
+	Deadline    int64 `json:"deadline,omitempty"`
 	// Scheduled finds the arguments. Arguments saves that read for the host
 	// that scheduled the step, and is not stored.
 	Scheduled EventRef        `json:"scheduled"`
@@ -98,7 +126,18 @@ func (t *Turn) setTask(effect TaskEffect) {
 	t.tasks[effect.TaskKey] = effect
 }
 
-// Fire takes a Wake, ExpireStep or ExpireRun task that has come due. It may be stale.
+// WorkerTasks returns the tasks for workers that the turn has put so far.
+func (t *Turn) WorkerTasks() map[TaskKey]*Task {
+	tasks := map[TaskKey]*Task{}
+	for key, effect := range t.tasks {
+		if effect.Route != nil {
+			tasks[key] = &effect.Task
+		}
+	}
+	return tasks
+}
+
+// Fire takes a Wake, FireTimer, ExpireStep or ExpireRun task that has come due. It may be stale.
 func (t *Turn) Fire(key TaskKey) {
 	switch {
 	case !t.Open || key.RunID != t.RunID:
@@ -111,6 +150,9 @@ func (t *Turn) Fire(key TaskKey) {
 		}
 	case key.Kind == ExpireRun:
 		t.timeOut()
+	case key.Kind == FireTimer:
+		t.RemoveTask(key)
+		t.fireTimer(key.Step)
 	default:
 		t.RemoveTask(key)
 		t.expireActivity(key.Step)

@@ -16,7 +16,7 @@ import (
 // unusable. An input that is refused changes nothing.
 //
 // After each input, the caller hands every event of NextInput to the run's
-// code, and answers with React or Block.
+// code, and answers with React or Block. For a run on a worker it calls Dispatch.
 type Turn struct {
 	*State
 	now    int64
@@ -30,6 +30,10 @@ type Turn struct {
 	changedRuns   []*Run
 	tasks         map[TaskKey]TaskEffect
 	updates       []UpdateOutcome
+	// While a worker's answer is recorded, seen is the last event that it had,
+	// and lastWait the wait that it has ended.
+	seen     int64
+	lastWait Step
 }
 
 // Effects is what a turn asks to be stored, beside the state's Workflow.
@@ -76,15 +80,23 @@ func (t *Turn) record(e history.Event) {
 	run := t.Run
 	e.RunID, e.Seq, e.Time = t.RunID, run.Seq+1, t.now
 	e.NearLimit = e.IsInput() && (e.Seq > t.limits.HistoryEvents/5*4 || run.Bytes > t.limits.HistoryBytes/5*4)
+	if t.seen != 0 {
+		e.Cause = t.seen
+	}
+	if step, known := run.Steps[e.Step]; known {
+		e.Fields = merged(step.Fields, e.Fields)
+	}
 	statusBefore := run.Status
 	run.Apply(&e)
 	t.LastSeq, t.Open = e.Seq, run.Status.Open()
 	t.events = append(t.events, e)
 	t.bytes += e.Size()
-	if (run.Status != statusBefore || e.IsRedrive()) && !slices.Contains(t.changedRuns, run) {
+	if (run.Status != statusBefore || e.IsRedrive() || e.Type == history.SearchAttributesUpserted) && !slices.Contains(t.changedRuns, run) {
 		t.changedRuns = append(t.changedRuns, run)
 	}
 	switch {
+	case run.Status.Open() && run.OnWorker():
+		t.noteForWorker(&e)
 	case run.Status != Running:
 		t.undelivered = nil
 	case e.Early:
@@ -132,13 +144,17 @@ func (t *Turn) checkRoom(events, bytes int64) error {
 	return nil
 }
 
-// recordOutcome records the end of a step. That is never refused, so one that is
-// large and has no room becomes a small failure of the given type.
+// recordOutcome records the end of a step. That is never refused, so one that has
+// no room, or that the run's worker could not read, becomes a small failure of the given type.
 func (t *Turn) recordOutcome(outcome history.Event, failure history.Type) {
 	const alwaysFits = 4 << 10
 	if size := outcome.Size(); size > alwaysFits && t.Run.Bytes+size > t.limits.HistoryBytes {
 		tooLarge := &abi.Error{Type: abi.ErrorLimit, Message: "the step's outcome was not kept: " + t.checkRoom(0, size).Error(), NonRetryable: true}
 		outcome.Type, outcome.Payload, outcome.Error = failure, history.Payload{}, tooLarge
+	} else if t.Run.OnWorker() {
+		if err := CheckPortable(problem.InvalidInput, outcome.Payload); err != nil {
+			outcome.Type, outcome.Payload, outcome.Error = failure, history.Payload{}, failureOf(err)
+		}
 	}
 	t.record(outcome)
 }

@@ -12,6 +12,8 @@ import (
 type Update struct {
 	ID   string
 	Name string
+	// Arguments are kept for a run on a worker, which records them again when it applies the update.
+	Arguments history.Payload
 }
 
 // UpdateOutcome is how an update ended. Error is nil if it has a Result.
@@ -58,4 +60,9 @@ func (t *Turn) abandonUpdates(status Status) {
 		}
 		t.updates = append(t.updates, UpdateOutcome{ID: update.ID, Error: &abi.Error{Type: abi.ErrorClosed, Message: message}})
 	}
+}
+
+// RejectUpdate records that a worker's validator has turned an update down.
+func (t *Turn) RejectUpdate(u Update, why *abi.Error) {
+	t.record(history.Event{Type: history.UpdateRejected, ID: u.ID, Name: u.Name, Payload: u.Arguments, Error: storable(why)})
 }

@@ -2,6 +2,7 @@ package mail
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/reprise-engine/reprise/host/internal/problem"
@@ -141,6 +142,54 @@ func (b *Box) Receive(name string, limit int64) ([]*Message, error) {
 		b.move(&stream, m, Consumed)
 	}
 	return messages, nil
+}
+
+// ReceiveThrough consumes the pending messages up to a position, and puts the cursor there.
+func (b *Box) ReceiveThrough(name string, position int64) error {
+	for {
+		next, err := b.Peek(name, 1)
+		if err != nil {
+			return err
+		}
+		if len(next) == 0 || next[0].Position > position {
+			break
+		}
+		if _, err := b.Receive(name, 1); err != nil {
+			return err
+		}
+	}
+	stream, err := b.Stream(name)
+	stream.Cursor = position
+	b.saveStream(stream)
+	return err
+}
+
+// Inbox returns the streams that have had a message, by name, and all pending messages in the order of their arrival.
+func (b *Box) Inbox() (streams []Stream, pending []*Message, err error) {
+	stored, err := b.reader.Inboxes(b.ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	names := slices.Collect(maps.Keys(b.changed))
+	for _, stream := range stored {
+		names = append(names, stream.Name)
+	}
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		stream, err := b.Stream(name)
+		if err != nil {
+			return nil, nil, err
+		}
+		q := b.queueOf(name)
+		for !q.complete && int64(len(q.known)) < stream.Pending {
+			if err := b.readMore(name, q); err != nil {
+				return nil, nil, err
+			}
+		}
+		streams, pending = append(streams, stream), append(pending, q.known...)
+	}
+	slices.SortFunc(pending, func(a, b *Message) int { return cmp.Compare(a.Seq, b.Seq) })
+	return streams, pending, nil
 }
 
 // Count returns the number of pending messages that have not expired.

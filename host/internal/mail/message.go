@@ -9,6 +9,7 @@ import (
 	"github.com/reprise-engine/reprise/plugins/store"
 	"github.com/reprise-engine/reprise/wasm/abi"
 	"github.com/reprise-engine/reprise/wasm/history"
+	"github.com/reprise-engine/reprise/wasm/payload"
 )
 
 // State says where a message is.
@@ -51,8 +52,18 @@ type Source struct {
 }
 
 // AsArguments wraps a guest's payload in the list that every message has.
-func AsArguments(payload history.Payload) history.Payload {
-	return history.JSONPayload(slices.Concat([]byte("["), payload.Data, []byte("]")))
+func AsArguments(value history.Payload) history.Payload {
+	return history.JSONPayload(slices.Concat([]byte("["), value.Data, []byte("]")))
+}
+
+// Value returns the first of the arguments as JSON, or null if there are none.
+func (m *Message) Value() json.RawMessage {
+	first := [1]json.RawMessage{}
+	list, err := payload.JSON(m.Arguments)
+	if err != nil || json.Unmarshal(list, &first) != nil || first[0] == nil {
+		return json.RawMessage("null")
+	}
+	return first[0]
 }
 
 // LiveAt reports whether the message has not expired by then.
@@ -103,7 +114,7 @@ func ForGuest(messages []*Message) (history.Payload, error) {
 		}
 		// The payload is joined on by hand, since the encoder would rewrite it.
 		list = append(append(list, fields[:len(fields)-1]...), `,"payload":`...)
-		list = append(append(list, m.Arguments.FirstArgument()...), '}')
+		list = append(append(list, m.Value()...), '}')
 	}
 	return history.JSONPayload(append(list, ']')), nil
 }

@@ -4,6 +4,7 @@ package problem
 import (
 	"errors"
 	"fmt"
+	"maps"
 
 	"github.com/reprise-engine/reprise/wasm/abi"
 )
@@ -50,6 +51,10 @@ const (
 	UnsupportedVersion  Reason = "unsupported_control_plane_version"
 	SecretUnreadable    Reason = "secret_unreadable"
 	Unavailable         Reason = "unavailable"
+	UnknownSignal       Reason = "unknown_signal"
+	InvalidSignalInput  Reason = "invalid_signal_arguments"
+	NamespaceExists     Reason = "namespace_already_exists"
+	Unsupported         Reason = "unsupported"
 )
 
 // Error is a refusal. Nothing was changed, unless the reason is Unavailable:
@@ -63,6 +68,8 @@ type Error struct {
 	RunID string
 	// Failure is the error of the handler that refused, if one did.
 	Failure *abi.Error
+	// Facts are further fields for the reply.
+	Facts map[string]any
 }
 
 func (e *Error) Error() string { return e.Message }
@@ -72,6 +79,14 @@ func New(reason Reason, format string, args ...any) *Error {
 	return &Error{Reason: reason, Message: fmt.Sprintf(format, args...)}
 }
 
+// With returns a copy that has one more fact.
+func (e Error) With(name string, value any) *Error {
+	facts := map[string]any{}
+	maps.Copy(facts, e.Facts)
+	facts[name], e.Facts = value, facts
+	return &e
+}
+
 // Field returns the refusal of a bad field. The message follows the field's name.
 func Field(field, format string, args ...any) *Error {
 	return &Error{Reason: Invalid, Field: field, Message: field + " " + fmt.Sprintf(format, args...)}
@@ -79,10 +94,16 @@ func Field(field, format string, args ...any) *Error {
 
 // ReasonOf returns the reason of a refusal, and "" for any other error.
 func ReasonOf(err error) Reason {
-	if refusal, ok := errors.AsType[*Error](err); ok {
+	if refusal := Of(err); refusal != nil {
 		return refusal.Reason
 	}
 	return ""
+}
+
+// Of returns the refusal that err is or wraps, or nil.
+func Of(err error) *Error {
+	refusal, _ := errors.AsType[*Error](err)
+	return refusal
 }
 
 // IsRefusal reports whether err is a final answer, as opposed to a fault of

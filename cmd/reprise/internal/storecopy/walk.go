@@ -7,8 +7,19 @@ import (
 	"github.com/reprise-engine/reprise/plugins/store"
 )
 
-// namespaces returns those that a store may hold. The contract has no way to list them.
-func namespaces() []string { return []string{"default"} }
+// namespaces lists those of a store. The contract has no way to, so it reads the records that hosts keep of them.
+func namespaces(ctx context.Context, s store.Store) ([]string, error) {
+	names := []string{"default"}
+	for query := (store.RecordQuery{Namespace: names[0], Kind: "namespace", OmitData: true}); ; {
+		records, err := s.Records(ctx, query)
+		if err != nil || len(records) == 0 {
+			return names, err
+		}
+		for _, record := range records {
+			names, query.After = append(names, record.Key), record.RecordKey
+		}
+	}
+}
 
 // A walker reads a store a page at a time, in an order that every store agrees on.
 type walker struct {
@@ -33,7 +44,12 @@ func versionedRows(ctx context.Context, s store.Store) iter.Seq2[row, error] {
 // walk puts tasks last, so that no work is due in a target before all that it needs is there.
 func (w walker) walk(yield func(row, error) bool) {
 	w.yield = yield
-	for _, w.namespace = range namespaces() {
+	names, err := namespaces(w.ctx, w.store)
+	if err != nil {
+		yield(row{}, err)
+		return
+	}
+	for _, w.namespace = range names {
 		if !w.records() || !w.workers() || !w.workflows() || !w.runs() || !w.tasks() {
 			return
 		}

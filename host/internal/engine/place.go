@@ -1,0 +1,64 @@
+package engine
+
+import (
+	"crypto/rand"
+	"maps"
+	"slices"
+
+	"github.com/reprise-engine/reprise/host/internal/machine"
+	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/wasm/history"
+)
+
+const seedBytes = 16
+
+// identity decides where a new run's code is: in the current deployment of its
+// type, or else on workers. The turn's change then depends on the deployments
+// being current still.
+func (t *turn) identity(s *machine.Start, runID string) (machine.Identity, error) {
+	if t.routes == nil {
+		read := t.actor.engine.Catalog.CachedRoutes
+		if t.request.again {
+			read = t.actor.engine.Catalog.ReadRoutes
+		}
+		var err error
+		if t.routes, err = read(t.ctx, t.Namespace); err != nil {
+			return machine.Identity{}, err
+		}
+	}
+	route, deployed := t.routes.Types[s.Type]
+	if !deployed {
+		return t.placeOnWorkers(s, runID)
+	}
+	seed := make([]byte, seedBytes)
+	_, _ = rand.Read(seed) // It never fails.
+	return machine.Identity{RunID: runID, Seed: seed, Module: route.Module, Deployment: route.Deployment}, nil
+}
+
+// placeOnWorkers pins a run to the code of the live worker that registered last.
+func (t *turn) placeOnWorkers(s *machine.Start, runID string) (machine.Identity, error) {
+	id, roster := machine.Identity{RunID: runID, Queue: s.Queue, Pin: history.Pin{Build: s.Build}}, t.actor.engine.roster
+	workers, err := roster.Live(t.ctx, t.Namespace, t.Now())
+	for _, w := range workers {
+		if slices.Contains(w.Workflows, s.Type) && (s.Queue == "" || s.Queue == w.Queue) && (s.Build == "" || s.Build == w.Build) {
+			id.Queue, id.Pin, id.Contract = w.Queue, history.Pin{Build: w.Build, Fingerprint: w.Fingerprints[s.Type]}, w.Contracts[s.Type]
+			return id, nil
+		}
+	}
+	if err != nil || id.Queue != "" {
+		return id, err
+	}
+	listed, err := roster.LastQueues(t.ctx, t.Namespace)
+	if id.Queue = listed[s.Type]; err != nil || id.Queue != "" {
+		return id, err
+	}
+	if !t.request.again {
+		return id, errLookAgain
+	}
+	types := slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(listed)), maps.Keys(t.routes.Types)))))
+	const remedy = "deploy its module with reprise deploy, or name the queue of its workers with --queue"
+	if len(types) == 0 {
+		return id, problem.New(problem.UnknownWorkflowType, "there is no workflow type %q, since nothing is deployed: %s", s.Type, remedy)
+	}
+	return id, problem.New(problem.UnknownWorkflowType, "there is no workflow type %q: %s, or start one of %q", s.Type, remedy, types)
+}

@@ -1,0 +1,49 @@
+package httpapi
+
+import (
+	"strings"
+
+	"github.com/reprise-engine/reprise/host/internal/problem"
+)
+
+// unsupportedPaths are the routes of the Durable Workflow protocol that this
+// server lacks, by feature. Each stands for all methods and all paths below it.
+var unsupportedPaths = map[string][]string{
+	"schedules":                    {"/schedules"},
+	"search attribute definitions": {"/search-attributes"},
+	"changes to a namespace":       {"/namespaces/{name}"},
+	"build rollouts":               {"/task-queues/{name}/build-ids"},
+	"history export":               {"/workflows/{id}/history/export", "/workflows/{id}/runs/{run}/history/export"},
+	"archiving":                    {"/workflows/{id}/archive", "/workflows/{id}/runs/{run}/archive"},
+	"diagnostics":                  {"/workflows/{id}/debug", "/workflows/{id}/runs/{run}/debug"},
+	"workflow streams":             {"/workflows/{id}/runs/{run}/streams"},
+	"maintenance passes":           {"/system"},
+	"standalone activities":        {"/activities"},
+	"bridge adapters":              {"/bridge-adapters"},
+	"service calls":                {"/service-endpoints", "/services"},
+	"external payloads":            {"/external-payloads", "/storage"},
+	"worker sessions":              {"/worker/sessions", "/worker-sessions"},
+	"local activities":             {"/worker/workflow-tasks/{name}/local-activities"},
+	"fenced deregistration":        {"/worker/registrations/{name}/deregister"},
+	"checks of a lease": {
+		"/worker/activity-tasks/{name}/renew-lease", "/worker/activity-tasks/{name}/status", "/worker/query-tasks/{name}/status",
+	},
+	"cooperative cancellation": {
+		"/workflows/{id}/request-cancellation", "/workflows/{id}/runs/{run}/request-cancellation",
+		"/worker/workflow-tasks/{name}/deliver-cancellation", "/worker/workflow-tasks/{name}/cancellation-scopes",
+		"/worker/activity-tasks/{name}/acknowledge-cancellation",
+	},
+}
+
+// refuseUnsupported returns nil unless the path is one of those.
+func refuseUnsupported(segments []string) error {
+	for feature, paths := range unsupportedPaths {
+		for _, path := range paths {
+			prefix := route{segments: strings.Split("/api"+path, "/")}
+			if len(segments) >= len(prefix.segments) && prefix.matches(segments[:len(prefix.segments)]) {
+				return problem.New(problem.Unsupported, "reprise does not support %s", feature)
+			}
+		}
+	}
+	return nil
+}

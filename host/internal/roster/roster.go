@@ -1,0 +1,180 @@
+package roster
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/host/internal/storage"
+	"github.com/reprise-engine/reprise/plugins/store"
+)
+
+const (
+	// kindType remembers each workflow type that a worker has ever listed.
+	kindType = "worker_type"
+	// cacheFor bounds how old the heartbeats in a cached list can be.
+	cacheFor = 5 * time.Second
+	// forgetAfter is when a silent worker is removed. Many take a new ID at each start.
+	forgetAfter = 24 * time.Hour
+)
+
+// versionKey names a record that is rewritten whenever a worker comes or goes.
+var versionKey = store.RecordKey{Kind: "roster", Key: "version"}
+
+// Roster reads and writes the workers of every namespace. Times are in microseconds since the epoch.
+type Roster struct {
+	storage storage.Storage
+
+	mu     sync.Mutex // guards cached
+	cached map[string]listing
+}
+
+type listing struct {
+	workers         []*Worker
+	version, readAt int64
+}
+
+// New returns the roster in a store.
+func New(s storage.Storage) *Roster { return &Roster{storage: s, cached: map[string]listing{}} }
+
+// Find returns nil if no worker has the ID.
+func (r *Roster) Find(ctx context.Context, namespace, id string) (*Worker, error) {
+	row, err := storage.First(r.storage.Workers(ctx, store.WorkerQuery{Namespace: namespace, ID: id, Limit: 1}))
+	if err != nil || row.Incarnation == store.Absent {
+		return nil, err
+	}
+	return decode(row)
+}
+
+func decode(row store.Worker) (*Worker, error) {
+	w := &Worker{ID: row.ID, Incarnation: row.Incarnation}
+	if err := json.Unmarshal(row.Data, w); err != nil {
+		return nil, fmt.Errorf("read worker %q: %w", row.ID, err)
+	}
+	return w, nil
+}
+
+func (w *Worker) write(expect int64) *store.WorkerWrite {
+	data, _ := json.Marshal(w) // It holds only plain values.
+	return &store.WorkerWrite{Worker: store.Worker{ID: w.ID, Incarnation: w.Incarnation, Data: data}, Expect: expect}
+}
+
+// Register stores w as a new incarnation, in place of any earlier one.
+func (r *Roster) Register(ctx context.Context, namespace string, w *Worker, now int64) error {
+	records := []store.RecordWrite{storage.Put(versionKey, store.Any, nil)}
+	for _, name := range w.Workflows {
+		data, _ := json.Marshal(listedType{Type: name, Queue: w.Queue})
+		records = append(records, storage.Put(typeKey(name), store.Any, data))
+	}
+	w.RegisteredAt, w.SeenAt, w.Incarnation = now, now, storage.NewVersion()
+	for {
+		earlier, err := r.Find(ctx, namespace, w.ID)
+		if err != nil {
+			return err
+		}
+		expect := store.Absent
+		if earlier != nil {
+			if name := earlier.changedDefinition(w); name != "" && earlier.LiveAt(now) {
+				return problem.New(problem.DefinitionChanged,
+					"worker %q is registered with other code for the workflow type %q: give the new code a new worker ID, or deregister the old", w.ID, name)
+			}
+			expect = earlier.Incarnation
+		}
+		outcome, err := r.storage.ApplyOne(ctx, store.Change{Namespace: namespace, Worker: w.write(expect), Records: records})
+		if err != nil || outcome == store.Applied {
+			return err
+		}
+	}
+}
+
+// Touch notes a sign of life, and reports whether w is still the registration.
+func (r *Roster) Touch(ctx context.Context, namespace string, w *Worker, now int64) (bool, error) {
+	change := store.Change{Namespace: namespace}
+	if !w.LiveAt(now) {
+		change.Records = []store.RecordWrite{storage.Put(versionKey, store.Any, nil)}
+	}
+	w.SeenAt = now
+	change.Worker = w.write(w.Incarnation)
+	outcome, err := r.storage.ApplyOne(ctx, change)
+	return outcome == store.Applied, err
+}
+
+// Remove deletes a registration, and reports whether w was still the one.
+func (r *Roster) Remove(ctx context.Context, namespace string, w *Worker) (bool, error) {
+	outcome, err := r.storage.ApplyOne(ctx, store.Change{
+		Namespace: namespace,
+		Worker:    &store.WorkerWrite{Worker: store.Worker{ID: w.ID}, Expect: w.Incarnation, Delete: true},
+		Records:   []store.RecordWrite{storage.Put(versionKey, store.Any, nil)},
+	})
+	return outcome == store.Applied, err
+}
+
+// List reads all workers, in order of ID.
+func (r *Roster) List(ctx context.Context, namespace string, now int64) (workers []*Worker, err error) {
+	for query := (store.WorkerQuery{Namespace: namespace}); ; {
+		rows, err := r.storage.Workers(ctx, query)
+		if err != nil || len(rows) == 0 {
+			return workers, err
+		}
+		for _, row := range rows {
+			w, err := decode(row)
+			if err != nil {
+				return nil, err
+			}
+			if query.AfterID = w.ID; now-w.SeenAt <= forgetAfter.Microseconds() {
+				workers = append(workers, w)
+			} else if _, err := r.Remove(ctx, namespace, w); err != nil {
+				return nil, err
+			}
+		}
+	}
+}
+
+// Live returns the workers that are not stale, the last registered first. The caller must not change them.
+func (r *Roster) Live(ctx context.Context, namespace string, now int64) ([]*Worker, error) {
+	version, err := r.storage.Record(ctx, namespace, versionKey)
+	if err != nil || version.Version == store.Absent {
+		return nil, err
+	}
+	r.mu.Lock()
+	cached := r.cached[namespace]
+	r.mu.Unlock()
+	if cached.version == version.Version && now-cached.readAt < cacheFor.Microseconds() {
+		return cached.workers, nil
+	}
+	workers, err := r.List(ctx, namespace, now)
+	if err != nil {
+		return nil, err
+	}
+	workers = slices.DeleteFunc(workers, func(w *Worker) bool { return !w.LiveAt(now) })
+	slices.SortStableFunc(workers, func(a, b *Worker) int { return cmp.Compare(b.RegisteredAt, a.RegisteredAt) })
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.cached[namespace] = listing{workers, version.Version, now}
+	return workers, nil
+}
+
+type listedType struct {
+	Type  string `json:"type"`
+	Queue string `json:"queue"`
+}
+
+func typeKey(workflowType string) store.RecordKey {
+	return store.RecordKey{Kind: kindType, Key: storage.Digest(workflowType)}
+}
+
+// LastQueues maps each workflow type that a worker has ever listed to the queue of the last that did.
+func (r *Roster) LastQueues(ctx context.Context, namespace string) (map[string]string, error) {
+	queues := map[string]string{}
+	return queues, r.storage.EachRecord(ctx, store.RecordQuery{Namespace: namespace, Kind: kindType}, func(record store.Record) error {
+		var listed listedType
+		err := json.Unmarshal(record.Data, &listed)
+		queues[listed.Type] = listed.Queue
+		return err
+	})
+}
