@@ -1,0 +1,140 @@
+package worker
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"runtime/debug"
+	"strings"
+	"sync"
+	"time"
+)
+
+const (
+	reasonNotRegistered = "worker_not_registered"
+	reasonStale         = "stale_worker_registration"
+
+	deregisterTimeout = 3 * time.Second
+)
+
+// registration keeps a worker known to the server.
+type registration struct {
+	api    *api
+	log    *slog.Logger
+	config Config
+	types  []string
+
+	// turn is a lock around confirm, so that a worker never takes its own new
+	// registration for another's. It guards registered.
+	turn       chan struct{}
+	registered bool
+
+	mu    sync.Mutex // guards terms
+	terms terms
+}
+
+// terms is the reply to a registration or a worker's heartbeat.
+type terms struct {
+	Token           string  `json:"registration_token"`
+	IntervalSeconds float64 `json:"heartbeat_interval_seconds"`
+}
+
+func (r *registration) current() terms {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.terms
+}
+
+// keep sends heartbeats until ctx ends or one is refused.
+func (r *registration) keep(ctx context.Context) error {
+	for {
+		interval := max(time.Duration(r.current().IntervalSeconds*float64(time.Second)), time.Second)
+		if err := sleep(ctx, interval); err != nil {
+			return err
+		}
+		if err := r.confirm(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+// confirm sends a heartbeat, which revives a stale registration, and registers
+// if there is none. It returns ErrReplaced if the ID is another process's now.
+func (r *registration) confirm(ctx context.Context) error {
+	select {
+	case r.turn <- struct{}{}:
+		defer func() { <-r.turn }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if r.registered {
+		// With no token in the request, the reply says whose the registration is.
+		var now terms
+		err := r.api.post(ctx, "/heartbeat", fields{"worker_id": r.config.ID}, &now)
+		switch reason := refusalOf(err).Reason; {
+		case err == nil && now.Token != r.current().Token:
+			return ErrReplaced
+		case err == nil:
+			return nil
+		case reason != reasonNotRegistered && reason != reasonStale:
+			return fmt.Errorf("send a heartbeat: %w", err)
+		}
+	}
+	return r.register(ctx)
+}
+
+func (r *registration) register(ctx context.Context) error {
+	// If this is interrupted the token is unknown, and a heartbeat would seem to show a takeover.
+	r.registered = false
+	body := r.identity()
+	body["runtime"] = "go"
+	body["sdk_version"] = sdkVersion()
+	body["supported_workflow_types"] = []string{}
+	body["supported_activity_types"] = r.types
+	body["max_concurrent_activity_tasks"] = r.config.Concurrency
+	var granted terms
+	if err := r.api.post(ctx, "/register", body, &granted); err != nil {
+		return fmt.Errorf("register: %w", err)
+	}
+	r.registered = true
+	r.mu.Lock()
+	r.terms = granted
+	r.mu.Unlock()
+	r.log.Info("registered", "queue", r.config.Queue, "activities", r.types)
+	return nil
+}
+
+// identity returns the fields that a poll must repeat from the registration.
+func (r *registration) identity() fields {
+	body := fields{"worker_id": r.config.ID, "task_queue": r.config.Queue}
+	if r.config.BuildID != "" {
+		body["build_id"] = r.config.BuildID
+	}
+	return body
+}
+
+// remove deregisters. The token keeps it from removing a process that has taken over the ID.
+func (r *registration) remove(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, deregisterTimeout)
+	defer cancel()
+	// An ID of dots would otherwise address another route.
+	id := strings.ReplaceAll(url.PathEscape(r.config.ID), ".", "%2E")
+	err := r.api.call(ctx, http.MethodDelete, "/registrations/"+id+"?registration_token="+url.QueryEscape(r.current().Token), nil, nil)
+	if err != nil && !refusalOf(err).ofLease() {
+		r.log.Warn("could not deregister, so unfinished tasks wait for their leases to end", "error", err)
+	}
+}
+
+// sdkVersion names this package's version, as far as the build recorded it.
+func sdkVersion() string {
+	if build, ok := debug.ReadBuildInfo(); ok {
+		for _, module := range append(build.Deps, &build.Main) {
+			if module.Path == "github.com/reprise-engine/reprise" && module.Version != "" {
+				return "reprise-go/" + module.Version
+			}
+		}
+	}
+	return "reprise-go"
+}

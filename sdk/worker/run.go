@@ -1,0 +1,128 @@
+package worker
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"os"
+	"slices"
+	"sync"
+	"time"
+)
+
+const (
+	defaultQueue       = "default"
+	defaultConcurrency = 10
+	defaultGrace       = 10 * time.Second
+
+	// mostPollers is enough to hide a poll's round trip.
+	mostPollers = 8
+)
+
+// Run registers the worker and runs its activities until ctx ends. Then it stops
+// polling, gives running attempts [Config].Grace to finish, cancels the rest,
+// deregisters, which hands them to other workers, and returns nil. It waits only
+// a second for an activity that ignores its cancelled context.
+//
+// Run waits out a server that is down, even at the start. It returns an error if
+// the Config is wrong or the server refuses the worker; see also [ErrReplaced].
+func (w *Worker) Run(ctx context.Context) error {
+	w.mu.Lock()
+	w.started = true
+	w.mu.Unlock()
+	s, err := newSession(w.config, w.activities)
+	if err != nil {
+		return err
+	}
+	if err := s.run(ctx); err != nil {
+		return fmt.Errorf("worker %q: %w", s.config.ID, err)
+	}
+	return nil
+}
+
+// session is one call of Run.
+type session struct {
+	config       Config // with its defaults filled in
+	activities   map[string]activityFunc
+	log          *slog.Logger
+	api          *api
+	registration *registration
+	// slots has an item for each poll in flight and each attempt.
+	slots    chan struct{}
+	attempts sync.WaitGroup
+}
+
+func newSession(c Config, activities map[string]activityFunc) (*session, error) {
+	switch {
+	case len(activities) == 0:
+		return nil, errors.New("the worker has no activities: add them with worker.Activity before Run")
+	case c.Concurrency < 0:
+		return nil, fmt.Errorf("the worker's Concurrency is negative: %d", c.Concurrency)
+	}
+	c.ID = cmp.Or(c.ID, newWorkerID())
+	c.Queue = cmp.Or(c.Queue, defaultQueue)
+	c.Concurrency = cmp.Or(c.Concurrency, defaultConcurrency)
+	c.Grace = cmp.Or(c.Grace, defaultGrace)
+	log := cmp.Or(c.Logger, slog.Default()).With("worker", c.ID)
+	api, err := newAPI(c, log)
+	if err != nil {
+		return nil, err
+	}
+	return &session{
+		config: c, activities: activities, log: log, api: api, slots: make(chan struct{}, c.Concurrency),
+		registration: &registration{
+			api: api, log: log, config: c, types: slices.Sorted(maps.Keys(activities)), turn: make(chan struct{}, 1),
+		},
+	}, nil
+}
+
+func newWorkerID() string {
+	host, _ := os.Hostname() // it only helps people to find the process
+	return fmt.Sprintf("%.64s-%d-%.8s", cmp.Or(host, "go"), os.Getpid(), rand.Text())
+}
+
+func (s *session) run(ctx context.Context) error {
+	if err := s.registration.confirm(ctx); err != nil {
+		if ctx.Err() != nil {
+			return nil
+		}
+		return err
+	}
+	polling, stopPolling := context.WithCancel(ctx)
+	defer stopPolling()
+	// Attempts and the registration outlast ctx by the grace period.
+	working, abort := context.WithCancelCause(context.WithoutCancel(ctx))
+	defer abort(nil)
+
+	var failure error
+	var once sync.Once
+	fail := func(err error) {
+		if err == nil || errors.Is(err, context.Canceled) {
+			return
+		}
+		once.Do(func() { failure = err })
+		stopPolling()
+		if errors.Is(err, ErrReplaced) {
+			abort(errLeaseLost)
+		}
+	}
+	var heartbeats, pollers sync.WaitGroup
+	heartbeats.Go(func() { fail(s.registration.keep(working)) })
+	for range min(s.config.Concurrency, mostPollers) {
+		pollers.Go(func() { fail(s.pollTasks(polling, working)) })
+	}
+
+	<-polling.Done()
+	grace := time.AfterFunc(s.config.Grace, func() { abort(errShutDown) })
+	defer grace.Stop()
+	pollers.Wait()
+	s.attempts.Wait()
+	abort(errShutDown)
+	heartbeats.Wait()
+	s.registration.remove(context.WithoutCancel(ctx))
+	return failure
+}

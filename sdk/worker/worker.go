@@ -1,0 +1,103 @@
+// Package worker runs activities in a process of your own, for work that needs
+// a real machine. Workflows call them with workflow.RemoteActivity.
+//
+// An activity runs at least once, so give [Key] to whatever must act only once.
+// Values are encoded as encoding/json does and travel as Avro, which has no
+// integers outside int64 and no text but UTF-8. For binary data that another
+// language is to read, use workflow.Bytes.
+//
+// [Key], [Attempt], [Heartbeat] and [LastHeartbeat] take an activity's context,
+// or one made from it. With any other they fail with an [*Error] of type
+// "wrong_context", and panic with it if they have no error to return.
+package worker
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/reprise-engine/reprise/sdk/internal/codec"
+	"github.com/reprise-engine/reprise/wasm/abi"
+)
+
+// Config says where a worker gets its tasks. Every field may be left out.
+type Config struct {
+	// Server is a URL, or a bare HOST:PORT for plain HTTP. The default is http://127.0.0.1:7420.
+	Server string
+	// Token is the bearer token, for a server that has one.
+	Token string
+	// Namespace is the server's default one if empty.
+	Namespace string
+	// Queue is the task queue to poll, "default" if empty.
+	Queue string
+	// ID names the worker, and is a new one if empty. A worker that starts with
+	// the ID of another replaces it, which frees that one's tasks at once.
+	ID string
+	// BuildID names the version of the worker's code.
+	BuildID string
+	// Concurrency is the most attempts that run at once, 10 if zero.
+	Concurrency int
+	// Grace is how long running attempts get to finish at shutdown: 10 s if
+	// zero, and no time if negative.
+	Grace time.Duration
+	// Logger is slog.Default() if nil.
+	Logger *slog.Logger
+}
+
+// Worker is a set of activities and the queue that they serve. Get one from [New].
+type Worker struct {
+	config Config
+
+	mu         sync.Mutex // guards the rest, which is fixed once started is set
+	started    bool
+	activities map[string]activityFunc
+}
+
+// activityFunc takes a list of arguments and returns a result, both in JSON.
+type activityFunc func(ctx context.Context, args []byte) ([]byte, error)
+
+// New returns a worker with no activities. [Worker.Run] checks c.
+func New(c Config) *Worker { return &Worker{config: c, activities: map[string]activityFunc{}} }
+
+// Activity adds an activity to w. It panics if the name is blank or taken, or
+// if Run has been called.
+//
+// fn gets the first argument of the call, or the zero value if there is none.
+// An error or a panic fails the attempt. An input that does not fit In, or a
+// result that cannot be sent, fails the activity with no retry.
+//
+// fn's context has the attempt's deadline. It ends early if the activity is
+// cancelled, if the attempt has lost its lease, or when the worker's Grace is
+// over; context.Cause says which. To accept a cancellation, return ctx.Err().
+func Activity[In, Out any](w *Worker, name string, fn func(context.Context, In) (Out, error)) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	switch {
+	case strings.TrimSpace(name) == "":
+		panic("reprise: the name of an activity is blank")
+	case fn == nil:
+		panic("reprise: the function of activity " + name + " is nil")
+	case w.activities[name] != nil:
+		panic("reprise: the worker already has an activity " + name)
+	case w.started:
+		panic("reprise: activity " + name + " was added after Run")
+	}
+	w.activities[name] = func(ctx context.Context, args []byte) ([]byte, error) {
+		var in In
+		if err := codec.UnmarshalArgs(args, &in); err != nil {
+			return nil, final(abi.ErrorInvalidInput, fmt.Errorf("the input does not fit activity %q: %w", name, err))
+		}
+		out, err := fn(ctx, in)
+		if err != nil {
+			return nil, err
+		}
+		result, err := codec.Marshal(&out)
+		if err != nil {
+			return nil, unsendable(err)
+		}
+		return result, nil
+	}
+}
