@@ -4,7 +4,7 @@ MODULES := . cmd/bench examples/boltstore
 # The engine's suite runs on SQLite with the rest, on bolt, and on each of these that has a server.
 DATABASES := postgres mysql mysql-no-backslash mariadb
 # What is compiled for the sandbox is checked for that target too.
-GUEST_PACKAGES := ./sdk/workflow/... ./sdk/activity/... ./sdk/internal/... ./examples/order ./examples/agent ./examples/fanout
+GUEST_PACKAGES := ./sdk/workflow/... ./sdk/activity/... ./sdk/internal/... ./examples/order ./examples/agent ./examples/fanout ./examples/shipping
 # Go's patterns leave out testdata, where the tests' guests and plugins are.
 TEST_PLUGINS := ./cmd/reprise/testdata/plugin/
 TEST_GUESTS := $(filter-out $(TEST_PLUGINS),$(sort $(dir $(shell find . -path '*/testdata/*' -name '*.go'))))
