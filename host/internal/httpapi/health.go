@@ -22,7 +22,7 @@ func health(c *call) (reply, error) {
 	storeVerdict, serving := check(c.engine.Storage.Ping)
 	// Without its broker a host is only slower to hear of the others.
 	brokerVerdict, _ := check(c.engine.Broker.Ping)
-	view := object{"status": "serving", "checks": object{"store": storeVerdict, "broker": brokerVerdict}}
+	view := object{"status": "serving", "timestamp": timestamp(c.now()), "checks": object{"store": storeVerdict, "broker": brokerVerdict}}
 	if serving {
 		return ok(view)
 	}

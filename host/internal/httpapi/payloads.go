@@ -56,6 +56,27 @@ func (c *call) sealedValue(field string, envelope json.RawMessage) (history.Payl
 	return p, c.engine.Limits.CheckValue("the "+field, text)
 }
 
+// result reads what a task came to. The SDKs seal it, and Durable Workflow's command line sends plain JSON.
+func (c *call) result(field json.RawMessage) (history.Payload, error) {
+	if len(field) == 0 || looksSealed(field) {
+		return c.sealedValue("result", field)
+	}
+	p := history.JSONPayload(field)
+	if err := c.engine.Limits.CheckValue("the result", field); err != nil {
+		return p, err
+	}
+	if _, err := payload.Avro(p); err != nil {
+		return p, problem.Field("result", "cannot be sent to a worker: %v", err)
+	}
+	return p, nil
+}
+
+// looksSealed is true of a damaged envelope or blob too, so that it is not taken for a value.
+func looksSealed(field json.RawMessage) bool {
+	var envelope struct{ Codec, Blob json.RawMessage }
+	return field[0] == '"' || json.Unmarshal(field, &envelope) == nil && (envelope.Codec != nil || envelope.Blob != nil)
+}
+
 func unseal(field string, envelope json.RawMessage) (p history.Payload, text []byte, err error) {
 	if p, err = payload.Open(envelope); err == nil {
 		text, err = payload.JSON(p)

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/reprise-engine/reprise/host/internal/problem"
@@ -76,8 +77,8 @@ func (c *call) errorReply(err error) reply {
 }
 
 func (c *call) write(w http.ResponseWriter, r reply) {
-	if c.route != nil && c.route.operation != "" {
-		r.body["control_plane"] = c.controlPlane()
+	if operation := c.operation(); operation != "" {
+		r.body["control_plane"] = c.controlPlane(operation)
 	}
 	header := w.Header()
 	if maps.Copy(r.body, c.echo); c.onWorkerPlane() {
@@ -115,13 +116,26 @@ type controlPlane struct {
 var controlPlaneContract = json.RawMessage(`{"schema":"durable-workflow.v2.control-plane-response.contract","version":1,` +
 	`"legacy_field_policy":"reject_non_canonical","legacy_fields":{},"required_fields":[],"success_fields":[]}`)
 
-func (c *call) controlPlane() controlPlane {
+// operation is empty if the reply needs no block. The command line wants one
+// for every path under /workflows, and without it hides why a path has no route.
+func (c *call) operation() string {
+	switch {
+	case c.route != nil:
+		return c.route.operation
+	case strings.HasPrefix(c.URL.Path, "/api/workflows"):
+		return "unknown"
+	default:
+		return ""
+	}
+}
+
+func (c *call) controlPlane(operation string) controlPlane {
 	block := controlPlane{
 		Schema: "durable-workflow.v2.control-plane-response", Version: 1,
-		Operation: c.route.operation, WorkflowID: c.WorkflowID, Contract: controlPlaneContract,
+		Operation: operation, WorkflowID: c.WorkflowID, Contract: controlPlaneContract,
 	}
-	if slices.Contains([]string{"signal", "query", "update"}, c.route.operation) {
-		block.Name, block.NameField = c.name, c.route.operation+"_name"
+	if slices.Contains([]string{"signal", "query", "update"}, operation) {
+		block.Name, block.NameField = c.name, operation+"_name"
 	}
 	return block
 }

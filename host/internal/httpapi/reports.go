@@ -120,7 +120,7 @@ func completeActivity(c *call) (reply, error) {
 		return reply{}, err
 	}
 	var outcome machine.Outcome
-	outcome.Result, err = c.sealedValue("result", body.Result)
+	outcome.Result, err = c.result(body.Result)
 	if refusal := problem.Of(err); refusal != nil && refusal.Field == "" {
 		// The result is over a limit, as that of every further attempt would be.
 		outcome = machine.Outcome{Error: &abi.Error{Type: abi.ErrorLimit, Message: refusal.Message, NonRetryable: true}}
@@ -158,7 +158,17 @@ func failActivity(c *call) (reply, error) {
 
 func (c *call) finishActivity(r engine.Report, outcome machine.Outcome, name string) (reply, error) {
 	next, err := c.engine.FinishActivity(c.Context(), r, outcome)
+	// PHP's worker exits on any refusal but that of a cancelled or terminated
+	// run, and an activity may well outlast a run that ended in another way.
+	if refusal := problem.Of(err); refusal != nil && refusal.Reason == problem.StaleAttempt && refusal.Facts["stop_reason"] != nil && c.isFromPHP(r) {
+		refusal.Reason = problem.RunTerminated
+	}
 	return reply{http.StatusOK, object{"outcome": name, "recorded": true, "reason": nil, "next_task_id": optional(next)}}, err
+}
+
+func (c *call) isFromPHP(r engine.Report) bool {
+	w, err := c.engine.Worker(c.Context(), engine.Registration{Namespace: r.Namespace, WorkerID: r.WorkerID})
+	return err == nil && w.Runtime == "php"
 }
 
 func activityHeartbeat(c *call) (reply, error) {

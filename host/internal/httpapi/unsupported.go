@@ -15,6 +15,7 @@ var unsupportedPaths = map[string][]string{
 	"build rollouts":               {"/task-queues/{name}/build-ids"},
 	"history export":               {"/workflows/{id}/history/export", "/workflows/{id}/runs/{run}/history/export"},
 	"archiving":                    {"/workflows/{id}/archive", "/workflows/{id}/runs/{run}/archive"},
+	"imports from version 1":       {"/workflows/import/waterline-v1"},
 	"diagnostics":                  {"/workflows/{id}/debug", "/workflows/{id}/runs/{run}/debug"},
 	"workflow streams":             {"/workflows/{id}/runs/{run}/streams"},
 	"maintenance passes":           {"/system"},

@@ -125,7 +125,7 @@ func (r *commandReader) list() history.Payload {
 }
 
 func (r *commandReader) result() history.Payload {
-	value, err := r.sealedValue("result", r.fields["result"])
+	value, err := r.call.result(r.fields["result"])
 	r.note(err)
 	return value
 }

@@ -1,0 +1,98 @@
+package host_test
+
+import (
+	"fmt"
+	"net/http"
+	"testing"
+)
+
+// phpTrial is one worker with one run, spoken for as Durable Workflow's PHP SDK and command line do.
+type phpTrial struct{ *node }
+
+func newPHPTrial(t *testing.T, runtime string) phpTrial {
+	p := phpTrial{newCluster(t).startHost()}
+	p.post(http.StatusCreated, "/worker/register", `{"worker_id":"w","task_queue":"q","runtime":%q,
+		"supported_workflow_types":["order"],"supported_activity_types":["charge"]}`, runtime)
+	p.post(http.StatusCreated, "/workflows", `{"workflow_id":"o","workflow_type":"order","task_queue":"q"}`)
+	return p
+}
+
+func (p phpTrial) post(want int, path, format string, args ...any) map[string]any {
+	p.t.Helper()
+	status, reply := p.raw(http.MethodPost, path, fmt.Sprintf(format, args...), "X-Durable-Workflow-Protocol-Version", "1.13")
+	if status != want {
+		p.t.Fatalf("%s answered %d, want %d: %v", path, status, want, reply["message"])
+	}
+	return reply
+}
+
+func (p phpTrial) poll(kind string) map[string]any {
+	p.t.Helper()
+	task, leased := p.post(http.StatusOK, "/worker/"+kind+"-tasks/poll", `{"worker_id":"w","task_queue":"q"}`)["task"].(map[string]any)
+	if !leased {
+		p.t.Fatalf("no %s task came", kind)
+	}
+	return task
+}
+
+func (p phpTrial) decide(commands string) {
+	p.t.Helper()
+	task := p.poll("workflow")
+	p.post(http.StatusOK, fmt.Sprintf("/worker/workflow-tasks/%s/complete", task["task_id"]),
+		`{"lease_owner":"w","workflow_task_attempt":%v,"commands":[%s]}`, task["workflow_task_attempt"], commands)
+}
+
+func (p phpTrial) completeActivity(want int, task map[string]any, result string) map[string]any {
+	p.t.Helper()
+	return p.post(want, fmt.Sprintf("/worker/activity-tasks/%s/complete", task["task_id"]),
+		`{"lease_owner":"w","activity_attempt_id":%q,"result":%s}`, task["activity_attempt_id"], result)
+}
+
+func TestHealthHasATimestamp(t *testing.T) {
+	n := newCluster(t).startHost()
+	_, health := n.raw(http.MethodGet, "/health", "")
+	n.contains(fmt.Sprint(health["timestamp"]), "T", "Z")
+}
+
+func TestRefusedPathsUnderWorkflowsHaveAControlPlaneBlock(t *testing.T) {
+	n := newCluster(t).startHost()
+	for path, reason := range map[string]string{
+		"/workflows/o/archive": "unsupported", "/workflows/import/waterline-v1": "unsupported",
+		"/workflows/o/nothing": "not_found", "/workflows/o": "method_not_allowed",
+	} {
+		_, reply := n.raw(http.MethodPost, path, "[]")
+		block, _ := reply["control_plane"].(map[string]any)
+		n.equal(path, []any{reply["reason"], block["operation"]}, []any{reason, "unknown"})
+	}
+}
+
+func TestAResultMayBePlainJSON(t *testing.T) {
+	p := newPHPTrial(t, "external")
+	p.decide(`{"type":"schedule_activity","activity_type":"charge"}`)
+	task := p.poll("activity")
+	for _, damaged := range []string{`"no blob"`, `{"codec":"json","blob":"1"}`, `{"codec":"avro"}`, `1e999`} {
+		p.completeActivity(http.StatusUnprocessableEntity, task, damaged)
+	}
+	p.completeActivity(http.StatusOK, task, `[]`)
+	p.decide(`{"type":"complete_workflow","result":{"paid":true}}`)
+
+	_, run := p.raw(http.MethodGet, "/workflows/o", "")
+	p.equal("output", run["output"], map[string]any{"paid": true})
+	_, page := p.raw(http.MethodGet, "/workflows/o/history", "", "X-Durable-Workflow-Control-Plane-Version", "2")
+	p.contains(fmt.Sprint(page["events"]), "result:map[blob:wwHioz3/VYAiNwwA codec:avro]")
+}
+
+func TestPHPWorkerSurvivesAnActivityThatOutlastsItsRun(t *testing.T) {
+	for runtime, reason := range map[string]string{"php": "run_terminated", "python": "stale_attempt"} {
+		p := newPHPTrial(t, runtime)
+		p.decide(`{"type":"schedule_activity","activity_type":"charge"}`)
+		task := p.poll("activity")
+		p.post(http.StatusAccepted, "/workflows/o/signal/stop", "[]")
+		p.decide(`{"type":"fail_workflow","message":"stopped"}`)
+
+		reply := p.completeActivity(http.StatusConflict, task, "null")
+		p.equal(runtime,
+			[]any{reply["reason"], reply["task_id"], reply["can_continue"], reply["task_status"], reply["run_status"]},
+			[]any{reason, task["task_id"], false, "cancelled", "failed"})
+	}
+}
