@@ -17,7 +17,7 @@ func cancelCommand() *cobra.Command {
 		if err := w.Cancel(ctx, *reason, request.options()...); err != nil {
 			return err
 		}
-		note("Asked %s to cancel. It ends when its code does.", w.ID)
+		note("Asked %s to cancel. In the sandbox it ends when its code does; on a worker it has ended.", w.ID)
 		return nil
 	})
 }

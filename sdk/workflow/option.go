@@ -73,7 +73,8 @@ func (s *settings) millis(option string, d time.Duration) int64 {
 }
 
 // Queue names the task queue whose workers run a remote activity or a child of
-// [Remote]. Empty means the host's default.
+// [Remote]. Without it an activity takes the run's queue, if the run has one, and
+// otherwise either goes wherever its type has a worker.
 func Queue(name string) Option {
 	return Option{"Queue", remoteActivity | childWorkflow, func(s *settings) { s.queue = name }}
 }
