@@ -12,7 +12,6 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"slices"
-	"sync"
 	"testing"
 	"time"
 
@@ -54,9 +53,16 @@ func serve[In, Out any](t *testing.T, config worker.Config, fn func(context.Cont
 	w := worker.New(config)
 	worker.Activity(w, "work", fn)
 	ctx, stop := context.WithCancel(t.Context())
-	ended := make(chan error, 1)
-	go func() { ended <- w.Run(ctx) }()
-	r := running{stop, sync.OnceValue(func() error { return receive(t, ended) })}
+	var err error
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		err = w.Run(ctx)
+	}()
+	r := running{stop, func() error {
+		receive(t, ended)
+		return err
+	}}
 	t.Cleanup(func() { _ = r.wait() })
 	return r
 }
