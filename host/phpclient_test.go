@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"testing"
+	"time"
 )
 
 // phpTrial is one worker with one run, spoken for as Durable Workflow's PHP SDK and command line do.
@@ -95,4 +96,19 @@ func TestPHPWorkerSurvivesAnActivityThatOutlastsItsRun(t *testing.T) {
 			[]any{reply["reason"], reply["task_id"], reply["can_continue"], reply["task_status"], reply["run_status"]},
 			[]any{reason, task["task_id"], false, "cancelled", "failed"})
 	}
+}
+
+func TestPHPWorkerKeepsItsActivityThroughASilence(t *testing.T) {
+	p := newPHPTrial(t, "php")
+	p.decide(`{"type":"schedule_activity","activity_type":"charge"},{"type":"schedule_activity","activity_type":"charge"}`)
+	finished, abandoned := p.poll("activity"), p.poll("activity")
+
+	commits := p.stat("commits")
+	p.clock.skip(2 * time.Minute)
+	p.until("both leases have been reviewed", func() bool { return p.stat("commits") >= commits+2 })
+	p.completeActivity(http.StatusOK, finished, "1")
+
+	p.clock.skip(4 * time.Minute)
+	p.post(http.StatusOK, "/worker/heartbeat", `{"worker_id":"w"}`)
+	p.equal("the activity offered once its lease is over", p.poll("activity")["task_id"], abandoned["task_id"])
 }

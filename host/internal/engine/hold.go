@@ -113,7 +113,7 @@ func (e *Engine) review(ctx context.Context, t task) error {
 	if err != nil {
 		return err
 	}
-	switch alive := w != nil && w.Incarnation == t.Hold.Incarnation && w.LiveAt(now); {
+	switch alive := w != nil && w.Incarnation == t.Hold.Incarnation && (w.LiveAt(now) || t.Attempt != nil && w.IsSilentAtWork()); {
 	case alive && now < t.holdEnds():
 		t.keepHold(now)
 	case alive && t.Attempt != nil && t.Attempt.TimeoutMS < machine.LongestMS && t.Hold.AskedMS == 0:

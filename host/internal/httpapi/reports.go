@@ -168,7 +168,7 @@ func (c *call) finishActivity(r engine.Report, outcome machine.Outcome, name str
 
 func (c *call) isFromPHP(r engine.Report) bool {
 	w, err := c.engine.Worker(c.Context(), engine.Registration{Namespace: r.Namespace, WorkerID: r.WorkerID})
-	return err == nil && w.Runtime == "php"
+	return err == nil && w.IsPHP()
 }
 
 func activityHeartbeat(c *call) (reply, error) {

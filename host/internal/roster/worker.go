@@ -50,6 +50,13 @@ type Worker struct {
 // Token is the incarnation as a worker is shown it.
 func (w *Worker) Token() string { return fmt.Sprintf("%032x", w.Incarnation) }
 
+// IsPHP reports whether the worker is that of Durable Workflow's PHP SDK.
+func (w *Worker) IsPHP() bool { return w.Runtime == "php" }
+
+// IsSilentAtWork reports whether the worker sends no heartbeats of its own while
+// it runs an activity. PHP's has one thread, so going stale then is no sign of death.
+func (w *Worker) IsSilentAtWork() bool { return w.IsPHP() }
+
 // LiveAt reports whether the worker has been heard from lately.
 func (w *Worker) LiveAt(now int64) bool { return now-w.SeenAt <= StaleAfter.Microseconds() }
 
