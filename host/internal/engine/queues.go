@@ -22,6 +22,14 @@ type TaskQueue struct {
 	Ready, Leased map[machine.TaskKind]int64
 	// OldestAt is when the longest wait began, or zero.
 	OldestAt int64
+	// Held lists the tasks that Leased counts, without their arguments or history.
+	Held []HeldTask
+}
+
+// HeldTask is a task with the worker that has it.
+type HeldTask struct {
+	Assignment
+	WorkerID string
 }
 
 func routeRecord(t *task) store.RecordWrite {
@@ -78,8 +86,9 @@ func (e *Engine) addWorker(ctx context.Context, namespace string, queue *TaskQue
 	queue.Workers = append(queue.Workers, w)
 	rows, err := e.Storage.Tasks(ctx, store.TaskQuery{Namespace: namespace, Worker: w.ID})
 	for _, row := range rows {
-		if t, err := decodeTask(row); err == nil {
+		if t, err := decodeTask(row); err == nil && t.isHeld() {
 			queue.Leased[t.Kind]++
+			queue.Held = append(queue.Held, HeldTask{Assignment{Task: t.Task, Lease: t.lease(), TaskID: t.wireID()}, w.ID})
 		}
 	}
 	return err

@@ -2,14 +2,10 @@ package httpapi
 
 import (
 	"cmp"
-	"errors"
-	"maps"
 	"net/http"
 	"slices"
-	"time"
 
 	"github.com/reprise-engine/reprise/host/internal/engine"
-	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/host/internal/roster"
 	"github.com/reprise-engine/reprise/host/internal/storage"
@@ -167,44 +163,4 @@ func listWorkers(c *call) (reply, error) {
 		}
 	}
 	return reply{http.StatusOK, object{"namespace": c.Namespace, "workers": views, "stale_after_seconds": roster.StaleAfter.Seconds()}}, err
-}
-
-func listTaskQueues(c *call) (reply, error) {
-	queues, err := c.engine.TaskQueues(c.Context(), c.Namespace, nil)
-	views := []object{}
-	for _, queueName := range slices.Sorted(maps.Keys(queues)) {
-		views = append(views, c.queueView(queueName, queues[queueName]))
-	}
-	return reply{http.StatusOK, object{"namespace": c.Namespace, "task_queues": views}}, err
-}
-
-func describeTaskQueue(c *call) (reply, error) {
-	queues, err := c.engine.TaskQueues(c.Context(), c.Namespace, &c.name)
-	if err = errors.Join(c.engine.Limits.CheckName("task_queue", c.name), err); err != nil {
-		return reply{}, err
-	}
-	return ok(c.queueView(c.name, queues[c.name]))
-}
-
-func (c *call) queueView(queueName string, q *engine.TaskQueue) object {
-	pollers, active := []object{}, 0
-	for _, w := range q.Workers {
-		if pollers = append(pollers, c.workerView(w)); w.LiveAt(c.now()) {
-			active++
-		}
-	}
-	var age time.Duration
-	if q.OldestAt != 0 {
-		age = (time.Duration(c.now()-q.OldestAt) * time.Microsecond).Truncate(time.Second)
-	}
-	// A lease that runs out is taken back at once, so none is ever counted as expired.
-	tasks := func(kind machine.TaskKind) object {
-		return object{"ready_count": q.Ready[kind], "leased_count": q.Leased[kind], "expired_lease_count": 0}
-	}
-	return object{"name": queueName, "namespace": c.Namespace, "pollers": pollers, "stats": object{
-		"approximate_backlog_count": q.Ready[machine.Decide] + q.Ready[machine.RunActivity],
-		"approximate_backlog_age":   age.String(), "approximate_backlog_age_seconds": age.Seconds(),
-		"workflow_tasks": tasks(machine.Decide), "activity_tasks": tasks(machine.RunActivity),
-		"pollers": object{"active_count": active, "stale_count": len(pollers) - active},
-	}}
 }
