@@ -13,17 +13,17 @@ import (
 const (
 	// MySQL counts only the rows that a statement alters, so each write adds to writes.
 	// The MEMORY engine would spare the disk, but is full at about 13,000 such rows.
-	mysqlCreateRecords = `CREATE TABLE IF NOT EXISTS reprise_records (
+	mysqlCreateRecords = `CREATE TABLE IF NOT EXISTS reprise_broker_records (
 		record_key VARBINARY(128) NOT NULL PRIMARY KEY,
 		version BIGINT NOT NULL,
 		expires_at BIGINT NOT NULL,
 		data VARBINARY(1024) NOT NULL,
 		writes BIGINT NOT NULL DEFAULT 0,
-		INDEX reprise_records_expiry (expires_at)
+		INDEX reprise_broker_records_expiry (expires_at)
 	) ENGINE = InnoDB`
 
 	mysqlAssign = `writes = writes + 1, version = %[2]d, data = x'%[4]x', expires_at = %[3]d`
-	mysqlUpsert = `INSERT INTO reprise_records (record_key, version, expires_at, data)
+	mysqlUpsert = `INSERT INTO reprise_broker_records (record_key, version, expires_at, data)
 		VALUES (x'%[1]x', %[2]d, %[3]d, x'%[4]x') ON DUPLICATE KEY UPDATE `
 
 	mysqlPut = mysqlUpsert + mysqlAssign
@@ -32,18 +32,18 @@ const (
 		version = IF(expires_at <= %[5]d, %[2]d, version),
 		data = IF(expires_at <= %[5]d, x'%[4]x', data),
 		expires_at = IF(expires_at <= %[5]d, %[3]d, expires_at)`
-	mysqlReplace = `UPDATE reprise_records SET ` + mysqlAssign + `
+	mysqlReplace = `UPDATE reprise_broker_records SET ` + mysqlAssign + `
 		WHERE record_key = x'%[1]x' AND expires_at > %[5]d AND version = %[6]d`
 
 	// It goes before the swap, in the same round trip, so that an error means that nothing was
 	// stored. At this isolation level it locks no gaps, in which others would be inserting. A
 	// plain DELETE would queue behind other hosts', and behind a write to the oldest live record.
 	mysqlRetire = `SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
-		DELETE reprise_records FROM (
-			SELECT record_key FROM reprise_records FORCE INDEX (reprise_records_expiry)
+		DELETE reprise_broker_records FROM (
+			SELECT record_key FROM reprise_broker_records FORCE INDEX (reprise_broker_records_expiry)
 			WHERE expires_at <= %[1]d ORDER BY expires_at LIMIT %[2]d FOR UPDATE SKIP LOCKED
-		) AS expired STRAIGHT_JOIN reprise_records FORCE INDEX (PRIMARY) ON reprise_records.record_key = expired.record_key
-		WHERE reprise_records.expires_at <= %[1]d; `
+		) AS expired STRAIGHT_JOIN reprise_broker_records FORCE INDEX (PRIMARY) ON reprise_broker_records.record_key = expired.record_key
+		WHERE reprise_broker_records.expires_at <= %[1]d; `
 )
 
 type mysqlRecords struct{}
@@ -74,7 +74,7 @@ func (mysqlRecords) swap(r broker.Record, expect, now int64) (string, []any) {
 }
 
 func (mysqlRecords) read(key string) (string, []any) {
-	return fmt.Sprintf("SELECT version, expires_at, data FROM reprise_records WHERE record_key = x'%x'", key), nil
+	return fmt.Sprintf("SELECT version, expires_at, data FROM reprise_broker_records WHERE record_key = x'%x'", key), nil
 }
 
 func (mysqlRecords) isMissing(err error) bool { return isMySQLError(err, noSuchTable) }

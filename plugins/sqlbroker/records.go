@@ -20,7 +20,7 @@ const (
 
 var errOvertaken = errors.New("other hosts kept changing the record")
 
-// A recordDialect is one database's SQL for the table reprise_records. Each statement commits by
+// A recordDialect is one database's SQL for the table reprise_broker_records. Each statement commits by
 // itself, so a host that is paused cannot be holding a lock.
 type recordDialect interface {
 	createTable() string
@@ -73,7 +73,7 @@ func (t *records) Recall(ctx context.Context, key string, now int64) (r broker.R
 
 func (t *records) CountRecords(ctx context.Context) (count int64, err error) {
 	err = t.retry(ctx, func() error {
-		return t.pool.QueryRowContext(ctx, "SELECT COUNT(*) FROM reprise_records").Scan(&count)
+		return t.pool.QueryRowContext(ctx, "SELECT COUNT(*) FROM reprise_broker_records").Scan(&count)
 	})
 	return count, err
 }

@@ -57,7 +57,7 @@ func TestHostsMakeTheRecordsTableAtOnceAndAgain(t *testing.T) {
 				})
 			}
 			wg.Wait()
-			_, err := table.pool.Exec("DROP TABLE reprise_records")
+			_, err := table.pool.Exec("DROP TABLE reprise_broker_records")
 			must(t, err)
 		}
 	})
@@ -73,7 +73,7 @@ func TestLockedRecordIsUnavailableAndHoldsUpNoOther(t *testing.T) {
 		must(t, remember("locked", broker.Absent))
 		tx, err := table.pool.BeginTx(t.Context(), nil)
 		must(t, err)
-		_, err = tx.Exec("UPDATE reprise_records SET version = 2 WHERE record_key = 'locked'")
+		_, err = tx.Exec("UPDATE reprise_broker_records SET version = 2 WHERE record_key = 'locked'")
 		must(t, err)
 
 		must(t, remember("free", broker.Absent))
