@@ -127,6 +127,13 @@ func (p *poller) findLease(ctx context.Context) (PollStatus, error) {
 			return "", err
 		case row.Incarnation != p.worker.Incarnation:
 		case t.heldAt(e.now()):
+			// The earlier poll takes its claim back if its caller has gone. A new version stops it.
+			t.keepHold(e.now())
+			if saved, err := e.save(ctx, &t); err != nil {
+				return "", err
+			} else if !saved {
+				return p.findLease(ctx)
+			}
 			p.granted, p.repeated = &t, true
 			return PollLeased, nil
 		default:
