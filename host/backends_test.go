@@ -21,10 +21,10 @@ import (
 
 var storeName = flag.String("store", "sqlite", "the suite's store: sqlite, bolt, postgres, mysql, mysql-no-backslash or mariadb")
 
-// openBackends returns an empty store, and a broker. Between them the stores try every broker.
-func openBackends(t *testing.T) (store.Store, broker.Broker) {
+// openBackends returns an empty store, a broker, and the store's URL if it is on
+// a server. Between them the stores try every broker.
+func openBackends(t *testing.T) (s store.Store, _ broker.Broker, storeURL string) {
 	ctx := t.Context()
-	var s store.Store
 	var err error
 	openBroker, brokerURL := memory.Open, "memory"
 	switch kind := testdb.Kind(*storeName); kind {
@@ -36,14 +36,17 @@ func openBackends(t *testing.T) (store.Store, broker.Broker) {
 			s, err = rpc.LaunchStore(ctx, rpc.Plugin{Path: path, URL: "bolt:" + filepath.Join(t.TempDir(), "reprise.bolt")})
 		}
 	case testdb.Postgres:
-		openBroker, brokerURL = sqlbroker.Open, testdb.NewDatabase(t, kind)
-		s, err = postgres.Open(ctx, brokerURL)
+		storeURL = testdb.NewDatabase(t, kind)
+		openBroker, brokerURL = sqlbroker.Open, storeURL
+		s, err = postgres.Open(ctx, storeURL)
 	case testdb.MySQL, testdb.MySQLNoBackslashEscapes:
-		openBroker, brokerURL = sqlbroker.Open, testdb.NewDatabase(t, kind)
-		s, err = mysql.Open(ctx, brokerURL)
+		storeURL = testdb.NewDatabase(t, kind)
+		openBroker, brokerURL = sqlbroker.Open, storeURL
+		s, err = mysql.Open(ctx, storeURL)
 	case testdb.MariaDB:
 		openBroker, brokerURL = redis.Open, testdb.NewDatabase(t, testdb.Redis)
-		s, err = mysql.Open(ctx, testdb.NewDatabase(t, kind))
+		storeURL = testdb.NewDatabase(t, kind)
+		s, err = mysql.Open(ctx, storeURL)
 	default:
 		t.Fatalf("there is no store %q", kind)
 	}
@@ -56,7 +59,7 @@ func openBackends(t *testing.T) (store.Store, broker.Broker) {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = b.Close() })
-	return s, b
+	return s, b, storeURL
 }
 
 var boltPlugin = sync.OnceValues(func() (string, error) {

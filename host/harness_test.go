@@ -62,6 +62,8 @@ type cluster struct {
 	store  store.Store
 	broker broker.Broker
 	clock  *skippingClock
+	// storeURL is empty unless the store is on a server.
+	storeURL string
 }
 
 // parallelTests holds the tests that have had a cluster. Clusters share nothing.
@@ -74,7 +76,7 @@ func newCluster(t *testing.T) *cluster {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	t.Cleanup(cancel)
 	c := &cluster{t: t, ctx: ctx, clock: &skippingClock{}}
-	c.store, c.broker = openBackends(t)
+	c.store, c.broker, c.storeURL = openBackends(t)
 	return c
 }
 
