@@ -108,16 +108,17 @@ const (
 // offer wakes one poll for a task that is due.
 func (e *Engine) offer(t task) offering {
 	d := e.dispatcher
-	if !d.reserve(t.reservation()) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.reserved[t.reservation()] {
 		return alreadyTaken
 	}
+	// The seat comes first. A poll that looks only once would pass over a task that is reserved for nobody.
 	seat := d.lobby.Take(t.queue)
 	if seat == nil {
-		d.release(t.reservation())
-		// A poll that is looking may have passed over the reservation.
-		e.stir(t.queue)
 		return nobodyWaits
 	}
+	d.reserved[t.reservation()] = true
 	seat.Offers <- offer{task: t}
 	return madeOffer
 }
