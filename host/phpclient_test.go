@@ -83,18 +83,40 @@ func TestAResultMayBePlainJSON(t *testing.T) {
 	p.contains(fmt.Sprint(page["events"]), "result:map[blob:wwHioz3/VYAiNwwA codec:avro]")
 }
 
+// staleStatus is how a report on a stale attempt is turned down. PHP's worker would exit on a 409.
+var staleStatus = map[string]int{"php": http.StatusOK, "python": http.StatusConflict}
+
 func TestPHPWorkerSurvivesAnActivityThatOutlastsItsRun(t *testing.T) {
-	for runtime, reason := range map[string]string{"php": "run_terminated", "python": "stale_attempt"} {
+	for runtime, status := range staleStatus {
 		p := newPHPTrial(t, runtime)
 		p.decide(`{"type":"schedule_activity","activity_type":"charge"}`)
 		task := p.poll("activity")
 		p.post(http.StatusAccepted, "/workflows/o/signal/stop", "[]")
 		p.decide(`{"type":"fail_workflow","message":"stopped"}`)
 
-		reply := p.completeActivity(http.StatusConflict, task, "null")
-		p.equal(runtime,
-			[]any{reply["reason"], reply["task_id"], reply["can_continue"], reply["task_status"], reply["run_status"]},
-			[]any{reason, task["task_id"], false, "cancelled", "failed"})
+		reply := p.completeActivity(status, task, "null")
+		p.equal(runtime, []any{reply["reason"], reply["task_id"], reply["recorded"] == true}, []any{"stale_attempt", task["task_id"], false})
+	}
+}
+
+func TestPHPWorkerSurvivesAnAttemptThatTimedOut(t *testing.T) {
+	for runtime, status := range staleStatus {
+		p := newPHPTrial(t, runtime)
+		p.decide(`{"type":"schedule_activity","activity_type":"charge","start_to_close_timeout":20,
+			"retry_policy":{"max_attempts":2,"backoff_seconds":[0]}}`)
+		late := p.poll("activity")
+		p.clock.skip(21 * time.Second)
+		retry := p.poll("activity")
+
+		for action, flag := range map[string]string{"heartbeat": "can_continue", "complete": "recorded", "fail": "recorded"} {
+			reply := p.post(status, fmt.Sprintf("/worker/activity-tasks/%s/%s", late["task_id"], action),
+				`{"lease_owner":"w","activity_attempt_id":%q,"result":1,"failure":{"message":"late"}}`, late["activity_attempt_id"])
+			p.equal(runtime+" "+action, reply["reason"], "stale_attempt")
+			if status == http.StatusOK {
+				p.equal(action+" "+flag, reply[flag], false)
+			}
+		}
+		p.equal("the retry is recorded", p.completeActivity(http.StatusOK, retry, "2")["recorded"], true)
 	}
 }
 

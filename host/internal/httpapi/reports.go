@@ -158,15 +158,19 @@ func failActivity(c *call) (reply, error) {
 
 func (c *call) finishActivity(r engine.Report, outcome machine.Outcome, name string) (reply, error) {
 	next, err := c.engine.FinishActivity(c.Context(), r, outcome)
-	// PHP's worker exits on any refusal but that of a cancelled or terminated
-	// run, and an activity may well outlast a run that ended in another way.
-	if refusal := problem.Of(err); refusal != nil && refusal.Reason == problem.StaleAttempt && refusal.Facts["stop_reason"] != nil && c.isFromPHP(r) {
-		refusal.Reason = problem.RunTerminated
+	if c.wouldEndPHPWorker(r, err) {
+		return ok(object{"outcome": "ignored", "recorded": false, "reason": problem.StaleAttempt, "next_task_id": nil})
 	}
 	return reply{http.StatusOK, object{"outcome": name, "recorded": true, "reason": nil, "next_task_id": optional(next)}}, err
 }
 
-func (c *call) isFromPHP(r engine.Report) bool {
+// wouldEndPHPWorker reports whether refusal tells a PHP worker that its attempt is stale. That worker
+// exits on status 409 unless the run was cancelled or terminated, yet any activity may outlast its
+// time-out, its lease or its run. So it is told the same with status 200.
+func (c *call) wouldEndPHPWorker(r engine.Report, refusal error) bool {
+	if problem.ReasonOf(refusal) != problem.StaleAttempt {
+		return false
+	}
 	w, err := c.engine.Worker(c.Context(), engine.Registration{Namespace: r.Namespace, WorkerID: r.WorkerID})
 	return err == nil && w.IsPHP()
 }
@@ -188,8 +192,11 @@ func activityHeartbeat(c *call) (reply, error) {
 		details = nullValue.Data
 	}
 	lease, err := c.engine.Renew(c.Context(), r, details)
-	if refusal := problem.Of(err); refusal != nil && refusal.Facts["stop_reason"] != nil {
-		view := object{"heartbeat_recorded": false, "reason": refusal.Facts["stop_reason"], "lease_owner": r.WorkerID, "lease_expires_at": nil, "last_heartbeat_at": nil}
+	if refusal := problem.Of(err); refusal != nil && (refusal.Facts["stop_reason"] != nil || c.wouldEndPHPWorker(r, err)) {
+		view := object{
+			"can_continue": false, "heartbeat_recorded": false, "reason": cmp.Or[any](refusal.Facts["stop_reason"], refusal.Reason),
+			"lease_owner": r.WorkerID, "lease_expires_at": nil, "last_heartbeat_at": nil,
+		}
 		maps.Copy(view, refusal.Facts)
 		return ok(view)
 	}
