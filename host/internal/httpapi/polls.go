@@ -10,6 +10,7 @@ import (
 	"github.com/reprise-engine/reprise/host/internal/engine"
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/wasm/history"
 )
 
 const defaultTaskPage = 500
@@ -124,13 +125,24 @@ func attemptID(taskID string, number int64) string { return fmt.Sprintf("%s.%d",
 
 const historyTokenFormat = "%d %d %d"
 
+// payloadForReplay leaves out the key of a run's first step, if that is a wait for a message. The key
+// names the cursor. Python's replay holds back the messages that came before such a wait until it has
+// matched the wait, so it would find another key than the first pass did, and block the run.
+func payloadForReplay(e *history.Event) object {
+	view := eventPayload(e, true)
+	if e.Step == 1 && strings.HasPrefix(string(e.Fields["condition_key"]), `"message-stream:`) {
+		delete(view, "condition_key")
+	}
+	return view
+}
+
 func addHistoryPage(view object, page *engine.WorkerPage, size int) {
 	events := make([]object, len(page.Events))
 	for i := range page.Events {
 		e := &page.Events[i]
 		events[i] = object{
 			"id": fmt.Sprintf("%s-e%d", e.RunID, e.Seq), "sequence": page.Skipped + int64(i) + 1, "event_type": e.Type,
-			"recorded_at": timestamp(e.Time), "payload": eventPayload(e, true),
+			"recorded_at": timestamp(e.Time), "payload": payloadForReplay(e),
 		}
 	}
 	view["history_events"], view["total_history_events"], view["next_history_page_token"] = events, page.Total, nil
