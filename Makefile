@@ -1,4 +1,6 @@
 GO ?= go
+# It needs the packages of .ci/requirements.txt.
+PYTHON ?= $(or $(REPRISE_TEST_PYTHON),python3)
 # Nested modules keep their dependencies out of the main one.
 MODULES := . cmd/bench examples/boltstore
 # The engine's suite runs on SQLite with the rest, on bolt, and on each of these that has a server.
@@ -44,6 +46,9 @@ lint:
 	GOOS=darwin $(GO) vet ./cmd/reprise
 	GOOS=windows $(GO) vet ./cmd/reprise
 	shellcheck .ci/run
+	$(PYTHON) -m ruff check --no-cache .
+	$(PYTHON) -m ruff format --no-cache --check .
+	$(PYTHON) -m mypy --strict --cache-dir /dev/null examples/shipping
 
 bench: build
 	cd cmd/bench && $(GO) run . -reprise ../../bin/reprise $(if $(CHECK),-check) $(BENCHFLAGS)

@@ -1,10 +1,12 @@
 # Reads the output of go test -v, and prints it without the tests that passed.
-# It fails if a test did, or if one was skipped and NO_SKIPS is set.
+# It fails if a test did, or if one was skipped and NO_SKIPS is set. Only a skip
+# for want of the shared folder is let through: it is not in the repository.
 /^=== (RUN|CONT|NAME|PAUSE) / { test = $3; next }
 /^ *--- PASS: / { passed++; delete said[$3]; test = ""; next }
 /^ *--- (SKIP|FAIL): / {
 	printf "%s\n%s", $0, said[$3]
 	if ($2 == "SKIP:") skipped++; else failed++
+	if ($2 == "SKIP:" && said[$3] !~ /not in the repository, and [^ ]*\/shared\/[^ ]* is absent/) avoidable++
 	delete said[$3]; test = ""
 	next
 }
@@ -19,5 +21,5 @@ test != "" { said[test] = said[test] $0 "\n"; next }
 { print; fflush() }
 END {
 	printf "%d passed, %d failed, %d skipped\n", passed, failed, skipped
-	exit (broken || failed || (skipped && ENVIRON["NO_SKIPS"] != ""))
+	exit (broken || failed || (avoidable && ENVIRON["NO_SKIPS"] != ""))
 }
