@@ -105,7 +105,7 @@ func taskView(p *engine.Poll, a *engine.Assignment) object {
 }
 
 func addActivityTask(view object, a *engine.Assignment) {
-	attempt := a.Task.Attempt
+	attempt := a.Attempt
 	view["task_id"], view["activity_attempt_id"], view["activity_execution_id"] = a.TaskID, attemptID(a.TaskID, a.Number), a.Key()
 	view["attempt_number"], view["activity_type"], view["arguments"] = a.Number, attempt.Name, envelopeOf(a.Arguments)
 	view["retry_policy"], view["heartbeat_details"] = object{"max_attempts": attempt.MaxAttempts}, attempt.Heartbeat
