@@ -29,7 +29,7 @@ func TestEveryEngineRunsEveryWorkload(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, want := range []string{"W1, clients: 64", "W1, clients: 1", "\nreprise ", "\nDBOS ", "with 50 events", "last 10 of 100 turns", "in a run of 200", "100 signals to one run on sqlite"} {
+	for _, want := range []string{"W1, clients: 64", "W1, clients: 1", "\nreprise ", "\nDBOS ", "with 50 events", "last 10 of 100 turns", "in a run of 200", "100 signals to one run on sqlite", "activity task, poll on the same host"} {
 		if !strings.Contains(out.String(), want) {
 			t.Errorf("the report lacks %q:\n%s", want, out.String())
 		}
@@ -98,6 +98,14 @@ func TestCheckBoundsGrowth(t *testing.T) {
 	for long, misses := range map[time.Duration]int{500: 0, 1500: 0, 1501: 1} {
 		if got := (growth{short: cost{each: 1000}, long: cost{each: long}}).misses(); len(got) != misses {
 			t.Errorf("%d against 1000: got %v", long, got)
+		}
+	}
+}
+
+func TestCheckBoundsDelivery(t *testing.T) {
+	for each, misses := range map[delay]int{{median: 3000}: 0, {median: 3001}: 1, {median: 9000, elsewhere: true}: 0} {
+		if got := (delivery{plain: 1000, delays: []delay{each}}).misses(); len(got) != misses {
+			t.Errorf("%+v against 1000: got %v", each, got)
 		}
 	}
 }

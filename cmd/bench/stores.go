@@ -32,5 +32,6 @@ type storeWorkload struct {
 
 var storeWorkloads = []storeWorkload{
 	{name: "hosts", defaultStore: "postgres", measure: measureHosts},
+	{name: "delivery", defaultStore: "sqlite", measure: measureDelivery},
 	{name: "full-store", defaultStore: "sqlite", onRequest: true, measure: measureFullStore},
 }
