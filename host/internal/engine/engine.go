@@ -66,7 +66,7 @@ func New(c Config) *Engine {
 	e.leases = newLeases()
 	e.runner = activity.NewRunner(c.Catalog, c.Limits, c.Logger)
 	e.roster, e.dispatcher = roster.New(c.Storage), newDispatcher()
-	e.polls = pollrecord.Book{Broker: c.Broker, Now: e.now, Failed: func(err error) { c.Logger.Debug("could not remember a poll", "error", err) }}
+	e.polls = pollrecord.Book{Broker: c.Broker, Now: e.now, Failed: e.warnRarely("could not remember a poll in the broker")}
 	e.pools = map[string]*pool{
 		activityQueue: newPool(activityQueue, c.Limits.Activities),
 		fanOutQueue:   newPool(fanOutQueue, c.Limits.FanOutActivities),

@@ -42,7 +42,7 @@ type Book struct {
 	Broker broker.Broker
 	// Now is in microseconds since the epoch.
 	Now func() int64
-	// Failed is told of the broker's errors.
+	// Failed is told of the broker's errors, except those of a caller that has gone.
 	Failed func(error)
 }
 
@@ -100,22 +100,22 @@ func stateOf(r broker.Record) State {
 }
 
 func (b Book) remember(ctx context.Context, key string, expect int64, data []byte, lifetime time.Duration) (broker.Record, bool, error) {
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	call, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	now := b.Now()
 	record := broker.Record{Key: key, Version: storage.NewVersion(), ExpiresAt: now + lifetime.Microseconds(), Data: data}
-	current, stored, err := b.Broker.Remember(ctx, record, expect, now)
-	if err != nil {
+	current, stored, err := b.Broker.Remember(call, record, expect, now)
+	if err != nil && ctx.Err() == nil {
 		b.Failed(err)
 	}
 	return current, stored, err
 }
 
 func (b Book) recall(ctx context.Context, key string) broker.Record {
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	call, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	record, err := b.Broker.Recall(ctx, key, b.Now())
-	if err != nil {
+	record, err := b.Broker.Recall(call, key, b.Now())
+	if err != nil && ctx.Err() == nil {
 		b.Failed(err)
 	}
 	return record
