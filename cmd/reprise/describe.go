@@ -70,7 +70,8 @@ func printDescription(d *client.Description) error {
 		if wait.Warning != "" && !slices.Contains(warnings, wait.Warning) {
 			warnings = append(warnings, wait.Warning)
 		}
-		if wait.Step != 0 {
+		// An update counts as an open step, but has no number.
+		if wait.Step != 0 || wait.Kind == "update" {
 			unlisted--
 		}
 	}

@@ -3,6 +3,8 @@
 package main
 
 import (
+	"encoding/json"
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -11,20 +13,30 @@ import (
 	"github.com/reprise-engine/reprise/sdk/client"
 )
 
+// post calls a route for which there is no command.
+func (p *process) post(path, body string) (reply map[string]any) {
+	p.t.Helper()
+	req, err := http.NewRequest(http.MethodPost, "http://"+p.address()+"/api"+path, strings.NewReader(body))
+	must(p.t, err)
+	req.Header.Set("Content-Type", "application/json")
+	req.Header.Set("X-Durable-Workflow-Protocol-Version", "1.20")
+	resp, err := http.DefaultClient.Do(req)
+	must(p.t, err)
+	must(p.t, json.NewDecoder(resp.Body).Decode(&reply))
+	must(p.t, resp.Body.Close())
+	if resp.StatusCode >= http.StatusMultipleChoices {
+		p.t.Fatalf("%s: got status %d, %v", path, resp.StatusCode, reply)
+	}
+	return reply
+}
+
 func TestWorkersAndUnpolledQueuesAreShown(t *testing.T) {
 	t.Parallel()
 	server, sh := newShell(t).serve(newData(t))
 	sh.run("workers").prints("").exits(0, "There are no workers.")
 	sh.run("workers", "--json").prints(`{"workers":[],"task_queues":[]}`)
 
-	req, err := http.NewRequest(http.MethodPost, "http://"+server.address()+"/api/worker/register", strings.NewReader(
-		`{"worker_id":"dock-1","task_queue":"docks","runtime":"python","supported_activity_types":["a\u001b[2J","b","c","d"]}`))
-	must(t, err)
-	req.Header.Set("Content-Type", "application/json")
-	req.Header.Set("X-Durable-Workflow-Protocol-Version", "1.20")
-	resp, err := http.DefaultClient.Do(req)
-	must(t, err)
-	must(t, resp.Body.Close())
+	server.post("/worker/register", `{"worker_id":"dock-1","task_queue":"docks","runtime":"python","supported_activity_types":["a\u001b[2J","b","c","d"]}`)
 	sh.run("start", "elsewhere", "--id", "w", "--queue", "deserted").exits(0)
 
 	if text := sh.run("workers").shows("dock-1", "active", "python", "b, c and 1 more", "deserted  1 "); strings.Contains(text.stdout, "\x1b") {
@@ -45,6 +57,43 @@ func TestWorkersAndUnpolledQueuesAreShown(t *testing.T) {
 		out.fatalf("want a wait on the unpolled queue")
 	}
 	sh.run("describe", "w").shows("a workflow task on queue deserted", "Warning", d.WaitingOn[0].Warning)
+}
+
+func TestRepairGivesABlockedRunANewTask(t *testing.T) {
+	t.Parallel()
+	server, sh := newShell(t).serve(newData(t))
+	poll := func() map[string]any {
+		task, _ := server.post("/worker/workflow-tasks/poll", `{"worker_id":"w","task_queue":"q","timeout_seconds":0}`)["task"].(map[string]any)
+		return task
+	}
+	server.post("/worker/register", `{"worker_id":"w","task_queue":"q","runtime":"python","supported_workflow_types":["order"]}`)
+	sh.run("start", "order", "--id", "o").exits(0)
+	sh.run("repair", "o").exits(0, "o is not stuck")
+	sh.run("repair", "missing").exits(1, "missing")
+
+	server.post(fmt.Sprint("/worker/workflow-tasks/", poll()["task_id"], "/fail"),
+		`{"lease_owner":"w","workflow_task_attempt":1,"failure":{"type":"NonDeterministicReplayError","message":"step 1 differs"}}`)
+	sh.run("describe", "o").shows("blocked", "step 1 differs")
+	sh.run("repair", "o").exits(0, "o has a new workflow task")
+	if poll() == nil {
+		t.Fatal("the repaired run has no task")
+	}
+}
+
+func TestDescribeListsTheStepsOfAWorkerOnce(t *testing.T) {
+	t.Parallel()
+	server, sh := newShell(t).serve(newData(t))
+	server.post("/worker/register", `{"worker_id":"w","task_queue":"q","runtime":"python","supported_workflow_types":["order"],
+		"workflow_command_contracts":{"order":{"updates":["set"],"update_validators":[]}}}`)
+	sh.run("start", "order", "--id", "o").exits(0)
+	task := server.post("/worker/workflow-tasks/poll", `{"worker_id":"w","task_queue":"q"}`)["task"].(map[string]any)
+	server.post(fmt.Sprint("/worker/workflow-tasks/", task["task_id"], "/complete"), `{"lease_owner":"w","workflow_task_attempt":1,
+		"commands":[{"type":"start_timer","delay_seconds":3600},{"type":"open_condition_wait","condition_key":"paid"}]}`)
+	server.post("/workflows/o/update/set", `{"wait_for":"accepted"}`)
+
+	if out := sh.run("describe", "o").shows("timer, until", "condition paid", "update set"); strings.Contains(out.stdout, "more steps") {
+		out.fatalf("every step is listed")
+	}
 }
 
 func TestWaitsOfWorkersAreWorded(t *testing.T) {

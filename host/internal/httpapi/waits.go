@@ -69,8 +69,10 @@ func (c *call) waitingOn(d *engine.Description) (_ []object, err error) {
 func workerWaits(run *machine.Run) []object {
 	waits := []object{}
 	kinds := map[history.Type]string{history.TimerScheduled: "timer", history.ConditionWaitOpened: "condition", history.SignalWaitOpened: "signal"}
-	for _, step := range firstOf(run.OpenTimers()) {
-		waits = append(waits, object{"kind": kinds[step.Type], "name": step.Name, "fire_at": timestamp(step.DueAt)})
+	open := run.OpenTimers()
+	for _, number := range slices.Sorted(maps.Keys(open))[:min(len(open), maxWaits)] {
+		step := open[number]
+		waits = append(waits, object{"kind": kinds[step.Type], "name": step.Name, "step": number, "fire_at": timestamp(step.DueAt)})
 	}
 	return waits
 }
