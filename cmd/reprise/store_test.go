@@ -88,6 +88,21 @@ func TestOpenRunsFinishOnACopy(t *testing.T) {
 	})
 }
 
+func TestCopyTakesEveryNamespace(t *testing.T) {
+	t.Parallel()
+	data := newData(t)
+	server, sh := newShell(t).serve(data)
+	server.post("/namespaces", `{"name":"second"}`)
+	sh.run("start", "order", "--id", "o", "--queue", "docks", "--namespace", "second").exits(0)
+	server.signal(syscall.SIGTERM)
+	server.wait().exits(0)
+
+	sh.run("store", "copy", "sqlite:"+filepath.Join(data, "reprise.db"), "sqlite:b.db").exits(0)
+	_, sh = sh.serve(data, "--store", "sqlite:b.db")
+	sh.run("describe", "o", "--namespace", "second").shows("a workflow task on queue docks")
+	sh.run("workers", "--namespace", "second").shows("docks  1 ")
+}
+
 func TestCopyRefusesBadEnds(t *testing.T) {
 	t.Parallel()
 	sh := newShell(t)
