@@ -71,7 +71,11 @@ func (e *Event) decode(data []byte) error {
 	if codec := Codec(data[1]); codec != 0 {
 		e.Payload = Payload{Codec: codec, Data: rest[length:]}
 	}
-	if err := json.Unmarshal(rest[:length], e); err != nil {
+	return e.decodeFields(rest[:length])
+}
+
+func (e *Event) decodeFields(fields []byte) error {
+	if err := json.Unmarshal(fields, e); err != nil {
 		return err
 	}
 	if !e.hasDetails() {
@@ -87,6 +91,8 @@ func (e *Event) hasDetails() bool {
 		return e.Start != nil
 	case WorkflowBlocked:
 		return e.Blocked != nil
+	case WorkflowUpgraded:
+		return e.Upgrade != nil
 	case MessageSent, MessagePublished:
 		return e.Message != nil
 	case ChildWorkflowScheduled:

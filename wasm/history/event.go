@@ -1,4 +1,4 @@
-// Package history defines the events that make up a run, and how they are stored.
+// Package history defines the events that make up a run, and how they are stored and exported.
 package history
 
 import (
@@ -61,6 +61,7 @@ type Event struct {
 	Error   *abi.Error `json:"error,omitempty"`
 	Start   *Start     `json:"start,omitempty"`
 	Blocked *Blocked   `json:"blocked,omitempty"`
+	Upgrade *Upgrade   `json:"upgrade,omitempty"`
 
 	// These come from workers. Group is the first step of a command's outermost parallel group.
 	Group  int64  `json:"group,omitempty"`
@@ -138,6 +139,13 @@ type Blocked struct {
 	Stack  string `json:"stack,omitempty"`
 	// Handled is the Seq up to which the workflow has handled its inputs.
 	Handled int64 `json:"handled"`
+}
+
+// Upgrade names the code that a run has moved to, and the module that it was on.
+type Upgrade struct {
+	Module     string `json:"module"`
+	Deployment string `json:"deployment"`
+	From       string `json:"from"`
 }
 
 // Size is about the number of bytes that the event takes when stored. Limits

@@ -50,6 +50,7 @@ const (
 	StartAccepted          Type = "StartAccepted"
 	ActivityRetryScheduled Type = "ActivityRetryScheduled"
 	WorkflowBlocked        Type = "WorkflowBlocked"
+	WorkflowUpgraded       Type = "WorkflowUpgraded"
 	TerminateRequested     Type = "TerminateRequested"
 	WorkflowTerminated     Type = "WorkflowTerminated"
 	WorkflowTimedOut       Type = "WorkflowTimedOut"

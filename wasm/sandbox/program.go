@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/reprise-engine/reprise/wasm/abi"
 	"github.com/reprise-engine/reprise/wasm/sandbox/internal/linear"
@@ -22,6 +23,8 @@ type program struct {
 	image       *linear.Image
 	globals     []uint64
 	globalNames []string
+	// stamp tells that state from any other, for snapshots.
+	stamp func() []byte
 
 	// overhead estimates what wazero keeps for an instance.
 	overhead int64
@@ -43,7 +46,7 @@ func newProgram(ctx context.Context, c Config, hash string, wasm []byte) (*progr
 		config: c, hash: hash, globalNames: metered.Globals,
 		overhead: 32<<10 + 20*parsed.TableEntries,
 	}
-	p.pool.drained = p.free
+	p.pool.drained, p.stamp = p.free, sync.OnceValue(p.computeStamp)
 	p.code, err = compile(ctx, metered.Wasm, c.CacheDir, func() {
 		if c.OnCompile != nil {
 			c.OnCompile(hash)

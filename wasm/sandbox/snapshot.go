@@ -1,0 +1,125 @@
+package sandbox
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"sync"
+
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/reprise-engine/reprise/wasm/sandbox/internal/linear"
+)
+
+// snapshotVersion must be raised by any change to a snapshot's layout, or to the
+// rewrite, that a module's first image and its number of globals would not show.
+//
+// A snapshot is the program's stamp and then, compressed: the memory's size, the
+// globals, and each block that differs from the image, after its offset.
+const snapshotVersion = 1
+
+// ErrSnapshot reports a snapshot that is damaged, or is of another module or version of the sandbox.
+var ErrSnapshot = errors.New("sandbox: the snapshot cannot be used")
+
+const snapshotWindow = 1 << 20
+
+// Their options are constants, and so cannot be refused.
+var (
+	compressors = sync.Pool{New: func() any {
+		w, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(snapshotWindow))
+		return w
+	}}
+	decompressors = sync.Pool{New: func() any {
+		r, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(snapshotWindow), zstd.WithDecoderLowmem(false))
+		return r
+	}}
+)
+
+func (p *program) computeStamp() []byte {
+	sum := sha256.Sum256(fmt.Appendln(nil, snapshotVersion, p.hash, p.globals, crc32.ChecksumIEEE(p.image.Bytes())))
+	return sum[:]
+}
+
+// AppendSnapshot appends the instance's state, compressed, to out.
+func (in *Instance) AppendSnapshot(out []byte) ([]byte, error) {
+	if err := in.usable(); err != nil {
+		return nil, err
+	}
+	g := in.guest
+	buffer := bytes.NewBuffer(append(out, g.program.stamp()...))
+	w := compressors.Get().(*zstd.Encoder)
+	defer compressors.Put(w)
+	w.Reset(buffer)
+	var scratch [8]byte
+	// The encoder keeps its first error for Close.
+	put := func(n uint64) { _, _ = w.Write(binary.LittleEndian.AppendUint64(scratch[:0], n)) }
+	put(uint64(len(g.memory.Bytes())))
+	for _, global := range g.globals {
+		put(global.Get())
+	}
+	g.program.image.Changes(g.memory.Memory, func(offset int, delta *linear.Block) {
+		put(uint64(offset))
+		_, _ = w.Write(delta[:])
+	})
+	err := w.Close()
+	return buffer.Bytes(), err
+}
+
+// Restore puts an instance that has had no event in the state of a snapshot.
+// After an error it can only be closed.
+func (in *Instance) Restore(ctx context.Context, snapshot []byte) error {
+	if err := errors.Join(in.usable(), context.Cause(ctx)); err != nil {
+		return err
+	}
+	in.failed = true
+	compressed, ours := bytes.CutPrefix(snapshot, in.guest.program.stamp())
+	if !ours {
+		return fmt.Errorf("%w: it is of another module, or another version of the sandbox", ErrSnapshot)
+	}
+	r := decompressors.Get().(*zstd.Decoder)
+	defer decompressors.Put(r)
+	err := r.Reset(bytes.NewReader(compressed))
+	if err == nil {
+		err = in.guest.restore(r)
+	}
+	if err != nil {
+		return fmt.Errorf("%w: %w", ErrSnapshot, err)
+	}
+	in.failed, in.guest.cost = false, 0
+	return nil
+}
+
+func (g *guest) restore(r io.Reader) error {
+	state := make([]uint64, 1+len(g.globals))
+	if err := binary.Read(r, binary.LittleEndian, state); err != nil {
+		return err
+	}
+	size := state[0]
+	if size%pageBytes != 0 || size < uint64(len(g.memory.Bytes())) || size > g.memory.limit {
+		return fmt.Errorf("its memory of %d bytes does not fit the module or the limit", size)
+	}
+	if g.memory.Grow(int(size)); !g.memory.syncSize() {
+		return errMemorySize
+	}
+	for i, global := range g.globals {
+		global.Set(state[1+i])
+	}
+	var entry [8 + linear.BlockBytes]byte
+	for {
+		if _, err := io.ReadFull(r, entry[:]); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		offset := binary.LittleEndian.Uint64(entry[:])
+		if offset%linear.BlockBytes != 0 || offset >= size {
+			return fmt.Errorf("it has a block at %#x", offset)
+		}
+		g.program.image.Change(g.memory.Memory, int(offset), (*linear.Block)(entry[8:]))
+	}
+}
