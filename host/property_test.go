@@ -19,8 +19,9 @@ func TestRandomMixAgreesWithASimpleModel(t *testing.T) {
 		seed := *firstSeed + i
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Logf("repeat with -seed %d", seed)
-			m := &model{stage: newStage(t), Rand: rand.New(rand.NewPCG(seed, 0)), pending: map[string][]string{}}
+			m := &model{stage: newStage(t, snapshotEvery(int64(3+i*i))), Rand: rand.New(rand.NewPCG(seed, 0)), pending: map[string][]string{}}
 			m.w, m.sender = m.run("w", "serve"), m.run("sender", "serve")
+			m.editions = []string{m.edition(1), m.edition(2)}
 			for range sized(80, 400) {
 				m.move()
 			}
@@ -39,6 +40,7 @@ type model struct {
 	*stage
 	*rand.Rand
 	w, sender *client.Workflow
+	editions  []string
 
 	posted  int
 	pending map[string][]string
@@ -61,8 +63,11 @@ func (m *model) move() {
 	case roll < 68:
 		_, err := m.tryUpdate(m.w, change{Check: "note x; everything; fail", Do: "take a 1"})
 		m.refused(err, "update_validator_rejected")
-	case roll < 82:
+	case roll < 78:
 		m.compare()
+	case roll < 82:
+		_, err := m.Workflow(m.w.ID).Upgrade(m.ctx, m.editions[m.IntN(2)], plainly)
+		m.check(err)
 	case roll < 88:
 		m.do(m.w, m.work(stream)+"; continue { serve }")
 		m.notes = nil

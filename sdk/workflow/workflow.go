@@ -40,7 +40,7 @@ func Register[In, Out any](name string, fn func(context.Context, In) (Out, error
 		panic("reprise: the function of workflow " + name + " is nil")
 	}
 	guest.Workflows.Add(name, func(args []byte) {
-		run.ctx, run.firstEvent = guest.Enter(guest.InWorkflow), guest.Events()
+		run.ctx, run.firstEvent, guest.Workflow = guest.Enter(guest.InWorkflow), guest.Events(), fn
 		guest.Go(func() {
 			var in In
 			if err := codec.UnmarshalArgs(args, &in); err != nil {

@@ -35,6 +35,9 @@ const (
 	ErrorReadOnly = "read_only"
 	// ErrorConflict answers a send whose key was used before, with other content.
 	ErrorConflict = "conflict"
+	// ErrorMismatch answers a command that is not the one in the history. The
+	// guest may say where it is, with FuncAnswer, and is then stopped.
+	ErrorMismatch = "mismatch"
 	// ErrorTerminated ends the step of a child that was terminated.
 	ErrorTerminated = "terminated"
 	// ErrorNotAllowed answers a request for a host or secret that the deploy did not name.

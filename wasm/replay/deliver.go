@@ -31,6 +31,8 @@ type delivery struct {
 	readOnly bool
 	random   *rand.ChaCha8
 	answer   Answer
+	// mismatch ends the delivery, once the guest has had a call in which to say where it is.
+	mismatch *Mismatch
 }
 
 func (g *Guest) deliver(ctx context.Context, input *history.Event, m *matcher) (refusal *abi.Error, err error) {
@@ -54,6 +56,9 @@ func (g *Guest) deliver(ctx context.Context, input *history.Event, m *matcher) (
 	if wakeAtNanos != 0 {
 		// Round up, or the guest would be woken just before its time.
 		g.wakeAt = (max(wakeAtNanos, 1)-1)/1000 + 1
+	}
+	if d.mismatch != nil {
+		return nil, d.mismatch
 	}
 	if err == nil {
 		err = m.finish(d.answer.Refusal)
@@ -107,6 +112,12 @@ func (d *delivery) Random(p []byte) {
 }
 
 func (d *delivery) Call(fn abi.Func, head, body []byte) ([]byte, error) {
+	if d.mismatch != nil {
+		if fn == abi.FuncAnswer {
+			d.mismatch.Stack = stackText(body)
+		}
+		return nil, d.mismatch
+	}
 	switch fn {
 	case abi.FuncLog:
 		d.mode.Log(body)
@@ -170,9 +181,12 @@ func (d *delivery) command(fn abi.Func, head, body []byte) ([]byte, error) {
 	if command.Type == history.WorkflowFailed && d.cancelled && command.Error.Type == abi.ErrorCancelled {
 		command.Type = history.WorkflowCancelled
 	}
-	if err := d.mode.Command(command); errors.Is(err, errUnpatched) {
+	switch err := d.mode.Command(command); {
+	case errors.Is(err, errUnpatched):
 		return []byte("false"), nil
-	} else if err != nil {
+	case err != nil && errors.As(err, &d.mismatch):
+		return nil, &abi.Error{Type: abi.ErrorMismatch, Message: err.Error(), NonRetryable: true}
+	case err != nil:
 		return nil, err
 	}
 	d.closed = command.Type.Closes()

@@ -1,5 +1,8 @@
-// Package replay drives a workflow's code through its history. It is the only
-// place where commands are matched against recorded ones.
+// Package replay checks workflow code against recorded runs, with no server:
+// see [Checker]. It is the only place where commands are matched against recorded ones.
+//
+// [Guest], [Log] and what their methods take and return, [Finding] and [Rehearsal]
+// aside, are exported for the host. They are not promised to stay as they are.
 package replay
 
 import (
@@ -19,6 +22,8 @@ type Guest struct {
 	position
 	// waiting holds the inputs that Feed has seen and not delivered yet.
 	waiting []recordedInput
+	// reached means that history has gone on to inputs after Options.Until.
+	reached bool
 }
 
 // Options say how a history is replayed.
@@ -26,6 +31,8 @@ type Options struct {
 	// CompareArguments holds arguments and results against history too, as
 	// values. Set it when the code may not be the code that was recorded.
 	CompareArguments bool
+	// Until, if set, is the last input that the code is given.
+	Until int64
 	// Log, if set, gets what the code prints while it answers a replayed input.
 	// It must not keep text.
 	Log func(input *history.Event, text []byte)
@@ -70,11 +77,16 @@ func (g *Guest) Feed(ctx context.Context, events []history.Event) error {
 }
 
 func (g *Guest) feed(ctx context.Context, e *history.Event) error {
-	switch {
+	switch until := g.options.Until; {
+	case g.reached:
 	case e.Early:
 		return g.replay(ctx, recordedInput{event: *e})
+	case until != 0 && e.Cause > until:
+		g.reached = true
 	case e.IsInput():
-		g.waiting = append(g.waiting, recordedInput{event: *e})
+		if until == 0 || e.Seq <= until {
+			g.waiting = append(g.waiting, recordedInput{event: *e})
+		}
 	case e.IsCommand():
 		if err := g.replayThrough(ctx, e.Cause-1); err != nil {
 			return err
@@ -86,9 +98,14 @@ func (g *Guest) feed(ctx context.Context, e *history.Event) error {
 	case e.Type == history.WorkflowBlocked:
 		g.blocked = true
 		return g.replayThrough(ctx, e.Blocked.Handled)
+	case e.Type == history.WorkflowUpgraded:
+		g.blocked = false
 	}
 	return nil
 }
+
+// Reached reports whether the rest of the history is of no use, since it answers inputs after Options.Until.
+func (g *Guest) Reached() bool { return g.reached }
 
 // Settle delivers the inputs that Feed has held back, unless the run was
 // blocked before them. The history must end where a turn did.
@@ -103,11 +120,15 @@ func (g *Guest) Settle(ctx context.Context) error {
 // inputs from seq on, whose commands may go on past the cut, for Live.
 func (g *Guest) SettleBefore(ctx context.Context, seq int64) ([]history.Event, error) {
 	err := g.replayThrough(ctx, seq-1)
+	return g.waitingInputs(), err
+}
+
+func (g *Guest) waitingInputs() []history.Event {
 	inputs := make([]history.Event, len(g.waiting))
 	for i := range g.waiting {
 		inputs[i] = g.waiting[i].event
 	}
-	return inputs, err
+	return inputs
 }
 
 func (g *Guest) replayThrough(ctx context.Context, seq int64) error {

@@ -22,16 +22,17 @@ func (g *Guest) Inspect(ctx context.Context, event abi.Event, look func(*history
 	if g.started == nil {
 		return Answer{Refusal: &abi.Error{Type: abi.ErrorUnknownName, Message: "the run's code has not got past its start"}}, nil
 	}
-	d := &delivery{position: &g.position, mode: readOnly(look), readOnly: true}
+	d := &delivery{position: &g.position, mode: silent(look), readOnly: true}
 	_, err := g.instance.Deliver(ctx, event, d)
 	return d.answer, err
 }
 
-type readOnly func(*history.Event) error
+// silent is the host of a copy, whose log goes nowhere.
+type silent func(*history.Event) error
 
-func (look readOnly) Command(command *history.Event) error { return look(command) }
-func (readOnly) Log([]byte)                                {}
-func (readOnly) replaying() bool                           { return false }
+func (serve silent) Command(command *history.Event) error { return serve(command) }
+func (silent) Log([]byte)                                 {}
+func (silent) replaying() bool                            { return false }
 
 // callReadOnly serves the functions that are not the same in every mode.
 func (d *delivery) callReadOnly(fn abi.Func, head, body []byte) ([]byte, error) {

@@ -37,3 +37,37 @@ func (g *Guest) Live(ctx context.Context, input *history.Event, host Host) (Reac
 	refusal, err := g.deliver(ctx, input, m)
 	return Reaction{WakeAt: g.wakeAt, Backlog: g.backlog, Refusal: refusal}, err
 }
+
+// TryWaiting delivers the input that blocked the run, to see whether this code
+// gets through it. Close the guest afterwards. serve is as Host.Command.
+func (g *Guest) TryWaiting(ctx context.Context, serve func(*history.Event) error) error {
+	if len(g.waiting) == 0 {
+		return nil
+	}
+	input := g.waiting[0].event
+	reaction, err := g.Live(ctx, &input, loggedAs{silent(serve), &g.options, &input})
+	if err == nil && reaction.Refusal != nil {
+		return &Mismatch{Input: input.Seq, Refusal: reaction.Refusal}
+	}
+	return err
+}
+
+// loggedAs prints a live input's log where that of a replayed one goes.
+type loggedAs struct {
+	silent
+	options *Options
+	input   *history.Event
+}
+
+func (l loggedAs) Log(text []byte) {
+	if l.options.Log != nil {
+		l.options.Log(l.input, text)
+	}
+}
+
+// TakeOver makes a guest that has replayed a history the run's own code. It
+// returns how that stands, and the inputs of a blocked run that wait for Live.
+func (g *Guest) TakeOver() (Reaction, []history.Event) {
+	g.options, g.blocked = Options{}, false
+	return Reaction{WakeAt: g.wakeAt, Backlog: g.backlog}, g.waitingInputs()
+}

@@ -1,13 +1,11 @@
 package replay
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
-	"reflect"
 
 	"github.com/reprise-engine/reprise/wasm/abi"
 	"github.com/reprise-engine/reprise/wasm/history"
+	"github.com/reprise-engine/reprise/wasm/payload"
 )
 
 // matcher answers the commands of one input from history.
@@ -69,24 +67,8 @@ func sameArguments(made, recorded *history.Event) bool {
 	case made.Message != nil && made.Message.Reference != recorded.Message.Reference:
 		return false
 	default:
-		return sameValue(made.Payload.Data, recorded.Payload.Data)
+		return payload.Equal(made.Payload, recorded.Payload)
 	}
-}
-
-// sameValue ignores spacing, escapes and the order of an object's fields.
-func sameValue(a, b []byte) bool {
-	if bytes.Equal(a, b) {
-		return true
-	}
-	decode := func(data []byte) (value any, err error) {
-		decoder := json.NewDecoder(bytes.NewReader(data))
-		decoder.UseNumber()
-		err = decoder.Decode(&value)
-		return value, err
-	}
-	x, errX := decode(a)
-	y, errY := decode(b)
-	return errX == nil && errY == nil && reflect.DeepEqual(x, y)
 }
 
 func (m *matcher) Log(text []byte) {

@@ -1,10 +1,13 @@
 package replay
 
 import (
+	"encoding/json"
 	"fmt"
+	"strings"
 
 	"github.com/reprise-engine/reprise/wasm/abi"
 	"github.com/reprise-engine/reprise/wasm/history"
+	"github.com/reprise-engine/reprise/wasm/payload"
 )
 
 // Mismatch is the first point at which code and history disagree.
@@ -18,6 +21,8 @@ type Mismatch struct {
 	Arguments bool
 	// Refusal is set if the code turned down an input that it once accepted.
 	Refusal *abi.Error
+	// Stack is where the code made its command, if it has said.
+	Stack string
 }
 
 func (m *Mismatch) Error() string {
@@ -48,4 +53,27 @@ func describe(command *history.Event) string {
 		text += fmt.Sprintf(" (step %d)", command.Step)
 	}
 	return text
+}
+
+func brief(text string) string {
+	const longest = 200
+	if start := fmt.Sprintf("%.*s", longest, text); len(start) < len(text) {
+		return start + "…"
+	}
+	return text
+}
+
+func briefValue(p history.Payload) string {
+	if p.Data == nil {
+		return ""
+	}
+	text, _ := payload.JSON(p) // One that cannot be read is shown as nothing.
+	return brief(string(text))
+}
+
+// stackText reads a guest's answer to where it is.
+func stackText(answer []byte) (stack string) {
+	const longest = 16 << 10
+	_ = json.Unmarshal(answer, &stack)
+	return strings.TrimSpace(strings.ToValidUTF8(stack[:min(len(stack), longest)], ""))
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -16,22 +17,43 @@ import (
 	"github.com/reprise-engine/reprise/wasm/sandbox"
 )
 
-var loadModule = sync.OnceValues(func() (*sandbox.Module, error) {
-	ctx := context.Background()
-	wasm, err := build.Module(ctx, "testdata/guest", build.Options{})
+var (
+	compileCache string
+	buildModule  = sync.OnceValues(func() ([]byte, error) { return build.Module(context.Background(), "testdata/guest", build.Options{}) })
+	loadModule   = sync.OnceValues(func() (*sandbox.Module, error) { return loadWith(nil) })
+)
+
+func TestMain(m *testing.M) {
+	var err error
+	if compileCache, err = os.MkdirTemp("", "reprise-replay-test"); err != nil {
+		panic(err)
+	}
+	status := m.Run()
+	_ = os.RemoveAll(compileCache)
+	os.Exit(status)
+}
+
+// loadWith loads the guest with more bytes at its end.
+func loadWith(section []byte) (*sandbox.Module, error) {
+	wasm, err := buildModule()
 	if err != nil {
 		return nil, err
 	}
-	runtime, err := sandbox.New(ctx, sandbox.Config{})
+	runtime, err := sandbox.New(context.Background(), sandbox.Config{CacheDir: compileCache})
 	if err != nil {
 		return nil, err
 	}
-	return runtime.Load(ctx, wasm)
-})
+	return runtime.Load(context.Background(), slices.Concat(wasm, section))
+}
 
 func newGuest(t *testing.T) *replay.Guest {
 	t.Helper()
-	module, err := loadModule()
+	return guestOf(t, loadModule)
+}
+
+func guestOf(t *testing.T, load func() (*sandbox.Module, error)) *replay.Guest {
+	t.Helper()
+	module, err := load()
 	if err != nil {
 		t.Fatal(err)
 	}

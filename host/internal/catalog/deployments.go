@@ -5,15 +5,12 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
-	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/plugins/store"
 	"github.com/reprise-engine/reprise/wasm/abi"
-	"github.com/reprise-engine/reprise/wasm/sandbox"
 )
 
 // Settings are what a deploy gives to a module's activities.
@@ -36,51 +33,68 @@ type deploymentKey struct{ namespace, id string }
 const maxCachedDeployments = 1024
 
 // Deploy makes the module the one that new runs of its workflow types use.
-func (c *Catalog) Deploy(ctx context.Context, namespace string, wasm []byte, settings Settings) (*Deployment, error) {
+func (c *Catalog) Deploy(ctx context.Context, namespace string, wasm []byte, settings Settings, now int64) (StoredModule, error) {
 	if err := c.checkSettings(ctx, namespace, settings); err != nil {
-		return nil, err
+		return StoredModule{}, err
 	}
-	deployment, err := c.check(ctx, wasm)
+	module, err := c.Store(ctx, namespace, wasm, now)
 	if err != nil {
-		return nil, err
+		return module, err
 	}
-	deployment.Settings = settings
-	data, err := json.Marshal(deployment)
-	if err != nil {
-		return nil, err
+	deployment := newDeployment(module, settings)
+	if err := c.SaveDeployment(ctx, namespace, deployment); err != nil {
+		return module, err
 	}
-	sum := sha256.Sum256(data)
-	deployment.ID = hex.EncodeToString(sum[:16])
-
-	if err := c.storeModule(ctx, namespace, wasm, deployment.Manifest); err != nil {
-		return nil, fmt.Errorf("store module %s: %w", deployment.Module, err)
-	}
-	key := store.RecordKey{Kind: kindDeployment, Key: deployment.ID}
-	if _, err := c.storage.PutRecord(ctx, namespace, key, store.Absent, data); err != nil {
-		return nil, fmt.Errorf("store deployment %s: %w", deployment.ID, err)
-	}
-	return deployment, c.route(ctx, namespace, deployment)
+	return module, c.route(ctx, namespace, deployment)
 }
 
-// check loads the module, so that one which cannot run is never stored.
-func (c *Catalog) check(ctx context.Context, wasm []byte) (*Deployment, error) {
-	module, err := c.runtime.Load(ctx, wasm)
-	if refused, ok := errors.AsType[*sandbox.LoadError](err); ok {
-		return nil, problem.New(problem.InvalidModule, "%s", refused.Error())
-	} else if err != nil {
+func newDeployment(module StoredModule, settings Settings) *Deployment {
+	d := &Deployment{Module: module.Hash, Manifest: module.Manifest, Settings: settings}
+	sum := sha256.Sum256(d.encode())
+	d.ID = hex.EncodeToString(sum[:16])
+	return d
+}
+
+func (d *Deployment) encode() []byte {
+	data, _ := json.Marshal(d) // It holds only text.
+	return data
+}
+
+// SaveDeployment stores a deployment, unless the store has it.
+func (c *Catalog) SaveDeployment(ctx context.Context, namespace string, d *Deployment) error {
+	key := store.RecordKey{Kind: kindDeployment, Key: d.ID}
+	record, err := c.storage.Record(ctx, namespace, key)
+	if err == nil && record.Version == store.Absent {
+		_, err = c.storage.PutRecord(ctx, namespace, key, store.Absent, d.encode())
+	}
+	if err != nil {
+		return fmt.Errorf("store deployment %s: %w", d.ID, err)
+	}
+	return nil
+}
+
+// Successor returns the deployment, not yet saved, that a run gets from an upgrade to a
+// module. Without settings, it has those that the module is deployed with, or else the run's.
+func (c *Catalog) Successor(ctx context.Context, namespace, workflowType, runsDeployment, hash string, settings *Settings) (*Deployment, error) {
+	module, err := c.stored(ctx, namespace, hash)
+	if err != nil {
 		return nil, err
 	}
-	deployment := &Deployment{Module: module.Hash(), Manifest: module.Manifest()}
-	c.keep(module)
-	if len(deployment.Workflows) == 0 {
-		return nil, problem.New(problem.InvalidModule, "the module has no workflow: register one while it initialises (in Go, in init and not in main)")
+	if settings != nil {
+		return newDeployment(module, *settings), c.checkSettings(ctx, namespace, *settings)
 	}
-	for _, name := range slices.Concat(deployment.Workflows, deployment.Activities) {
-		if err := c.limits.CheckName("a name in the module", name); err != nil {
-			return nil, err
-		}
+	routes, err := c.ReadRoutes(ctx, namespace)
+	if err != nil {
+		return nil, err
 	}
-	return deployment, nil
+	if route := routes.Types[workflowType]; route.Module == hash {
+		return c.Deployment(ctx, namespace, route.Deployment)
+	}
+	own, err := c.Deployment(ctx, namespace, runsDeployment)
+	if err != nil {
+		return nil, err
+	}
+	return newDeployment(module, own.Settings), nil
 }
 
 func (c *Catalog) checkSettings(ctx context.Context, namespace string, s Settings) error {

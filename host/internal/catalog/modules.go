@@ -2,28 +2,13 @@ package catalog
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"slices"
 
-	"github.com/reprise-engine/reprise/plugins/store"
-	"github.com/reprise-engine/reprise/wasm/abi"
 	"github.com/reprise-engine/reprise/wasm/sandbox"
 )
 
-const (
-	// A module is stored in parts, since databases bound the size of a statement.
-	modulePartBytes = 1 << 20
-	// maxLoadedModules bounds the compiled code that is kept without being in use.
-	maxLoadedModules = 16
-)
-
-// moduleRecord is written after the module's parts, so it proves them whole.
-type moduleRecord struct {
-	Bytes int `json:"bytes"`
-	abi.Manifest
-}
+// maxLoadedModules bounds the compiled code that is kept without being in use.
+const maxLoadedModules = 16
 
 type loadedModule struct {
 	*sandbox.Module
@@ -90,7 +75,7 @@ func (c *Catalog) keep(module *sandbox.Module) {
 }
 
 func (c *Catalog) loadStored(ctx context.Context, namespace, hash string) error {
-	wasm, err := c.moduleBytes(ctx, namespace, hash)
+	wasm, err := c.ModuleBytes(ctx, namespace, hash)
 	if err != nil {
 		return err
 	}
@@ -98,41 +83,5 @@ func (c *Catalog) loadStored(ctx context.Context, namespace, hash string) error 
 	if err == nil {
 		c.keep(module)
 	}
-	return err
-}
-
-func (c *Catalog) moduleBytes(ctx context.Context, namespace, hash string) ([]byte, error) {
-	var wasm []byte
-	query := store.RecordQuery{Namespace: namespace, Kind: kindModulePart, KeyPrefix: hash + "/"}
-	err := c.storage.EachRecord(ctx, query, func(part store.Record) error {
-		wasm = append(wasm, part.Data...)
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	if sandbox.Hash(wasm) != hash {
-		return nil, errors.New("the store's copy is missing or damaged: deploy the same module again")
-	}
-	return wasm, nil
-}
-
-func (c *Catalog) storeModule(ctx context.Context, namespace string, wasm []byte, manifest abi.Manifest) error {
-	hash := sandbox.Hash(wasm)
-	if _, err := c.moduleBytes(ctx, namespace, hash); err != nil {
-		index := 0
-		for part := range slices.Chunk(wasm, modulePartBytes) {
-			key := store.RecordKey{Kind: kindModulePart, Key: fmt.Sprintf("%s/%06d", hash, index)}
-			if _, err := c.storage.PutRecord(ctx, namespace, key, store.Any, part); err != nil {
-				return err
-			}
-			index++
-		}
-	}
-	data, err := json.Marshal(moduleRecord{Bytes: len(wasm), Manifest: manifest})
-	if err != nil {
-		return err
-	}
-	_, err = c.storage.PutRecord(ctx, namespace, store.RecordKey{Kind: kindModule, Key: hash}, store.Absent, data)
 	return err
 }

@@ -49,6 +49,7 @@ type actor struct {
 	contended  bool
 	rivalry    rivalry
 	checkpoint *checkpoint
+	snapshots  snapshotNotes
 }
 
 // request is one input, or one read, for a workflow.
@@ -132,6 +133,9 @@ func (a *actor) takeTurn(ctx context.Context, batch []*request) []*request {
 		// The run has just closed or is blocked. A query would load it again.
 		a.dropGuest()
 		a.dropCheckpoint()
+	}
+	if t.Bytes() > 0 {
+		a.beginSnapshot(ctx)
 	}
 	a.saveCheckpoint(ctx)
 	return batch[taken:]

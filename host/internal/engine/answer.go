@@ -74,8 +74,8 @@ func (t *turn) readInbox(command *history.Event) (err error) {
 			command.Consumed = append(command.Consumed, m.Seq)
 		}
 	}
-	command.Payload, err = mail.ForGuest(messages)
-	return err
+	command.Payload = mail.ForGuest(messages)
+	return nil
 }
 
 func (t *turn) send(command *history.Event) error {

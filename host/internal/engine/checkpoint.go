@@ -15,6 +15,8 @@ const checkpointEvery = 32
 type checkpoint struct {
 	run   *machine.Run
 	guest *replay.Guest
+	// upgrades is the workflow's count of them.
+	upgrades int64
 }
 
 // saveCheckpoint copies the state, which must be committed, if the run is
@@ -31,13 +33,13 @@ func (a *actor) saveCheckpoint(ctx context.Context) {
 	// Without a checkpoint a lost turn is only slower.
 	if guest, err := a.guest.Clone(ctx); err == nil {
 		a.dropCheckpoint()
-		a.checkpoint = &checkpoint{run: run.Clone(), guest: guest}
+		a.checkpoint = &checkpoint{run: run.Clone(), guest: guest, upgrades: a.state.Upgrades}
 	}
 }
 
-// restoreCheckpoint returns a copy of the checkpoint, or nil if there is none of this run.
-func (a *actor) restoreCheckpoint(ctx context.Context, runID string) *checkpoint {
-	if a.checkpoint == nil || a.checkpoint.run.RunID != runID {
+// restoreCheckpoint returns a copy of the checkpoint, or nil if there is none of this run and its code.
+func (a *actor) restoreCheckpoint(ctx context.Context, w *machine.Workflow) *checkpoint {
+	if a.checkpoint == nil || a.checkpoint.run.RunID != w.RunID || a.checkpoint.upgrades != w.Upgrades {
 		return nil
 	}
 	guest, err := a.checkpoint.guest.Clone(ctx)

@@ -16,6 +16,7 @@ import (
 func (t *turn) commit() (store.Outcome, error) {
 	a, e := t.actor, t.actor.engine
 	effects := t.Effects()
+	t.records = append(t.records, t.snapshotWrites()...)
 	if effects.Empty() && len(t.records) == 0 && (t.box == nil || !t.box.Changed()) {
 		return t.confirmVersion()
 	}

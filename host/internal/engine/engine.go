@@ -49,6 +49,8 @@ type Engine struct {
 	leases  *leases
 	runner  *activity.Runner
 
+	snapshotter snapshotter
+
 	roster     *roster.Roster
 	polls      pollrecord.Book
 	dispatcher *dispatcher
@@ -64,6 +66,7 @@ func New(c Config) *Engine {
 	e.actors = newActors(e)
 	e.notices = newNotices()
 	e.leases = newLeases()
+	e.snapshotter.slots = make(chan struct{}, maxSnapshotsAtOnce)
 	e.runner = activity.NewRunner(c.Catalog, c.Limits, c.Logger)
 	e.roster, e.dispatcher = roster.New(c.Storage), newDispatcher()
 	e.polls = pollrecord.Book{Broker: c.Broker, Now: e.now, Failed: e.warnRarely("could not remember a poll in the broker")}
@@ -101,6 +104,7 @@ func (e *Engine) Run(ctx context.Context) {
 func (e *Engine) Close() {
 	e.cancel()
 	e.actors.close()
+	e.snapshotter.working.Wait()
 	e.runner.Close()
 }
 

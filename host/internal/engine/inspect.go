@@ -16,14 +16,17 @@ import (
 )
 
 // Query asks a copy of the run's code, which has seen every input that was
-// acknowledged before the call. It returns the run that answered.
-func (e *Engine) Query(ctx context.Context, to Target, name string, arguments history.Payload) (runID string, result history.Payload, err error) {
+// acknowledged before the call, or if at is not zero, those up to that event. It
+// returns the run that answered.
+func (e *Engine) Query(ctx context.Context, to Target, at int64, name string, arguments history.Payload) (runID string, result history.Payload, err error) {
 	list, err := payload.JSON(arguments)
 	if err != nil {
 		return "", result, err
 	}
-	runID, answer, err := e.inspect(ctx, to, abi.Event{Kind: abi.KindQuery, Name: name, Body: list})
-	if errors.Is(err, errOnWorker) {
+	var answer replay.Answer
+	if event := (abi.Event{Kind: abi.KindQuery, Name: name, Body: list}); at != 0 {
+		runID, answer, err = e.inspectAt(ctx, to, at, event)
+	} else if runID, answer, err = e.inspect(ctx, to, event); errors.Is(err, errOnWorker) {
 		return e.queryWorker(ctx, to, name, arguments)
 	}
 	verdicts := verdicts{unknown: problem.UnknownQuery, invalid: problem.InvalidQueryInput, rejected: problem.QueryRejected}
@@ -57,9 +60,7 @@ type verdicts struct{ unknown, invalid, rejected problem.Reason }
 
 func (v verdicts) of(answer replay.Answer, err error) error {
 	if why := blame(err); why != nil {
-		refusal := problem.New(v.rejected, "the workflow's code crashed, which has not harmed the run: %s", why.Reason)
-		refusal.Failure = &abi.Error{Type: abi.ErrorCrashed, Message: why.Reason, Stack: why.Stack}
-		return refusal
+		return crashed(v.rejected, "the workflow's code crashed, which has not harmed the run", why)
 	}
 	switch {
 	case err != nil || answer.Result != nil:
@@ -75,6 +76,12 @@ func (v verdicts) of(answer replay.Answer, err error) error {
 	default:
 		return problem.New(v.unknown, "%s", answer.Refusal.Message)
 	}
+}
+
+func crashed(reason problem.Reason, what string, why *history.Blocked) error {
+	refusal := problem.New(reason, "%s: %s", what, why.Reason)
+	refusal.Failure = &abi.Error{Type: abi.ErrorCrashed, Message: why.Reason, Stack: why.Stack}
+	return refusal
 }
 
 // errNeedsInbox ends a read that has asked for messages outside a turn.
@@ -160,27 +167,4 @@ func (e *Engine) replayIfClosed(ctx context.Context, to Target) (*replay.Guest, 
 		return nil, err
 	}
 	return e.replay(ctx, to.Namespace, &run, run.CloseSeq, replay.Options{})
-}
-
-// replay returns the code of a run after lastSeq, which the caller closes.
-func (e *Engine) replay(ctx context.Context, namespace string, run *machine.Summary, lastSeq int64, options replay.Options) (*replay.Guest, error) {
-	if run.OnWorker() {
-		return nil, errOnWorker
-	}
-	guest, err := e.newGuest(ctx, namespace, run.Module, options)
-	if err != nil {
-		return nil, err
-	}
-	err = e.eachEventPage(ctx, namespace, run, 0, lastSeq, func(events []history.Event) error { return guest.Feed(ctx, events) })
-	if err == nil {
-		err = guest.Settle(ctx)
-	}
-	if err == nil {
-		return guest, nil
-	}
-	guest.Close()
-	if why := blame(err); why != nil {
-		err = doesNotReplay(why)
-	}
-	return nil, err
 }

@@ -53,9 +53,9 @@ func (r *request) guestFor(run *machine.Summary) bool {
 }
 
 // loadRun brings the current run up to date from the nearest point that the
-// actor has: its state, its checkpoint, or the start of the history.
+// actor has: its state, its checkpoint, a snapshot, or the start of the history.
 func (a *actor) loadRun(ctx context.Context, w machine.Workflow, needs *request) (*machine.Run, error) {
-	if w.RunID != "" && a.state != nil && a.state.RunID == w.RunID && (w.Open || needs.inspects) {
+	if w.RunID != "" && a.state != nil && a.state.RunID == w.RunID && a.state.Upgrades == w.Upgrades && (w.Open || needs.inspects) {
 		return a.state.Run, a.catchUp(ctx, a.state.Run, a.state.Run.Summary, w.LastSeq)
 	}
 	a.dropGuest()
@@ -63,7 +63,7 @@ func (a *actor) loadRun(ctx context.Context, w machine.Workflow, needs *request)
 		return nil, nil
 	}
 	if w.Open {
-		if restored := a.restoreCheckpoint(ctx, w.RunID); restored != nil {
+		if restored := a.restoreCheckpoint(ctx, &w); restored != nil {
 			a.guest = restored.guest
 			return restored.run, a.catchUp(ctx, restored.run, restored.run.Summary, w.LastSeq)
 		}
@@ -73,12 +73,10 @@ func (a *actor) loadRun(ctx context.Context, w machine.Workflow, needs *request)
 	if err != nil || (!w.Open && !needs.guestFor(&summary)) {
 		return &machine.Run{Summary: summary, Seq: w.LastSeq, Clock: summary.ClosedAt}, err
 	}
-	if needs.guestFor(&summary) {
-		if a.guest, err = a.engine.newGuest(ctx, a.Namespace, summary.Module, replay.Options{}); err != nil {
-			return nil, err
-		}
+	run, err := a.startFrom(ctx, w, &summary, needs.guestFor(&summary))
+	if err != nil {
+		return nil, err
 	}
-	run := &machine.Run{}
 	return run, a.catchUp(ctx, run, summary, w.LastSeq)
 }
 
@@ -124,7 +122,7 @@ func blame(err error) *history.Blocked {
 		return &history.Blocked{Kind: string(fault.Kind), Reason: fault.Reason + limits.SettingBehind(string(fault.Kind)), Stack: fault.Stack}
 	}
 	if mismatch, ok := errors.AsType[*replay.Mismatch](err); ok {
-		return &history.Blocked{Kind: "mismatch", Reason: mismatch.Error()}
+		return &history.Blocked{Kind: "mismatch", Reason: mismatch.Error(), Stack: mismatch.Stack}
 	}
 	if over, ok := errors.AsType[overLimit](err); ok {
 		return &history.Blocked{Kind: machine.BlockedByLimit, Reason: string(over)}

@@ -72,6 +72,11 @@ func (e *Engine) attempt(ctx context.Context, t *task, stop <-chan struct{}) (ma
 		return e.emit(ctx, t, stream, chunk)
 	}
 	var err error
+	if attempt.Arguments.Data == nil {
+		if attempt.Deployment, err = e.deploymentNow(ctx, t); err != nil {
+			return machine.Outcome{}, err
+		}
+	}
 	if attempt.Arguments, err = e.argumentsOf(ctx, t); err != nil {
 		return machine.Outcome{}, err
 	}

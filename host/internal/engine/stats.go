@@ -9,12 +9,14 @@ type Stats struct {
 	// Conflicts counts turns that lost a guard and were done again.
 	Conflicts      int64
 	ReplayedEvents int64
-	CachedRuns     int64
-	CachedBytes    int64
-	WaitingPolls   int64
+	// RestoredSnapshots counts the times that a run was loaded from one.
+	RestoredSnapshots int64
+	CachedRuns        int64
+	CachedBytes       int64
+	WaitingPolls      int64
 }
 
-type counters struct{ commits, conflicts, replayedEvents atomic.Int64 }
+type counters struct{ commits, conflicts, replayedEvents, restoredSnapshots atomic.Int64 }
 
 // Stats returns the present figures.
 func (e *Engine) Stats() Stats {
@@ -22,6 +24,6 @@ func (e *Engine) Stats() Stats {
 	return Stats{
 		Commits: e.counters.commits.Load(), Conflicts: e.counters.conflicts.Load(),
 		ReplayedEvents: e.counters.replayedEvents.Load(), CachedRuns: runs, CachedBytes: bytes,
-		WaitingPolls: e.dispatcher.lobby.Seats(),
+		RestoredSnapshots: e.counters.restoredSnapshots.Load(), WaitingPolls: e.dispatcher.lobby.Seats(),
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/mail"
 	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/host/internal/snapshot"
 	"github.com/reprise-engine/reprise/plugins/store"
 	"github.com/reprise-engine/reprise/wasm/history"
 )
@@ -38,6 +39,9 @@ type turn struct {
 	delivered map[string]int64
 	// log is held back until the turn is committed, so that no line shows twice.
 	log guestlog.Buffer
+	// snapshot is one to store, and snapshotBefore the one that the store has.
+	snapshot       *snapshot.Snapshot
+	snapshotBefore machine.SnapshotRef
 }
 
 func (a *actor) begin(ctx context.Context, batch []*request) (*turn, error) {
@@ -45,7 +49,7 @@ func (a *actor) begin(ctx context.Context, batch []*request) (*turn, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &turn{Turn: a.state.Begin(a.engine.now(), a.engine.Limits), ctx: ctx, actor: a, fresh: fresh}
+	t := &turn{Turn: a.state.Begin(a.engine.now(), a.engine.Limits), ctx: ctx, actor: a, fresh: fresh, snapshotBefore: a.state.Snapshot}
 	// A read that finds the run broken leaves it to an input to record that.
 	if a.replayFailure != nil && t.Run.Status == machine.Running && slices.ContainsFunc(batch, func(r *request) bool { return r.needsGuest }) {
 		t.Block(*a.replayFailure)

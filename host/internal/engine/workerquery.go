@@ -15,7 +15,7 @@ import (
 const catchUpWait = time.Second
 
 // errOnWorker refuses what needs a run's code in the sandbox.
-var errOnWorker = problem.New(problem.QueryRejected, "the run's code is on a worker, so the server has neither its log nor its stack")
+var errOnWorker = problem.New(problem.QueryRejected, "the run's code is on a worker, and this needs code that the server can replay")
 
 // standing is what an inquiry needs to know of a run.
 type standing struct {

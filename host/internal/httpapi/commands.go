@@ -94,10 +94,15 @@ func update(c *call) (reply, error) {
 		commandBody
 		WaitFor string   `json:"wait_for"`
 		Timeout *float64 `json:"wait_timeout_seconds"`
+		DryRun  bool     `json:"dry_run"`
 	}
 	arguments, err := c.readCommand(&body)
 	if err != nil {
 		return reply{}, err
+	}
+	if body.DryRun {
+		runID, rehearsal, err := c.engine.Rehearse(c.Context(), c.Target, c.name, arguments)
+		return reply{http.StatusOK, object{"workflow_id": c.WorkflowID, "run_id": runID, "update_name": c.name, "dry_run": rehearsal}}, err
 	}
 	waitFor := cmp.Or(body.WaitFor, "accepted")
 	waitMS, err := millis("wait_timeout_seconds", *cmp.Or(body.Timeout, new(defaultWait.Seconds())))

@@ -21,13 +21,16 @@ func deploy(c *call) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	d, err := c.engine.Catalog.Deploy(c.Context(), c.Namespace, wasm, settings)
-	if err != nil {
-		return reply{}, err
+	var m catalog.StoredModule
+	switch deploys := c.query.Get("deploy"); deploys {
+	case "", "true":
+		m, err = c.engine.Catalog.Deploy(c.Context(), c.Namespace, wasm, settings, c.now())
+	case "false":
+		m, err = c.engine.Catalog.Store(c.Context(), c.Namespace, wasm, c.now())
+	default:
+		err = problem.Field("deploy", "is %.100q: it must be true or false", deploys)
 	}
-	return reply{http.StatusCreated, object{
-		"module": d.Module, "workflows": d.Workflows, "activities": append([]string{}, d.Activities...),
-	}}, nil
+	return reply{http.StatusCreated, object{"module": m.Hash, "workflows": m.Workflows, "activities": orEmpty(m.Activities)}}, err
 }
 
 func setSecret(c *call) (reply, error) {

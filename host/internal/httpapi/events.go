@@ -107,6 +107,8 @@ func addRunFields(view object, e *history.Event) {
 	case history.WorkflowBlocked:
 		view["kind"], view["reason"], view["stack_trace"] = e.Blocked.Kind, e.Blocked.Reason, e.Blocked.Stack
 		view["last_handled_sequence"] = e.Blocked.Handled
+	case history.WorkflowUpgraded:
+		view["module"], view["previous_module"] = e.Upgrade.Module, e.Upgrade.From
 	case history.WorkflowContinuedAsNew:
 		view["continued_to_run_id"] = e.TargetRun
 	}

@@ -35,5 +35,6 @@ func stats(c *call) (reply, error) {
 	return ok(object{
 		"commits": s.Commits, "conflicts": s.Conflicts, "replayed_events": s.ReplayedEvents,
 		"cached_runs": s.CachedRuns, "cached_bytes": s.CachedBytes, "waiting_polls": s.WaitingPolls,
+		"restored_snapshots": s.RestoredSnapshots,
 	})
 }

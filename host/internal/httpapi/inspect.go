@@ -1,13 +1,27 @@
 package httpapi
 
-import "net/http"
+import (
+	"net/http"
+
+	"github.com/reprise-engine/reprise/host/internal/problem"
+)
 
 func query(c *call) (reply, error) {
-	arguments, err := c.readCommand(&commandBody{})
+	var body struct {
+		commandBody
+		At *int64 `json:"at_sequence"`
+	}
+	arguments, err := c.readCommand(&body)
 	if err != nil {
 		return reply{}, err
 	}
-	runID, result, err := c.engine.Query(c.Context(), c.Target, c.name, arguments)
+	var at int64
+	if body.At != nil {
+		if at = *body.At; at < 1 {
+			return reply{}, problem.Field("at_sequence", "is %d: events count from 1", at)
+		}
+	}
+	runID, result, err := c.engine.Query(c.Context(), c.Target, at, c.name, arguments)
 	view := object{"workflow_id": c.WorkflowID, "run_id": runID, "query_name": c.name}
 	c.setValue(view, "result", result)
 	return reply{http.StatusOK, view}, err
@@ -19,13 +33,13 @@ func stack(c *call) (reply, error) {
 }
 
 func logs(c *call) (reply, error) {
-	log, err := c.engine.Logs(c.Context(), c.Target)
+	runID, log, err := c.engine.Logs(c.Context(), c.Target)
 	if err != nil {
 		return reply{}, err
 	}
-	lines := make([]object, len(log.Lines))
-	for i, line := range log.Lines {
-		lines[i] = object{"sequence": line.Seq, "timestamp": timestamp(line.Time), "text": line.Text}
+	lines := []object{}
+	for _, line := range log.Lines() {
+		lines = append(lines, object{"sequence": line.Event, "timestamp": timestamp(line.Time.UnixMicro()), "text": line.Text})
 	}
-	return ok(object{"workflow_id": c.WorkflowID, "run_id": log.RunID, "lines": lines, "truncated": log.Truncated})
+	return ok(object{"workflow_id": c.WorkflowID, "run_id": runID, "lines": lines, "truncated": log.Truncated})
 }

@@ -64,7 +64,7 @@ func (c *call) listQuery() (query store.RunQuery, err error) {
 	if c.query.Get("query") != "" {
 		return query, problem.Field("query", "is not supported: filter by workflow_type and status")
 	}
-	query = store.RunQuery{Namespace: c.Namespace, Type: c.query.Get("workflow_type")}
+	query = store.RunQuery{Namespace: c.Namespace, Type: c.query.Get("workflow_type"), Module: c.query.Get("module")}
 	if filter := machine.Status(c.query.Get("status")); filter != "" {
 		for _, status := range statuses {
 			if filter == status || filter == bucketOf(status) {

@@ -41,6 +41,7 @@ func routes() []route {
 		{method: http.MethodGet, path: "/workflows/{id}/messages", handle: listMessages, operation: "messages"},
 		{method: http.MethodGet, path: "/workflows/{id}/streams/{name}", handle: follow, operation: "follow"},
 		{method: http.MethodPost, path: "/modules", handle: deploy},
+		{method: http.MethodGet, path: "/modules", handle: listModules},
 		{method: http.MethodGet, path: "/secrets", handle: listSecrets},
 		{method: http.MethodPut, path: "/secrets/{name}", handle: setSecret},
 		{method: http.MethodDelete, path: "/secrets/{name}", handle: deleteSecret},
@@ -58,6 +59,8 @@ func routes() []route {
 	ofRun := []route{
 		{method: http.MethodGet, path: "/result", handle: result, operation: "result"},
 		{method: http.MethodGet, path: "/history", handle: readHistory, operation: "history"},
+		{method: http.MethodGet, path: "/history/export", handle: export, operation: "history_export"},
+		{method: http.MethodPost, path: "/upgrade", handle: upgrade, operation: "upgrade"},
 		{method: http.MethodPost, path: "/signal/{name}", handle: signal, operation: "signal"},
 		{method: http.MethodGet, path: "/logs", handle: logs, operation: "logs"},
 		{method: http.MethodGet, path: "/stack", handle: stack, operation: "stack"},

@@ -13,7 +13,7 @@ var reasonsOfStatus = map[int][]problem.Reason{
 	http.StatusUnauthorized: {problem.Unauthorized},
 	http.StatusForbidden:    {problem.Forbidden},
 	http.StatusNotFound: {
-		problem.NoRoute, problem.NamespaceNotFound, problem.WorkflowNotFound, problem.RunNotFound, problem.SecretNotFound,
+		problem.NoRoute, problem.NamespaceNotFound, problem.WorkflowNotFound, problem.RunNotFound, problem.SecretNotFound, problem.ModuleNotFound,
 		problem.UnknownQuery, problem.UnknownUpdate, problem.UnknownSignal, problem.StreamNotFound, problem.WorkerNotFound,
 		problem.WorkerNotRegistered, problem.TaskNotFound, problem.AttemptNotFound, problem.QueryTaskNotFound, problem.ValidationNotFound,
 	},

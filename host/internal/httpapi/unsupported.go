@@ -13,7 +13,6 @@ var unsupportedPaths = map[string][]string{
 	"search attribute definitions":   {"/search-attributes"},
 	"changes to a namespace":         {"/namespaces/{name}"},
 	"build rollouts":                 {"/task-queues/{name}/build-ids", "/deployments"},
-	"history export":                 {"/workflows/{id}/history/export", "/workflows/{id}/runs/{run}/history/export"},
 	"archiving":                      {"/workflows/{id}/archive", "/workflows/{id}/runs/{run}/archive"},
 	"imports of workflows":           {"/workflows/import/waterline-v1", "/workflows/import/embedded-v2"},
 	"diagnostics":                    {"/workflows/{id}/debug", "/workflows/{id}/runs/{run}/debug"},

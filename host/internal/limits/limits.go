@@ -37,6 +37,8 @@ type Limits struct {
 	// of a run that has many open count towards FanOutActivities instead.
 	Activities       int64
 	FanOutActivities int64
+	// SnapshotEvents is about the most events that waking a run replays. A run with much memory gets more.
+	SnapshotEvents int64
 }
 
 const defaultFuelMillis = 5000
@@ -72,6 +74,7 @@ func (l *Limits) Settings() []Setting {
 		{"max-query-history-bytes", "history sent to a worker for a query or a validation", 64 << 20, &l.QueryHistoryBytes},
 		{"max-activities", "attempts that run in the sandbox at once", 256, &l.Activities},
 		{"max-fan-out-activities", "further attempts, for runs that have over 32 activities open", 256, &l.FanOutActivities},
+		{"snapshot-events", "events between the snapshots of a run", 1000, &l.SnapshotEvents},
 	}
 }
 

@@ -45,6 +45,9 @@ func (r *Run) Apply(e *history.Event) {
 		delete(r.Awaited, e.Name)
 	case history.WorkflowBlocked:
 		r.Status, r.Blocked = Blocked, e.Blocked
+	case history.WorkflowUpgraded:
+		r.Module, r.Deployment = e.Upgrade.Module, e.Upgrade.Deployment
+		r.Status, r.Blocked, r.WaitingSignals = Running, nil, 0
 	default:
 		r.applyByRole(e)
 	}

@@ -140,7 +140,7 @@ func (t *Turn) Repair(runID string) (repaired bool, err error) {
 	}
 	switch blocked := t.Run.Status == Blocked; {
 	case blocked && !t.Run.OnWorker():
-		return false, problem.New(problem.RunBlocked, "workflow %q is blocked in the sandbox, where the same module would block it again: %s", t.ID, t.Run.Blocked.Reason)
+		return false, problem.New(problem.RunBlocked, "workflow %q is blocked in the sandbox, so it needs reprise upgrade with a mended module: %s", t.ID, t.Run.Blocked.Reason)
 	case !blocked && t.Decision.Failures == 0:
 		return false, nil
 	}

@@ -40,6 +40,20 @@ type Workflow struct {
 	Pending  int64 `json:"pending,omitempty"`
 	// Decision is set if the current run is on a worker.
 	Decision Decision `json:"decision,omitzero"`
+	// Upgrades counts those of all its runs, so that a host can tell when its copy of the code is out of date.
+	Upgrades int64 `json:"upgrades,omitempty"`
+	// Snapshot is the newest of the current run, or zero.
+	Snapshot SnapshotRef `json:"snapshot,omitzero"`
+}
+
+// SnapshotRef describes a stored snapshot.
+type SnapshotRef struct {
+	Format int `json:"format"`
+	// Seq and HistoryBytes say how much of the history it stands for.
+	Seq          int64  `json:"seq"`
+	HistoryBytes int64  `json:"history_bytes"`
+	Parts        int    `json:"parts"`
+	Checksum     uint32 `json:"checksum"`
 }
 
 // Status is how a run stands.
@@ -83,7 +97,7 @@ type Summary struct {
 	history.Lineage
 }
 
-// Run is what a run's history adds up to.
+// Run is what a run's history adds up to. A snapshot holds it as JSON.
 type Run struct {
 	Summary
 	// Seq is the last event applied, and Clock its time.

@@ -91,7 +91,8 @@ func (t *Turn) record(e history.Event) {
 	t.LastSeq, t.Open = e.Seq, run.Status.Open()
 	t.events = append(t.events, e)
 	t.bytes += e.Size()
-	if (run.Status != statusBefore || e.IsRedrive() || e.Type == history.SearchAttributesUpserted) && !slices.Contains(t.changedRuns, run) {
+	changesRow := run.Status != statusBefore || e.IsRedrive() || e.Type == history.SearchAttributesUpserted || e.Type == history.WorkflowUpgraded
+	if changesRow && !slices.Contains(t.changedRuns, run) {
 		t.changedRuns = append(t.changedRuns, run)
 	}
 	switch {

@@ -101,20 +101,22 @@ func messageOf(row store.Message) (*Message, error) {
 	return m, nil
 }
 
+// AppendForGuest appends the message as a guest is given it.
+func (m *Message) AppendForGuest(out []byte) []byte {
+	fields, _ := json.Marshal(&m.Message) // Its metadata was checked on the way in.
+	// The payload is joined on by hand, since the encoder would rewrite it.
+	out = append(append(out, fields[:len(fields)-1]...), `,"payload":`...)
+	return append(append(out, m.Value()...), '}')
+}
+
 // ForGuest returns the list of messages that a guest is given.
-func ForGuest(messages []*Message) (history.Payload, error) {
+func ForGuest(messages []*Message) history.Payload {
 	list := []byte{'['}
 	for i, m := range messages {
-		fields, err := json.Marshal(&m.Message)
-		if err != nil {
-			return history.Payload{}, err
-		}
 		if i > 0 {
 			list = append(list, ',')
 		}
-		// The payload is joined on by hand, since the encoder would rewrite it.
-		list = append(append(list, fields[:len(fields)-1]...), `,"payload":`...)
-		list = append(append(list, m.Value()...), '}')
+		list = m.AppendForGuest(list)
 	}
-	return history.JSONPayload(append(list, ']')), nil
+	return history.JSONPayload(append(list, ']'))
 }

@@ -21,6 +21,7 @@ const (
 	NamespaceNotFound   Reason = "namespace_not_found"
 	WorkflowNotFound    Reason = "instance_not_found"
 	RunNotFound         Reason = "run_not_found"
+	ModuleNotFound      Reason = "module_not_found"
 	SecretNotFound      Reason = "secret_not_found"
 	UnknownWorkflowType Reason = "unknown_workflow_type"
 	InvalidInput        Reason = "invalid_workflow_arguments"

@@ -37,7 +37,11 @@ func Call(fn abi.Func, head any, body []byte) ([]byte, error) {
 	}
 	n := callHost(fn, encoded, body)
 	if n < 0 {
-		return nil, DecodeError(readHost(int(-n)))
+		err := DecodeError(readHost(int(-n)))
+		if err.Type == abi.ErrorMismatch {
+			Answer(whereAmI(), nil)
+		}
+		return nil, err
 	}
 	return readHost(int(n)), nil
 }

@@ -1,6 +1,8 @@
 package guest
 
 import (
+	"fmt"
+	"reflect"
 	"runtime"
 	"slices"
 	"strings"
@@ -26,6 +28,21 @@ func init() {
 		}
 		Answer(ownStacks(text)+more, nil)
 	})
+}
+
+// Workflow is the function of the run's workflow.
+var Workflow any
+
+// whereAmI is the stack of the calling goroutine, or if the workflow's function has returned, that function.
+func whereAmI() string {
+	dump := make([]byte, dumpBytesPerGoroutine)
+	_, trace, _ := strings.Cut(string(dump[:runtime.Stack(dump, false)]), "\n")
+	if frames := ownFrames(trace); frames != "" || Workflow == nil {
+		return frames
+	}
+	fn := runtime.FuncForPC(reflect.ValueOf(Workflow).Pointer())
+	file, line := fn.FileLine(fn.Entry())
+	return fmt.Sprintf("%s has returned\n\t%s:%d\n", fn.Name(), file, line)
 }
 
 // ownStacks keeps what the workflow's author would recognise of a dump of all

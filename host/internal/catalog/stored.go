@@ -1,0 +1,142 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/plugins/store"
+	"github.com/reprise-engine/reprise/wasm/abi"
+	"github.com/reprise-engine/reprise/wasm/sandbox"
+)
+
+// A module is stored in parts, since databases bound the size of a statement.
+const modulePartBytes = 1 << 20
+
+// StoredModule is the record that is written after a module's parts, and so proves them whole.
+type StoredModule struct {
+	Hash     string `json:"-"`
+	Bytes    int    `json:"bytes"`
+	StoredAt int64  `json:"stored_at,omitempty"`
+	abi.Manifest
+	// DeployedFor is set by Modules, to the workflow types whose new runs use it.
+	DeployedFor []string `json:"-"`
+}
+
+// Store checks and keeps a module, which no run uses until it is deployed or upgraded to.
+func (c *Catalog) Store(ctx context.Context, namespace string, wasm []byte, now int64) (StoredModule, error) {
+	m, err := c.check(ctx, wasm)
+	if err != nil {
+		return m, err
+	}
+	m.StoredAt = now
+	if err := c.write(ctx, namespace, wasm, m); err != nil {
+		return m, fmt.Errorf("store module %s: %w", m.Hash, err)
+	}
+	return m, nil
+}
+
+// check loads the module, so that one which cannot run is never stored.
+func (c *Catalog) check(ctx context.Context, wasm []byte) (StoredModule, error) {
+	module, err := c.runtime.Load(ctx, wasm)
+	if refused, ok := errors.AsType[*sandbox.LoadError](err); ok {
+		return StoredModule{}, problem.New(problem.InvalidModule, "%s", refused.Error())
+	} else if err != nil {
+		return StoredModule{}, err
+	}
+	m := StoredModule{Hash: module.Hash(), Bytes: len(wasm), Manifest: module.Manifest()}
+	c.keep(module)
+	if len(m.Workflows) == 0 {
+		return m, problem.New(problem.InvalidModule, "the module has no workflow: register one while it initialises (in Go, in init and not in main)")
+	}
+	for _, name := range slices.Concat(m.Workflows, m.Activities) {
+		if err := c.limits.CheckName("a name in the module", name); err != nil {
+			return m, err
+		}
+	}
+	return m, nil
+}
+
+func (c *Catalog) write(ctx context.Context, namespace string, wasm []byte, m StoredModule) error {
+	if _, err := c.ModuleBytes(ctx, namespace, m.Hash); err != nil {
+		index := 0
+		for part := range slices.Chunk(wasm, modulePartBytes) {
+			key := store.RecordKey{Kind: kindModulePart, Key: fmt.Sprintf("%s/%06d", m.Hash, index)}
+			if _, err := c.storage.PutRecord(ctx, namespace, key, store.Any, part); err != nil {
+				return err
+			}
+			index++
+		}
+	}
+	data, err := json.Marshal(m)
+	if err == nil {
+		_, err = c.storage.PutRecord(ctx, namespace, store.RecordKey{Kind: kindModule, Key: m.Hash}, store.Absent, data)
+	}
+	return err
+}
+
+// ModuleBytes reads a stored module.
+func (c *Catalog) ModuleBytes(ctx context.Context, namespace, hash string) ([]byte, error) {
+	var wasm []byte
+	query := store.RecordQuery{Namespace: namespace, Kind: kindModulePart, KeyPrefix: hash + "/"}
+	err := c.storage.EachRecord(ctx, query, func(part store.Record) error {
+		wasm = append(wasm, part.Data...)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	if sandbox.Hash(wasm) != hash {
+		return nil, errors.New("the store's copy is missing or damaged: deploy the same module again")
+	}
+	return wasm, nil
+}
+
+func (c *Catalog) stored(ctx context.Context, namespace, hash string) (StoredModule, error) {
+	var record store.Record
+	var err error
+	if len(hash) <= store.MaxShortKeyBytes {
+		record, err = c.storage.Record(ctx, namespace, store.RecordKey{Kind: kindModule, Key: hash})
+	}
+	if err == nil && record.Version == store.Absent {
+		err = problem.New(problem.ModuleNotFound, "the server has no module with the hash %.100q", hash)
+	}
+	if err != nil {
+		return StoredModule{}, err
+	}
+	return storedModuleOf(record)
+}
+
+func storedModuleOf(record store.Record) (StoredModule, error) {
+	m := StoredModule{Hash: record.Key}
+	if err := json.Unmarshal(record.Data, &m); err != nil {
+		return m, fmt.Errorf("read module %s: %w", m.Hash, err)
+	}
+	return m, nil
+}
+
+// Modules lists a namespace's modules, the newest first.
+func (c *Catalog) Modules(ctx context.Context, namespace string) (modules []StoredModule, err error) {
+	routes, err := c.ReadRoutes(ctx, namespace)
+	if err != nil {
+		return nil, err
+	}
+	deployedFor := map[string][]string{}
+	for _, workflowType := range slices.Sorted(maps.Keys(routes.Types)) {
+		hash := routes.Types[workflowType].Module
+		deployedFor[hash] = append(deployedFor[hash], workflowType)
+	}
+	err = c.storage.EachRecord(ctx, store.RecordQuery{Namespace: namespace, Kind: kindModule}, func(record store.Record) error {
+		m, err := storedModuleOf(record)
+		m.DeployedFor = deployedFor[m.Hash]
+		modules = append(modules, m)
+		return err
+	})
+	slices.SortStableFunc(modules, func(a, b StoredModule) int { return cmp.Compare(b.StoredAt, a.StoredAt) })
+	return modules, err
+}

@@ -1,0 +1,117 @@
+package engine
+
+import (
+	"context"
+	"sync"
+
+	"github.com/reprise-engine/reprise/host/internal/machine"
+	"github.com/reprise-engine/reprise/host/internal/snapshot"
+	"github.com/reprise-engine/reprise/plugins/store"
+	"github.com/reprise-engine/reprise/wasm/replay"
+)
+
+// maxSnapshotsAtOnce bounds the copies of guests, and the processors, that snapshots take.
+const maxSnapshotsAtOnce = 2
+
+// snapshotter compresses snapshots beside the turns.
+type snapshotter struct {
+	slots   chan struct{}
+	working sync.WaitGroup
+}
+
+// snapshotNotes are what an actor knows of its run's snapshots beyond the workflow's row.
+type snapshotNotes struct {
+	runID    string
+	upgrades int64
+	// tried is the last that this host began, and useless the last that it could not restore.
+	tried, useless machine.SnapshotRef
+}
+
+func (a *actor) notesOn(w *machine.Workflow) *snapshotNotes {
+	if a.snapshots.runID != w.RunID || a.snapshots.upgrades != w.Upgrades {
+		a.snapshots = snapshotNotes{runID: w.RunID, upgrades: w.Upgrades}
+	}
+	return &a.snapshots
+}
+
+// snapshotIsDue weighs the history since the last one against the cost of another.
+func (a *actor) snapshotIsDue() bool {
+	const usualStateBytes, stateBytesPerStep, usualEventBytes = 16 << 20, 512, 32 << 10
+	run, last := a.state.Run, a.state.Snapshot
+	notes := a.notesOn(&a.state.Workflow)
+	if last == notes.useless {
+		last = machine.SnapshotRef{}
+	}
+	if notes.tried.Seq > last.Seq {
+		last = notes.tried
+	}
+	rounds := max(run.Seq-last.Seq, (run.Bytes-last.HistoryBytes)/usualEventBytes) / a.engine.Limits.SnapshotEvents
+	return rounds > 0 && rounds > (a.guest.MemoryBytes()+run.OpenSteps()*stateBytesPerStep)/usualStateBytes
+}
+
+// beginSnapshot copies the state, which a turn has just committed, if a snapshot is due.
+func (a *actor) beginSnapshot(ctx context.Context) {
+	e := a.engine
+	if a.guest == nil || !a.snapshotIsDue() {
+		return
+	}
+	select {
+	case e.snapshotter.slots <- struct{}{}:
+	default:
+		return
+	}
+	guest, err := a.guest.Clone(ctx)
+	if err != nil {
+		<-e.snapshotter.slots
+		return
+	}
+	at, run, upgrades := a.Address, a.state.Run.Clone(), a.state.Upgrades
+	a.snapshots.tried = machine.SnapshotRef{Seq: run.Seq, HistoryBytes: run.Bytes}
+	e.snapshotter.working.Go(func() {
+		defer func() { <-e.snapshotter.slots }()
+		taken, err := snapshot.Take(run, guest)
+		if guest.Close(); err == nil {
+			err = e.actors.submit(ctx, at, &request{apply: func(t *turn) error {
+				if t.Open && t.RunID == run.RunID && t.Upgrades == upgrades && t.Snapshot.Seq < run.Seq {
+					t.Snapshot, t.snapshot = taken.Ref, taken
+				}
+				return nil
+			}})
+		}
+		e.logFailure(ctx, "save a snapshot", err, "workflow_id", at.WorkflowID)
+	})
+}
+
+// snapshotWrites brings the stored parts in line with the workflow's row.
+func (t *turn) snapshotWrites() []store.RecordWrite {
+	writes := snapshot.Removals(t.actor.topic, t.snapshotBefore, t.Snapshot)
+	if t.snapshot != nil && t.snapshot.Ref == t.Snapshot {
+		writes = append(writes, t.snapshot.Writes(t.actor.topic)...)
+	}
+	return writes
+}
+
+// startFrom returns the run as of its snapshot, or else before its first event. It gives the actor a guest at that point, if asked to.
+func (a *actor) startFrom(ctx context.Context, w machine.Workflow, summary *machine.Summary, withGuest bool) (run *machine.Run, err error) {
+	e := a.engine
+	if withGuest {
+		if a.guest, err = e.newGuest(ctx, a.Namespace, summary.Module, replay.Options{}); err != nil {
+			return nil, err
+		}
+	}
+	if w.Snapshot.Parts == 0 {
+		return &machine.Run{}, nil
+	}
+	saved, err := snapshot.Read(ctx, e.Storage, a.Namespace, a.topic, w.Snapshot)
+	if err == nil {
+		run, err = saved.Restore(ctx, summary, a.guest)
+	}
+	if err == nil {
+		e.counters.restoredSnapshots.Add(1)
+		return run, nil
+	}
+	e.logFailure(ctx, "use a snapshot, so the run is replayed from its start", err, "workflow_id", a.WorkflowID)
+	a.notesOn(&w).useless, w.Snapshot = w.Snapshot, machine.SnapshotRef{}
+	a.dropGuest()
+	return a.startFrom(ctx, w, summary, withGuest)
+}

@@ -1,0 +1,177 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/reprise-engine/reprise/host/internal/catalog"
+	"github.com/reprise-engine/reprise/host/internal/machine"
+	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/wasm/history"
+	"github.com/reprise-engine/reprise/wasm/replay"
+	"github.com/reprise-engine/reprise/wasm/sandbox"
+)
+
+// Upgrade asks to move a run to a stored module.
+type Upgrade struct {
+	Module string
+	// Settings is nil for those that the module is deployed with, or else the run's own.
+	Settings                 *catalog.Settings
+	AllowChangedArgs, DryRun bool
+}
+
+// Upgraded is what came of that. The run has moved, or would, unless Needless or Finding is set.
+type Upgraded struct {
+	// Run is as it was before.
+	Run      machine.Summary
+	Needless bool
+	Finding  *replay.Finding
+}
+
+// upgrade is new code that follows a run's history.
+type upgrade struct {
+	Upgraded
+	engine     *Engine
+	namespace  string
+	deployment *catalog.Deployment
+	guest      *replay.Guest
+	replayed   int64
+}
+
+// Upgrade replays the run on the module while the run goes on. Only the events
+// that came meanwhile are replayed in the turn that moves it, whose guard
+// then proves that the code has seen them all.
+func (e *Engine) Upgrade(ctx context.Context, to Target, asked Upgrade) (Upgraded, error) {
+	run, lastSeq, err := e.readExtent(ctx, to)
+	switch {
+	case err != nil:
+		return Upgraded{}, err
+	case run.OnWorker():
+		return Upgraded{}, errOnWorker
+	case !run.Status.Open():
+		return Upgraded{}, problem.New(problem.RunNotActive, "run %s of workflow %q has ended: it is %s", run.RunID, run.WorkflowID, run.Status)
+	}
+	u := &upgrade{Upgraded: Upgraded{Run: run}, engine: e, namespace: to.Namespace}
+	if u.deployment, err = e.Catalog.Successor(ctx, to.Namespace, run.Type, run.Deployment, asked.Module, asked.Settings); err != nil {
+		return Upgraded{}, err
+	}
+	if u.Needless = u.isReached(&run); u.Needless {
+		return u.Upgraded, nil
+	}
+	if u.guest, err = e.newGuest(ctx, to.Namespace, asked.Module, replay.Options{CompareArguments: !asked.AllowChangedArgs}); err != nil {
+		return Upgraded{}, err
+	}
+	defer u.guest.Close()
+	if err := u.catchUp(ctx, lastSeq); err != nil || u.Finding != nil || (asked.DryRun && run.Status == machine.Running) {
+		return u.Upgraded, err
+	}
+	if !asked.DryRun {
+		if err := e.Catalog.SaveDeployment(ctx, to.Namespace, u.deployment); err != nil {
+			return Upgraded{}, err
+		}
+	}
+	// The guest has one owner at a time, so the caller must not leave while it is in the turn.
+	err = e.actors.submit(context.WithoutCancel(ctx), to.Address, &request{again: true, apply: func(t *turn) error {
+		if err := u.checkIn(t); err != nil || u.Needless || u.Finding != nil || asked.DryRun {
+			return err
+		}
+		return u.move(t)
+	}})
+	return u.Upgraded, err
+}
+
+// isReached is false for a blocked run, which the same code may get through once a limit has been raised.
+func (u *upgrade) isReached(run *machine.Summary) bool {
+	return run.Deployment == u.deployment.ID && run.Status == machine.Running
+}
+
+func (u *upgrade) catchUp(ctx context.Context, lastSeq int64) error {
+	err := u.engine.eachEventPage(ctx, u.namespace, &u.Run, u.replayed, lastSeq, func(events []history.Event) error { return u.guest.Feed(ctx, events) })
+	if u.replayed = lastSeq; err == nil {
+		err = u.guest.Settle(ctx)
+	}
+	return u.explain(ctx, u.guest, err)
+}
+
+// explain keeps an error that is the code's fault as the finding, and returns any other.
+func (u *upgrade) explain(ctx context.Context, guest *replay.Guest, err error) (readErr error) {
+	if over, ok := errors.AsType[overLimit](err); ok {
+		err = &sandbox.Fault{Kind: machine.BlockedByLimit, Reason: string(over)}
+	}
+	u.Finding = guest.Explain(ctx, err, func(after, through int64) (around []history.Event) {
+		readErr = u.engine.eachEventPage(ctx, u.namespace, &u.Run, after, min(through, u.replayed), func(events []history.Event) error {
+			around = append(around, events...)
+			return nil
+		})
+		return around
+	})
+	if u.Finding == nil {
+		return err
+	}
+	return readErr
+}
+
+// checkIn holds the code against the run as the turn has it, and changes nothing.
+func (u *upgrade) checkIn(t *turn) error {
+	if u.Finding != nil {
+		return nil
+	}
+	if t.Bytes() > 0 {
+		// The events that the code has yet to see are read from the store.
+		return errNextTurn
+	}
+	if err := t.RequireOpen(u.Run.RunID); err != nil {
+		return err
+	}
+	if u.Run, u.Needless = t.Run.Summary, u.isReached(&t.Run.Summary); u.Needless {
+		return nil
+	}
+	if err := u.catchUp(t.ctx, t.LastSeq); err != nil || u.Finding != nil || u.Run.Status != machine.Blocked {
+		return err
+	}
+	trial, err := u.guest.Clone(t.ctx)
+	if err != nil {
+		return err
+	}
+	defer trial.Close()
+	return u.explain(t.ctx, trial, t.pretend(func(serve func(*history.Event) error) error { return trial.TryWaiting(t.ctx, serve) }))
+}
+
+// move gives the actor a copy of the code, since a turn that is lost takes its guest with it.
+func (u *upgrade) move(t *turn) (err error) {
+	a := t.actor
+	a.dropGuest()
+	a.dropCheckpoint()
+	if a.guest, err = u.guest.Clone(t.ctx); err != nil {
+		return err
+	}
+	stands, waiting := a.guest.TakeOver()
+	t.Upgrade(u.deployment.Module, u.deployment.ID, machine.Reaction{WakeAt: stands.WakeAt, Backlog: stands.Backlog}, waiting)
+	if err := t.drive(); err != nil {
+		return err
+	}
+	t.WakeIfDue()
+	return t.drive()
+}
+
+// deploymentNow is the one that an attempt which has waited in the store runs in.
+// It is the run's, so that an upgrade takes pending retries along.
+func (e *Engine) deploymentNow(ctx context.Context, t *task) (string, error) {
+	if a := e.actors.find(t.address().topic()); a != nil && t.Attempt.Number == 1 && t.Attempt.Lost == 0 {
+		// A first try may as well have begun just before an upgrade on another host.
+		if latest := a.latest.Load(); latest != nil && latest.Deployment == t.Attempt.Deployment {
+			return latest.Deployment, nil
+		}
+	}
+	run, err := e.readRun(ctx, t.address(), t.RunID)
+	if err != nil || run.Deployment == t.Attempt.Deployment {
+		return t.Attempt.Deployment, err
+	}
+	deployment, err := e.Catalog.Deployment(ctx, t.namespace, run.Deployment)
+	if err != nil || !slices.Contains(deployment.Activities, t.Attempt.Name) {
+		// The new code has moved the activity to a worker.
+		return t.Attempt.Deployment, err
+	}
+	return run.Deployment, nil
+}
