@@ -13,7 +13,7 @@ func deployCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "deploy MODULE",
 		Short: "Make new runs of a module's workflow types use it",
-		Long: "Make new runs of a module's workflow types use it. Open runs stay on the module that they started on.\n\n" +
+		Long: "Make new runs of a module's workflow types use it. Open runs stay on theirs: see `reprise upgrade`.\n\n" +
 			"MODULE is a .wasm file, or a folder that is built first.",
 	}
 	var access deployFlags

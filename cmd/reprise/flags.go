@@ -16,6 +16,9 @@ func argsFromUse(cmd *cobra.Command, args []string) error {
 	use, _, _ := strings.Cut(cmd.Use, " -")
 	names := strings.Fields(use)[1:]
 	switch {
+	case strings.HasSuffix(use, "...") && len(args) > 0:
+	case strings.HasSuffix(use, "..."):
+		return fmt.Errorf("%s is missing; the usage is: %s", strings.TrimSuffix(names[len(names)-1], "..."), cmd.UseLine())
 	case len(args) > len(names):
 		return fmt.Errorf("%q is one argument too many; the usage is: %s", args[len(names)], cmd.UseLine())
 	case len(args) < len(names) && names[len(args)][0] != '[':

@@ -5,6 +5,7 @@ import (
 	"iter"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/reprise-engine/reprise/sdk/client"
 )
@@ -13,13 +14,11 @@ func listCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Short: "List runs, newest first"}
 	var server remote
 	var filter client.Filter
-	cmd.Flags().StringVar(&filter.Status, "status", "", "only runs that are running, blocked, completed, failed, cancelled or terminated")
-	cmd.Flags().StringVar(&filter.Type, "type", "", "only runs of this workflow type")
 	var limit count
-	cmd.Flags().Var(&limit, "limit", "at most `N` runs; all by default")
+	registerFilterFlags(cmd.Flags(), &filter, &limit)
 
 	return server.clientAction(cmd, func(ctx context.Context, c *client.Client, _ []string) error {
-		runs := first(c.List(ctx, filter), limit.value)
+		runs := listRuns(ctx, c, filter, limit.value)
 		if server.json {
 			return printArray(runs)
 		}
@@ -30,11 +29,25 @@ func listCommand() *cobra.Command {
 	})
 }
 
-// first yields the first n runs, or all of them if n is 0.
-func first(runs iter.Seq2[client.Run, error], n int64) iter.Seq2[client.Run, error] {
+func registerFilterFlags(flags *pflag.FlagSet, filter *client.Filter, limit *count) {
+	flags.StringVar(&filter.Status, "status", "", "only runs that are running, blocked, completed, failed, cancelled or terminated")
+	flags.StringVar(&filter.Type, "type", "", "only runs of this workflow type")
+	flags.StringVar(&filter.Module, "module", "", "only runs on the module whose `HASH` begins so")
+	flags.Var(limit, "limit", "at most `N` runs; all by default")
+}
+
+// listRuns yields the newest n runs that match, or all of them if n is 0.
+func listRuns(ctx context.Context, c *client.Client, filter client.Filter, n int64) iter.Seq2[client.Run, error] {
 	return func(yield func(client.Run, error) bool) {
+		if filter.Module != "" {
+			module, err := findModule(ctx, c, filter.Module)
+			if filter.Module = module.Hash; err != nil {
+				yield(client.Run{}, err)
+				return
+			}
+		}
 		var yielded int64
-		for run, err := range runs {
+		for run, err := range c.List(ctx, filter) {
 			if yielded++; !yield(run, err) || yielded == n {
 				return
 			}

@@ -44,7 +44,8 @@ func rootCommand() *cobra.Command {
 		initCommand(), runCommand(), buildCommand(), serveCommand(), deployCommand(), secretCommand(),
 		startCommand(), resultCommand(), describeCommand(), listCommand(), historyCommand(), logsCommand(), stackCommand(),
 		signalCommand(), queryCommand(), updateCommand(), sendCommand(), messagesCommand(), followCommand(),
-		cancelCommand(), terminateCommand(), redriveCommand(), repairCommand(), workersCommand(), storeCommand(), pluginCommand(),
+		cancelCommand(), terminateCommand(), redriveCommand(), repairCommand(),
+		exportCommand(), replayCommand(), upgradeCommand(), modulesCommand(), workersCommand(), storeCommand(), pluginCommand(),
 	)
 	root.SilenceErrors, root.SilenceUsage = true, true
 	return root

@@ -167,7 +167,7 @@ func (r *localRun) explainResuming(d client.Deployment, earlier *client.Descript
 		note("Resuming %s with the ID %s", earlier.Type, r.id.value)
 	}
 	if earlier.Module != d.Module {
-		note("The module has changed, but the run stays on the one that it started on, %s.", shortHash(earlier.Module))
+		note("The module has changed, but the run stays on %s. To move it, use `reprise serve` and `reprise upgrade`.", shortHash(earlier.Module))
 	}
 	given, _ := marshal(r.args) // Both are JSON that has been parsed.
 	if recorded, _ := marshal(earlier.Input); r.args != nil && string(given) != string(recorded) {

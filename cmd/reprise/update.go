@@ -22,6 +22,7 @@ func updateCommand() *cobra.Command {
 	input.register(cmd)
 	request.register(cmd)
 	waitFor := cmd.Flags().String("wait-for", "completed", "the `STAGE` to wait for: completed, or accepted to print the update's ID")
+	dryRun := cmd.Flags().Bool("dry-run", false, "print what the update would return and do, and change nothing")
 
 	return new(remote).workflowAction(cmd, func(ctx context.Context, w *client.Workflow, args []string) error {
 		if *waitFor != "accepted" && *waitFor != "completed" {
@@ -30,6 +31,13 @@ func updateCommand() *cobra.Command {
 		in, err := input.read(ctx)
 		if err != nil {
 			return err
+		}
+		if *dryRun {
+			rehearsal, err := w.DryRunUpdate(ctx, args[0], in)
+			if err != nil {
+				return explainUpdate(err)
+			}
+			return printJSON(rehearsal)
 		}
 		update, err := w.StartUpdate(ctx, args[0], in, request.options()...)
 		if err != nil {

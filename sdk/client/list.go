@@ -43,6 +43,8 @@ type Filter struct {
 	Type string
 	// Status matches a run's Status or its StatusBucket.
 	Status string
+	// Module is the whole hash of the module that a run is on.
+	Module string
 }
 
 // List yields the runs that match, newest first, fetching them a page at a
@@ -51,7 +53,7 @@ func (c *Client) List(ctx context.Context, f Filter) iter.Seq2[Run, error] {
 	return func(yield func(Run, error) bool) {
 		paged(yield, func(token string) ([]Run, string, error) {
 			query := url.Values{"page_size": {"200"}}
-			for name, value := range map[string]string{"workflow_type": f.Type, "status": f.Status, "next_page_token": token} {
+			for name, value := range map[string]string{"workflow_type": f.Type, "status": f.Status, "module": f.Module, "next_page_token": token} {
 				if value != "" {
 					query.Set(name, value)
 				}

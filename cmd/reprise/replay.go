@@ -1,0 +1,122 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reprise-engine/reprise/cmd/reprise/internal/hosting"
+	"github.com/reprise-engine/reprise/cmd/reprise/internal/report"
+	"github.com/reprise-engine/reprise/wasm/replay"
+)
+
+func replayCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "replay [MODULE] FILE...",
+		Short: "Check a module against exported runs, with no server",
+		Long: "Check a module against exported runs, with no server.\n\n" +
+			"MODULE is a .wasm file, or a folder that is built first. Without one, each run is replayed on the module\n" +
+			"in its export. A FILE may be a folder, which stands for the .json files in and below it.",
+	}
+	config := replay.Config{CacheDir: hosting.UserCompileCache()}
+	var question questionFlags
+	parallel := count{least: 1}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.BoolVar(&config.AllowChangedArgs, "allow-changed-args", false, allowChangedArgsUsage)
+	flags.BoolVar(&config.KeepLog, "log", false, "also print what the code logs")
+	asJSON := flags.Bool("json", false, "print nothing but JSON on standard output")
+	junit := flags.String("junit", "", "also write JUnit XML to `FILE`, or with - print only that")
+	flags.Var(&parallel, "parallel", "replay `N` runs at once; by default, one for each processor")
+	question.register(cmd)
+	flags.Int64Var(&config.MemoryBytes, "max-guest-memory-bytes", 0, "as for serve, if the runs needed more than its default")
+	flags.Int64Var(&config.FuelMillis, "max-fuel-ms", 0, "as for serve, if the runs needed more than its default")
+
+	return action(cmd, func(ctx context.Context, args []string) (err error) {
+		if *asJSON && *junit == "-" {
+			return usagef("only one of --json and --junit - can have standard output")
+		}
+		if err := question.check(config.KeepLog || *junit != ""); err != nil {
+			return err
+		}
+		module, paths := splitModule(args)
+		if len(paths) == 0 {
+			return usagef("FILE is missing: after the module, name a file from `reprise export`, or a folder of them")
+		}
+		files, err := replay.Files(paths...)
+		if err == nil && module != "" {
+			config.Module, err = loadModule(ctx, module)
+		}
+		if err != nil {
+			return err
+		}
+		config.Parallel = int(min(parallel.value, 1024))
+		note("Replaying %s (a module is first compiled, unless it was before)", plural(len(files), "file"))
+		checker, err := replay.NewChecker(ctx, config)
+		if err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, checker.Close()) }()
+		if question.given() {
+			return question.ask(ctx, checker, files)
+		}
+		return checkFiles(ctx, checker, files, *asJSON, *junit)
+	})
+}
+
+const allowChangedArgsUsage = "pass a step that differs from history only in its arguments or result"
+
+// splitModule takes the first argument for a module, unless it looks like exports.
+func splitModule(args []string) (module string, paths []string) {
+	switch first := strings.ToLower(filepath.Ext(args[0])); {
+	case first == ".json":
+		return "", args
+	case first == ".wasm" || len(args) > 1 || isProject(args[0]):
+		return args[0], args[1:]
+	}
+	return "", args
+}
+
+func isProject(dir string) bool {
+	entries, _ := os.ReadDir(dir) // What is no folder is no project.
+	for _, entry := range entries {
+		if filepath.Ext(entry.Name()) == ".go" {
+			return true
+		}
+	}
+	return false
+}
+
+func checkFiles(ctx context.Context, checker *replay.Checker, files []string, asJSON bool, junit string) error {
+	var summary report.Replay
+	var replayed progress
+	for r := range checker.CheckFiles(ctx, files...) {
+		if summary.Add(r); !asJSON && junit != "-" {
+			fmt.Print(report.Run(&r))
+		}
+		replayed.step("Replayed")
+	}
+	err := ctx.Err()
+	if err == nil && junit != "" {
+		err = replaceFile(junit, func(out io.Writer) error { return summary.WriteJUnit(out) })
+	}
+	if err == nil && asJSON {
+		err = printJSON(summary)
+	}
+	switch {
+	case err != nil:
+		return err
+	case summary.Failed+summary.Errors > 0:
+		return errors.New(summary.String())
+	case summary.Passed == 0:
+		return fmt.Errorf("no run was replayed: %s", &summary)
+	}
+	note("%s", &summary)
+	return nil
+}
