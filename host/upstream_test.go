@@ -148,6 +148,7 @@ func TestUpstreamFixturesOfTheControlPlane(t *testing.T) {
 		f.try(name)
 	}
 
+	f.try("workflow-history-export")
 	request, check := f.prepare("workflow-query")
 	answer := inBackground(request)
 	asked := f.leased(w.poll(queryTasks))

@@ -62,6 +62,7 @@ func printDescription(d *client.Description) error {
 	}
 	if d.Blocked != nil {
 		t.row("Blocked", d.Blocked.Reason)
+		t.row("To resume", resumeHint(d))
 	}
 	unlisted := d.OpenSteps
 	var warnings []string
@@ -86,6 +87,13 @@ func printDescription(d *client.Description) error {
 		_, err = fmt.Printf("\n%s\n", terminal.Lines(stack))
 	}
 	return err
+}
+
+func resumeHint(d *client.Description) string {
+	if d.Module == "" {
+		return "deploy mended workers, and then: reprise repair " + shellWord(d.WorkflowID)
+	}
+	return "mend the code, and then: reprise upgrade MODULE --id " + shellWord(d.WorkflowID)
 }
 
 func waitText(w client.Wait) string {

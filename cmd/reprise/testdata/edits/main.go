@@ -24,7 +24,7 @@ var reserve, charge, ship, audit, bill = activity("reserve"), activity("charge")
 
 func init() {
 	for name, edited := range edits {
-		workflow.Register(name, func(ctx context.Context, _ none) (string, error) {
+		workflow.Register(name, func(ctx context.Context, _ none) (string, error) { // early
 			workflow.OnQuery("steps", func(none) (int, error) { return steps, nil })
 			workflow.OnUpdate("audit", func(ctx context.Context, n int) (int, error) { return audit.Run(ctx, n) }, nil)
 			if strings.HasSuffix(edition, "1") {
@@ -64,7 +64,7 @@ func afterSleep(ctx context.Context) string {
 	return finish()
 }
 
-// A comment marks the line that a mismatch is to name.
+// A comment marks the line that a mismatch is to name. For code that has returned, that is its function's.
 var edits = map[string]func(context.Context) string{
 	"added": func(ctx context.Context) string {
 		must(reserve.Run(ctx, 1))
@@ -109,7 +109,7 @@ var edits = map[string]func(context.Context) string{
 		return ""
 	},
 	"early": func(ctx context.Context) string {
-		must(reserve.Run(ctx, 1)) // early
+		must(reserve.Run(ctx, 1))
 		return "enough"
 	},
 	"waiting": func(ctx context.Context) string {

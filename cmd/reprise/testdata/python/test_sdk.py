@@ -7,7 +7,7 @@ import sys
 import unittest
 from datetime import datetime, timedelta
 
-from durable_workflow import Client, errors, serializer
+from durable_workflow import Client, errors, history_bundle_verify, serializer
 
 # It only turns a hang into a failure. No test depends on its value.
 PATIENCE = 120
@@ -129,6 +129,18 @@ class SDKTest(unittest.IsolatedAsyncioTestCase):
             run, *STARTED, "ActivityScheduled", *RETRY, *RETRY, *ACTIVITY[1:], "WorkflowCompleted"
         )
         self.assertEqual(history.values("ActivityCompleted", "result"), [3])
+
+    async def test_export_passes_the_sdks_own_verifier(self):
+        memo = {TEXT: [0.1, 1e-7, 2.5e-10, 1.0, 2**63 - 1, "\x7f/"], "none": {}}
+        run = await self.client.start_workflow(
+            workflow_type="call", workflow_id=self.name, task_queue="python", input=["attempt", 1], memo=memo
+        )
+        await result(run)
+        bundle = await self.client.export_history(run.workflow_id, run.run_id)
+        self.assertEqual(history_bundle_verify.verify_bundle(bundle)["findings"], [])
+        self.assertEqual([event["type"] for event in bundle["history_events"]], History(await run.get_history()).types)
+        bundle["workflow"]["memo"]["none"] = 1
+        self.assertEqual(history_bundle_verify.verify_bundle(bundle)["status"], "failed")
 
     async def test_last_failure_of_an_activity_reaches_the_workflow(self):
         run = await self.start("call", "attempt", 4)
