@@ -11,7 +11,7 @@ GUEST_PACKAGES := ./sdk/workflow/... ./sdk/activity/... ./sdk/internal/... ./exa
 TEST_PLUGINS := ./cmd/reprise/testdata/plugin/
 TEST_GUESTS := $(filter-out $(TEST_PLUGINS),$(sort $(dir $(shell find . -path '*/testdata/*' -name '*.go'))))
 
-.PHONY: build test test-all test-full lint bench generate
+.PHONY: build test test-all test-full lint bench corpus generate
 
 build:
 	$(GO) build -trimpath -o bin/reprise ./cmd/reprise
@@ -52,6 +52,10 @@ lint:
 
 bench: build
 	cd cmd/bench && $(GO) run . -reprise ../../bin/reprise $(if $(CHECK),-check) $(BENCHFLAGS)
+
+# Records the entries that the replay corpus lacks. Needs wat2wasm.
+corpus: build
+	$(GO) run ./wasm/replay/internal/recordcorpus
 
 # Needs protoc.
 generate:

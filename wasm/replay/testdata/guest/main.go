@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/reprise-engine/reprise/sdk/workflow"
+	// The corpus shares this module, to save a compilation.
+	_ "github.com/reprise-engine/reprise/wasm/replay/testdata/corpus/go"
 )
 
 // hoard makes the memory grow, and keeps what is in it alive.

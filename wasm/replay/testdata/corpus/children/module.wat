@@ -1,0 +1,20 @@
+;; Children that complete, fail, are cancelled, are terminated, and cannot start.
+(data (i32.const 1024)
+  "describe|complete||{'workflows':['children','succeed','fail','wait'],'activities':[]}\n"
+  "\n"
+  "start children|child|{'workflow_type':'succeed','workflow_id':'child-completed'}|[$]\n"
+  "done 1|child|{'workflow_type':'fail','workflow_id':'child-failed'}|[$]\n"
+  "failed 2|child|{'workflow_type':'wait','workflow_id':'child-cancelled'}|[$]\n"
+  "started 3|cancel_step|{'step':3}\n"
+  "failed 3|child|{'workflow_type':'wait','workflow_id':'child-terminated','parent_close_policy':'abandon'}|[$]\n"
+  "failed 4|child|{'workflow_type':'wait','workflow_id':'children'}|[$]\n"
+  "failed 5|complete||$\n"
+  "\n"
+  "start succeed|complete||$\n"
+  "\n"
+  "start fail|publish|{'stream':'seen'}|$\n"
+  "start fail|fail|{'type':'declined','message':'the child gave up','details':[1]}\n"
+  "\n"
+  "start wait|publish|{'stream':'seen'}|$\n"
+  "cancel|publish|{'stream':'seen'}|$\n"
+  "cancel|fail|{'type':'cancelled','message':'the child stopped'}\n")
