@@ -18,6 +18,7 @@ import (
 	"github.com/reprise-engine/reprise/host/internal/httpapi"
 	"github.com/reprise-engine/reprise/host/internal/limits"
 	"github.com/reprise-engine/reprise/host/internal/storage"
+	"github.com/reprise-engine/reprise/host/internal/testbed"
 	"github.com/reprise-engine/reprise/plugins/broker"
 	"github.com/reprise-engine/reprise/plugins/store"
 	"github.com/reprise-engine/reprise/wasm/sandbox"
@@ -60,6 +61,10 @@ type Config struct {
 	// Logger gets the host's log and the guests'. The default is slog's.
 	Logger *slog.Logger
 
+	// TestBed makes the host one that package workflowtest drives, as `reprise serve --test`
+	// does: it has the routes under /api/test, and runs no task by itself. Give it a store of its own.
+	TestBed bool
+
 	// Tests set these. A runtime that is given stays open.
 	clock   engine.Clock
 	runtime *sandbox.Runtime
@@ -68,8 +73,14 @@ type Config struct {
 // Host serves the HTTP API and runs workflows.
 type Host struct {
 	runtime *sandbox.Runtime
-	engine  *engine.Engine
+	engine  runner
 	api     http.Handler
+}
+
+// runner is an engine, or a test bed of them.
+type runner interface {
+	Run(context.Context)
+	Close()
 }
 
 // New returns a host that serves requests at once. Timers and activities wait for Run.
@@ -85,11 +96,20 @@ func New(ctx context.Context, c Config) (*Host, error) {
 		}
 	}
 	rows := storage.Storage{Store: c.Store}
-	h.engine = engine.New(engine.Config{
+	if c.TestBed {
+		rows.Store = catalog.ShareModules(c.Store)
+	}
+	config := engine.Config{
 		Storage: rows, Broker: c.Broker, Catalog: catalog.New(rows, cmp.Or(c.runtime, h.runtime), &c.Limits, c.SecretKey),
 		Limits: &c.Limits, Logger: c.Logger, Clock: c.clock, Lease: c.Lease, Grace: c.Grace,
-	})
-	h.api = httpapi.New(h.engine, c.Token)
+	}
+	if c.TestBed {
+		bed := testbed.New(config, c.Token)
+		h.engine, h.api = bed, bed
+	} else {
+		e := engine.New(config)
+		h.engine, h.api = e, httpapi.New(e, c.Token)
+	}
 	return h, nil
 }
 

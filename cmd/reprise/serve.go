@@ -3,9 +3,12 @@ package main
 import (
 	"context"
 	"errors"
+	"io"
 	"log/slog"
 	"os"
+	"os/signal"
 	"sync"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -30,7 +33,8 @@ func serveCommand() *cobra.Command {
 	flags.DurationVar(&s.Grace, "grace", host.DefaultGrace, "how long running activities get to finish at shutdown")
 	level := flags.String("log-level", "info", "debug, info, warn or error")
 	format := flags.String("log-format", "text", "text or json")
-	fromEnvironment(flags, "listen", "token", "broker", "grace", "log-level", "log-format")
+	test := flags.Bool("test", false, "serve sdk/workflowtest on a temporary store, until standard input closes")
+	fromEnvironment(flags, "listen", "token", "broker", "grace", "log-level", "log-format", "test")
 	registerHostFlags(flags, &s)
 
 	return action(cmd, func(ctx context.Context, _ []string) error {
@@ -43,12 +47,35 @@ func serveCommand() *cobra.Command {
 			return usagef("--log-format is %q: it must be text or json", *format)
 		}
 		s.Logger = slog.New(newHandler(&slog.HandlerOptions{Level: least}))
+		if *test {
+			for _, name := range []string{"data", "store", "broker", "secret-key-file"} {
+				if flags.Changed(name) {
+					return usagef("--test has a temporary store of its own, and takes no --%s", name)
+				}
+			}
+			return serve(untilParentEnds(ctx), *listen, hosting.OpenTestBed, s, slog.New(newHandler(nil)))
+		}
 		if err := resolveURLs(s.Logger, &s.Store, &s.Broker); err != nil {
 			return err
 		}
-		return serve(ctx, *listen, s, slog.New(newHandler(nil)))
+		return serve(ctx, *listen, hosting.Open, s, slog.New(newHandler(nil)))
 	})
 }
+
+// untilParentEnds returns a context that ends when standard input closes, as a
+// pipe does however the process at its other end dies.
+func untilParentEnds(ctx context.Context) context.Context {
+	// The log's pipe closes too, and a line for it must not end the clean-up.
+	signal.Ignore(syscall.SIGPIPE)
+	ctx, cancel := context.WithCancel(ctx)
+	go func() {
+		_, _ = io.Copy(io.Discard, os.Stdin)
+		cancel()
+	}()
+	return ctx
+}
+
+type opener func(context.Context, hosting.Settings) (*hosting.Host, error)
 
 var logFormats = map[string]func(*slog.HandlerOptions) slog.Handler{
 	"text": func(o *slog.HandlerOptions) slog.Handler { return slog.NewTextHandler(os.Stderr, o) },
@@ -56,13 +83,13 @@ var logFormats = map[string]func(*slog.HandlerOptions) slog.Handler{
 }
 
 // serve tells its address to always, since with port 0 the log is the only way to learn it.
-func serve(ctx context.Context, address string, s hosting.Settings, always *slog.Logger) error {
+func serve(ctx context.Context, address string, open opener, s hosting.Settings, always *slog.Logger) error {
 	// A port that is taken is found before anything is made on disk.
 	listener, err := hosting.Listen(address, s.Token)
 	if err != nil {
 		return err
 	}
-	h, err := hosting.Open(ctx, s)
+	h, err := open(ctx, s)
 	if err != nil {
 		return errors.Join(err, listener.Close())
 	}

@@ -5,7 +5,6 @@ import (
 
 	"github.com/reprise-engine/reprise/host/internal/mail"
 	"github.com/reprise-engine/reprise/host/internal/problem"
-	"github.com/reprise-engine/reprise/host/internal/storage"
 	"github.com/reprise-engine/reprise/wasm/abi"
 	"github.com/reprise-engine/reprise/wasm/history"
 )
@@ -49,7 +48,7 @@ func (t *turn) serve(command *history.Event) error {
 	case command.Message != nil:
 		return t.send(command)
 	case command.Type == history.WorkflowContinuedAsNew:
-		command.TargetRun = storage.NewID().String()
+		command.TargetRun = t.actor.engine.Chance.NewID()
 		return t.countContinuation()
 	default:
 		return nil

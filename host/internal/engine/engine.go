@@ -21,7 +21,7 @@ import (
 	"github.com/reprise-engine/reprise/plugins/broker"
 )
 
-// Config is what an engine works with. Every field is required.
+// Config is what an engine works with. Every field but Chance is required.
 type Config struct {
 	Storage storage.Storage
 	Broker  broker.Broker
@@ -29,6 +29,7 @@ type Config struct {
 	Limits  *limits.Limits
 	Logger  *slog.Logger
 	Clock   Clock
+	Chance  Chance
 	// Lease is how long a task stays with a host that has gone silent.
 	Lease time.Duration
 	// Grace is how long running activities get to finish at shutdown.
@@ -61,6 +62,9 @@ type Engine struct {
 
 // New returns an engine that serves requests. Tasks wait until Run is called.
 func New(c Config) *Engine {
+	if c.Chance == nil {
+		c.Chance = systemChance{}
+	}
 	e := &Engine{Config: c, stopping: make(chan struct{})}
 	e.ctx, e.cancel = context.WithCancel(context.Background())
 	e.actors = newActors(e)

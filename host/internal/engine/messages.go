@@ -10,7 +10,6 @@ import (
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/mail"
 	"github.com/reprise-engine/reprise/host/internal/problem"
-	"github.com/reprise-engine/reprise/host/internal/storage"
 	"github.com/reprise-engine/reprise/wasm/abi"
 	"github.com/reprise-engine/reprise/wasm/history"
 )
@@ -24,7 +23,7 @@ func (e *Engine) Mail(at Address) mail.Reader {
 // open, one is started with the message waiting. The CommandID is the message's ID.
 func (e *Engine) Send(ctx context.Context, to Target, envelope abi.Envelope, arguments history.Payload, orStart *machine.Start) (Accepted, error) {
 	envelope.Target = to.WorkflowID
-	message := mail.Message{Message: abi.Message{ID: cmp.Or(envelope.Key, storage.NewID().String()), Envelope: envelope}, Arguments: arguments}
+	message := mail.Message{Message: abi.Message{ID: cmp.Or(envelope.Key, e.Chance.NewID()), Envelope: envelope}, Arguments: arguments}
 	o := newOnce(to, "send", envelope.Stream, envelope.Key, envelope.Reference, envelope.CorrelationID, envelope.Channel,
 		string(envelope.Metadata), string(arguments.Data), startContent(orStart))
 	return e.command(ctx, to.Address, o, &request{needsGuest: true}, func(t *turn) (Accepted, error) {

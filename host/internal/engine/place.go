@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"crypto/rand"
 	"maps"
 	"slices"
 
@@ -9,8 +8,6 @@ import (
 	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/wasm/history"
 )
-
-const seedBytes = 16
 
 // identity decides where a new run's code is: in the current deployment of its
 // type, or else on workers. The turn's change then depends on the deployments
@@ -31,7 +28,7 @@ func (t *turn) identity(s *machine.Start, runID string) (machine.Identity, error
 		return t.placeOnWorkers(s, runID)
 	}
 	seed := make([]byte, seedBytes)
-	_, _ = rand.Read(seed) // It never fails.
+	t.actor.engine.Chance.Fill(seed)
 	return machine.Identity{RunID: runID, Seed: seed, Module: route.Module, Deployment: route.Deployment}, nil
 }
 
