@@ -1,4 +1,4 @@
-// Package sdk carries the source of the Go guest SDK, which `reprise init`
+// Package sdk carries the source of the Go SDK, which `reprise init`
 // writes into a new project. The SDK itself is in the folders below.
 package sdk
 
@@ -22,3 +22,18 @@ import "embed"
 //go:embed internal/guest/runtime_overlay.go internal/guest/runtime_stock.go internal/guest/stack.go
 //go:embed internal/guest/step.go
 var GuestSource embed.FS
+
+// TestSource holds package workflowtest, and what it imports besides those.
+//
+//go:embed workflowtest/env.go workflowtest/explain.go workflowtest/explore.go workflowtest/module.go
+//go:embed workflowtest/option.go workflowtest/program.go workflowtest/replay.go workflowtest/run.go
+//go:embed workflowtest/schedule.go workflowtest/server.go workflowtest/standin.go workflowtest/watch.go
+//go:embed workflowtest/world.go
+//go:embed client/body.go client/client.go client/deploy.go client/describe.go client/error.go
+//go:embed client/eventstream.go client/export.go client/follow.go client/history.go client/inspect.go
+//go:embed client/list.go client/messages.go client/option.go client/paged.go client/query.go client/redrive.go
+//go:embed client/rehearse.go client/repair.go client/request.go client/result.go client/retry.go
+//go:embed client/secret.go client/send.go client/signal.go client/start.go client/startoption.go client/stop.go
+//go:embed client/update.go client/upgrade.go client/workers.go client/workflow.go
+//go:embed internal/endpoint/endpoint.go
+var TestSource embed.FS

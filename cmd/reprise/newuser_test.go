@@ -11,7 +11,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
+	"time"
 )
 
 func TestOrderExampleRunsFromTheCheckout(t *testing.T) {
@@ -55,6 +57,30 @@ func TestInstalledBinaryMakesAndRunsAProject(t *testing.T) {
 	for _, name := range []string{"reprise.db", "cache", "secret.key"} {
 		_, err := os.Stat(filepath.Join(sh.dir, ".reprise", name))
 		must(t, err)
+	}
+}
+
+func TestNewProjectPassesItsTestUntilItsSourceBreaks(t *testing.T) {
+	t.Parallel()
+	temporary := t.TempDir()
+	sh := newShell(t).with("GOPROXY=off", "GOFLAGS=", "TMPDIR="+temporary, "PATH="+scratch+":"+os.Getenv("PATH"))
+	sh.run("init", "demo").exits(0)
+	sh.program, sh.dir = "go", filepath.Join(sh.dir, "demo")
+	// Go reuses no result that rests on a new file.
+	old := time.Now().Add(-time.Minute)
+	must(t, filepath.WalkDir(sh.dir, func(path string, _ fs.DirEntry, _ error) error { return os.Chtimes(path, old, old) }))
+
+	sh.run("test", "-vet=off", ".").shows("ok")
+	eventually(t, "the test server to remove its store", func() bool {
+		left, err := os.ReadDir(temporary)
+		return err == nil && len(left) == 0
+	})
+	sh.run("test", "-vet=off", ".").shows("(cached)")
+
+	// This file is no part of the test's own binary.
+	must(t, os.WriteFile(filepath.Join(sh.dir, "more_wasip1.go"), []byte("package main\n\nvar _ = missing\n"), 0o600))
+	if out := sh.run("test", "-vet=off", "."); out.status != 1 || !strings.Contains(out.stdout, "undefined: missing") {
+		out.fatalf("want the compiler's error")
 	}
 }
 

@@ -23,6 +23,7 @@ var goFiles = map[string]string{
 	"README.md":         "go/README.md.tmpl",
 	"go.mod":            "go/go.mod.tmpl",
 	"main.go":           "go/main.go.tmpl",
+	"main_test.go":      "go/main_test.go.tmpl",
 	sdkDir + "/go.mod":  "go/sdk.go.mod.tmpl",
 	sdkDir + "/LICENSE": "LICENSE.tmpl",
 }
@@ -35,7 +36,7 @@ func goProject() (project, error) {
 			return nil, err
 		}
 	}
-	return p, errors.Join(p.add(sdkDir+"/sdk", sdk.GuestSource), p.add(sdkDir+"/wasm", wasm.ABISource))
+	return p, errors.Join(p.add(sdkDir+"/sdk", sdk.GuestSource), p.add(sdkDir+"/sdk", sdk.TestSource), p.add(sdkDir+"/wasm", wasm.ABISource))
 }
 
 func (p project) add(dir string, files fs.FS) error {

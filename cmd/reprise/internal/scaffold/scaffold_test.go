@@ -29,12 +29,12 @@ func TestProjectBuildsOfflineInAnyFolder(t *testing.T) {
 	}
 }
 
-func TestProjectHasEveryFileOfTheGuestSDK(t *testing.T) {
+func TestProjectHasEveryFileOfTheSDK(t *testing.T) {
 	p, err := goProject()
 	if err != nil {
 		t.Fatal(err)
 	}
-	list := exec.Command("go", "list", "-deps", "-f", "{{if not .Standard}}{{.ImportPath}}{{end}}", "./sdk/workflow/...", "./sdk/activity/...")
+	list := exec.Command("go", "list", "-deps", "-f", "{{if not .Standard}}{{.ImportPath}}{{end}}", "./sdk/workflow/...", "./sdk/activity/...", "./sdk/workflowtest")
 	list.Dir = checkout
 	out, err := list.Output()
 	if err != nil {
@@ -44,7 +44,7 @@ func TestProjectHasEveryFileOfTheGuestSDK(t *testing.T) {
 	for pkg := range strings.FieldsSeq(string(out)) {
 		dir, ours := strings.CutPrefix(pkg, "github.com/reprise-engine/reprise/")
 		if !ours {
-			t.Fatalf("the guest SDK imports %s, which a project could not get offline", pkg)
+			t.Fatalf("the SDK imports %s, which a project could not get offline", pkg)
 		}
 		entries, err := os.ReadDir(filepath.Join(checkout, dir))
 		if err != nil {
