@@ -66,6 +66,9 @@ func TestNewProjectPassesItsTestUntilItsSourceBreaks(t *testing.T) {
 	sh := newShell(t).with("GOPROXY=off", "GOFLAGS=", "TMPDIR="+temporary, "PATH="+scratch+":"+os.Getenv("PATH"))
 	sh.run("init", "demo").exits(0)
 	sh.program, sh.dir = "go", filepath.Join(sh.dir, "demo")
+	// This file is part of the module, and not of the test's own binary.
+	guestOnly := filepath.Join(sh.dir, "more_wasip1.go")
+	must(t, os.WriteFile(guestOnly, []byte("package main\n"), 0o600))
 	// Go reuses no result that rests on a new file.
 	old := time.Now().Add(-time.Minute)
 	must(t, filepath.WalkDir(sh.dir, func(path string, _ fs.DirEntry, _ error) error { return os.Chtimes(path, old, old) }))
@@ -77,8 +80,7 @@ func TestNewProjectPassesItsTestUntilItsSourceBreaks(t *testing.T) {
 	})
 	sh.run("test", "-vet=off", ".").shows("(cached)")
 
-	// This file is no part of the test's own binary.
-	must(t, os.WriteFile(filepath.Join(sh.dir, "more_wasip1.go"), []byte("package main\n\nvar _ = missing\n"), 0o600))
+	must(t, os.WriteFile(guestOnly, []byte("package main\n\nvar _ = missing\n"), 0o600))
 	if out := sh.run("test", "-vet=off", "."); out.status != 1 || !strings.Contains(out.stdout, "undefined: missing") {
 		out.fatalf("want the compiler's error")
 	}
