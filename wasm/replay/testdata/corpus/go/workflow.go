@@ -22,7 +22,7 @@ func init() { workflow.Register("corpus", race) }
 // trace holds what the runtime has decided since the last activity, which takes it as its arguments.
 type trace []string
 
-func (t *trace) note(values ...any) { *t = append(*t, fmt.Sprint(values)) }
+func (t *trace) note(values ...any) { *t = append(*t, fmt.Sprint(any(values))) }
 
 func (t *trace) flush(ctx context.Context) error {
 	notes := *t
