@@ -24,12 +24,12 @@ func buildReprise(t *testing.T) string {
 func TestEveryEngineRunsEveryWorkload(t *testing.T) {
 	var out strings.Builder
 	// A round of no length is one operation for each client.
-	o := options{reprise: buildReprise(t), dir: t.TempDir(), rounds: 1, dbosConnections: 2, longRunEvents: 50, sendsPerTurn: 2, store: "sqlite", signals: 100}
+	o := options{reprise: buildReprise(t), dir: t.TempDir(), rounds: 1, dbosConnections: 2, longRunEvents: 50, sendsPerTurn: 2, store: "sqlite", signals: 100, snapshotEvents: 5, activities: 20}
 	results, err := bench(t.Context(), o, &out)
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, want := range []string{"W1, clients: 64", "W1, clients: 1", "\nreprise ", "\nDBOS ", "with 50 events", "last 10 of 100 turns", "in a run of 200", "100 signals to one run on sqlite", "activity task, poll on the same host"} {
+	for _, want := range []string{"W1, clients: 64", "W1, clients: 1", "\nreprise ", "\nDBOS ", "with 50 events", "last 10 of 100 turns", "in a run of 200", "100 signals to one run on sqlite", "activity task, poll on the same host", "504 events", "replay of 20 activities"} {
 		if !strings.Contains(out.String(), want) {
 			t.Errorf("the report lacks %q:\n%s", want, out.String())
 		}
@@ -106,6 +106,43 @@ func TestCheckBoundsDelivery(t *testing.T) {
 	for each, misses := range map[delay]int{{median: 3000}: 0, {median: 3001}: 1, {median: 9000, elsewhere: true}: 0} {
 		if got := (delivery{plain: 1000, delays: []delay{each}}).misses(); len(got) != misses {
 			t.Errorf("%+v against 1000: got %v", each, got)
+		}
+	}
+}
+
+func TestCheckBoundsWakesFromSnapshots(t *testing.T) {
+	for _, tc := range []struct {
+		distance, misses int
+		long             time.Duration
+	}{{0, 0, 3000}, {0, 1, 3001}, {999, 1, 3001}, {noSnapshot, 0, 100_000}} {
+		if got := (wakes{{distance: tc.distance, each: [2]time.Duration{1000, tc.long}}}).misses(); len(got) != tc.misses {
+			t.Errorf("%+v against 1000: got %v", tc, got)
+		}
+	}
+}
+
+func TestCheckHoldsReplayToTemporal(t *testing.T) {
+	for took, misses := range map[time.Duration]int{1000: 0, 1001: 1} {
+		if got := (replayTimes{reprise: took, temporal: 1000}).misses(); len(got) != misses {
+			t.Errorf("%d against 1000: got %v", took, got)
+		}
+	}
+}
+
+func TestTemporalChecksTheHistoryToItsEnd(t *testing.T) {
+	const activities = 1000
+	for last, passes := range map[string]bool{"step": true, "renamed": false} {
+		replay, err := temporalReplay(activities, func(i int) string {
+			if i == activities-1 {
+				return last
+			}
+			return "step"
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := replay(); passes != (err == nil) || (!passes && !strings.Contains(err.Error(), "nondeterministic")) {
+			t.Errorf("with a last activity named %s: got %v", last, err)
 		}
 	}
 }

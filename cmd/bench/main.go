@@ -35,7 +35,9 @@ type options struct {
 	// store is a key of stores, or empty for each workload's default.
 	store string
 	// These size the store workloads.
-	signals, runs int
+	signals, runs, snapshotEvents, activities int
+	// compiled is a folder that spares the hosts in this process from each compiling the guest.
+	compiled string
 }
 
 func (o options) wants(workload string) bool { return o.only == "" || o.only == workload }
@@ -60,14 +62,14 @@ type result interface {
 }
 
 func main() {
-	o := options{longRunEvents: 10_000, sendsPerTurn: 1000}
+	o := options{longRunEvents: 10_000, sendsPerTurn: 1000, snapshotEvents: 1000, activities: 1000}
 	flag.StringVar(&o.reprise, "reprise", "", "the reprise `binary`")
 	flag.StringVar(&o.dir, "dir", os.TempDir(), "a `folder` for the databases, on a real disk")
 	flag.IntVar(&o.rounds, "rounds", 5, "rounds for each engine, after one to warm up")
 	flag.DurationVar(&o.length, "length", 3*time.Second, "the length of a round")
 	flag.IntVar(&o.dbosConnections, "dbos-connections", 8, "the size of DBOS's pool; the default is its own")
 	flag.StringVar(&o.only, "only", "", "run one `workload` alone: "+strings.Join(workloadNames(), ", "))
-	flag.StringVar(&o.store, "store", "", "the `store` for hosts (default postgres), delivery and full-store (default sqlite): sqlite, postgres, mysql or mariadb.\nA server is started for the purpose, with its data in the system's temporary folder")
+	flag.StringVar(&o.store, "store", "", "the `store` for hosts (default postgres), and for delivery, wake, replay and full-store (default sqlite): sqlite, postgres, mysql or mariadb.\nA server is started for the purpose, with its data in the system's temporary folder")
 	flag.IntVar(&o.signals, "signals", 5000, "signals in a round of hosts")
 	flag.IntVar(&o.runs, "runs", 1_000_000, "closed runs for full-store, which runs only if -only names it")
 	check := flag.Bool("check", false, "fail if reprise misses a target")
@@ -99,6 +101,7 @@ func bench(ctx context.Context, o options, out io.Writer) (results []result, err
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(root)) }()
+	o.compiled = filepath.Join(root, "compiled")
 	if results, err = benchEngines(ctx, root, o, out); err != nil {
 		return nil, err
 	}

@@ -45,18 +45,7 @@ func runWithEvents(ctx context.Context, c *client.Client, events int) (*client.W
 	if err != nil {
 		return nil, err
 	}
-	// Signals that arrive together share a commit.
-	var errs [32]error
-	var senders sync.WaitGroup
-	for i := range errs {
-		senders.Go(func() {
-			for n := startEvents + i; n < events && errs[i] == nil; n += len(errs) {
-				errs[i] = w.Signal(ctx, "tick", nil)
-			}
-		})
-	}
-	senders.Wait()
-	if err := errors.Join(errs[:]...); err != nil {
+	if err := tick(ctx, w, events-startEvents); err != nil {
 		return nil, err
 	}
 	recorded := 0
@@ -69,4 +58,19 @@ func runWithEvents(ctx context.Context, c *client.Client, events int) (*client.W
 		return nil, fmt.Errorf("the run has %d events, and not %d", recorded, events)
 	}
 	return w, nil
+}
+
+// tick signals from several senders, since signals that arrive together share a commit.
+func tick(ctx context.Context, w *client.Workflow, signals int) error {
+	var errs [32]error
+	var senders sync.WaitGroup
+	for i := range errs {
+		senders.Go(func() {
+			for n := i; n < signals && errs[i] == nil; n += len(errs) {
+				errs[i] = w.Signal(ctx, "tick", nil)
+			}
+		})
+	}
+	senders.Wait()
+	return errors.Join(errs[:]...)
 }

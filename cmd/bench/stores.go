@@ -22,7 +22,7 @@ var stores = map[string]struct {
 	"mariadb":  {testdb.MariaDB, mysql.Open},
 }
 
-// A storeWorkload compares two arrangements of reprise on the store that -store names.
+// A storeWorkload sets up hosts of its own, on the store that -store names.
 type storeWorkload struct {
 	name, defaultStore string
 	// onRequest is set for one that is too slow to run unless -only names it.
@@ -33,5 +33,7 @@ type storeWorkload struct {
 var storeWorkloads = []storeWorkload{
 	{name: "hosts", defaultStore: "postgres", measure: measureHosts},
 	{name: "delivery", defaultStore: "sqlite", measure: measureDelivery},
+	{name: "wake", defaultStore: "sqlite", measure: measureWake},
+	{name: "replay", defaultStore: "sqlite", measure: measureReplay},
 	{name: "full-store", defaultStore: "sqlite", onRequest: true, measure: measureFullStore},
 }

@@ -1,0 +1,98 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"text/tabwriter"
+	"time"
+
+	"github.com/reprise-engine/reprise/host"
+	"github.com/reprise-engine/reprise/sdk/client"
+	"github.com/reprise-engine/reprise/wasm/history"
+	"github.com/reprise-engine/reprise/wasm/replay"
+)
+
+const replaysPerRound = 20
+
+// replayTimes are what it takes to check a workflow's code against a history that is in memory.
+type replayTimes struct {
+	activities        int
+	reprise, temporal time.Duration
+}
+
+func measureReplay(ctx context.Context, s *site) (result, error) {
+	run, err := s.recordChain(ctx)
+	if err != nil {
+		return nil, err
+	}
+	wasm, err := os.ReadFile(s.module)
+	if err != nil {
+		return nil, err
+	}
+	checker, err := replay.NewChecker(ctx, replay.Config{Module: wasm, CacheDir: s.compiled})
+	if err != nil {
+		return nil, err
+	}
+	s.cleanups.add(checker.Close)
+	temporal, err := temporalReplay(s.activities, func(int) string { return "step" })
+	if err != nil {
+		return nil, err
+	}
+	// The run's result counts its activities, and a pass means that the code returned the same.
+	medians, err := alternate(s.rounds*replaysPerRound, [2]func() error{func() error {
+		if report := checker.Check(ctx, run); report.Verdict != replay.Passed {
+			return fmt.Errorf("the run does not replay: %s %+v", report.Reason, report.Finding)
+		}
+		return nil
+	}, temporal})
+	if err != nil {
+		return nil, err
+	}
+	return replayTimes{s.activities, medians[0], medians[1]}, nil
+}
+
+func (s *site) recordChain(ctx context.Context) (*history.Export, error) {
+	hosts, err := s.embedHosts(ctx, host.Limits{})
+	if err != nil {
+		return nil, err
+	}
+	w, err := hosts[0].client.Start(ctx, "chain", s.activities)
+	if err != nil {
+		return nil, err
+	}
+	var marks int
+	if err := w.Result(ctx, &marks); err != nil {
+		return nil, err
+	}
+	if marks != s.activities {
+		return nil, fmt.Errorf("a chain of %d activities gave the wrong result %d", s.activities, marks)
+	}
+	var file bytes.Buffer
+	if err := w.Export(ctx, &file, client.ExportOptions{NoModule: true}); err != nil {
+		return nil, err
+	}
+	for run, err := range history.ReadExports(&file) {
+		return run, err
+	}
+	return nil, errors.New("the export has no run")
+}
+
+func (r replayTimes) ratio() float64 { return float64(r.reprise) / float64(r.temporal) }
+
+func (r replayTimes) print(out io.Writer) error {
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	_, err := fmt.Fprintf(table, "replay of %d activities\tms\tratio\nTemporal\t%.1f\t-\nreprise\t%.1f\t%.2f\n\n",
+		r.activities, r.temporal.Seconds()*1000, r.reprise.Seconds()*1000, r.ratio())
+	return errors.Join(err, table.Flush())
+}
+
+func (r replayTimes) misses() []error {
+	if r.reprise <= r.temporal {
+		return nil
+	}
+	return []error{fmt.Errorf("replay: reprise took %.3f times as long as Temporal, and the most allowed is 1", r.ratio())}
+}
