@@ -10,7 +10,7 @@ import (
 
 func initCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "init DIR", Short: "Make a new project"}
-	lang := cmd.Flags().String("lang", "go", "the project's language")
+	lang := cmd.Flags().String("lang", "go", "the project's language: go, rust, typescript or c")
 	return action(cmd, func(_ context.Context, args []string) error {
 		if err := scaffold.Init(args[0], *lang); err != nil {
 			return err

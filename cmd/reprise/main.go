@@ -45,7 +45,7 @@ func rootCommand() *cobra.Command {
 		startCommand(), resultCommand(), describeCommand(), listCommand(), historyCommand(), logsCommand(), stackCommand(),
 		signalCommand(), queryCommand(), updateCommand(), sendCommand(), messagesCommand(), followCommand(),
 		cancelCommand(), terminateCommand(), redriveCommand(), repairCommand(),
-		exportCommand(), replayCommand(), upgradeCommand(), modulesCommand(), workersCommand(), storeCommand(), pluginCommand(),
+		exportCommand(), replayCommand(), upgradeCommand(), modulesCommand(), workersCommand(), storeCommand(), pluginCommand(), guestCommand(),
 	)
 	root.SilenceErrors, root.SilenceUsage = true, true
 	return root

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 
 	"github.com/reprise-engine/reprise/cmd/reprise/internal/hosting"
 	"github.com/reprise-engine/reprise/cmd/reprise/internal/report"
+	"github.com/reprise-engine/reprise/wasm/build"
 	"github.com/reprise-engine/reprise/wasm/replay"
 )
 
@@ -77,20 +77,10 @@ func splitModule(args []string) (module string, paths []string) {
 	switch first := strings.ToLower(filepath.Ext(args[0])); {
 	case first == ".json":
 		return "", args
-	case first == ".wasm" || len(args) > 1 || isProject(args[0]):
+	case first == ".wasm" || len(args) > 1 || build.IsProject(args[0]):
 		return args[0], args[1:]
 	}
 	return "", args
-}
-
-func isProject(dir string) bool {
-	entries, _ := os.ReadDir(dir) // What is no folder is no project.
-	for _, entry := range entries {
-		if filepath.Ext(entry.Name()) == ".go" {
-			return true
-		}
-	}
-	return false
 }
 
 func checkFiles(ctx context.Context, checker *replay.Checker, files []string, asJSON bool, junit string) error {

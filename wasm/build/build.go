@@ -1,26 +1,24 @@
-// Package build compiles a Go main package into a workflow module.
+// Package build compiles a project into a workflow module.
 //
 // It is exported for the command line and for tests. Its API is not promised
 // and may change in any release.
 package build
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	gobuild "go/build"
 	"io/fs"
 	"os"
-	"path/filepath"
-
-	"github.com/reprise-engine/reprise/wasm/abi"
+	"path"
+	"slices"
 )
 
-// overlayTag tells the SDK that the runtime has the overlay's functions.
-const overlayTag = "reprise_overlay"
+// ErrNoToolchain is wrapped by the error of a build that needs a program which
+// is not installed. That error has the command which installs it.
+var ErrNoToolchain = errors.New("a toolchain is missing")
 
-// Options adjust a build. The zero value builds quietly with the user's Go.
+// Options adjust a build. The zero value builds quietly with the user's toolchain.
 type Options struct {
 	// Progress, if set, is given a line of text before each slow step.
 	Progress func(string)
@@ -34,99 +32,58 @@ func (o Options) progress(format string, args ...any) {
 	}
 }
 
-// Module compiles the main package in dir and returns the module's bytes. The
-// same source and version of Go give the same bytes, wherever dir is. It is
-// safe to call from several goroutines and processes at once. When ctx ends,
-// the compiler is stopped and the error matches ctx.Err.
-func Module(ctx context.Context, dir string, o Options) ([]byte, error) {
-	if err := checkMainPackage(dir); err != nil {
-		return nil, err
-	}
-	cache, err := cacheDir()
-	if err != nil {
-		return nil, err
-	}
-	tc, err := findToolchain(ctx, dir, cache, o)
-	if err != nil {
-		return nil, err
-	}
-	overlay, fresh, err := writeOverlay(tc, cache)
-	if err != nil {
-		return nil, err
-	}
-	if fresh {
-		o.progress("Building %s with %s (the first build also compiles the standard library)", dir, tc.version)
-	} else {
-		o.progress("Building %s with %s", dir, tc.version)
-	}
-	module, err := compile(ctx, tc, dir, overlay)
-	if err != nil {
-		return nil, err
-	}
-	if !bytes.Contains(module, []byte(abi.EventExport)) {
-		return nil, fmt.Errorf("%s defines no workflows: import github.com/reprise-engine/reprise/sdk/workflow and call workflow.Register in init", dir)
-	}
-	return module, nil
+// language is one that projects can be in.
+type language struct {
+	// marks are patterns for the names of the files by which such a project is known.
+	marks []string
+	build func(ctx context.Context, dir string, o Options) ([]byte, error)
 }
 
-// checkMainPackage reports the mistakes for which the go command has no clear words.
-func checkMainPackage(dir string) error {
+var (
+	languages = map[string]language{}
+	// precedence settles a folder that has the marks of several languages.
+	precedence = []string{"go", "rust", "typescript", "c"}
+)
+
+func languageOf(dir string) (language, error) {
 	switch info, err := os.Stat(dir); {
 	case errors.Is(err, fs.ErrNotExist):
-		return fmt.Errorf("the folder %s does not exist", dir)
+		return language{}, fmt.Errorf("the folder %s does not exist", dir)
 	case err != nil:
-		return err
+		return language{}, err
 	case !info.IsDir():
-		return fmt.Errorf("%s is not a folder: name the folder that holds the main package", dir)
+		return language{}, fmt.Errorf("%s is not a folder: name the folder of a project", dir)
 	}
-	target := gobuild.Default
-	target.GOOS, target.GOARCH, target.CgoEnabled = "wasip1", "wasm", false
-	target.BuildTags = []string{overlayTag}
-	pkg, err := target.ImportDir(dir, 0)
-	if _, none := errors.AsType[*gobuild.NoGoError](err); none || err == nil && len(pkg.GoFiles) == 0 {
-		return fmt.Errorf("%s has no Go files to build: name the folder of a main package, or make a project with `reprise init`", dir)
-	}
-	// Any other error is in the source, and the compiler reports it better.
-	if err == nil && pkg.Name != "main" {
-		return fmt.Errorf("%s holds package %s, but a module is built from package main", dir, pkg.Name)
-	}
-	return nil
-}
-
-func compile(ctx context.Context, tc toolchain, dir, overlay string) ([]byte, error) {
-	tmp, err := os.MkdirTemp("", "reprise-build-")
+	entries, err := os.ReadDir(dir)
 	if err != nil {
-		return nil, err
+		return language{}, err
 	}
-	defer func() { _ = os.RemoveAll(tmp) }()
-	out, err := filepath.Abs(filepath.Join(tmp, "module.wasm"))
-	if err != nil {
-		return nil, err
-	}
-	args := []string{
-		"build", "-buildmode=c-shared", "-overlay", overlay, "-tags", overlayTag,
-		"-trimpath", "-ldflags=-buildid=", "-o", out, ".",
-	}
-	// A workspace above the project may not list it, so it is used only for a
-	// project that does not build by itself.
-	_, err = runGo(ctx, tc.command(), dir, tc.env("GOWORK=off"), args...)
-	if err != nil {
-		if work, _ := runGo(ctx, tc.command(), dir, tc.env(), "env", "GOWORK"); usesWorkspace(work) {
-			if _, workErr := runGo(ctx, tc.command(), dir, tc.env(), args...); workErr == nil {
-				err = nil
+	for _, name := range precedence {
+		for _, mark := range languages[name].marks {
+			if slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
+				matches, _ := path.Match(mark, e.Name()) // The patterns are constants.
+				return matches
+			}) {
+				return languages[name], nil
 			}
 		}
 	}
-	if ctx.Err() != nil {
-		return nil, fmt.Errorf("build %s: %w", dir, ctx.Err())
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s does not compile:\n%w", dir, err)
-	}
-	return os.ReadFile(out)
+	return language{}, fmt.Errorf("%s has no Go files, Cargo.toml, package.json or C files to build: name the folder of a project, or make one with `reprise init`", dir)
 }
 
-func usesWorkspace(gowork []byte) bool {
-	path := string(bytes.TrimSpace(gowork))
-	return path != "" && path != "off"
+// IsProject reports whether Module would know the folder's language.
+func IsProject(dir string) bool {
+	_, err := languageOf(dir)
+	return err == nil
+}
+
+// Module compiles the project in dir, in whichever language it is, and returns
+// the module's bytes. It is safe to call from several goroutines and processes
+// at once. When ctx ends, the compiler is stopped and the error matches ctx.Err.
+func Module(ctx context.Context, dir string, o Options) ([]byte, error) {
+	l, err := languageOf(dir)
+	if err != nil {
+		return nil, err
+	}
+	return l.build(ctx, dir, o)
 }

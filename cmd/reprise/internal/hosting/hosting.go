@@ -39,6 +39,8 @@ type Settings struct {
 	KeepTrying bool
 	// SecretKeyFile is made if it is missing. By default it is in the data folder.
 	SecretKeyFile string
+	// CompileCache is a folder in the data folder by default.
+	CompileCache string
 
 	Token        string
 	Lease, Grace time.Duration
@@ -89,7 +91,7 @@ func (h *Host) open(ctx context.Context) (err error) {
 	}
 	c := host.Config{
 		Limits: s.Limits, Lease: s.Lease, Grace: s.Grace, Token: s.Token,
-		CacheDir: filepath.Join(s.Data, cacheFolder), Logger: s.Logger,
+		CacheDir: cmp.Or(s.CompileCache, filepath.Join(s.Data, cacheFolder)), Logger: s.Logger,
 	}
 	if c.SecretKey, err = loadSecretKey(cmp.Or(s.SecretKeyFile, filepath.Join(s.Data, secretKeyFile))); err != nil {
 		return err

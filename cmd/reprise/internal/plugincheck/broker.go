@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/reprise-engine/reprise/cmd/reprise/internal/cases"
 	"github.com/reprise-engine/reprise/plugins/broker"
 	"github.com/reprise-engine/reprise/plugins/brokertest"
 	"github.com/reprise-engine/reprise/plugins/rpc"
@@ -19,16 +20,16 @@ func brokerSuite(ctx context.Context, p rpc.Plugin) (Suite, error) {
 	if err != nil {
 		return Suite{}, err
 	}
-	suite, cases := Suite{Kind: "broker"}, brokertest.Cases()
+	suite, listed := Suite{Kind: "broker"}, brokertest.Cases()
 	if joins {
-		cases = slices.Concat(cases, brokertest.SharedCases())
+		listed = slices.Concat(listed, brokertest.SharedCases())
 	} else {
 		suite.Caveat = "A notice did not pass from one process to another, so the broker is checked as one for a single host"
 	}
-	for _, c := range cases {
-		suite.Cases = append(suite.Cases, Case{c.Name, func(t *trial) {
+	for _, c := range listed {
+		suite.Cases = append(suite.Cases, cases.New(c.Name, func(t *cases.Trial) {
 			c.Run(t, orFail(t, func() (broker.Broker, error) { return launch(t, rpc.LaunchBroker, p) }))
-		}})
+		}))
 	}
 	return suite, ctx.Err()
 }

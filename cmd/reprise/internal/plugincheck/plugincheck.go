@@ -4,6 +4,7 @@ package plugincheck
 import (
 	"context"
 
+	"github.com/reprise-engine/reprise/cmd/reprise/internal/cases"
 	"github.com/reprise-engine/reprise/plugins/rpc"
 )
 
@@ -11,7 +12,7 @@ import (
 type Suite struct {
 	// Kind is "store" or "broker".
 	Kind  string
-	Cases []Case
+	Cases []cases.Case
 	// Caveat, if set, says that the backend is checked as one for a single host, and why.
 	Caveat string
 }
@@ -29,18 +30,15 @@ func Prepare(ctx context.Context, p rpc.Plugin) (Suite, error) {
 }
 
 // launch starts a process that ends with the case at the latest, which frees a case that hangs.
-func launch[B interface{ Close() error }](t *trial, start func(context.Context, rpc.Plugin) (B, error), p rpc.Plugin) (B, error) {
-	backend, err := start(t.ctx, p)
+func launch[B interface{ Close() error }](t *cases.Trial, start func(context.Context, rpc.Plugin) (B, error), p rpc.Plugin) (B, error) {
+	backend, err := start(t.Context(), p)
 	if err == nil {
-		t.closers.Go(func() {
-			<-t.ctx.Done()
-			_ = backend.Close()
-		})
+		t.AtEnd(func() { _ = backend.Close() })
 	}
 	return backend, err
 }
 
-func orFail[B any](t *trial, connect func() (B, error)) func() B {
+func orFail[B any](t *cases.Trial, connect func() (B, error)) func() B {
 	return func() B {
 		backend, err := connect()
 		if err != nil {

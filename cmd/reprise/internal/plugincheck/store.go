@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/reprise-engine/reprise/cmd/reprise/internal/cases"
 	"github.com/reprise-engine/reprise/cmd/reprise/internal/storecopy"
 	"github.com/reprise-engine/reprise/plugins/rpc"
 	"github.com/reprise-engine/reprise/plugins/store"
@@ -31,13 +32,13 @@ func storeSuite(ctx context.Context, p rpc.Plugin) (_ Suite, err error) {
 		suite.Caveat = fmt.Sprintf("A second process cannot open the store, so all connections share one process: %v", exclusive)
 	}
 	for _, c := range storetest.Cases() {
-		suite.Cases = append(suite.Cases, Case{c.Name, func(t *trial) {
+		suite.Cases = append(suite.Cases, cases.New(c.Name, func(t *cases.Trial) {
 			connect := func() (store.Store, error) { return launch(t, rpc.LaunchStore, p) }
 			if exclusive != nil {
 				connect = storetest.Shared(connect)
 			}
 			c.Run(t, orFail(t, connect))
-		}})
+		}))
 	}
 	return suite, ctx.Err()
 }

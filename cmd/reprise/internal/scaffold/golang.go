@@ -10,8 +10,7 @@ import (
 	"github.com/reprise-engine/reprise/wasm"
 )
 
-// sdkDir is where a project keeps its copy of the SDK, which is not published.
-const sdkDir = "third_party/reprise"
+func init() { languages["go"] = goProject }
 
 //go:embed templates/LICENSE.tmpl templates/go/*.tmpl
 var goTemplates embed.FS

@@ -15,9 +15,11 @@ import (
 // A project is the content of each file, by its path with slashes.
 type project map[string][]byte
 
-var languages = map[string]func() (project, error){
-	"go": goProject,
-}
+// sdkDir is where a project keeps its copy of the SDK, which is not published.
+const sdkDir = "third_party/reprise"
+
+// languages has an entry from each language's own file.
+var languages = map[string]func() (project, error){}
 
 // Init writes a new project in the language lang into dir, which it makes if
 // need be. It refuses a folder that is not empty, and overwrites nothing.
