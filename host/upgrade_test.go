@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/reprise-engine/reprise/sdk/client"
+	"github.com/reprise-engine/reprise/wasm/replay"
 )
 
 // editionBytes is the test guest with that number for its verb "edition".
@@ -207,4 +208,51 @@ func TestModulesShowTheirOpenRuns(t *testing.T) {
 		got = append(got, fmt.Sprint(m.Hash, m.OpenRuns, m.BlockedRuns, slices.Contains(m.DeployedFor, "script")))
 	}
 	s.equal("modules", got, []string{s.edition(2) + "1 0 false", s.edition(1) + "2 1 true"})
+}
+
+func TestARunThatWouldGoOverALimitAgainIsNotMoved(t *testing.T) {
+	s := newStage(t)
+	w := s.run("w", "serve")
+	_, err := w.DryRunUpdate(s.ctx, "do", change{Do: "misbehave huge"})
+	if err == nil {
+		t.Error("the dry run of an update misses that its result would block the run")
+	}
+	s.do(w, "misbehave huge; return")
+	s.untilStatus("w", client.StatusBlocked)
+	before := s.eventTypes(w)
+	for _, options := range []client.UpgradeOptions{plainly, asDryRun} {
+		s.contains(s.upgrade(w, s.edition(2), options, client.OutcomeMismatch).Code, "max-payload-bytes")
+	}
+	s.equal("history", s.eventTypes(w), before)
+}
+
+func TestArgumentsThatAnUpgradeAllowedAreNotHeldAgainstTheRunsOwnModule(t *testing.T) {
+	s := newStage(t)
+	w := s.run("w", "edition 1 { call a }; edition 2 { call b }; edition 3 { call b }; serve")
+	s.untilTrace(w, "a")
+	s.upgrade(w, s.edition(2), client.UpgradeOptions{AllowChangedArgs: true}, client.OutcomeUpgraded)
+
+	run, _ := s.export(w)
+	s.equal("the verdict on its own module", s.checker(2).Check(s.ctx, run).Verdict, replay.Passed)
+	s.equal("the verdict on another", s.checker(3).Check(s.ctx, run).Verdict, replay.Failed)
+	s.upgrade(w, s.edition(3), asDryRun, client.OutcomeMismatch)
+	s.upgrade(w, s.edition(2), client.UpgradeOptions{Settings: &client.DeployOptions{}}, client.OutcomeUpgraded)
+}
+
+func TestInputsThatWaitedOutlastASecondBlockAndAContinuation(t *testing.T) {
+	staged(t, func(s *stage) {
+		w := s.run("w", "edition 1 { misbehave panic }; call first; serve")
+		s.untilStatus("w", client.StatusBlocked)
+		s.do(w, "edition 2 { misbehave panic }; publish out once")
+		s.do(w, "continue { serve }")
+		s.do(w, "note last; return")
+
+		s.upgrade(w, s.edition(2), plainly, client.OutcomeUpgraded)
+		s.untilStatus("w", client.StatusBlocked)
+		run, _ := s.export(w)
+		s.equal("the verdict", s.checker(3).Check(s.ctx, run).Verdict, replay.Passed)
+		s.upgrade(w, s.edition(3), plainly, client.OutcomeUpgraded)
+		s.equal("result", s.result(s.Workflow("w")), "last")
+		s.equal("calls", len(s.service.keys("first")), 1)
+	})
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/reprise-engine/reprise/wasm/history"
@@ -135,7 +136,9 @@ func (c *Checker) replay(ctx context.Context, run *history.Export, options Optio
 	if err != nil {
 		return nil, err
 	}
-	options.CompareArguments = !c.config.AllowChangedArgs
+	// The upgrade that moved a run to its module may have allowed other arguments.
+	movedHere := module.Hash() == run.Module && slices.ContainsFunc(run.Events, func(e history.Event) bool { return e.Type == history.WorkflowUpgraded })
+	options.CompareArguments = !c.config.AllowChangedArgs && !movedHere
 	guest := New(instance, options)
 	if err := guest.Feed(ctx, run.Events); err != nil {
 		return guest, err

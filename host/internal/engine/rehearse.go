@@ -36,9 +36,16 @@ func (e *Engine) Rehearse(ctx context.Context, to Target, name string, arguments
 	return runID, rehearsal, err
 }
 
-// pretend answers the commands of a copy of the code as a live host would, and then takes it all back.
+// pretend answers and checks the commands of a copy of the code as a live host would, and then takes it all back.
 func (t *turn) pretend(do func(serve func(*history.Event) error) error) error {
 	t.mail().Keep()
 	defer t.box.Undo()
-	return do((&answer{turn: t}).Command)
+	answer := &answer{turn: t}
+	if err := do(answer.Command); err != nil || len(answer.commands) == 0 {
+		return err
+	}
+	if err := t.CheckCommands(answer.commands); err != nil {
+		return overLimit(err.Error())
+	}
+	return nil
 }

@@ -59,7 +59,9 @@ func (e *Engine) Upgrade(ctx context.Context, to Target, asked Upgrade) (Upgrade
 	if u.Needless = u.isReached(&run); u.Needless {
 		return u.Upgraded, nil
 	}
-	if u.guest, err = e.newGuest(ctx, to.Namespace, asked.Module, replay.Options{CompareArguments: !asked.AllowChangedArgs}); err != nil {
+	// The run's own module may differ from history in arguments that an earlier upgrade allowed.
+	options := replay.Options{CompareArguments: !asked.AllowChangedArgs && asked.Module != run.Module}
+	if u.guest, err = e.newGuest(ctx, to.Namespace, asked.Module, options); err != nil {
 		return Upgraded{}, err
 	}
 	defer u.guest.Close()

@@ -31,7 +31,7 @@ func (t *Turn) NextInput() (history.Event, bool) {
 // React records the code's answer to an input: all of it, or none of it and
 // the run is blocked.
 func (t *Turn) React(input *history.Event, r Reaction) {
-	if err := t.checkCommands(r.Commands); err != nil {
+	if err := t.CheckCommands(r.Commands); err != nil {
 		t.BlockAt(input, history.Blocked{Kind: BlockedByLimit, Reason: err.Error()})
 		return
 	}
@@ -93,7 +93,8 @@ func (t *Turn) Block(why history.Blocked) {
 	t.record(history.Event{Type: history.WorkflowBlocked, Blocked: &why})
 }
 
-func (t *Turn) checkCommands(commands []history.Event) error {
+// CheckCommands returns the limit that an answer goes over, if any.
+func (t *Turn) CheckCommands(commands []history.Event) error {
 	var bytes int64
 	open := t.Run.OpenSteps()
 	for i := range commands {
