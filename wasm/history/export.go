@@ -73,8 +73,9 @@ type eventExtension struct {
 	// RunID is set on an event that a redriven run shares with an earlier one.
 	RunID  string `json:"run_id,omitempty"`
 	Fields exact  `json:"event"`
-	Codec  Codec  `json:"codec,omitempty"`
-	Value  exact  `json:"value,omitempty"`
+	// Codec is a float, since a reformatter may write 1 as 1.0.
+	Codec float64 `json:"codec,omitempty"`
+	Value exact   `json:"value,omitempty"`
 }
 
 // exact is bytes as a JSON string, which no reformatting changes. Those that are not UTF-8 go in base64.

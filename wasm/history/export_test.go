@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -86,6 +87,7 @@ func TestAnExportReadsBackExactlyHoweverItWasSaved(t *testing.T) {
 		"as written": file, "reformatted": []byte(reformatted(t, file)), "CRLF and a mark": []byte("\uFEFF" + windows),
 		"UTF-16LE": asUTF16("\uFEFF"+windows, binary.LittleEndian), "UTF-16BE": asUTF16("\uFEFF"+windows, binary.BigEndian),
 		"UTF-16 without a mark": asUTF16(windows, binary.LittleEndian),
+		"numbers with a point":  regexp.MustCompile(`("(codec|format|sequence)":\d+)`).ReplaceAll(file, []byte("$1.0")),
 		"second of a list":      slices.Concat([]byte("\n["), file, []byte(","), written(t, want, nil), []byte("]")),
 	} {
 		runs, err := read(variant)

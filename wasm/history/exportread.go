@@ -183,7 +183,7 @@ func (e *Event) readExported(text []byte) error {
 		return fmt.Errorf("it has the sequence %v", entry.Sequence)
 	}
 	if e.RunID = cmp.Or(entry.Stored.RunID, e.RunID); entry.Stored.Codec != 0 {
-		e.Payload = Payload{Codec: entry.Stored.Codec, Data: entry.Stored.Value}
+		e.Payload = Payload{Codec: Codec(entry.Stored.Codec), Data: entry.Stored.Value}
 	}
 	return e.decodeFields(entry.Stored.Fields)
 }

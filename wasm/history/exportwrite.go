@@ -76,7 +76,7 @@ func (xw *ExportWriter) printf(format string, args ...any) {
 // Add writes the next event. It adds its own members to shown, which holds the rest.
 func (xw *ExportWriter) Add(e *Event, shown map[string]any) error {
 	fields, err := json.Marshal(e)
-	extension := eventExtension{Fields: fields, Codec: e.Payload.Codec, Value: e.Payload.Data}
+	extension := eventExtension{Fields: fields, Codec: float64(e.Payload.Codec), Value: e.Payload.Data}
 	if e.RunID != xw.runID {
 		extension.RunID = e.RunID
 	}
