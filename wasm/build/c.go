@@ -1,0 +1,218 @@
+package build
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const (
+	cHeader        = "reprise.h"
+	installClang   = "sudo apt-get install --no-install-recommends clang lld wasi-libc libclang-rt-dev-wasm32"
+	cStackSizeFlag = "-Wl,-z,stack-size=1048576"
+)
+
+// A cDialect is C or C++.
+type cDialect struct {
+	flags, libraries []string
+	// probe is a program that only a toolchain with a part missing cannot build.
+	probe, install string
+}
+
+var (
+	// C23 lets a callback leave out the names of the parameters that it does not use.
+	plainC = &cDialect{
+		flags:   []string{"-x", "c", "-std=gnu2x", "-Werror=implicit-function-declaration", "-Werror=incompatible-pointer-types"},
+		probe:   "#include <stdlib.h>\n",
+		install: installClang,
+	}
+	// WASI's C++ library has no exceptions.
+	cPlusPlus = &cDialect{
+		flags:     []string{"-x", "c++", "-std=gnu++20", "-fno-exceptions"},
+		libraries: []string{"-lc++", "-lc++abi"},
+		probe:     "#include <cstdlib>\n",
+		install:   installClang + " libc++-dev-wasm32",
+	}
+	cDialects = map[string]*cDialect{".c": plainC, ".cc": cPlusPlus, ".cpp": cPlusPlus, ".cxx": cPlusPlus}
+)
+
+func init() {
+	languages["c"] = language{marks: []string{"*.c", "*.cc", "*.cpp", "*.cxx"}, build: buildC}
+}
+
+// buildC gives the same bytes for the same source and toolchain, wherever dir is.
+func buildC(ctx context.Context, dir string, o Options) ([]byte, error) {
+	sources, dialect, err := cSources(dir)
+	if err != nil {
+		return nil, err
+	}
+	headerDir, err := findCHeader(dir)
+	if err != nil {
+		return nil, err
+	}
+	tmp, err := os.MkdirTemp("", "reprise-build-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.RemoveAll(tmp) }()
+	cc := clang{dir: dir}
+	if cc.tmp, err = filepath.Abs(tmp); err != nil {
+		return nil, err
+	}
+	if cc.command, err = findClang(); err != nil {
+		return nil, dialect.missing(err)
+	}
+	o.progress("Building %s with %s", dir, filepath.Base(cc.command[0]))
+	module, err := cc.build(ctx, sources, headerDir, dialect)
+	if err == nil {
+		if cc.warnings != "" {
+			o.progress("%s", strings.TrimSpace(cc.warnings))
+		}
+		return module, nil
+	}
+	// The compiler's words for a missing part differ between versions, so a program that cannot be at fault is tried.
+	broken := cc.probe(ctx, dialect)
+	switch {
+	case ctx.Err() != nil:
+		return nil, fmt.Errorf("build %s: %w", dir, ctx.Err())
+	case broken != nil:
+		return nil, dialect.missing(broken)
+	case strings.Contains(err.Error(), "undefined symbol: reprise_setup"):
+		return nil, fmt.Errorf("%s defines no workflows: include %s, define reprise_setup, and call reprise_register_workflow in it", dir, cHeader)
+	}
+	return nil, fmt.Errorf("%s does not compile:\n%w", dir, err)
+}
+
+func (d *cDialect) missing(cause error) error {
+	return fmt.Errorf("%w: clang cannot build for wasm32-wasi. On Debian or Ubuntu, run:\n\t%s\nElsewhere, set CC to the clang of the WASI SDK. The cause: %w",
+		ErrNoToolchain, d.install, cause)
+}
+
+// cSources returns the names of the files to compile, and the dialect in which to link them.
+func cSources(dir string) (names []string, link *cDialect, _ error) {
+	entries, err := os.ReadDir(dir)
+	link = plainC
+	for _, entry := range entries {
+		name := entry.Name()
+		dialect := cDialects[filepath.Ext(name)]
+		// Editors keep their locks in hidden files.
+		if dialect == nil || entry.IsDir() || strings.HasPrefix(name, ".") {
+			continue
+		}
+		if strings.HasPrefix(name, "@") {
+			// It passes the bare name on to itself, so no folder in front of it helps.
+			return nil, nil, fmt.Errorf("rename %s: clang takes a name that begins with @ for a file of options", filepath.Join(dir, name))
+		}
+		if names = append(names, name); dialect == cPlusPlus {
+			link = cPlusPlus
+		}
+	}
+	return names, link, err
+}
+
+// findCHeader returns the header's folder as a path from dir, which says nothing of where the project is.
+func findCHeader(dir string) (string, error) {
+	folder, err := filepath.Abs(dir)
+	if err == nil {
+		folder, err = filepath.EvalSymlinks(folder)
+	}
+	if err != nil {
+		return "", err
+	}
+	for up := "."; ; up, folder = filepath.Join(up, ".."), filepath.Dir(folder) {
+		for _, below := range []string{"third_party/reprise", "."} {
+			if _, err := os.Stat(filepath.Join(folder, below, cHeader)); err == nil {
+				return filepath.Join(up, below), nil
+			}
+		}
+		if folder == filepath.Dir(folder) {
+			return "", fmt.Errorf("%s has no %s: copy the folder third_party from a project that `reprise init DIR --lang c` makes", dir, cHeader)
+		}
+	}
+}
+
+// findClang takes $CC as a program's path or, failing that, as a command with arguments.
+func findClang() ([]string, error) {
+	command := []string{cmp.Or(strings.TrimSpace(os.Getenv("CC")), "clang")}
+	path, err := exec.LookPath(command[0])
+	if err != nil {
+		command = strings.Fields(command[0])
+		if path, err = exec.LookPath(command[0]); err != nil {
+			return nil, err
+		}
+	}
+	// It is run in another folder.
+	command[0], err = filepath.Abs(path)
+	return command, err
+}
+
+// clang is the compiler, during one build.
+type clang struct {
+	command  []string
+	dir, tmp string
+	objects  []string
+	warnings string
+}
+
+func (cc *clang) build(ctx context.Context, sources []string, headerDir string, link *cDialect) ([]byte, error) {
+	for _, name := range sources {
+		// With the folder in front, no name reads as an option.
+		if err := cc.compile(ctx, cDialects[filepath.Ext(name)], "-I"+headerDir, "./"+name); err != nil {
+			return nil, err
+		}
+	}
+	if err := cc.compile(ctx, plainC, "-DREPRISE_IMPLEMENTATION", filepath.Join(headerDir, cHeader)); err != nil {
+		return nil, err
+	}
+	return cc.link(ctx, link)
+}
+
+func (cc *clang) probe(ctx context.Context, d *cDialect) error {
+	source := filepath.Join(cc.tmp, "probe")
+	cc.objects = nil
+	err := os.WriteFile(source, []byte(d.probe), 0o600)
+	if err == nil {
+		err = cc.compile(ctx, d, source)
+	}
+	if err == nil {
+		_, err = cc.link(ctx, d)
+	}
+	return err
+}
+
+func (cc *clang) compile(ctx context.Context, d *cDialect, args ...string) error {
+	object := filepath.Join(cc.tmp, strconv.Itoa(len(cc.objects))+".o")
+	cc.objects = append(cc.objects, object)
+	return cc.run(ctx, slices.Concat([]string{"-c", "-O2", "-Wall", "-ffile-prefix-map=./=", "-o", object}, d.flags, args))
+}
+
+func (cc *clang) link(ctx context.Context, d *cDialect) ([]byte, error) {
+	out := filepath.Join(cc.tmp, "module.wasm")
+	// Below the data, a stack that overflows leaves memory and traps. The linker
+	// only warns of a function that is declared in two ways, whose calls trap.
+	flags := []string{"-mexec-model=reactor", "-Wl,--stack-first", cStackSizeFlag, "-Wl,--fatal-warnings", "-o", out}
+	if err := cc.run(ctx, slices.Concat(flags, cc.objects, d.libraries)); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(out)
+}
+
+// run's error is what the compiler printed.
+func (cc *clang) run(ctx context.Context, args []string) error {
+	cmd := exec.CommandContext(ctx, cc.command[0], slices.Concat(cc.command[1:], []string{"--target=wasm32-wasi"}, args)...)
+	cmd.Dir, cmd.WaitDelay = cc.dir, time.Second
+	out, err := cmd.CombinedOutput()
+	if err != nil && len(out) > 0 {
+		return errors.New(strings.TrimSpace(string(out)))
+	}
+	cc.warnings += string(out)
+	return err
+}
