@@ -256,3 +256,15 @@ func TestInputsThatWaitedOutlastASecondBlockAndAContinuation(t *testing.T) {
 		s.equal("calls", len(s.service.keys("first")), 1)
 	})
 }
+
+func TestAnUpgradeSaysWhenALaterInputBlocksTheRunAgain(t *testing.T) {
+	s := newStage(t)
+	w := s.run("w", "serve")
+	s.do(w, "edition 1 { misbehave panic }")
+	s.do(w, "edition 2 { misbehave panic }")
+	for _, edition := range []int{2, 3} {
+		upgraded, err := w.Upgrade(s.ctx, s.edition(edition), plainly)
+		s.check(err)
+		s.equal("the outcome", []any{upgraded.Outcome, upgraded.BlockedAgain}, []any{client.OutcomeUpgraded, edition == 2})
+	}
+}

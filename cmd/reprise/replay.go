@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -42,6 +43,9 @@ func replayCommand() *cobra.Command {
 		if *asJSON && *junit == "-" {
 			return usagef("only one of --json and --junit - can have standard output")
 		}
+		if config.MemoryBytes < 0 || config.FuelMillis < 0 {
+			return usagef("--max-guest-memory-bytes and --max-fuel-ms cannot be negative")
+		}
 		if err := question.check(config.KeepLog || *junit != ""); err != nil {
 			return err
 		}
@@ -74,10 +78,9 @@ const allowChangedArgsUsage = "pass a step that differs from history only in its
 
 // splitModule takes the first argument for a module, unless it looks like exports.
 func splitModule(args []string) (module string, paths []string) {
-	switch first := strings.ToLower(filepath.Ext(args[0])); {
-	case first == ".json":
-		return "", args
-	case first == ".wasm" || len(args) > 1 || build.IsProject(args[0]):
+	info, err := os.Stat(args[0])
+	isFolder, extension := err == nil && info.IsDir(), strings.ToLower(filepath.Ext(args[0]))
+	if build.IsProject(args[0]) || extension == ".wasm" || (!isFolder && extension != ".json" && len(args) > 1) {
 		return args[0], args[1:]
 	}
 	return "", args

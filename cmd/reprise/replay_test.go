@@ -149,7 +149,7 @@ func TestOneFileReproducesARun(t *testing.T) {
 	sh.run("replay", "run.json", "--query", "steps", "--at", "4").prints("1")
 	sh.run("replay", "run.json", "--query", "steps", "--at", "99").exits(1, "events 1 to")
 	sh.run("replay", "run.json", "--update", "audit", "--input", "7").prints(wouldAudit)
-	sh.run("replay", "folder").failsCheck().shows("without its module")
+	sh.run("replay", "folder", "folder").failsCheck().shows("without its module")
 	sh.run("replay", "old.wasm", "folder").exits(0, "1 passed")
 	sh.run("replay", "old.wasm").exits(2, "FILE is missing")
 

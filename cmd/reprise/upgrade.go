@@ -129,7 +129,11 @@ func (u *upgrader) upgradeAll(ctx context.Context, runs iter.Seq2[client.Run, er
 
 // upgradeListed notes a refusal and goes on, since it concerns this run alone.
 func (u *upgrader) upgradeListed(ctx context.Context, run *client.Run) error {
-	err := u.upgrade(ctx, u.client.Workflow(run.WorkflowID).Run(run.RunID))
+	err := u.upgrade(ctx, u.client.Workflow(run.WorkflowID))
+	if refusedFor(err, "historical_run_command_rejected") {
+		// It has continued as new during its check.
+		err = u.upgrade(ctx, u.client.Workflow(run.WorkflowID))
+	}
 	refusal, refused := errors.AsType[*client.Error](err)
 	if !refused || refusal.Reason == "unavailable" || refusal.Reason == "secret_not_found" {
 		return err
@@ -170,6 +174,8 @@ func (u *upgrader) conclude(module client.Module, asJSON bool, stopped error) (e
 		return fmt.Errorf("%w\nThe other runs were not checked. The same command goes on from here", stopped)
 	case left > 0 && err == nil:
 		return fmt.Errorf("%s cannot move to the module", plural(left, "run"))
+	case u.summary.BlockedAgain > 0 && err == nil:
+		return fmt.Errorf("the module has blocked %s again", plural(u.summary.BlockedAgain, "run"))
 	}
 	return err
 }

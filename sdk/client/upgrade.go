@@ -32,6 +32,8 @@ type Upgraded struct {
 	Outcome        string `json:"outcome"`
 	PreviousModule string `json:"previous_module"`
 	WasBlocked     bool   `json:"was_blocked"`
+	// BlockedAgain means that the run has moved, and a later input among those that waited has blocked it.
+	BlockedAgain bool `json:"blocked_again"`
 	// Mismatch is set if the module does not replay the run, which then stays as it was.
 	Mismatch *Mismatch `json:"mismatch"`
 }

@@ -27,6 +27,8 @@ type Upgraded struct {
 	Run      machine.Summary
 	Needless bool
 	Finding  *replay.Finding
+	// BlockedAgain means that the run has moved, and a later input among those that waited has blocked it.
+	BlockedAgain bool
 }
 
 // upgrade is new code that follows a run's history.
@@ -154,7 +156,9 @@ func (u *upgrade) move(t *turn) (err error) {
 		return err
 	}
 	t.WakeIfDue()
-	return t.drive()
+	err = t.drive()
+	u.BlockedAgain = t.Run.Status == machine.Blocked
+	return err
 }
 
 // deploymentNow is the one that an attempt which has waited in the store runs in.

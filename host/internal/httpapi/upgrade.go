@@ -26,7 +26,7 @@ func upgrade(c *call) (reply, error) {
 	u, err := c.engine.Upgrade(c.Context(), c.Target, engine.Upgrade(body))
 	view := object{
 		"workflow_id": c.WorkflowID, "run_id": u.Run.RunID, "module": body.Module, "previous_module": u.Run.Module,
-		"was_blocked": u.Run.Status == machine.Blocked, "outcome": "upgraded",
+		"was_blocked": u.Run.Status == machine.Blocked, "blocked_again": u.BlockedAgain, "outcome": "upgraded",
 	}
 	switch {
 	case u.Needless:

@@ -12,10 +12,11 @@ import (
 type Upgrade struct {
 	Module string `json:"module"`
 	DryRun bool   `json:"dry_run"`
-	// Upgraded includes Resumed, which were blocked.
-	Upgraded  int `json:"upgraded"`
-	Resumed   int `json:"resumed"`
-	NotNeeded int `json:"not_needed"`
+	// Upgraded includes Resumed, which were blocked, and BlockedAgain.
+	BlockedAgain int `json:"blocked_again"`
+	Upgraded     int `json:"upgraded"`
+	Resumed      int `json:"resumed"`
+	NotNeeded    int `json:"not_needed"`
 	// Closed counts those that ended after they were listed.
 	Closed     int      `json:"closed"`
 	Mismatched int      `json:"mismatched"`
@@ -42,7 +43,10 @@ func (s *Upgrade) Add(workflowID string, u *client.Upgraded) {
 		s.Mismatched++
 		s.group(u.Mismatch.Cause, workflowID, u.Mismatch)
 	default:
-		if s.Upgraded++; u.WasBlocked {
+		if s.Upgraded++; u.BlockedAgain {
+			s.BlockedAgain++
+			s.group("it has moved, and a later input has blocked it: see reprise describe", workflowID, nil)
+		} else if u.WasBlocked {
 			s.Resumed++
 		}
 	}
@@ -50,7 +54,7 @@ func (s *Upgrade) Add(workflowID string, u *client.Upgraded) {
 
 // AddRefusal counts a run that the server would not check.
 func (s *Upgrade) AddRefusal(workflowID string, refusal *client.Error) {
-	if refusal.Reason == "run_not_active" || refusal.Reason == "historical_run_command_rejected" {
+	if refusal.Reason == "run_not_active" {
 		s.Closed++
 		return
 	}
@@ -99,7 +103,8 @@ func (s *Upgrade) Text() string {
 		n    int
 		what string
 	}{
-		{s.Resumed, "of them from being blocked"}, {s.NotNeeded, "on it already"}, {s.Closed, "ended meanwhile"},
+		{s.Resumed, "of them from being blocked"}, {s.BlockedAgain, "of them blocked again"},
+		{s.NotNeeded, "on it already"}, {s.Closed, "ended meanwhile"},
 		{s.Mismatched, "left behind by a mismatch"}, {s.Errors, "left behind by an error"},
 	} {
 		if count.n > 0 {
