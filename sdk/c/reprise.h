@@ -246,8 +246,6 @@ __attribute__((format(printf, 1, 2))) const char *reprise_format(const char *for
 
 #else // The implementation. Nothing below is promised.
 
-#define _POSIX_C_SOURCE 200809L // For strdup.
-
 #include <errno.h>
 #include <math.h>
 #include <search.h>
@@ -330,7 +328,10 @@ static void *allocated(void *memory) {
   return memory;
 }
 
-static char *copy(const char *text) { return allocated(strdup(text)); }
+static char *copy(const char *text) {
+  size_t size = strlen(text) + 1;
+  return memcpy(allocated(malloc(size)), text, size);
+}
 
 // A loan is memory that lasts until the user's present function has returned.
 typedef struct loan { struct loan *next; _Alignas(int64_t) char bytes[]; } loan;
