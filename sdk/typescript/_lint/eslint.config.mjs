@@ -1,0 +1,15 @@
+// The linters are in a folder whose name starts with an underscore, which Go's ./... passes over:
+// one of their packages has Go files. Run ESLint from the top of the repository.
+import js from "@eslint/js";
+import { fileURLToPath, URL } from "node:url";
+import typescript from "typescript-eslint";
+
+export default [
+  js.configs.recommended,
+  ...typescript.configs.strictTypeChecked.map((config) => ({ ...config, files: ["**/*.ts"] })),
+  {
+    files: ["**/*.ts"],
+    languageOptions: { parserOptions: { project: fileURLToPath(new URL("../tsconfig.json", import.meta.url)) } },
+    rules: { "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }] },
+  },
+];
