@@ -63,13 +63,14 @@
   (global $dispatch (mut i32) (i32.const 0))
   ;; 16 bytes, for what functions take and give by address.
   (global $scratch (mut i32) (i32.const 0))
+  ;; The stack has 1 MiB and starts the memory, so that what escapes this limit traps and overwrites nothing.
+  (global $stack_bytes i32 (i32.const 917504))
 
   (func (export "_initialize")
     (local $size i32) (local $text i32) (local $main i32)
     (call $init_libc)
     (drop (call $init_engine))
-    ;; The stack has 1 MiB and starts the memory, so that what escapes this check traps and overwrites nothing.
-    (call $limit_stack (i32.const 917504))
+    (call $limit_stack (global.get $stack_bytes))
     (global.set $scratch (call $malloc (i32.const 16)))
     (memory.init $script (global.get $scratch) (i32.const 0) (i32.const 4))
     (local.set $text (call $malloc (local.tee $size (call $length))))
@@ -90,7 +91,10 @@
 
   ;; The script hears of these as events of the kind -1.
   (func (export "host_promise_rejection") (param $promise i32) (param $reason i32) (param $handled i32)
-    (drop (call $deliver (call $new_integer (i32.const -1)) (local.get $promise) (local.get $reason) (call $new_integer (local.get $handled)))))
+    ;; The reason may be that the stack is full.
+    (call $limit_stack (i32.add (global.get $stack_bytes) (i32.const 65536)))
+    (drop (call $deliver (call $new_integer (i32.const -1)) (local.get $promise) (local.get $reason) (call $new_integer (local.get $handled))))
+    (call $limit_stack (global.get $stack_bytes)))
 
   ;; Calls the handler of events, and frees the arguments.
   (func $deliver (param $a i32) (param $b i32) (param $c i32) (param $d i32) (result f64)

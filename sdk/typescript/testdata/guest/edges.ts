@@ -1,5 +1,5 @@
 // What neither the docs' examples nor the conformance suite reach.
-import { activity, condition, continueAsNew, Failure, onUpdate, signals, sleep, workflow } from "reprise";
+import { activity, condition, continueAsNew, Failure, inbox, info, onUpdate, outbox, signals, sleep, workflow } from "reprise";
 
 const recurse = (depth: number): number => recurse(depth + 1) + 1;
 const buggy = activity("buggy", (value: null) => (value as unknown as string).length);
@@ -52,6 +52,20 @@ const edges: Record<string, (input: unknown) => unknown> = {
     await condition(() => order.length === 5);
     await sleep(5);
     return order;
+  },
+  async "async recursion"() {
+    const descend = async (): Promise<unknown> => [await descend()];
+    await descend();
+  },
+  async "events that a backlog takes"(count) {
+    for (let i = 1; i <= Number(count); i++) outbox("self").send(info().workflowId, i);
+    while (inbox("self").pending() < Number(count)) await sleep(20);
+    const events = new Set<number>();
+    for await (const { payload } of inbox("self")) {
+      events.add(info().historyEvents);
+      if (payload === count) break;
+    }
+    return events.size;
   },
   text() {
     const decoder = new TextDecoder();
