@@ -1,0 +1,128 @@
+package build
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/reprise-engine/reprise/wasm/abi"
+)
+
+// rustTargets is in order of preference.
+var rustTargets = []string{"wasm32-unknown-unknown", "wasm32-wasip1"}
+
+const (
+	installRustTarget = "rustup target add wasm32-unknown-unknown"
+	installRustConda  = "conda install -c conda-forge rust rust-std-wasm32-unknown-unknown"
+)
+
+func init() { languages["rust"] = language{marks: []string{"Cargo.toml"}, build: buildRust} }
+
+func buildRust(ctx context.Context, dir string, o Options) ([]byte, error) {
+	module, err := compileRust(ctx, dir, o)
+	switch {
+	case ctx.Err() != nil:
+		return nil, fmt.Errorf("build %s: %w", dir, ctx.Err())
+	case err != nil:
+		return nil, err
+	case !bytes.Contains(module, []byte(abi.EventExport)):
+		return nil, fmt.Errorf("%s defines no workflows: name them in reprise::register! in src/lib.rs", dir)
+	}
+	return module, nil
+}
+
+func compileRust(ctx context.Context, dir string, o Options) ([]byte, error) {
+	sysroot, target, err := findRust(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	flag, err := rustPathsFlag(ctx, dir, sysroot)
+	if err != nil {
+		return nil, err
+	}
+	tmp, err := os.MkdirTemp("", "reprise-build-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.RemoveAll(tmp) }()
+	out, err := filepath.Abs(filepath.Join(tmp, "module.wasm"))
+	if err != nil {
+		return nil, err
+	}
+	args, env := addRustFlag(target, flag)
+	// In a target folder that projects share, cargo takes two of one name for
+	// the same. An output of our own is never another's, nor stale.
+	args = append(args, "rustc", "--quiet", "--release", "--lib", "--crate-type", "cdylib", "--target", target, "--", "--emit", "link="+out)
+	o.progress("Building %s with cargo for %s (the first build also fetches and compiles its dependencies)", dir, target)
+	if _, err := runRust(ctx, dir, env, "cargo", args...); err != nil {
+		return nil, fmt.Errorf("%s does not compile:\n%w", dir, err)
+	}
+	return os.ReadFile(out)
+}
+
+// findRust asks in dir, where a rust-toolchain.toml may choose the compiler.
+func findRust(ctx context.Context, dir string) (sysroot, target string, _ error) {
+	rustc := cmp.Or(os.Getenv("RUSTC"), "rustc")
+	for _, program := range []string{"cargo", rustc} {
+		if _, err := exec.LookPath(program); err != nil {
+			return "", "", fmt.Errorf("%w: %s is not on the PATH. Install Rust from https://rustup.rs and run `%s`, or run `%s`",
+				ErrNoToolchain, program, installRustTarget, installRustConda)
+		}
+	}
+	out, err := runRust(ctx, dir, nil, rustc, "--print", "sysroot")
+	if err != nil {
+		return "", "", fmt.Errorf("%w: rustc does not run. With rustup, run `rustup default stable && %s`:\n%w", ErrNoToolchain, installRustTarget, err)
+	}
+	sysroot = strings.TrimSpace(string(out))
+	for _, target := range rustTargets {
+		if files, _ := os.ReadDir(filepath.Join(sysroot, "lib", "rustlib", target, "lib")); len(files) > 0 {
+			return sysroot, target, nil
+		}
+	}
+	return "", "", fmt.Errorf("%w: the Rust in %s has no WebAssembly target. Run `%s`, or without rustup `%s`",
+		ErrNoToolchain, sysroot, installRustTarget, installRustConda)
+}
+
+// addRustFlag returns the arguments or the environment by which cargo passes
+// flag on beside the user's own. It heeds only the first source that is set.
+func addRustFlag(target, flag string) (args, env []string) {
+	const encoded, separator = "CARGO_ENCODED_RUSTFLAGS", "\x1f"
+	if flags, set := os.LookupEnv(encoded); set {
+		return nil, []string{encoded + "=" + strings.TrimPrefix(flags+separator+flag, separator)}
+	}
+	if flags, set := os.LookupEnv("RUSTFLAGS"); set {
+		return nil, []string{encoded + "=" + strings.Join(append(strings.Fields(flags), flag), separator)}
+	}
+	list, _ := json.Marshal([]string{flag}) // Strings always encode, and this JSON is TOML too.
+	return []string{"--config", fmt.Sprintf("target.%s.rustflags=%s", target, list)}, nil
+}
+
+// runRust returns a program's output, or an error with all that it complained of.
+func runRust(ctx context.Context, dir string, env []string, program string, args ...string) ([]byte, error) {
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Dir, cmd.WaitDelay = dir, time.Second
+	cmd.Env = append(cmd.Environ(), env...)
+	if shared := os.Getenv("CARGO_TARGET_DIR"); shared != "" {
+		// The user means a relative one from here, and not from dir.
+		absolute, err := filepath.Abs(shared)
+		if err != nil {
+			return nil, err
+		}
+		cmd.Env = append(cmd.Env, "CARGO_TARGET_DIR="+absolute)
+	}
+	var stderr strings.Builder
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if complaint := strings.TrimSpace(stderr.String()); err != nil && complaint != "" {
+		return nil, errors.New(complaint)
+	}
+	return out, err
+}
