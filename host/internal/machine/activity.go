@@ -45,7 +45,7 @@ func (t *Turn) queueActivity(activity Activity, arguments history.Payload) {
 	attempt.Arguments = arguments
 	t.putAttempt(activity, t.now, attempt)
 	if activity.Deadline != 0 {
-		t.putTask(ExpireStep, activity.Step, activity.Deadline, nil)
+		t.putTask(ExpireStep, activity.Step, activity.Deadline)
 	}
 }
 
@@ -161,7 +161,7 @@ func (t *Turn) stopActivity(activity Activity) {
 		return
 	}
 	// Only the task knows whether an attempt is in flight.
-	t.putTask(StopActivity, activity.Step, t.now, nil)
+	t.putTask(StopActivity, activity.Step, t.now)
 }
 
 // CancelledError is the outcome of an activity that was stopped between attempts.

@@ -76,7 +76,7 @@ func (t *Turn) retryChild(call Call, outcome *history.Event) bool {
 		Type: history.ChildRetryScheduled, Step: call.Step, Name: call.Name, Target: call.Target, TargetRun: outcome.TargetRun,
 		Attempt: step.attempt, DueAt: retryAt, Error: outcome.Error,
 	})
-	t.putTask(RetryChild, call.Step, retryAt, nil)
+	t.putTask(RetryChild, call.Step, retryAt)
 	return true
 }
 

@@ -199,7 +199,7 @@ func (t *Turn) Redrive(h *Inheritance, id Identity) {
 	for _, activity := range InOrder(run.Activities) {
 		t.queueActivity(activity, history.Payload{})
 	}
-	t.eachTimer(func(key TaskKey, dueAt int64) { t.putTask(key.Kind, key.Step, dueAt, nil) })
+	t.eachTimer(func(key TaskKey, dueAt int64) { t.putTask(key.Kind, key.Step, dueAt) })
 	for _, input := range h.inputs {
 		if activity, isActivity := run.Activities[input.Step]; isActivity {
 			t.endActivity(activity, input)

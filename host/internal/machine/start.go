@@ -88,7 +88,7 @@ func (t *Turn) recordStart(s Start, id Identity) {
 		},
 	})
 	if deadline, _ := t.Run.deadline(); deadline != 0 {
-		t.putTask(ExpireRun, 0, deadline, nil)
+		t.putTask(ExpireRun, 0, deadline)
 	}
 }
 

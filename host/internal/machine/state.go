@@ -150,7 +150,7 @@ func (r *Run) Clone() *Run {
 	clone := *r
 	clone.Activities, clone.Calls = maps.Clone(r.Activities), maps.Clone(r.Calls)
 	clone.Updates, clone.Awaited = maps.Clone(r.Updates), maps.Clone(r.Awaited)
-	clone.WorkerState = r.WorkerState.clone()
+	clone.WorkerState = r.cloneWorkerState()
 	return &clone
 }
 

@@ -47,7 +47,7 @@ type Step struct {
 	retry   *history.Retry
 }
 
-func (w WorkerState) clone() WorkerState {
+func (w WorkerState) cloneWorkerState() WorkerState {
 	w.Steps, w.openInGroup = maps.Clone(w.Steps), maps.Clone(w.openInGroup)
 	return w
 }

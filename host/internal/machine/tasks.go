@@ -111,9 +111,9 @@ type TaskEffect struct {
 	Remove bool
 }
 
-func (t *Turn) putTask(kind TaskKind, step, dueAt int64, attempt *Attempt) {
+func (t *Turn) putTask(kind TaskKind, step, dueAt int64) {
 	key := TaskKey{RunID: t.RunID, Kind: kind, Step: step}
-	t.setTask(TaskEffect{Task: Task{TaskKey: key, WorkflowID: t.ID, DueAt: dueAt, Attempt: attempt}})
+	t.setTask(TaskEffect{Task: Task{TaskKey: key, WorkflowID: t.ID, DueAt: dueAt}})
 }
 
 // RemoveTask withdraws a task, if there is one.

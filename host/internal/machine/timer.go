@@ -24,6 +24,6 @@ func (t *Turn) writeWakeTask() {
 	if t.WakeAt == 0 {
 		t.RemoveTask(TaskKey{RunID: t.RunID, Kind: Wake})
 	} else {
-		t.putTask(Wake, 0, t.WakeAt, nil)
+		t.putTask(Wake, 0, t.WakeAt)
 	}
 }

@@ -11,7 +11,7 @@ import (
 func (t *Turn) startTimer(command history.Event, delayMS int64) {
 	command.DueAt = after(t.now, delayMS)
 	t.record(command)
-	t.putTask(FireTimer, command.Step, command.DueAt, nil)
+	t.putTask(FireTimer, command.Step, command.DueAt)
 }
 
 func (t *Turn) openWait(command history.Event, id string, timeoutMS *int64) {
@@ -36,7 +36,7 @@ func (t *Turn) openWait(command history.Event, id string, timeoutMS *int64) {
 	t.record(history.Event{
 		Type: history.TimerScheduled, Step: command.Step, DueAt: command.DueAt, Fields: With(nil, "delay_seconds", command.Fields["timeout_seconds"]),
 	})
-	t.putTask(FireTimer, command.Step, command.DueAt, nil)
+	t.putTask(FireTimer, command.Step, command.DueAt)
 }
 
 // satisfyWait ends the open wait, since the code has moved on from it. Only the

@@ -120,7 +120,7 @@ var messageScenarios = []scenario{
 		m.post(m.w, "in", "m1")
 		m.do(on("receive", "in"), m.send("ref:m1"), order{Op: "remote", Value: "M6"}, on("receive", "in"), on("return", ""))
 		for redrives := range 3 {
-			if m.ending(m.w, client.StatusFailed); redrives == 0 {
+			if _ = m.ending(m.w, client.StatusFailed); redrives == 0 {
 				m.post(m.w, "in", "m2")
 			} else if redrives == 2 {
 				m.outside.broken.Delete(`"M6"`)

@@ -26,7 +26,7 @@ var talkScenarios = []scenario{
 			t.signal(w, "unheard", n)
 		}
 		t.same("the total", t.query(w, "total", nil), `6`)
-		t.refused("an unknown query", w.Query(t.ctx, "other", nil, nil), "rejected_unknown_query")
+		_ = t.refused("an unknown query", w.Query(t.ctx, "other", nil, nil), "rejected_unknown_query")
 		t.signal(w, "go", "")
 		t.same("the result", t.result(w), `6`)
 		t.same("the total after the end", t.query(w, "total", nil), `6`)
@@ -38,7 +38,7 @@ var talkScenarios = []scenario{
 		t.must(w.Update(t.ctx, "set", 10, &old))
 		t.same("the update's result", old, `2`)
 		t.has("the rejection", t.refused("a negative update", w.Update(t.ctx, "set", -1, nil), "update_validator_rejected").Message, regexp.MustCompile(`negative`))
-		t.refused("an unknown update", w.Update(t.ctx, "other", nil, nil), "unknown_update")
+		_ = t.refused("an unknown update", w.Update(t.ctx, "other", nil, nil), "unknown_update")
 		t.same("the total", t.query(w, "total", nil), `10`)
 		t.hasHistory(w, "SignalReceived UpdateAccepted ActivityScheduled ActivityCompleted UpdateCompleted")
 	}},
@@ -61,12 +61,12 @@ var talkScenarios = []scenario{
 		w := t.start("cancel", nil)
 		t.same("the chunk", t.firstChunk(w), `"stalling"`)
 		t.must(w.Cancel(t.ctx, "enough"))
-		t.ending(w, client.StatusCancelled)
+		_ = t.ending(w, client.StatusCancelled)
 		t.hasHistory(w, cleanUp)
 
 		sleeper := t.start("sleep", 3_600_000)
 		t.must(sleeper.Cancel(t.ctx, ""))
-		t.ending(sleeper, client.StatusCancelled)
+		_ = t.ending(sleeper, client.StatusCancelled)
 	}},
 	{"cancellation of a child", func(t *trial) {
 		w := t.startParent("cancel", nil)
