@@ -9,16 +9,19 @@ DATABASES := postgres mysql mysql-no-backslash mariadb
 GUEST_PACKAGES := ./sdk/workflow/... ./sdk/activity/... ./sdk/internal/... ./examples/order ./examples/agent ./examples/fanout ./examples/shipping
 # Go's patterns leave out testdata, where the tests' guests and plugins are.
 TEST_PLUGINS := ./cmd/reprise/testdata/plugin/
-TEST_GUESTS := $(filter-out $(TEST_PLUGINS),$(sort $(dir $(shell find . -path '*/testdata/*' -name '*.go'))))
+TEST_GUESTS := $(filter-out $(TEST_PLUGINS),$(sort $(dir $(shell find . -name node_modules -prune -o -path '*/testdata/*' -name '*.go' -print))))
+RUST_CRATES := sdk/rust examples/order-rust
+TS_LINT := sdk/typescript/_lint
+CHECK_C := clang --target=wasm32-wasi -Wall -Wextra -Werror -fsyntax-only -Isdk/c
 
-.PHONY: build test test-all test-full lint bench corpus generate
+.PHONY: build test test-all test-full lint lint-go lint-python lint-rust lint-typescript lint-c bench corpus generate
 
 build:
 	$(GO) build -trimpath -o bin/reprise ./cmd/reprise
 
 # The filter keeps results, failures and the reason for each skip.
 test:
-	@status=0; \
+	@status=0; export REPRISE_TEST_COMPILE_CACHE=$$(mktemp -d); trap 'rm -rf "$$REPRISE_TEST_COMPILE_CACHE"' EXIT; \
 	check() { echo "go test $$*"; { $(GO) test "$$@" -v -timeout 25m $(TESTFLAGS) 2>&1 || echo FAIL; } | awk -f .ci/summary.awk || status=1; }; \
 	for module in $(MODULES); do check -C $$module ./...; done; \
 	check ./host -parallel 4 -store bolt; \
@@ -38,17 +41,37 @@ test-full:
 	$(GO) test -timeout 60m ./host -full
 	$(GO) test -timeout 60m ./cmd/reprise -run AcrossKills -rally-messages 10000
 
-lint:
+lint: lint-go lint-python lint-rust lint-typescript lint-c
+	shellcheck .ci/run
+
+lint-go:
 	@set -e; for module in $(MODULES); do (cd $$module && $(GO) vet ./... && golangci-lint run ./...); done
 	$(GO) vet $(TEST_PLUGINS) && golangci-lint run $(TEST_PLUGINS)
 	GOOS=wasip1 GOARCH=wasm $(GO) vet $(GUEST_PACKAGES) $(TEST_GUESTS)
 	GOOS=wasip1 GOARCH=wasm golangci-lint run --tests=false $(GUEST_PACKAGES) $(TEST_GUESTS)
 	GOOS=darwin $(GO) vet ./cmd/reprise
 	GOOS=windows $(GO) vet ./cmd/reprise
-	shellcheck .ci/run
+
+lint-python:
 	$(PYTHON) -m ruff check --no-cache .
 	$(PYTHON) -m ruff format --no-cache --check .
 	$(PYTHON) -m mypy --strict --cache-dir /dev/null examples/shipping
+
+lint-rust:
+	@set -ex; for crate in $(RUST_CRATES); do \
+		cargo fmt --manifest-path $$crate/Cargo.toml --all --check; \
+		cargo clippy --manifest-path $$crate/Cargo.toml --quiet --locked --workspace --target wasm32-unknown-unknown -- -D warnings; \
+	done
+
+lint-typescript:
+	npm ci --prefix $(TS_LINT) --ignore-scripts --no-audit --no-fund --no-update-notifier --prefer-offline
+	$(TS_LINT)/node_modules/.bin/tsc -p sdk/typescript
+	$(TS_LINT)/node_modules/.bin/eslint -c $(TS_LINT)/eslint.config.mjs sdk/typescript examples/order-typescript
+
+lint-c:
+	$(CHECK_C) -std=c11 -Wpedantic -Wconversion -Wshadow -DREPRISE_IMPLEMENTATION -x c sdk/c/reprise.h
+	$(CHECK_C) -std=c++11 -x c++ sdk/c/reprise.h
+	$(CHECK_C) -std=gnu2x -x c sdk/c/conformance/*.c sdk/c/testdata/edges/*.c cmd/reprise/internal/scaffold/templates/c/main.c.tmpl
 
 bench: build
 	cd cmd/bench && $(GO) run . -reprise ../../bin/reprise $(if $(CHECK),-check) $(BENCHFLAGS)

@@ -2,6 +2,7 @@ package host_test
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -37,17 +38,19 @@ var (
 )
 
 func TestMain(m *testing.M) {
-	var err error
-	if compileCache, err = os.MkdirTemp("", "reprise-host-test"); err != nil {
+	scratch, err := os.MkdirTemp("", "reprise-host-test")
+	if err != nil {
 		panic(err)
 	}
+	// make test runs this suite once for each store, and has the guests compiled only for the first.
+	compileCache = cmp.Or(os.Getenv("REPRISE_TEST_COMPILE_CACHE"), scratch)
 	if sharedRuntime, err = sandbox.New(context.Background(), sandbox.Config{CacheDir: compileCache}); err != nil {
 		panic(err)
 	}
 	// The stores warn through it that the throwaway servers do not sync.
 	slog.SetDefault(slog.New(slog.DiscardHandler))
 	status := m.Run()
-	_ = os.RemoveAll(compileCache)
+	_ = os.RemoveAll(scratch)
 	os.Exit(status)
 }
 

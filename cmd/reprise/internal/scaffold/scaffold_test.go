@@ -76,7 +76,7 @@ func TestInitRefusesAndTouchesNothing(t *testing.T) {
 	for _, c := range []struct{ dir, lang, want string }{
 		{dir, "go", "is not empty"},
 		{mine, "go", "is a file"},
-		{filepath.Join(dir, "new"), "cobol", "the languages are: go"},
+		{filepath.Join(dir, "new"), "cobol", "the languages are: c, go, rust, typescript"},
 	} {
 		if err := Init(c.dir, c.lang); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("Init(%q, %q) = %v, want %q", c.dir, c.lang, err, c.want)
