@@ -45,11 +45,19 @@ function needsReviving(value: unknown): boolean {
   return typeof value === "object" && value !== null && ("$type" in value || Object.values(value).some(needsReviving));
 }
 
+/** Reads the text of a number, since the value that JSON.parse made of it is rounded. */
+function wholePart(source: string): bigint {
+  const [mantissa = "", exponent = "0"] = source.split(/e/i);
+  const [whole = "", fraction = ""] = mantissa.split(".");
+  const [digits, length] = [whole + fraction, whole.length + Number(exponent)];
+  return BigInt(digits.padEnd(length, "0").slice(0, length));
+}
+
 function revive(_key: string, value: unknown, context: { source: string }): unknown {
   if (typeof value === "number" && !Number.isSafeInteger(value)) {
     if (/^-?\d+$/.test(context.source)) return BigInt(context.source);
     // Such as 1e18, which as a number could not be sent on.
-    if (isDoubtful(value)) return BigInt(value);
+    if (isDoubtful(value)) return wholePart(context.source);
   }
   return typeof value === "object" && value !== null ? (taggedBytes(value) ?? value) : value;
 }
