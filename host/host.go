@@ -13,11 +13,13 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/reprise-engine/reprise/host/internal/access"
 	"github.com/reprise-engine/reprise/host/internal/catalog"
 	"github.com/reprise-engine/reprise/host/internal/engine"
 	"github.com/reprise-engine/reprise/host/internal/httpapi"
 	"github.com/reprise-engine/reprise/host/internal/limits"
 	"github.com/reprise-engine/reprise/host/internal/storage"
+	"github.com/reprise-engine/reprise/host/internal/telemetry"
 	"github.com/reprise-engine/reprise/host/internal/testbed"
 	"github.com/reprise-engine/reprise/plugins/broker"
 	"github.com/reprise-engine/reprise/plugins/store"
@@ -51,15 +53,19 @@ type Config struct {
 	// Grace is how long running activities get to finish when Run ends.
 	Grace time.Duration
 
-	// Token, if set, is the bearer token that requests must carry. Without one
-	// the host answers only requests that are addressed to loopback.
+	// Token, if set, is an admin's bearer token, beside those in the store. While
+	// there is none of either kind, the host answers only requests that are addressed to loopback.
 	Token string
+	// RequireToken has it answer none instead. Set it if other machines can reach the host.
+	RequireToken bool
 	// SecretKey encrypts secrets. Hosts that share a store must share it.
 	SecretKey []byte
 	// CacheDir keeps compiled modules between restarts.
 	CacheDir string
 	// Logger gets the host's log and the guests'. The default is slog's.
 	Logger *slog.Logger
+	// OTLPEndpoint is the URL of a collector that takes traces over HTTP. Without one, none are made.
+	OTLPEndpoint string
 
 	// TestBed makes the host one that package workflowtest drives, as `reprise serve --test`
 	// does: it has the routes under /api/test, and runs no task by itself. Give it a store of its own.
@@ -75,6 +81,9 @@ type Host struct {
 	runtime *sandbox.Runtime
 	engine  runner
 	api     http.Handler
+	store   store.Store
+	tracer  *telemetry.Tracer
+	logger  *slog.Logger
 }
 
 // runner is an engine, or a test bed of them.
@@ -88,11 +97,14 @@ func New(ctx context.Context, c Config) (*Host, error) {
 	if err := c.resolve(); err != nil {
 		return nil, err
 	}
-	h := &Host{}
+	tracer, err := telemetry.NewTracer(ctx, c.OTLPEndpoint)
+	if err != nil {
+		return nil, err
+	}
+	h := &Host{tracer: tracer, logger: c.Logger}
 	if c.runtime == nil {
-		var err error
 		if h.runtime, err = c.newRuntime(ctx); err != nil {
-			return nil, fmt.Errorf("start the sandbox: %w", err)
+			return nil, errors.Join(fmt.Errorf("start the sandbox: %w", err), tracer.Close())
 		}
 	}
 	rows := storage.Storage{Store: c.Store}
@@ -101,14 +113,15 @@ func New(ctx context.Context, c Config) (*Host, error) {
 	}
 	config := engine.Config{
 		Storage: rows, Broker: c.Broker, Catalog: catalog.New(rows, cmp.Or(c.runtime, h.runtime), &c.Limits, c.SecretKey),
-		Limits: &c.Limits, Logger: c.Logger, Clock: c.clock, Lease: c.Lease, Grace: c.Grace,
+		Limits: &c.Limits, Logger: c.Logger, Clock: c.clock, Lease: c.Lease, Grace: c.Grace, Tracer: tracer,
 	}
-	if c.TestBed {
-		bed := testbed.New(config, c.Token)
+	guard := access.NewGuard(rows, c.Token, c.RequireToken)
+	if h.store = c.Store; c.TestBed {
+		bed := testbed.New(config, guard)
 		h.engine, h.api = bed, bed
 	} else {
 		e := engine.New(config)
-		h.engine, h.api = e, httpapi.New(e, c.Token)
+		h.engine, h.api = e, httpapi.New(e, guard)
 	}
 	return h, nil
 }
@@ -139,8 +152,11 @@ func (c *Config) resolve() (err error) {
 	return err
 }
 
-// ServeHTTP serves the API, under /api.
+// ServeHTTP serves the API under /api, the web page at / and the metrics at /metrics.
 func (h *Host) ServeHTTP(w http.ResponseWriter, r *http.Request) { h.api.ServeHTTP(w, r) }
+
+// HasTokens reports whether the store has a token.
+func (h *Host) HasTokens(ctx context.Context) (bool, error) { return access.AnyStored(ctx, h.store) }
 
 // Run fires timers and runs activities until ctx ends. Then requests that are
 // waiting get their answers, running activities get the grace period, and those
@@ -150,6 +166,9 @@ func (h *Host) Run(ctx context.Context) { h.engine.Run(ctx) }
 // Close releases the host, once Run has returned. Later requests get status 503.
 func (h *Host) Close() error {
 	h.engine.Close()
+	if err := h.tracer.Close(); err != nil {
+		h.logger.Warn("could not send the last spans", "error", err)
+	}
 	if h.runtime == nil {
 		return nil
 	}

@@ -11,7 +11,7 @@ import "embed"
 //go:embed workflow/error.go workflow/inbox.go workflow/inboxstate.go workflow/info.go workflow/log.go
 //go:embed workflow/message.go workflow/option.go workflow/outbox.go workflow/patched.go workflow/query.go
 //go:embed workflow/run.go workflow/sendsignal.go workflow/sideeffect.go workflow/signal.go workflow/sleep.go
-//go:embed workflow/bytes.go workflow/step.go workflow/update.go workflow/workflow.go
+//go:embed workflow/attributes.go workflow/bytes.go workflow/step.go workflow/update.go workflow/workflow.go
 //go:embed activity/activity.go
 //go:embed activity/activityhttp/client.go activity/activityhttp/exchange.go
 //go:embed internal/codec/args.go internal/codec/codec.go internal/codec/explain.go internal/codec/numbers.go
@@ -35,5 +35,6 @@ var GuestSource embed.FS
 //go:embed client/rehearse.go client/repair.go client/request.go client/result.go client/retry.go
 //go:embed client/secret.go client/send.go client/signal.go client/start.go client/startoption.go client/stop.go
 //go:embed client/update.go client/upgrade.go client/workers.go client/workflow.go
+//go:embed client/limits.go client/namespaces.go client/schedules.go client/tokens.go
 //go:embed internal/endpoint/endpoint.go
 var TestSource embed.FS

@@ -28,8 +28,7 @@ type Description struct {
 	WaitingOn []Wait `json:"waiting_on"`
 	OpenSteps int64  `json:"open_steps"`
 
-	Memo             json.RawMessage `json:"memo"`
-	SearchAttributes json.RawMessage `json:"search_attributes"`
+	Memo json.RawMessage `json:"memo"`
 }
 
 // Wait is something that an open run waits for.

@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"encoding/json"
 	"iter"
 	"net/http"
 	"net/url"
@@ -30,10 +31,12 @@ type Run struct {
 	StatusBucket string `json:"status_bucket"`
 	IsTerminal   bool   `json:"is_terminal"`
 	// Module is the SHA-256 of the code that the run is pinned to.
-	Module      string    `json:"module"`
-	Queue       string    `json:"task_queue"`
-	BusinessKey string    `json:"business_key"`
-	StartedAt   time.Time `json:"started_at"`
+	Module      string `json:"module"`
+	Queue       string `json:"task_queue"`
+	BusinessKey string `json:"business_key"`
+	// SearchAttributes is a JSON object, or null.
+	SearchAttributes json.RawMessage `json:"search_attributes"`
+	StartedAt        time.Time       `json:"started_at"`
 	// ClosedAt is nil while the run is open.
 	ClosedAt *time.Time `json:"closed_at"`
 }
@@ -45,6 +48,10 @@ type Filter struct {
 	Status string
 	// Module is the whole hash of the module that a run is on.
 	Module string
+	// StartedFrom is included, and StartedBefore is not.
+	StartedFrom, StartedBefore time.Time
+	// Query is an expression such as `Tier = "gold" AND Total >= 100`, or text to find in IDs and business keys.
+	Query string
 }
 
 // List yields the runs that match, newest first, fetching them a page at a
@@ -53,7 +60,10 @@ func (c *Client) List(ctx context.Context, f Filter) iter.Seq2[Run, error] {
 	return func(yield func(Run, error) bool) {
 		paged(yield, func(token string) ([]Run, string, error) {
 			query := url.Values{"page_size": {"200"}}
-			for name, value := range map[string]string{"workflow_type": f.Type, "status": f.Status, "module": f.Module, "next_page_token": token} {
+			for name, value := range map[string]string{
+				"workflow_type": f.Type, "status": f.Status, "module": f.Module, "query": f.Query, "next_page_token": token,
+				"started_from": timeOrNothing(f.StartedFrom), "started_before": timeOrNothing(f.StartedBefore),
+			} {
 				if value != "" {
 					query.Set(name, value)
 				}
@@ -66,6 +76,13 @@ func (c *Client) List(ctx context.Context, f Filter) iter.Seq2[Run, error] {
 			return page.Runs, page.Next, err
 		})
 	}
+}
+
+func timeOrNothing(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return t.UTC().Format(time.RFC3339Nano)
 }
 
 // Runs returns the runs of the workflow ID, oldest first.

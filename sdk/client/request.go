@@ -103,3 +103,22 @@ func segment(field, name string) (string, error) {
 	}
 	return url.PathEscape(name), nil
 }
+
+// callNamed calls the route of one thing, with fields as its body unless they are nil.
+func (c *Client) callNamed(ctx context.Context, method, collection, name, action string, fields, reply any) error {
+	name, err := segment("the name", name)
+	if err != nil {
+		return err
+	}
+	return c.callJSON(ctx, method, collection+"/"+name+action, fields, reply)
+}
+
+func (c *Client) callJSON(ctx context.Context, method, path string, fields, reply any) (err error) {
+	r := &request{method: method, path: path}
+	if fields != nil {
+		if r.body, err = encode(fields); err != nil {
+			return err
+		}
+	}
+	return c.call(ctx, r, reply)
+}

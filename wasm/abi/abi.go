@@ -71,6 +71,7 @@ const (
 	FuncSideEffect    Func = "side_effect"
 	FuncPatched       Func = "patched"
 	FuncContinueAsNew Func = "continue_as_new"
+	FuncSetAttributes Func = "set_attributes"
 	FuncAnswer        Func = "answer"
 	FuncFinishUpdate  Func = "finish_update"
 
@@ -95,7 +96,7 @@ const (
 var Funcs = []Func{
 	FuncComplete, FuncFail, FuncRefuse, FuncInfo, FuncLog,
 	FuncActivity, FuncCancelStep, FuncReplaying, FuncBacklog,
-	FuncChild, FuncSignal, FuncSideEffect, FuncPatched, FuncContinueAsNew, FuncAnswer, FuncFinishUpdate,
+	FuncChild, FuncSignal, FuncSideEffect, FuncPatched, FuncContinueAsNew, FuncSetAttributes, FuncAnswer, FuncFinishUpdate,
 	FuncSend, FuncPublish, FuncReceive, FuncPeek, FuncCount,
 	FuncHeartbeat, FuncSecret, FuncEmit, FuncHTTPRequest, FuncHTTPRead, FuncHTTPClose,
 }

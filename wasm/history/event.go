@@ -23,6 +23,8 @@ type Event struct {
 	Step int64 `json:"step,omitempty"`
 	// ID identifies an input that came from outside.
 	ID string `json:"id,omitempty"`
+	// By names the token that asked for a cancellation, a termination, a redrive, an upgrade or an early retry.
+	By string `json:"by,omitempty"`
 	// Name is the workflow type, or names the activity, signal, update, stream or patch.
 	Name string `json:"name,omitempty"`
 	// NearLimit is set on inputs once the history is close to its limit.
@@ -104,6 +106,8 @@ type Lineage struct {
 	Shared []Segment `json:"shared,omitempty"`
 	// RedoFrom is the first step that a redrive has done anew, or zero.
 	RedoFrom int64 `json:"redo_from,omitempty"`
+	// Trace is the W3C traceparent of what started the run, if its host sent traces.
+	Trace string `json:"trace,omitempty"`
 
 	RunTimeoutMS       int64 `json:"run_timeout_ms,omitempty"`
 	ExecutionTimeoutMS int64 `json:"execution_timeout_ms,omitempty"`

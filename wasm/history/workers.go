@@ -5,20 +5,19 @@ import "encoding/json"
 // The events that only a run on a worker has. All that one workflow task
 // records has as its Cause the last event that the worker was shown.
 const (
-	ActivityStarted          Type = "ActivityStarted"
-	ChildRetryScheduled      Type = "ChildRetryScheduled"
-	TimerScheduled           Type = "TimerScheduled"
-	TimerCancelled           Type = "TimerCancelled"
-	ConditionWaitOpened      Type = "ConditionWaitOpened"
-	ConditionWaitSatisfied   Type = "ConditionWaitSatisfied"
-	ConditionWaitTimedOut    Type = "ConditionWaitTimedOut"
-	SignalWaitOpened         Type = "SignalWaitOpened"
-	SignalApplied            Type = "SignalApplied"
-	UpdateApplied            Type = "UpdateApplied"
-	UpdateRejected           Type = "UpdateRejected"
-	SearchAttributesUpserted Type = "SearchAttributesUpserted"
-	MessageCursorAdvanced    Type = "MessageCursorAdvanced"
-	RepairRequested          Type = "RepairRequested"
+	ActivityStarted        Type = "ActivityStarted"
+	ChildRetryScheduled    Type = "ChildRetryScheduled"
+	TimerScheduled         Type = "TimerScheduled"
+	TimerCancelled         Type = "TimerCancelled"
+	ConditionWaitOpened    Type = "ConditionWaitOpened"
+	ConditionWaitSatisfied Type = "ConditionWaitSatisfied"
+	ConditionWaitTimedOut  Type = "ConditionWaitTimedOut"
+	SignalWaitOpened       Type = "SignalWaitOpened"
+	SignalApplied          Type = "SignalApplied"
+	UpdateApplied          Type = "UpdateApplied"
+	UpdateRejected         Type = "UpdateRejected"
+	MessageCursorAdvanced  Type = "MessageCursorAdvanced"
+	RepairRequested        Type = "RepairRequested"
 )
 
 // Fields are what workers read in an event's payload and no rule of the host does.

@@ -53,6 +53,10 @@ func (c *call) parse() history.Event {
 		return history.Event{Type: history.SideEffectRecorded, Payload: c.value()}
 	case abi.FuncPatched:
 		return history.Event{Type: history.VersionMarkerRecorded, Name: c.name("name", headOf[abi.Name](c).Name)}
+	case abi.FuncSetAttributes:
+		attributes := c.value()
+		c.require(bytes.HasPrefix(bytes.TrimSpace(attributes.Data), []byte("{")), "the attributes are not a JSON object")
+		return history.Event{Type: history.SearchAttributesUpserted, Payload: attributes}
 	case abi.FuncCancelStep:
 		return history.Event{Type: history.StepCancelRequested, Step: headOf[abi.Step](c).Step}
 	case abi.FuncFinishUpdate:

@@ -22,6 +22,13 @@ var errUnpatched = errors.New("the run was recorded without the patch")
 
 // Command replaces made with the recorded command, which has the answer.
 func (m *matcher) Command(made *history.Event) error {
+	if made.Type == history.SearchAttributesUpserted && m.replaying() {
+		// Attributes give the code no answer, so new code may set others.
+		if len(m.recorded) > 0 && m.recorded[0].Type == made.Type {
+			m.recorded = m.recorded[1:]
+		}
+		return nil
+	}
 	next := m.next(made)
 	switch {
 	case next == len(m.recorded) && m.then != nil:
@@ -44,10 +51,10 @@ func (m *matcher) Command(made *history.Event) error {
 }
 
 // next returns the index of the recorded command to hold made against. It
-// passes over other patch markers, so that code can drop its old patches.
+// passes over attributes, and other patch markers, so that code can drop its old patches.
 func (m *matcher) next(made *history.Event) int {
 	for i := range m.recorded {
-		if r := &m.recorded[i]; r.Type != history.VersionMarkerRecorded || sameCommand(made, r) {
+		if r := &m.recorded[i]; r.Type != history.SearchAttributesUpserted && (r.Type != history.VersionMarkerRecorded || sameCommand(made, r)) {
 			return i
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"github.com/reprise-engine/reprise/host/internal/limits"
+	"github.com/reprise-engine/reprise/host/internal/recent"
 	"github.com/reprise-engine/reprise/host/internal/storage"
 	"github.com/reprise-engine/reprise/wasm/sandbox"
 )
@@ -24,7 +25,7 @@ const (
 // Catalog reads and writes through to the store, and caches what cannot change.
 type Catalog struct {
 	// namespaces caches those that exist, by name.
-	namespaces sync.Map
+	namespaces recent.Cache[Namespace]
 
 	storage   storage.Storage
 	runtime   *sandbox.Runtime

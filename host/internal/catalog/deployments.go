@@ -62,6 +62,9 @@ func (d *Deployment) encode() []byte {
 
 // SaveDeployment stores a deployment, unless the store has it.
 func (c *Catalog) SaveDeployment(ctx context.Context, namespace string, d *Deployment) error {
+	if err := c.keepStored(ctx, namespace, d.Module); err != nil {
+		return err
+	}
 	key := store.RecordKey{Kind: kindDeployment, Key: d.ID}
 	record, err := c.storage.Record(ctx, namespace, key)
 	if err == nil && record.Version == store.Absent {

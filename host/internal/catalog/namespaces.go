@@ -2,11 +2,10 @@ package catalog
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
 	"regexp"
 
 	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/host/internal/storage"
 	"github.com/reprise-engine/reprise/plugins/store"
 )
 
@@ -17,23 +16,35 @@ const kindNamespace = "namespace"
 
 var namespaceName = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]{0,127}$`)
 
-// Namespace is a set of workflows, modules, secrets and workers that sees no other.
+// Namespace is a set of workflows, modules, secrets, schedules and workers that sees no other.
 type Namespace struct {
 	Name        string `json:"-"`
 	Description string `json:"description,omitempty"`
 	// CreatedAt is in microseconds since the epoch, and zero for the default.
 	CreatedAt int64 `json:"created_at,omitempty"`
+	UpdatedAt int64 `json:"updated_at,omitempty"`
+	// RetentionMS is how long closed runs are kept. Zero means for ever.
+	RetentionMS int64 `json:"retention_ms,omitempty"`
+	// Deleting is set until all that the namespace held is gone.
+	Deleting bool `json:"deleting,omitempty"`
+}
+
+func namespaceKey(name string) store.RecordKey {
+	return store.RecordKey{Kind: kindNamespace, Key: name}
+}
+
+func noNamespace(name string) error {
+	return problem.New(problem.NamespaceNotFound, "there is no namespace %.200q", name)
 }
 
 // CreateNamespace adds a namespace.
-func (c *Catalog) CreateNamespace(ctx context.Context, n Namespace) error {
+func (c *Catalog) CreateNamespace(ctx context.Context, n Namespace) (err error) {
 	if !namespaceName.MatchString(n.Name) {
 		return problem.Field("name", "is %.200q: it must be 1 to 128 letters, digits, dots, dashes and underscores, and begin with a letter or digit", n.Name)
 	}
-	data, err := json.Marshal(n)
 	created := false
-	if err == nil && n.Name != DefaultNamespace {
-		created, err = c.storage.PutRecord(ctx, DefaultNamespace, store.RecordKey{Kind: kindNamespace, Key: n.Name}, store.Absent, data)
+	if n.Name != DefaultNamespace {
+		created, err = c.storage.Write(ctx, DefaultNamespace, storage.PutJSON(namespaceKey(n.Name), store.Absent, n))
 	}
 	if err == nil && !created {
 		return problem.New(problem.NamespaceExists, "there is a namespace %q already", n.Name)
@@ -41,47 +52,60 @@ func (c *Catalog) CreateNamespace(ctx context.Context, n Namespace) error {
 	return err
 }
 
+// EditNamespace changes a namespace.
+func (c *Catalog) EditNamespace(ctx context.Context, name string, edit func(*Namespace) error) (Namespace, error) {
+	if !namespaceName.MatchString(name) {
+		return Namespace{}, noNamespace(name)
+	}
+	defer c.namespaces.Forget()
+	return storage.Edit(ctx, c.storage, DefaultNamespace, namespaceKey(name), func(n *Namespace, exists bool) error {
+		if n.Name = name; !exists && name != DefaultNamespace {
+			return noNamespace(name)
+		}
+		return edit(n)
+	})
+}
+
+// RemoveNamespace forgets a namespace that is empty.
+func (c *Catalog) RemoveNamespace(ctx context.Context, name string) error {
+	defer c.ForgetRoutes(name)
+	_, err := c.storage.Write(ctx, DefaultNamespace, storage.Delete(namespaceKey(name)))
+	return err
+}
+
 // Namespace reads one namespace.
 func (c *Catalog) Namespace(ctx context.Context, name string) (Namespace, error) {
-	if name == DefaultNamespace {
-		return Namespace{Name: name}, nil
+	if !namespaceName.MatchString(name) {
+		return Namespace{}, noNamespace(name)
 	}
-	if cached, known := c.namespaces.Load(name); known {
-		return cached.(Namespace), nil
+	return c.namespaces.Get(name, func() (Namespace, error) {
+		n, version, err := storage.Load[Namespace](ctx, c.storage, DefaultNamespace, namespaceKey(name))
+		if n.Name = name; err == nil && (n.Deleting || (version == store.Absent && name != DefaultNamespace)) {
+			err = noNamespace(name)
+		}
+		return n, err
+	})
+}
+
+// RequireNamespace refuses a name that is no namespace's.
+func (c *Catalog) RequireNamespace(ctx context.Context, name string) (err error) {
+	if name != DefaultNamespace {
+		_, err = c.Namespace(ctx, name)
 	}
-	var record store.Record
-	var err error
-	if namespaceName.MatchString(name) {
-		record, err = c.storage.Record(ctx, DefaultNamespace, store.RecordKey{Kind: kindNamespace, Key: name})
-	}
-	if err != nil {
-		return Namespace{}, err
-	}
-	if record.Version == store.Absent {
-		return Namespace{}, problem.New(problem.NamespaceNotFound, "there is no namespace %.200q", name)
-	}
-	n, err := namespaceOf(record)
-	if err == nil {
-		c.namespaces.Store(name, n)
-	}
-	return n, err
+	return err
 }
 
 // Namespaces lists the default namespace, and then the others by name.
 func (c *Catalog) Namespaces(ctx context.Context) ([]Namespace, error) {
 	all := []Namespace{{Name: DefaultNamespace}}
 	err := c.storage.EachRecord(ctx, store.RecordQuery{Namespace: DefaultNamespace, Kind: kindNamespace}, func(record store.Record) error {
-		n, err := namespaceOf(record)
-		all = append(all, n)
+		n, err := storage.Decode[Namespace](record)
+		if n.Name = record.Key; n.Name == DefaultNamespace {
+			all[0] = n
+		} else {
+			all = append(all, n)
+		}
 		return err
 	})
 	return all, err
-}
-
-func namespaceOf(record store.Record) (Namespace, error) {
-	n := Namespace{Name: record.Key}
-	if err := json.Unmarshal(record.Data, &n); err != nil {
-		return n, fmt.Errorf("read namespace %q: %w", n.Name, err)
-	}
-	return n, nil
 }

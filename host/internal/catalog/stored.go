@@ -23,9 +23,13 @@ type StoredModule struct {
 	Hash     string `json:"-"`
 	Bytes    int    `json:"bytes"`
 	StoredAt int64  `json:"stored_at,omitempty"`
+	// UnusedSince is when retention first found that nothing uses it, or zero.
+	UnusedSince int64 `json:"unused_since,omitempty"`
 	abi.Manifest
 	// DeployedFor is set by Modules, to the workflow types whose new runs use it.
 	DeployedFor []string `json:"-"`
+
+	version int64
 }
 
 // Store checks and keeps a module, which no run uses until it is deployed or upgraded to.
@@ -63,6 +67,10 @@ func (c *Catalog) check(ctx context.Context, wasm []byte) (StoredModule, error) 
 }
 
 func (c *Catalog) write(ctx context.Context, namespace string, wasm []byte, m StoredModule) error {
+	// This comes before the parts are checked, so that retention cannot take them afterwards.
+	if err := c.keepStored(ctx, namespace, m.Hash); err != nil && !problem.IsRefusal(err) {
+		return err
+	}
 	if _, err := c.ModuleBytes(ctx, namespace, m.Hash); err != nil {
 		index := 0
 		for part := range slices.Chunk(wasm, modulePartBytes) {
@@ -104,7 +112,7 @@ func (c *Catalog) stored(ctx context.Context, namespace, hash string) (StoredMod
 		record, err = c.storage.Record(ctx, namespace, store.RecordKey{Kind: kindModule, Key: hash})
 	}
 	if err == nil && record.Version == store.Absent {
-		err = problem.New(problem.ModuleNotFound, "the server has no module with the hash %.100q", hash)
+		err = noModule(hash)
 	}
 	if err != nil {
 		return StoredModule{}, err
@@ -112,8 +120,12 @@ func (c *Catalog) stored(ctx context.Context, namespace, hash string) (StoredMod
 	return storedModuleOf(record)
 }
 
+func noModule(hash string) error {
+	return problem.New(problem.ModuleNotFound, "the server has no module with the hash %.100q", hash)
+}
+
 func storedModuleOf(record store.Record) (StoredModule, error) {
-	m := StoredModule{Hash: record.Key}
+	m := StoredModule{Hash: record.Key, version: record.Version}
 	if err := json.Unmarshal(record.Data, &m); err != nil {
 		return m, fmt.Errorf("read module %s: %w", m.Hash, err)
 	}

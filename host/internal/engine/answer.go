@@ -48,7 +48,7 @@ func (t *turn) serve(command *history.Event) error {
 	case command.Message != nil:
 		return t.send(command)
 	case command.Type == history.WorkflowContinuedAsNew:
-		command.TargetRun = t.actor.engine.Chance.NewID()
+		command.TargetRun = t.newRunID()
 		return t.countContinuation()
 	default:
 		return nil

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/storage"
@@ -31,7 +32,12 @@ func (t *turn) commit() (store.Outcome, error) {
 		}
 		effects.Tasks = mergeTasks(effects.Tasks, expiries)
 	}
-	plan := e.planTasks(&change, effects.Tasks, t.LastSeq)
+	limits, err := e.limitsFor(t.ctx, t.Namespace, effects.Tasks)
+	if err != nil {
+		return 0, err
+	}
+	plan := e.planTasks(&change, effects.Tasks, t.LastSeq, limits)
+	begun := time.Now()
 	outcome, err := e.Storage.ApplyOne(t.ctx, change)
 	defer plan.finish(outcome)
 	if err != nil {
@@ -44,6 +50,8 @@ func (t *turn) commit() (store.Outcome, error) {
 		return outcome, nil
 	}
 	e.counters.commits.Add(1)
+	e.Metrics.Committed(t.Namespace, &effects, time.Since(begun))
+	e.Tracer.Committed(t.Namespace, t.ID, &effects)
 	a.version = change.Workflow.Version
 	t.publish(&effects)
 	return store.Applied, nil

@@ -49,7 +49,7 @@ func (t *turn) prepareContinuation(answer *machine.Answer, command *history.Even
 		// The signals that the next run is handed are read from the store.
 		return errNextTurn
 	}
-	command.TargetRun = storage.NewID().String()
+	command.TargetRun = t.newRunID()
 	return t.actor.engine.eachEventPage(t.ctx, t.Namespace, &t.Run.Summary, answer.Seen, t.LastSeq, func(events []history.Event) error {
 		for _, event := range events {
 			if event.Type == history.SignalReceived && event.Name != machine.StreamSignal {

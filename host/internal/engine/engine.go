@@ -18,10 +18,11 @@ import (
 	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/host/internal/roster"
 	"github.com/reprise-engine/reprise/host/internal/storage"
+	"github.com/reprise-engine/reprise/host/internal/telemetry"
 	"github.com/reprise-engine/reprise/plugins/broker"
 )
 
-// Config is what an engine works with. Every field but Chance is required.
+// Config is what an engine works with. Every field but Chance and Tracer is required.
 type Config struct {
 	Storage storage.Storage
 	Broker  broker.Broker
@@ -30,6 +31,7 @@ type Config struct {
 	Logger  *slog.Logger
 	Clock   Clock
 	Chance  Chance
+	Tracer  *telemetry.Tracer
 	// Lease is how long a task stays with a host that has gone silent.
 	Lease time.Duration
 	// Grace is how long running activities get to finish at shutdown.
@@ -39,6 +41,7 @@ type Config struct {
 // Engine runs workflows. It is safe for concurrent use.
 type Engine struct {
 	Config
+	Metrics *telemetry.Metrics
 	// ctx outlives requests, since one turn serves many. Close ends it.
 	ctx    context.Context
 	cancel context.CancelFunc
@@ -51,6 +54,7 @@ type Engine struct {
 	runner  *activity.Runner
 
 	snapshotter snapshotter
+	gates       gates
 
 	roster     *roster.Roster
 	polls      pollrecord.Book
@@ -70,6 +74,7 @@ func New(c Config) *Engine {
 	e.actors = newActors(e)
 	e.notices = newNotices()
 	e.leases = newLeases()
+	e.gates.nudged = make(chan struct{}, 1)
 	e.snapshotter.slots = make(chan struct{}, maxSnapshotsAtOnce)
 	e.runner = activity.NewRunner(c.Catalog, c.Limits, c.Logger)
 	e.roster, e.dispatcher = roster.New(c.Storage), newDispatcher()
@@ -79,6 +84,7 @@ func New(c Config) *Engine {
 		fanOutQueue:   newPool(fanOutQueue, c.Limits.FanOutActivities),
 		inputQueue:    newPool(inputQueue, maxInputTasks),
 	}
+	e.Metrics = e.newMetrics()
 	return e
 }
 
@@ -91,7 +97,9 @@ func (e *Engine) Run(ctx context.Context) {
 	for _, pool := range e.pools {
 		sweeps.Go(func() { e.sweep(ctx, pool) })
 	}
-	sweeps.Go(func() { e.dispatch(ctx) })
+	for _, sweep := range []func(context.Context){e.dispatch, e.tendGates, e.sweepSchedules, e.retain} {
+		sweeps.Go(func() { sweep(ctx) })
+	}
 	upkeep.Go(func() { e.renewLeases(upkeepCtx) })
 	upkeep.Go(func() { e.announce(upkeepCtx) })
 	upkeep.Go(func() { e.listen(upkeepCtx) })
@@ -121,6 +129,9 @@ func (e *Engine) Stopping() bool {
 		return false
 	}
 }
+
+// Roster has the workers.
+func (e *Engine) Roster() *roster.Roster { return e.roster }
 
 func (e *Engine) now() int64 { return e.Clock.Now().UnixMicro() }
 

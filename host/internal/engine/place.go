@@ -6,6 +6,7 @@ import (
 
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/host/internal/roster"
 	"github.com/reprise-engine/reprise/wasm/history"
 )
 
@@ -32,20 +33,28 @@ func (t *turn) identity(s *machine.Start, runID string) (machine.Identity, error
 	return machine.Identity{RunID: runID, Seed: seed, Module: route.Module, Deployment: route.Deployment}, nil
 }
 
-// placeOnWorkers pins a run to the code of the live worker that registered last.
+// placeOnWorkers pins a run to the code of the promoted build, or else of the live worker that registered last.
 func (t *turn) placeOnWorkers(s *machine.Start, runID string) (machine.Identity, error) {
-	id, roster := machine.Identity{RunID: runID, Queue: s.Queue, Pin: history.Pin{Build: s.Build}}, t.actor.engine.roster
-	workers, err := roster.Live(t.ctx, t.Namespace, t.Now())
-	for _, w := range workers {
-		if slices.Contains(w.Workflows, s.Type) && (s.Queue == "" || s.Queue == w.Queue) && (s.Build == "" || s.Build == w.Build) {
-			id.Queue, id.Pin, id.Contract = w.Queue, history.Pin{Build: w.Build, Fingerprint: w.Fingerprints[s.Type]}, w.Contracts[s.Type]
-			return id, nil
-		}
+	id, all := machine.Identity{RunID: runID, Queue: s.Queue, Pin: history.Pin{Build: s.Build}}, t.actor.engine.roster
+	workers, err := all.Live(t.ctx, t.Namespace, t.Now())
+	if err != nil {
+		return id, err
+	}
+	workers = slices.DeleteFunc(slices.Clone(workers), func(w *roster.Worker) bool {
+		return !slices.Contains(w.Workflows, s.Type) || (s.Queue != "" && s.Queue != w.Queue) || (s.Build != "" && s.Build != w.Build)
+	})
+	w, err := all.Choose(t.ctx, t.Namespace, workers)
+	if w == nil && s.Build != "" && len(workers) > 0 {
+		// A start that names a build gets it, even if that is draining.
+		w = workers[0]
+	}
+	if w != nil {
+		id.Queue, id.Pin, id.Contract = w.Queue, history.Pin{Build: w.Build, Fingerprint: w.Fingerprints[s.Type]}, w.Contracts[s.Type]
 	}
 	if err != nil || id.Queue != "" {
 		return id, err
 	}
-	listed, err := roster.LastQueues(t.ctx, t.Namespace)
+	listed, err := all.LastQueues(t.ctx, t.Namespace)
 	if id.Queue = listed[s.Type]; err != nil || id.Queue != "" {
 		return id, err
 	}

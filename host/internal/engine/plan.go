@@ -20,13 +20,15 @@ type taskPlan struct {
 	seat   *seat
 	// announced are the queues whose routes the change records.
 	announced []string
+	// passesGates means that the change may free a slot, or want one.
+	passesGates bool
 }
 
 // planTasks adds the tasks to the change. One that is due, and that this host
 // has a slot or a waiting poll for, is written already leased, which saves it a
 // commit. lastSeq is the current run's last event. The caller must call finish.
-func (e *Engine) planTasks(change *store.Change, effects []machine.TaskEffect, lastSeq int64) *taskPlan {
-	plan := &taskPlan{engine: e}
+func (e *Engine) planTasks(change *store.Change, effects []machine.TaskEffect, lastSeq int64, limits activityLimits) *taskPlan {
+	plan := &taskPlan{engine: e, passesGates: len(limits) > 0}
 	now, lastOfLane := e.now(), lastOfEachLane(effects)
 	for _, effect := range effects {
 		if l := e.leases.find(taskRef{change.Namespace, effect.TaskKey}); l != nil {
@@ -40,6 +42,11 @@ func (e *Engine) planTasks(change *store.Change, effects []machine.TaskEffect, l
 		t := task{Task: effect.Task, namespace: change.Namespace, queue: queueOf(change.Namespace, &effect.Task), version: store.Any}
 		if t.Route != nil {
 			plan.announce(change, &t)
+		}
+		if t.Attempt != nil && limits[t.Attempt.Name].Most > 0 {
+			t.queue = t.gate()
+			change.Tasks = append(change.Tasks, t.put())
+		} else if t.Route != nil {
 			plan.addForWorkers(change, t, lastSeq)
 		} else if t.Delivery != nil && lastOfLane[laneOf(&t.Task)] != t.Delivery.Position {
 			t.queue = parkedQueue
@@ -89,6 +96,9 @@ func (p *taskPlan) finish(outcome store.Outcome) {
 			e.pools[t.queue].release()
 		}
 		return
+	}
+	if p.passesGates {
+		signal(e.gates.nudged)
 	}
 	for _, l := range p.replaced {
 		e.leases.end(l)

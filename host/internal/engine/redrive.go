@@ -58,7 +58,7 @@ func (t *turn) redrive(fromStep int64) (Accepted, error) {
 	if err != nil {
 		return Accepted{}, err
 	}
-	id, err := t.identity(&machine.Start{Type: failed.Type}, storage.NewID().String())
+	id, err := t.identity(&machine.Start{Type: failed.Type}, t.newRunID())
 	if err != nil {
 		return Accepted{}, err
 	}
@@ -103,7 +103,7 @@ func (t *turn) redriveOnWorker(failed *machine.Summary, fromStep int64) (Accepte
 	if err != nil {
 		return Accepted{}, err
 	}
-	id, err := t.placeOnWorkers(&machine.Start{Type: failed.Type, Queue: failed.Queue}, storage.NewID().String())
+	id, err := t.placeOnWorkers(&machine.Start{Type: failed.Type, Queue: failed.Queue}, t.newRunID())
 	if err != nil {
 		return Accepted{}, err
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/host/internal/search"
 	"github.com/reprise-engine/reprise/host/internal/storage"
 	"github.com/reprise-engine/reprise/plugins/store"
 	"github.com/reprise-engine/reprise/wasm/history"
@@ -58,7 +59,7 @@ func summaryOf(row store.Run) (machine.Summary, error) {
 
 func runRow(s *machine.Summary) (store.Run, error) {
 	data, err := json.Marshal(s)
-	return store.Run{ID: s.RunID, WorkflowID: s.WorkflowID, Type: s.Type, Status: string(s.Status), Module: s.Module, Data: data}, err
+	return store.Run{ID: s.RunID, WorkflowID: s.WorkflowID, Type: s.Type, Status: string(s.Status), Module: s.Module, Attributes: search.Index(&s.Labels), Data: data}, err
 }
 
 // readEvents reads one page of a run's history, from whichever run stores that part.

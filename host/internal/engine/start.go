@@ -91,7 +91,7 @@ func (t *turn) start(s machine.Start) (Accepted, error) {
 
 // launch opens a run. Its code has yet to be driven.
 func (t *turn) launch(s machine.Start) (started bool, err error) {
-	id, err := t.identity(&s, t.actor.engine.Chance.NewID())
+	id, err := t.identity(&s, t.newRunID())
 	if err != nil {
 		return false, err
 	}

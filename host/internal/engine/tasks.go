@@ -32,6 +32,8 @@ type task struct {
 	Lease int64 `json:"lease,omitempty"`
 	// Stop passes a cancellation on to whoever holds the lease.
 	Stop bool `json:"stop,omitempty"`
+	// Slot is set on an attempt that has been let in at its activity's gate.
+	Slot int64 `json:"slot,omitempty"`
 	// Hold is the latest lease of a worker. Inquiry is set on a query or a validation.
 	Hold    *hold    `json:"hold,omitempty"`
 	Inquiry *inquiry `json:"inquiry,omitempty"`
@@ -94,6 +96,8 @@ func (t *task) put() store.TaskWrite {
 	row := store.Task{TaskKey: store.TaskKey{RunID: t.RunID, ID: t.ID()}, Version: t.version, Queue: t.queue, DueAt: t.DueAt, Data: data}
 	if t.Delivery != nil {
 		row.Lane, row.Position = laneOf(&t.Task), t.Delivery.Position
+	} else if t.Slot != 0 {
+		row.Lane, row.Position = t.gate(), t.Slot
 	}
 	if t.isHeld() {
 		row.Worker, row.Incarnation, row.PollKey = t.Hold.Worker, t.Hold.Incarnation, t.Hold.PollKey

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/reprise-engine/reprise/host/internal/access"
 	"github.com/reprise-engine/reprise/host/internal/catalog"
 	"github.com/reprise-engine/reprise/host/internal/guestlog"
 	"github.com/reprise-engine/reprise/host/internal/machine"
@@ -75,7 +76,7 @@ func (t *turn) mail() *mail.Box {
 
 // take applies one request, and lets the run's code react to it.
 func (t *turn) take(r *request) error {
-	t.request, t.continuations = r, 0
+	t.request, t.continuations, t.By = r, 0, access.Actor(r.ctx)
 	if r.needsGuest {
 		t.WakeIfDue()
 		if err := t.drive(); err != nil {

@@ -1,27 +1,70 @@
 package httpapi
 
 import (
-	"crypto/sha256"
-	"crypto/subtle"
 	"net/netip"
 	"net/url"
 	"strings"
 
+	"github.com/reprise-engine/reprise/host/internal/access"
 	"github.com/reprise-engine/reprise/host/internal/problem"
 )
 
-// admit refuses a request that may not use the server.
-func (s *server) admit(c *call) error {
-	if s.token == "" {
-		return admitFromLoopback(c)
+// scope says which namespaces a route concerns.
+type scope int
+
+const (
+	// inNamespace is the one that the request names.
+	inNamespace scope = iota
+	// ofNamespace is the one in the path.
+	ofNamespace
+	// anyNamespace is for a route that shows nothing of those which the token does not reach.
+	anyNamespace
+	allNamespaces
+	// public routes need no token.
+	public
+)
+
+// anybody stands for the callers of a server that has no tokens.
+var anybody = &access.Token{Role: access.Admin}
+
+// identify finds the caller's token, and refuses a request that needs one and has none.
+func (c *call) identify() (err error) {
+	closed := c.guard.WasClosed()
+	if c.route.scope != public {
+		closed, err = c.guard.IsClosed(c.Context())
 	}
-	if c.route.public {
+	switch c.token = anybody; {
+	case err != nil:
+		return err
+	case !closed:
+		return admitFromLoopback(c)
+	case c.route.scope == public:
 		return nil
 	}
-	scheme, token, _ := strings.Cut(c.Header.Get("Authorization"), " ")
-	given, want := sha256.Sum256([]byte(token)), sha256.Sum256([]byte(s.token))
-	if !strings.EqualFold(scheme, "Bearer") || subtle.ConstantTimeCompare(given[:], want[:]) != 1 {
-		return problem.New(problem.Unauthorized, "the token is missing or wrong: pass it with --token or REPRISE_TOKEN")
+	scheme, text, _ := strings.Cut(c.Header.Get("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		text = ""
+	}
+	if c.token, err = c.guard.Identify(c.Context(), text); err == nil {
+		c.Request = c.WithContext(access.WithActor(c.Context(), c.token.Name))
+	}
+	return err
+}
+
+// authorize comes before any lookup, so that a refusal tells nothing of what exists.
+func (c *call) authorize() error {
+	switch t, scope := c.token, c.route.scope; {
+	case scope == allNamespaces && !t.ReachesAll():
+		return problem.New(problem.Forbidden, "this concerns the whole server, and the token %q is only for the namespaces %q", t.Name, t.Namespaces)
+	case (scope == inNamespace || scope == ofNamespace) && !t.Reaches(c.Namespace):
+		return problem.New(problem.Forbidden, "the token %q is for the namespaces %q, and not for %.200q: see --namespace", t.Name, t.Namespaces, c.Namespace)
+	}
+	return c.require(c.route.role)
+}
+
+func (c *call) require(role access.Role) error {
+	if !c.token.Has(role) {
+		return problem.New(problem.Forbidden, "this needs the role %s, and the token %q has the role %s", role, c.token.Name, c.token.Role)
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/reprise-engine/reprise/host/internal/engine"
+	"github.com/reprise-engine/reprise/host/internal/machine"
 )
 
 // serverCapabilities goes with every reply to a worker. An SDK switches on
@@ -61,7 +62,7 @@ func clusterInfo(*call) (reply, error) {
 		"control_plane": object{"version": controlPlaneVersion, "request_contract": object{
 			"schema": "durable-workflow.v2.control-plane-request.contract", "version": 1,
 			"operations": object{
-				"start": choice("duplicate_policy", duplicatePolicies), "list": choice("status", statuses),
+				"start": choice("duplicate_policy", duplicatePolicies), "list": choice("status", machine.Statuses),
 				"update": choice("wait_for", []string{"accepted", "completed"}),
 			},
 		}},

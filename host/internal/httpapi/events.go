@@ -23,7 +23,7 @@ func eventPayload(e *history.Event, sealed bool) object {
 	} else if field := payloadField[e.Type]; field != "" && e.Payload.Data != nil {
 		addValue(view, field, e, sealed)
 	}
-	view.setOptional(map[string]string{"reason": e.Reason})
+	view.setOptional(map[string]string{"reason": e.Reason, "by": e.By})
 	switch family := string(e.Type); {
 	case strings.HasPrefix(family, "Activity"):
 		addActivityFields(view, e)

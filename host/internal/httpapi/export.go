@@ -46,7 +46,7 @@ func export(c *call) (reply, error) {
 func (c *call) bundleMembers(x *engine.Exported) object {
 	workflow := object{
 		"instance_id": x.WorkflowID, "run_id": x.RunID, "run_number": x.Number, "is_current_run": x.Current, "namespace": c.Namespace,
-		"workflow_type": x.Type, "status": x.Status, "status_bucket": bucketOf(x.Status), "business_key": optional(x.BusinessKey),
+		"workflow_type": x.Type, "status": x.Status, "status_bucket": x.Status.Bucket(), "business_key": optional(x.BusinessKey),
 		"task_queue": optional(x.Queue), "started_at": timestamp(x.StartedAt), "closed_at": timestamp(x.ClosedAt), "last_history_sequence": x.LastSeq,
 	}
 	if x.Memo != nil {

@@ -3,8 +3,8 @@ package httpapi
 import (
 	"context"
 	"net/http"
-	"strings"
 
+	"github.com/reprise-engine/reprise/host/internal/access"
 	"github.com/reprise-engine/reprise/host/internal/engine"
 )
 
@@ -12,14 +12,14 @@ import (
 type Extra func(ctx context.Context, read func(into any) error) (map[string]any, error)
 
 // NewWith is New with more routes, by their paths after /api. They admit and refuse as the others do.
-func NewWith(e *engine.Engine, token string, extras map[string]Extra) http.Handler {
+func NewWith(e *engine.Engine, guard *access.Guard, extras map[string]Extra) http.Handler {
 	table := routes()
 	for path, extra := range extras {
 		handle := func(c *call) (reply, error) {
 			body, err := extra(c.Context(), c.readJSON)
 			return reply{http.StatusOK, body}, err
 		}
-		table = append(table, route{method: http.MethodPost, path: path, handle: handle, segments: strings.Split("/api"+path, "/")})
+		table = append(table, on("POST "+path, access.Admin, handle))
 	}
-	return &server{engine: e, token: token, routes: table}
+	return &server{engine: e, guard: guard, routes: table}
 }

@@ -10,6 +10,21 @@ import (
 
 const pingTimeout = 2 * time.Second
 
+// live depends on nothing, since a restart would not mend a store.
+func live(*call) (reply, error) { return ok(object{"status": "live"}) }
+
+func ready(c *call) (reply, error) {
+	if c.engine.Stopping() {
+		return reply{}, problem.New(problem.Unavailable, "the host is shutting down")
+	}
+	return health(c)
+}
+
+func metrics(c *call) (reply, error) {
+	c.engine.Metrics.Handler().ServeHTTP(c.writer, c.Request)
+	return reply{}, nil
+}
+
 func health(c *call) (reply, error) {
 	check := func(ping func(context.Context) error) (verdict string, healthy bool) {
 		ctx, cancel := context.WithTimeout(c.Context(), pingTimeout)
@@ -35,6 +50,6 @@ func stats(c *call) (reply, error) {
 	return ok(object{
 		"commits": s.Commits, "conflicts": s.Conflicts, "replayed_events": s.ReplayedEvents,
 		"cached_runs": s.CachedRuns, "cached_bytes": s.CachedBytes, "waiting_polls": s.WaitingPolls,
-		"restored_snapshots": s.RestoredSnapshots,
+		"restored_snapshots": s.RestoredSnapshots, "expired_runs": s.ExpiredRuns,
 	})
 }

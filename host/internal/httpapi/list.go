@@ -3,10 +3,12 @@ package httpapi
 import (
 	"cmp"
 	"encoding/base64"
+	"slices"
 	"strconv"
 
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/host/internal/search"
 	"github.com/reprise-engine/reprise/plugins/store"
 )
 
@@ -14,8 +16,6 @@ const (
 	defaultListPage = 50
 	largestListPage = 200
 )
-
-var statuses = []machine.Status{machine.Running, machine.Blocked, machine.Completed, machine.Failed, machine.Cancelled, machine.Terminated}
 
 func pageToken(position string) string { return base64.StdEncoding.EncodeToString([]byte(position)) }
 
@@ -41,11 +41,12 @@ func (c *call) pageSeq() (int64, error) {
 }
 
 func list(c *call) (reply, error) {
-	query, err := c.listQuery()
-	if err != nil {
+	filter, err := c.filter()
+	size, sizeErr := c.number("page_size", defaultListPage, 1, largestListPage)
+	if err = cmp.Or(err, sizeErr); err != nil {
 		return reply{}, err
 	}
-	runs, more, err := c.engine.List(c.Context(), query)
+	runs, next, err := c.engine.Search(c.Context(), filter, size)
 	if err != nil {
 		return reply{}, err
 	}
@@ -54,32 +55,24 @@ func list(c *call) (reply, error) {
 		rows[i] = c.runView(&runs[i])
 	}
 	view := object{"workflows": rows, "workflow_count": len(rows), "next_page_token": nil}
-	if more {
-		view["next_page_token"] = pageToken(runs[len(runs)-1].RunID)
+	if next != "" {
+		view["next_page_token"] = pageToken(next)
 	}
 	return ok(view)
 }
 
-func (c *call) listQuery() (query store.RunQuery, err error) {
-	if c.query.Get("query") != "" {
-		return query, problem.Field("query", "is not supported: filter by workflow_type and status")
-	}
-	query = store.RunQuery{Namespace: c.Namespace, Type: c.query.Get("workflow_type"), Module: c.query.Get("module")}
-	if filter := machine.Status(c.query.Get("status")); filter != "" {
-		for _, status := range statuses {
-			if filter == status || filter == bucketOf(status) {
-				query.Statuses = append(query.Statuses, string(status))
-			}
-		}
-		if query.Statuses == nil {
-			return query, problem.Field("status", "is %q: it must be one of %v", filter, statuses)
-		}
-	}
-	if query.BeforeID, err = c.pagePosition(); err != nil {
-		return query, err
-	}
-	query.Limit, err = c.number("page_size", defaultListPage, 1, largestListPage)
-	return query, err
+func (c *call) filter() (*search.Filter, error) {
+	f := &search.Filter{Query: store.RunQuery{Namespace: c.Namespace}}
+	position, err := c.pagePosition()
+	f.Before(position)
+	where := func(field, name, operator string) error { return f.Where(field, name, operator, c.query.Get(field)) }
+	return f, cmp.Or(err, where("workflow_type", "WorkflowType", "="), where("status", "Status", "="), where("module", "Module", "="),
+		where("started_from", "StartTime", ">="), where("started_before", "StartTime", "<"), f.Add(c.query.Get("query")))
+}
+
+// passesFilters reports whether a view has each of those fields that the request's query gives.
+func (c *call) passesFilters(view object, fields ...string) bool {
+	return !slices.ContainsFunc(fields, func(f string) bool { return c.query.Get(f) != "" && view[f] != c.query.Get(f) })
 }
 
 func listRuns(c *call) (reply, error) {

@@ -3,42 +3,96 @@ package httpapi
 import (
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/reprise-engine/reprise/host/internal/catalog"
+	"github.com/reprise-engine/reprise/host/internal/problem"
 )
 
+const secondsPerDay = float64(24 * time.Hour / time.Second)
+
 func namespaceView(n catalog.Namespace) object {
-	return object{
+	view := object{
 		"name": n.Name, "description": optional(n.Description), "status": "active", "retention_days": nil,
-		"created_at": timestamp(n.CreatedAt), "updated_at": timestamp(n.CreatedAt),
+		"created_at": timestamp(n.CreatedAt), "updated_at": timestamp(max(n.CreatedAt, n.UpdatedAt)),
 	}
+	if n.RetentionMS > 0 {
+		view["retention_days"] = float64(n.RetentionMS) / 1000 / secondsPerDay
+	}
+	if n.Deleting {
+		view["status"] = "deleting"
+	}
+	return view
+}
+
+type namespaceBody struct {
+	Name          string   `json:"name"`
+	Description   *string  `json:"description"`
+	RetentionDays *float64 `json:"retention_days"`
+}
+
+// readNamespace returns what the request changes. A field that it leaves out stays.
+func (c *call) readNamespace() (name string, edit func(*catalog.Namespace) error, err error) {
+	var body namespaceBody
+	err = c.readJSON(&body)
+	return strings.ToLower(body.Name), func(n *catalog.Namespace) (err error) {
+		if body.RetentionDays != nil {
+			if n.RetentionMS, err = millis("retention_days", *body.RetentionDays*secondsPerDay); err != nil {
+				return err
+			}
+		}
+		if n.UpdatedAt = c.now(); body.Description != nil {
+			n.Description = *body.Description
+		}
+		return c.engine.Limits.CheckText("the description", n.Description)
+	}, err
 }
 
 func createNamespace(c *call) (reply, error) {
-	var body struct {
-		Name        string `json:"name"`
-		Description string `json:"description"`
+	name, edit, err := c.readNamespace()
+	n := catalog.Namespace{Name: name, CreatedAt: c.now()}
+	if err == nil {
+		err = edit(&n)
 	}
-	if err := c.readJSON(&body); err != nil {
+	if err != nil {
 		return reply{}, err
 	}
-	if err := c.engine.Limits.CheckText("the description", body.Description); err != nil {
-		return reply{}, err
-	}
-	n := catalog.Namespace{Name: strings.ToLower(body.Name), Description: body.Description, CreatedAt: c.now()}
 	return reply{http.StatusCreated, namespaceView(n)}, c.engine.Catalog.CreateNamespace(c.Context(), n)
 }
 
+func updateNamespace(c *call) (reply, error) {
+	_, edit, err := c.readNamespace()
+	if err != nil {
+		return reply{}, err
+	}
+	n, err := c.engine.Catalog.EditNamespace(c.Context(), c.Namespace, edit)
+	return reply{http.StatusOK, namespaceView(n)}, err
+}
+
 func describeNamespace(c *call) (reply, error) {
-	n, err := c.engine.Catalog.Namespace(c.Context(), strings.ToLower(c.name))
+	n, err := c.engine.Catalog.Namespace(c.Context(), c.Namespace)
 	return reply{http.StatusOK, namespaceView(n)}, err
 }
 
 func listNamespaces(c *call) (reply, error) {
 	all, err := c.engine.Catalog.Namespaces(c.Context())
-	views := make([]object, len(all))
-	for i, n := range all {
-		views[i] = namespaceView(n)
+	views := []object{}
+	for _, n := range all {
+		if c.token.Reaches(n.Name) {
+			views = append(views, namespaceView(n))
+		}
 	}
 	return reply{http.StatusOK, object{"namespaces": views}}, err
+}
+
+func deleteNamespace(c *call) (reply, error) {
+	name := strings.ToLower(c.name)
+	if name == catalog.DefaultNamespace {
+		return reply{}, problem.Field("name", "is %s, which cannot be deleted", name)
+	}
+	gone, err := c.engine.DeleteNamespace(c.Context(), name)
+	return reply{http.StatusOK, object{"name": name, "status": "deleted", "deleted": object{
+		"workflow_runs": gone.Runs, "workflow_schedules": gone.Schedules,
+		"search_attribute_definitions": gone.Definitions, "workflow_worker_registrations": gone.Workers,
+	}}}, err
 }

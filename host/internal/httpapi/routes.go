@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/reprise-engine/reprise/host/internal/access"
 	"github.com/reprise-engine/reprise/host/internal/engine"
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/problem"
@@ -14,83 +15,143 @@ import (
 type route struct {
 	method string
 	path   string
+	role   access.Role
+	scope  scope
 	handle func(*call) (reply, error)
 	// operation names the route in the control_plane block of its replies.
 	operation string
-	// public routes need no token and no namespace.
-	public bool
-	// global routes need no namespace.
-	global bool
 
+	// pattern is the method and the whole path.
+	pattern  string
 	segments []string
 }
 
+// on makes a route of "METHOD /path", below /api.
+func on(pattern string, role access.Role, handle func(*call) (reply, error)) route {
+	method, path, _ := strings.Cut(pattern, " ")
+	return route{method: method, path: path, role: role, handle: handle}.below("/api")
+}
+
+func (r route) below(prefix string) route {
+	r.pattern, r.segments = r.method+" "+prefix+r.path, strings.Split(prefix+r.path, "/")
+	return r
+}
+
+func (r route) as(operation string) route {
+	r.operation = operation
+	return r
+}
+
+func (r route) within(s scope) route {
+	r.scope = s
+	return r
+}
+
 func routes() []route {
+	const read, operate, admin = access.Read, access.Operate, access.Admin
 	table := []route{
-		{method: http.MethodGet, path: "/health", handle: health, public: true},
-		{method: http.MethodGet, path: "/ready", handle: health, public: true},
-		{method: http.MethodGet, path: "/stats", handle: stats},
-		{method: http.MethodPost, path: "/workflows", handle: start, operation: "start"},
-		{method: http.MethodGet, path: "/workflows", handle: list, operation: "list"},
-		{method: http.MethodGet, path: "/workflows/{id}/runs", handle: listRuns, operation: "list_runs"},
-		{method: http.MethodGet, path: "/workflows/{id}", handle: describe, operation: "describe"},
-		{method: http.MethodGet, path: "/workflows/{id}/runs/{run}", handle: describe, operation: "describe_run"},
-		{method: http.MethodPost, path: "/workflows/{id}/message-streams/{name}/messages", handle: send, operation: "message_stream_append"},
-		{method: http.MethodGet, path: "/workflows/{id}/message-streams", handle: listInboxes, operation: "message_stream_list"},
-		{method: http.MethodGet, path: "/workflows/{id}/message-streams/{name}", handle: listInboxes, operation: "message_stream_describe"},
-		{method: http.MethodGet, path: "/workflows/{id}/messages", handle: listMessages, operation: "messages"},
-		{method: http.MethodGet, path: "/workflows/{id}/streams/{name}", handle: follow, operation: "follow"},
-		{method: http.MethodPost, path: "/modules", handle: deploy},
-		{method: http.MethodGet, path: "/modules", handle: listModules},
-		{method: http.MethodGet, path: "/secrets", handle: listSecrets},
-		{method: http.MethodPut, path: "/secrets/{name}", handle: setSecret},
-		{method: http.MethodDelete, path: "/secrets/{name}", handle: deleteSecret},
-		{method: http.MethodGet, path: "/cluster/info", handle: clusterInfo, global: true},
-		{method: http.MethodGet, path: "/namespaces", handle: listNamespaces, global: true},
-		{method: http.MethodPost, path: "/namespaces", handle: createNamespace, global: true},
-		{method: http.MethodGet, path: "/namespaces/{name}", handle: describeNamespace, global: true},
-		{method: http.MethodGet, path: "/workers", handle: listWorkers},
-		{method: http.MethodGet, path: "/workers/{name}", handle: describeWorker},
-		{method: http.MethodDelete, path: "/workers/{name}", handle: deregister},
-		{method: http.MethodGet, path: "/task-queues", handle: listTaskQueues},
-		{method: http.MethodGet, path: "/task-queues/{name}", handle: describeTaskQueue},
+		on("GET /", access.AnyRole, serveFile("web/index.html")).within(public).below(""),
+		on("GET /web/{name}", access.AnyRole, serveFile("web/")).within(public).below(""),
+		on("GET /metrics", read, metrics).within(allNamespaces).below(""),
+		on("GET /openapi.yaml", access.AnyRole, serveFile("openapi.yaml")).within(public),
+		on("GET /live", access.AnyRole, live).within(public),
+		on("GET /health", access.AnyRole, health).within(public),
+		on("GET /ready", access.AnyRole, ready).within(public),
+		on("GET /stats", read, stats).within(allNamespaces),
+		on("GET /cluster/info", access.AnyRole, clusterInfo).within(anyNamespace),
+
+		on("GET /whoami", access.AnyRole, whoAmI).within(anyNamespace),
+		on("GET /tokens", admin, listTokens).within(allNamespaces),
+		on("POST /tokens", admin, createToken).within(allNamespaces),
+		on("DELETE /tokens/{name}", admin, revokeToken).within(allNamespaces),
+
+		on("GET /namespaces", read, listNamespaces).within(anyNamespace),
+		on("POST /namespaces", admin, createNamespace).within(allNamespaces),
+		on("GET /namespaces/{name}", read, describeNamespace).within(ofNamespace),
+		on("PUT /namespaces/{name}", admin, updateNamespace).within(ofNamespace),
+		on("DELETE /namespaces/{name}", admin, deleteNamespace).within(allNamespaces),
+
+		on("GET /modules", read, listModules),
+		on("POST /modules", admin, deploy),
+		on("GET /secrets", admin, listSecrets),
+		on("PUT /secrets/{name}", admin, setSecret),
+		on("DELETE /secrets/{name}", admin, deleteSecret),
+		on("GET /search-attributes", read, listAttributes),
+		on("POST /search-attributes", admin, defineAttribute),
+		on("DELETE /search-attributes/{name}", admin, undefineAttribute),
+		on("GET /activity-limits", read, listActivityLimits),
+		on("PUT /activity-limits/{name}", operate, setActivityLimit),
+		on("DELETE /activity-limits/{name}", operate, liftActivityLimit),
+
+		on("GET /schedules", read, listSchedules),
+		on("POST /schedules", operate, createSchedule),
+		on("GET /schedules/{name}", read, describeSchedule),
+		on("PUT /schedules/{name}", operate, updateSchedule),
+		on("DELETE /schedules/{name}", operate, deleteSchedule),
+		on("GET /schedules/{name}/history", read, scheduleHistory),
+		on("POST /schedules/{name}/pause", operate, pauseSchedule),
+		on("POST /schedules/{name}/resume", operate, resumeSchedule),
+		on("POST /schedules/{name}/trigger", operate, triggerSchedule),
+		on("POST /schedules/{name}/backfill", operate, backfillSchedule),
+
+		on("GET /workers", read, listWorkers),
+		on("GET /workers/{name}", read, describeWorker),
+		on("DELETE /workers/{name}", admin, deregister),
+		on("GET /task-queues", read, listTaskQueues),
+		on("GET /task-queues/{name}", read, describeTaskQueue),
+		on("GET /task-queues/{name}/build-ids", read, listBuilds),
+		on("POST /task-queues/{name}/build-ids/drain", operate, editRollout(drainBuild)),
+		on("POST /task-queues/{name}/build-ids/resume", operate, editRollout(resumeBuild)),
+		on("POST /task-queues/{name}/build-ids/promote", operate, editRollout(promoteBuild)),
 	}
-	table = append(table, workerRoutes()...)
-	ofRun := []route{
-		{method: http.MethodGet, path: "/result", handle: result, operation: "result"},
-		{method: http.MethodGet, path: "/history", handle: readHistory, operation: "history"},
-		{method: http.MethodGet, path: "/history/export", handle: export, operation: "history_export"},
-		{method: http.MethodPost, path: "/upgrade", handle: upgrade, operation: "upgrade"},
-		{method: http.MethodPost, path: "/signal/{name}", handle: signal, operation: "signal"},
-		{method: http.MethodGet, path: "/logs", handle: logs, operation: "logs"},
-		{method: http.MethodGet, path: "/stack", handle: stack, operation: "stack"},
-		{method: http.MethodPost, path: "/query/{name}", handle: query, operation: "query"},
-		{method: http.MethodPost, path: "/update/{name}", handle: update, operation: "update"},
-		{method: http.MethodPost, path: "/cancel", handle: cancel, operation: "cancel"},
-		{method: http.MethodPost, path: "/redrive", handle: redrive, operation: "redrive"},
-		{method: http.MethodPost, path: "/repair", handle: repair, operation: "repair"},
-		{method: http.MethodPost, path: "/terminate", handle: terminate, operation: "terminate"},
+	// The busiest come first, since a request is held against each in turn.
+	return append(append(workflowRoutes(), workerRoutes()...), table...)
+}
+
+func workflowRoutes() []route {
+	const read, operate = access.Read, access.Operate
+	table := []route{
+		on("POST /workflows", operate, start).as("start"),
+		on("GET /workflows", read, list).as("list"),
+		on("GET /workflows/{id}", read, describe).as("describe"),
+		on("GET /workflows/{id}/runs", read, listRuns).as("list_runs"),
+		on("GET /workflows/{id}/runs/{run}", read, describe).as("describe_run"),
+		on("POST /workflows/{id}/message-streams/{name}/messages", operate, send).as("message_stream_append"),
+		on("GET /workflows/{id}/message-streams", read, listInboxes).as("message_stream_list"),
+		on("GET /workflows/{id}/message-streams/{name}", read, listInboxes).as("message_stream_describe"),
+		on("GET /workflows/{id}/messages", read, listMessages).as("messages"),
+		on("GET /workflows/{id}/streams/{name}", read, follow).as("follow"),
 	}
-	for _, prefix := range []string{"/workflows/{id}", "/workflows/{id}/runs/{run}"} {
-		for _, r := range ofRun {
-			r.path = prefix + r.path
-			table = append(table, r)
-		}
-	}
-	for i := range table {
-		table[i].segments = strings.Split("/api"+table[i].path, "/")
+	for _, run := range []string{" /workflows/{id}", " /workflows/{id}/runs/{run}"} {
+		get, post := http.MethodGet+run, http.MethodPost+run
+		table = append(table,
+			on(get+"/result", read, result).as("result"),
+			on(get+"/history", read, readHistory).as("history"),
+			on(get+"/history/export", read, export).as("history_export"),
+			on(get+"/logs", read, logs).as("logs"),
+			on(get+"/stack", read, stack).as("stack"),
+			on(post+"/query/{name}", read, query).as("query"),
+			on(post+"/signal/{name}", operate, signal).as("signal"),
+			on(post+"/update/{name}", operate, update).as("update"),
+			on(post+"/cancel", operate, cancel).as("cancel"),
+			on(post+"/terminate", operate, terminate).as("terminate"),
+			on(post+"/redrive", operate, redrive).as("redrive"),
+			on(post+"/repair", operate, repair).as("repair"),
+			on(post+"/retry", operate, retryNow).as("retry"),
+			on(post+"/upgrade", operate, upgrade).as("upgrade"),
+		)
 	}
 	return table
 }
 
 func workerRoutes() []route {
 	post := func(path string, handle func(*call) (reply, error)) route {
-		return route{method: http.MethodPost, path: "/worker" + path, handle: handle}
+		return on("POST /worker"+path, access.Worker, handle)
 	}
 	return []route{
 		post("/register", register),
 		post("/heartbeat", workerHeartbeat),
-		{method: http.MethodDelete, path: "/worker/registrations/{name}", handle: deregister},
+		on("DELETE /worker/registrations/{name}", access.Worker, deregister),
 		post("/workflow-tasks/poll", poll(machine.Decide)),
 		post("/workflow-tasks/{name}/history", workflowTaskHistory),
 		post("/workflow-tasks/{name}/heartbeat", workflowTaskHeartbeat),
@@ -109,7 +170,15 @@ func workerRoutes() []route {
 	}
 }
 
-// New returns the API of an engine. An empty token means loopback only.
-func New(e *engine.Engine, token string) http.Handler {
-	return &server{engine: e, token: token, routes: routes()}
+// Routes lists every route, as "METHOD /path".
+func Routes() (patterns []string) {
+	for _, r := range routes() {
+		patterns = append(patterns, r.pattern)
+	}
+	return patterns
+}
+
+// New returns the API of an engine.
+func New(e *engine.Engine, guard *access.Guard) http.Handler {
+	return &server{engine: e, guard: guard, routes: routes()}
 }

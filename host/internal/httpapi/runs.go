@@ -34,24 +34,13 @@ func (c *call) statusOfRun(run *machine.Summary, d *machine.Decision) machine.St
 	return run.Status
 }
 
-func bucketOf(status machine.Status) machine.Status {
-	switch status {
-	case machine.Blocked:
-		return machine.Running
-	case machine.Cancelled, machine.Terminated:
-		return machine.Failed
-	default:
-		return status
-	}
-}
-
 func (c *call) runView(run *machine.Summary) object {
 	return object{
 		"workflow_id": run.WorkflowID, "run_id": run.RunID, "run_number": run.Number, "workflow_type": run.Type,
-		"status": c.statusOfRun(run, nil), "status_bucket": bucketOf(run.Status), "is_terminal": !run.Status.Open(),
+		"status": c.statusOfRun(run, nil), "status_bucket": run.Status.Bucket(), "is_terminal": !run.Status.Open(),
 		"module": optional(run.Module), "task_queue": optional(run.Queue), "business_key": optional(run.BusinessKey),
-		"compatibility": optional(run.Build),
-		"started_at":    timestamp(run.StartedAt), "closed_at": timestamp(run.ClosedAt),
+		"compatibility": optional(run.Build), "search_attributes": run.SearchAttributes,
+		"started_at": timestamp(run.StartedAt), "closed_at": timestamp(run.ClosedAt),
 	}
 }
 
@@ -106,7 +95,7 @@ func describe(c *call) (reply, error) {
 	view["namespace"], view["run_count"], view["is_current_run"] = c.Namespace, d.RunCount, d.Current
 	view["payload_codec"] = c.payloadCodec()
 	c.setValue(view, "input", d.Input)
-	view["memo"], view["search_attributes"] = d.Memo, d.SearchAttributes
+	view["memo"] = d.Memo
 	view["waiting_on"], view["open_steps"], view["wait_kind"], view["wait_reason"] = waits, d.Open.OpenSteps(), nil, nil
 	if len(waits) > 0 {
 		view["wait_kind"], view["wait_reason"] = waits[0]["kind"], waits[0]["name"]

@@ -6,10 +6,13 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"time"
 
+	"github.com/reprise-engine/reprise/host/internal/access"
 	"github.com/reprise-engine/reprise/host/internal/catalog"
 	"github.com/reprise-engine/reprise/host/internal/engine"
 	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/host/internal/telemetry"
 )
 
 const (
@@ -23,7 +26,7 @@ const (
 
 type server struct {
 	engine *engine.Engine
-	token  string
+	guard  *access.Guard
 	routes []route
 }
 
@@ -31,11 +34,15 @@ type server struct {
 type call struct {
 	*http.Request
 	engine *engine.Engine
+	guard  *access.Guard
+	token  *access.Token
 	route  *route
 	query  url.Values
 	// Target has the namespace, and the workflow and run that the path names.
 	engine.Target
 	name string
+	// span is the request's, as a run that it starts stores it.
+	span string
 	// protocolMinor is the worker's version of the protocol, after "1.".
 	protocolMinor int
 	// echo holds fields of the request that every reply repeats.
@@ -45,7 +52,8 @@ type call struct {
 }
 
 func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	c := &call{Request: r, engine: s.engine, writer: w}
+	c := &call{Request: r, engine: s.engine, guard: s.guard, writer: w}
+	begun := time.Now()
 	answer, err := s.serve(c)
 	if err != nil {
 		answer = c.errorReply(err)
@@ -53,19 +61,28 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if answer.status != 0 {
 		c.write(w, answer)
 	}
+	if c.route != nil {
+		s.engine.Metrics.Answered(c.route.pattern, cmp.Or(answer.status, http.StatusOK), time.Since(begun))
+	}
 }
 
-func (s *server) serve(c *call) (reply, error) {
+func (s *server) serve(c *call) (_ reply, err error) {
 	if err := s.match(c); err != nil {
 		return reply{}, err
 	}
-	if err := s.admit(c); err != nil {
+	if err := c.identify(); err != nil {
 		return reply{}, err
 	}
-	if !c.route.public {
+	if c.route.scope != public {
 		if err := c.readCommonParts(); err != nil {
 			return reply{}, err
 		}
+	}
+	// Reads and polls would bury the rest.
+	if c.route.role == access.Operate {
+		var endSpan func(error)
+		c.span, endSpan = c.engine.Tracer.Begin(c.route.pattern, c.Header.Get(telemetry.ParentHeader))
+		defer func() { endSpan(err) }()
 	}
 	return c.route.handle(c)
 }
@@ -127,14 +144,22 @@ func (c *call) readCommonParts() (err error) {
 			return problem.Field("query", "cannot be read: %v", err)
 		}
 	}
+	switch c.route.scope {
+	case inNamespace:
+		c.Namespace = strings.ToLower(cmp.Or(c.Header.Get("X-Namespace"), c.query.Get("namespace"), catalog.DefaultNamespace))
+	case ofNamespace:
+		c.Namespace = strings.ToLower(c.name)
+	}
+	if err := c.authorize(); err != nil {
+		return err
+	}
 	if c.onWorkerPlane() {
 		if err := c.readProtocolVersion(); err != nil {
 			return err
 		}
 	}
-	if !c.route.global {
-		c.Namespace = strings.ToLower(cmp.Or(c.Header.Get("X-Namespace"), c.query.Get("namespace"), catalog.DefaultNamespace))
-		if _, err := c.engine.Catalog.Namespace(c.Context(), c.Namespace); err != nil {
+	if c.Namespace != "" {
+		if err := c.engine.Catalog.RequireNamespace(c.Context(), c.Namespace); err != nil {
 			return err
 		}
 	}

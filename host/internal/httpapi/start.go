@@ -80,14 +80,20 @@ func (c *call) orStart(body *startBody) (*machine.Start, error) {
 }
 
 func (c *call) startOf(body *startBody, arguments history.Payload, defaultPolicy abi.DuplicatePolicy) (*machine.Start, error) {
+	body.Policy = cmp.Or(body.Policy, defaultPolicy)
+	spec, err := c.specOf(body, arguments)
+	return spec, errors.Join(err, c.engine.Limits.CheckName("workflow_id", c.WorkflowID))
+}
+
+func (c *call) specOf(body *startBody, arguments history.Payload) (*machine.Start, error) {
 	spec := &machine.Start{
-		Type: string(body.Type), Arguments: arguments, Queue: string(body.Queue), Policy: cmp.Or(body.Policy, defaultPolicy),
+		Type: string(body.Type), Arguments: arguments, Queue: string(body.Queue), Policy: cmp.Or(body.Policy, abi.FailDuplicate),
 		Build:  string(cmp.Or(body.Build, body.Compatibility)),
-		Labels: history.Labels{BusinessKey: string(body.BusinessKey)},
+		Labels: history.Labels{BusinessKey: string(body.BusinessKey)}, Lineage: history.Lineage{Trace: c.span},
 	}
 	var memoErr, attributesErr, runErr, executionErr, policyErr error
 	spec.Labels.Memo, memoErr = c.labels("memo", body.Memo)
-	spec.Labels.SearchAttributes, attributesErr = c.labels("search_attributes", body.SearchAttributes)
+	spec.Labels.SearchAttributes, attributesErr = c.searchAttributes(body.SearchAttributes)
 	spec.Lineage.RunTimeoutMS, runErr = millis("run_timeout_seconds", body.RunTimeout)
 	spec.Lineage.ExecutionTimeoutMS, executionErr = millis("execution_timeout_seconds", body.ExecutionTimeout)
 	if !slices.Contains(duplicatePolicies, spec.Policy) {
@@ -95,7 +101,7 @@ func (c *call) startOf(body *startBody, arguments history.Payload, defaultPolicy
 	}
 	l := c.engine.Limits
 	return spec, errors.Join(
-		l.CheckName("workflow_type", spec.Type), l.CheckName("workflow_id", c.WorkflowID),
+		l.CheckName("workflow_type", spec.Type),
 		l.CheckOptionalName("task_queue", spec.Queue), l.CheckOptionalName("build_id", spec.Build), l.CheckOptionalName("business_key", spec.Labels.BusinessKey),
 		memoErr, attributesErr, runErr, executionErr, policyErr)
 }

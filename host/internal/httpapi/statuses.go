@@ -14,6 +14,7 @@ var reasonsOfStatus = map[int][]problem.Reason{
 	http.StatusForbidden:    {problem.Forbidden},
 	http.StatusNotFound: {
 		problem.NoRoute, problem.NamespaceNotFound, problem.WorkflowNotFound, problem.RunNotFound, problem.SecretNotFound, problem.ModuleNotFound,
+		problem.TokenNotFound, problem.ScheduleNotFound, problem.AttributeNotFound, problem.LimitNotFound,
 		problem.UnknownQuery, problem.UnknownUpdate, problem.UnknownSignal, problem.StreamNotFound, problem.WorkerNotFound,
 		problem.WorkerNotRegistered, problem.TaskNotFound, problem.AttemptNotFound, problem.QueryTaskNotFound, problem.ValidationNotFound,
 	},

@@ -9,10 +9,7 @@ import (
 // unsupportedPaths are the routes of the Durable Workflow protocol that this
 // server lacks, by feature. Each stands for all methods and all paths below it.
 var unsupportedPaths = map[string][]string{
-	"schedules":                      {"/schedules"},
-	"search attribute definitions":   {"/search-attributes"},
-	"changes to a namespace":         {"/namespaces/{name}"},
-	"build rollouts":                 {"/task-queues/{name}/build-ids", "/deployments"},
+	"deployments of workers":         {"/deployments"},
 	"archiving":                      {"/workflows/{id}/archive", "/workflows/{id}/runs/{run}/archive"},
 	"imports of workflows":           {"/workflows/import/waterline-v1", "/workflows/import/embedded-v2"},
 	"diagnostics":                    {"/workflows/{id}/debug", "/workflows/{id}/runs/{run}/debug"},
@@ -21,7 +18,7 @@ var unsupportedPaths = map[string][]string{
 	"standalone activities":          {"/activities"},
 	"bridge adapters":                {"/bridge-adapters"},
 	"service calls":                  {"/service-endpoints"},
-	"external payloads":              {"/external-payloads", "/storage"},
+	"external payloads":              {"/external-payloads", "/storage", "/namespaces/{name}/external-storage"},
 	"worker sessions":                {"/worker/sessions", "/worker-sessions"},
 	"local activities":               {"/worker/workflow-tasks/{name}/local-activities"},
 	"fenced deregistration":          {"/worker/registrations/{name}/deregister"},

@@ -3,6 +3,7 @@ package httpapi
 import (
 	"net/http"
 
+	"github.com/reprise-engine/reprise/host/internal/access"
 	"github.com/reprise-engine/reprise/host/internal/catalog"
 	"github.com/reprise-engine/reprise/host/internal/engine"
 	"github.com/reprise-engine/reprise/host/internal/machine"
@@ -22,6 +23,10 @@ func upgrade(c *call) (reply, error) {
 	}
 	if body.Module == "" {
 		return reply{}, problem.Field("module", "is required: it is the hash of a module that the server has")
+	}
+	// Settings decide which secrets and hosts the code can reach.
+	if err := c.require(access.Admin); err != nil && body.Settings != nil {
+		return reply{}, err
 	}
 	u, err := c.engine.Upgrade(c.Context(), c.Target, engine.Upgrade(body))
 	view := object{

@@ -241,6 +241,7 @@ func (r *commandReader) searchAttributes() machine.Command {
 	if r.note(err); attributes == nil {
 		attributes = []byte("{}")
 	}
+	r.note(r.engine.Limits.CheckAttributes("attributes", attributes))
 	return commandOf(history.Event{Type: history.SearchAttributesUpserted, Payload: history.JSONPayload(attributes), Fields: r.echo("attribute_types")})
 }
 

@@ -158,7 +158,7 @@ func listWorkers(c *call) (reply, error) {
 	views := []object{}
 	for _, w := range workers {
 		view := c.workerView(w)
-		if !slices.ContainsFunc([]string{"task_queue", "status", "build_id"}, func(f string) bool { return c.query.Get(f) != "" && view[f] != c.query.Get(f) }) {
+		if c.passesFilters(view, "task_queue", "status", "build_id") {
 			views = append(views, view)
 		}
 	}

@@ -101,6 +101,10 @@ func (t *Turn) FinishAttempt(key TaskKey, attempt int64, outcome Outcome) {
 		return
 	}
 	activity := t.Run.Activities[key.Step]
+	t.attempts = append(t.attempts, EndedAttempt{
+		RunID: t.RunID, Name: activity.Name, Step: key.Step, Number: attempt, Error: outcome.Error, Trace: t.Run.Span(),
+		DueAt: min(max(activity.BegunAt, activity.RetryAt, t.Run.StartedAt), t.now), EndedAt: t.now,
+	})
 	if t.Run.OnWorker() {
 		// A claim is no change to the run, so the start is recorded only now.
 		t.record(history.Event{Type: history.ActivityStarted, Step: key.Step, Name: activity.Name, Attempt: attempt})

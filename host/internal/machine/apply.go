@@ -41,6 +41,8 @@ func (r *Run) Apply(e *history.Event) {
 		set(&r.Updates, e.Seq, update)
 	case history.UpdateCompleted:
 		delete(r.Updates, e.Update)
+	case history.SearchAttributesUpserted:
+		r.SearchAttributes = mergeAttributes(r.SearchAttributes, e.Payload.Data)
 	case history.MessageArrived:
 		delete(r.Awaited, e.Name)
 	case history.WorkflowBlocked:
@@ -94,6 +96,7 @@ func newActivity(e *history.Event) Activity {
 }
 
 func (a *Activity) beginAttempts(now int64) {
+	a.BegunAt = now
 	a.Attempt, a.LastError, a.RetryAt = 1, nil, 0
 	if total := a.Policy.TotalTimeoutMS; total > 0 {
 		a.Deadline = after(now, total)

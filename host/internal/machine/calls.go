@@ -93,7 +93,7 @@ func (c Call) Outcome(d *Delivery) history.Event {
 func (t *Turn) StartOf(d *Delivery) Start {
 	start := Start{
 		Type: d.Event.Name, Arguments: d.Event.Payload, Queue: d.Event.Queue, Policy: d.Event.Child.Duplicate,
-		Lineage: history.Lineage{Parent: &d.Step, RunTimeoutMS: d.Event.Child.RunTimeoutMS},
+		Lineage: history.Lineage{Parent: &d.Step, RunTimeoutMS: d.Event.Child.RunTimeoutMS, Trace: d.Trace},
 	}
 	if d.Event.Policy != nil {
 		start.Lineage.ExecutionTimeoutMS = d.Event.Policy.TotalTimeoutMS

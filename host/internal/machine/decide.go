@@ -35,7 +35,7 @@ type Command struct {
 // CheckAnswer refuses an answer that Decide could not record whole.
 func (t *Turn) CheckAnswer(a *Answer) error {
 	var bytes int64
-	open, attributes := t.Run.OpenSteps(), len(t.Run.SearchAttributes)
+	open, attributes := t.Run.OpenSteps(), t.Run.SearchAttributes
 	finished := map[string]bool{}
 	for i := range a.Commands {
 		switch c := &a.Commands[i]; {
@@ -47,7 +47,10 @@ func (t *Turn) CheckAnswer(a *Answer) error {
 			}
 			finished[c.ID] = true
 		case c.Type == history.SearchAttributesUpserted:
-			attributes += len(c.Payload.Data)
+			attributes = mergeAttributes(attributes, c.Payload.Data)
+			if err := t.limits.CheckAttributes("the run's search attributes", attributes); err != nil {
+				return err
+			}
 		case opensStep(c.Type) && (c.Position == 0 || c.Position > t.Run.LastStep):
 			open++
 		}
@@ -56,8 +59,6 @@ func (t *Turn) CheckAnswer(a *Answer) error {
 	switch l := t.limits; {
 	case open > l.OpenSteps:
 		return l.Over(&l.OpenSteps, problem.TooLarge, "the run would have %d open steps", open)
-	case int64(attributes) > l.PayloadBytes:
-		return l.Over(&l.PayloadBytes, problem.TooLarge, "the run's search attributes would be %d bytes", int64(attributes))
 	case len(a.Commands) == 0 || (len(a.Commands) == 1 && a.Commands[0].Type.Closes()):
 		return nil
 	}

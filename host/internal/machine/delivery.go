@@ -19,6 +19,8 @@ type Delivery struct {
 	Event history.Event
 	// RedoFrom is the sender's.
 	RedoFrom int64
+	// Trace is the Span of a sender that starts a child.
+	Trace string
 }
 
 // CanBeHeldUp reports whether the delivery is in the lane that a full inbox
@@ -33,6 +35,7 @@ type storedDelivery struct {
 	Step     history.StepRef `json:"step"`
 	Event    []byte          `json:"event"`
 	RedoFrom int64           `json:"redo_from,omitempty"`
+	Trace    string          `json:"trace,omitempty"`
 }
 
 // MarshalJSON keeps the event in its stored form, and so its payload exact.
@@ -41,14 +44,14 @@ func (d *Delivery) MarshalJSON() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return json.Marshal(storedDelivery{d.From, d.Position, d.Step, event, d.RedoFrom})
+	return json.Marshal(storedDelivery{d.From, d.Position, d.Step, event, d.RedoFrom, d.Trace})
 }
 
 // UnmarshalJSON reads what MarshalJSON wrote.
 func (d *Delivery) UnmarshalJSON(data []byte) (err error) {
 	var stored storedDelivery
 	if err = json.Unmarshal(data, &stored); err == nil {
-		d.From, d.Position, d.Step, d.RedoFrom = stored.From, stored.Position, stored.Step, stored.RedoFrom
+		d.From, d.Position, d.Step, d.RedoFrom, d.Trace = stored.From, stored.Position, stored.Step, stored.RedoFrom, stored.Trace
 		d.Event, err = history.Decode(stored.Step.RunID, 0, stored.Event)
 	}
 	return err
@@ -59,6 +62,9 @@ func (t *Turn) deliver(to string, step history.StepRef, event history.Event) {
 	delivery := &Delivery{From: t.ID, Position: t.Deliveries, Step: step, Event: event}
 	if t.Run != nil {
 		delivery.RedoFrom = t.Run.RedoFrom
+	}
+	if event.Type == history.ChildWorkflowScheduled {
+		delivery.Trace = t.Run.Span()
 	}
 	t.setTask(TaskEffect{Task: Task{
 		TaskKey:    TaskKey{RunID: step.RunID, Kind: Deliver, Step: step.Step, Part: event.Type},

@@ -96,13 +96,18 @@ func (t *Turn) Block(why history.Blocked) {
 // CheckCommands returns the limit that an answer goes over, if any.
 func (t *Turn) CheckCommands(commands []history.Event) error {
 	var bytes int64
-	open := t.Run.OpenSteps()
+	open, attributes := t.Run.OpenSteps(), t.Run.SearchAttributes
 	for i := range commands {
 		command := &commands[i]
 		if err := t.checkCommand(command); err != nil {
 			return err
 		}
-		bytes += command.Size()
+		if bytes += command.Size(); command.Type == history.SearchAttributesUpserted {
+			attributes = mergeAttributes(attributes, command.Payload.Data)
+			if err := t.limits.CheckAttributes("the run's search attributes", attributes); err != nil {
+				return err
+			}
+		}
 		if kind := command.Type; kind == history.ActivityScheduled || kind == history.ChildWorkflowScheduled || kind == history.SignalSent {
 			open++
 		}

@@ -69,6 +69,21 @@ const (
 	Terminated Status = "terminated"
 )
 
+// Statuses lists them.
+var Statuses = []Status{Running, Blocked, Completed, Failed, Cancelled, Terminated}
+
+// Bucket is Running, Completed or Failed.
+func (s Status) Bucket() Status {
+	switch s {
+	case Blocked:
+		return Running
+	case Cancelled, Terminated:
+		return Failed
+	default:
+		return s
+	}
+}
+
 // Open reports whether a run with this status can still change.
 func (s Status) Open() bool { return s == Running || s == Blocked }
 
@@ -134,6 +149,8 @@ type Activity struct {
 	Attempt   int64
 	LastError *abi.Error
 	RetryAt   int64
+	// BegunAt is when the first attempt was due.
+	BegunAt int64
 	// Deadline is the end of the total time-out, or zero.
 	Deadline        int64
 	CancelRequested bool

@@ -94,8 +94,6 @@ func (r *Run) applyOnWorker(e *history.Event) {
 	case e.Type == history.ChildRetryScheduled:
 		step.attempt, step.DueAt = e.Attempt+1, e.DueAt
 		r.Steps[e.Step] = step
-	case e.Type == history.SearchAttributesUpserted:
-		r.SearchAttributes = mergeAttributes(r.SearchAttributes, e.Payload.Data)
 	case e.Type == history.RepairRequested:
 		r.Status, r.Blocked = Running, nil
 	case e.Type.Closes():

@@ -19,6 +19,9 @@ import (
 // code, and answers with React or Block. For a run on a worker it calls Dispatch.
 type Turn struct {
 	*State
+	// By names the token behind the input in hand, if it has one.
+	By string
+
 	now    int64
 	limits *limits.Limits
 
@@ -30,6 +33,7 @@ type Turn struct {
 	changedRuns   []*Run
 	tasks         map[TaskKey]TaskEffect
 	updates       []UpdateOutcome
+	attempts      []EndedAttempt
 	// While a worker's answer is recorded, seen is the last event that it had,
 	// and lastWait the wait that it has ended.
 	seen     int64
@@ -43,6 +47,8 @@ type Effects struct {
 	Tasks  []TaskEffect
 	// Updates are the outcomes that callers wait for.
 	Updates []UpdateOutcome
+	// Attempts are not stored, but counted and traced.
+	Attempts []EndedAttempt
 }
 
 // Empty reports whether there is nothing to store.
@@ -59,7 +65,7 @@ func (s *State) Begin(now int64, l *limits.Limits) *Turn {
 
 // Effects returns what the turn has done so far.
 func (t *Turn) Effects() Effects {
-	effects := Effects{Events: t.events, Updates: t.updates}
+	effects := Effects{Events: t.events, Updates: t.updates, Attempts: t.attempts}
 	for _, run := range t.changedRuns {
 		effects.Runs = append(effects.Runs, run.Summary)
 	}
@@ -80,6 +86,9 @@ func (t *Turn) record(e history.Event) {
 	run := t.Run
 	e.RunID, e.Seq, e.Time = t.RunID, run.Seq+1, t.now
 	e.NearLimit = e.IsInput() && (e.Seq > t.limits.HistoryEvents/5*4 || run.Bytes > t.limits.HistoryBytes/5*4)
+	if isIntervention(&e) {
+		e.By = t.By
+	}
 	if t.seen != 0 {
 		e.Cause = t.seen
 	}
@@ -106,6 +115,11 @@ func (t *Turn) record(e history.Event) {
 	case e.IsInput():
 		t.undelivered = append(t.undelivered, e)
 	}
+}
+
+func isIntervention(e *history.Event) bool {
+	return e.Type == history.CancelRequested || e.Type == history.TerminateRequested || e.Type == history.WorkflowUpgraded ||
+		e.Type == history.RepairRequested || (e.Type == history.WorkflowStarted && e.Start.Origin != "")
 }
 
 // RequireOpen refuses a command unless runID, or any run if that is empty, is

@@ -71,7 +71,9 @@ func (b *Box) move(stream *Stream, m *Message, to State) *Message {
 	b.add(&b.workflow.Pending, delta)
 	b.saveStream(*stream)
 	moved := *m
-	moved.State = to
+	if moved.State = to; to == Consumed {
+		moved.ConsumedAt = b.now
+	}
 	return b.write(moved)
 }
 

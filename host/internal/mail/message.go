@@ -35,6 +35,8 @@ type Message struct {
 	// Message is without its payload, which is the first of Arguments.
 	abi.Message
 	Arguments history.Payload `json:"-"`
+	// ConsumedAt tells retention which run has read the message.
+	ConsumedAt int64 `json:"consumed_at,omitempty"`
 	// Source is set on a chunk.
 	Source *Source `json:"source,omitempty"`
 

@@ -106,8 +106,16 @@ func chunkLookup(stream string, offset int64) string {
 // Chunks reads a page of an output stream, after an offset.
 func (r Reader) Chunks(ctx context.Context, stream string, afterOffset int64) ([]*Message, error) {
 	next, err := storage.First(r.read(ctx, store.MessageQuery{Key: chunkLookup(stream, afterOffset+1), Limit: 1}))
-	if err != nil || next == nil {
+	if err != nil {
 		return nil, err
+	}
+	if next == nil {
+		// Retention may have deleted the stream's beginning.
+		first, err := r.read(ctx, store.MessageQuery{Stream: stream, State: string(Published), Limit: 1})
+		if err != nil || len(first) == 0 || first[0].Position <= afterOffset {
+			return nil, err
+		}
+		next = first[0]
 	}
 	rest, err := r.read(ctx, store.MessageQuery{Stream: stream, State: string(Published), AfterSeq: next.Seq})
 	return append([]*Message{next}, rest...), err

@@ -55,6 +55,17 @@ const (
 	UnknownSignal       Reason = "unknown_signal"
 	InvalidSignalInput  Reason = "invalid_signal_arguments"
 	NamespaceExists     Reason = "namespace_already_exists"
+	NamespaceInUse      Reason = "namespace_has_open_runs"
+	TokenNotFound       Reason = "token_not_found"
+	TokenExists         Reason = "token_already_exists"
+	ScheduleNotFound    Reason = "schedule_not_found"
+	ScheduleExists      Reason = "schedule_already_exists"
+	AttributeNotFound   Reason = "attribute_not_found"
+	AttributeExists     Reason = "attribute_already_exists"
+	AttributeReserved   Reason = "name_reserved"
+	SystemAttribute     Reason = "system_attribute"
+	LimitNotFound       Reason = "limit_not_found"
+	NothingToRetry      Reason = "nothing_to_retry"
 	Unsupported         Reason = "unsupported"
 )
 

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/host/internal/recent"
 	"github.com/reprise-engine/reprise/host/internal/storage"
 	"github.com/reprise-engine/reprise/plugins/store"
 )
@@ -28,7 +29,8 @@ var versionKey = store.RecordKey{Kind: "roster", Key: "version"}
 
 // Roster reads and writes the workers of every namespace. Times are in microseconds since the epoch.
 type Roster struct {
-	storage storage.Storage
+	storage  storage.Storage
+	rollouts recent.Cache[Rollout]
 
 	mu     sync.Mutex // guards cached
 	cached map[string]listing

@@ -33,3 +33,5 @@ func (c *chance) Fill(seed []byte) {
 	defer c.mu.Unlock()
 	_, _ = c.source.Read(seed) // It never fails.
 }
+
+func (c *chance) NewRunID(_, _ int64) string { return c.NewID() }

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/reprise-engine/reprise/host/internal/access"
 	"github.com/reprise-engine/reprise/host/internal/engine"
 	"github.com/reprise-engine/reprise/host/internal/httpapi"
 	"github.com/reprise-engine/reprise/host/internal/problem"
@@ -22,7 +23,7 @@ const version = 1
 
 // Bed serves worlds. It is safe for concurrent use.
 type Bed struct {
-	token string
+	guard *access.Guard
 	// root serves the default namespace, which holds the modules of all worlds.
 	root *engine.Engine
 	api  http.Handler
@@ -33,9 +34,9 @@ type Bed struct {
 }
 
 // New returns a bed. c's store must be one of catalog.ShareModules.
-func New(c engine.Config, token string) *Bed {
-	b := &Bed{token: token, root: engine.New(c)}
-	b.api = httpapi.NewWith(b.root, token, map[string]httpapi.Extra{"/test/open": b.open})
+func New(c engine.Config, guard *access.Guard) *Bed {
+	b := &Bed{guard: guard, root: engine.New(c)}
+	b.api = httpapi.NewWith(b.root, guard, map[string]httpapi.Extra{"/test/open": b.open})
 	return b
 }
 
@@ -72,7 +73,7 @@ func (b *Bed) open(ctx context.Context, read func(any) error) (map[string]any, e
 	if err != nil {
 		return nil, err
 	}
-	w.api = httpapi.NewWith(w.engine, b.token, map[string]httpapi.Extra{
+	w.api = httpapi.NewWith(w.engine, b.guard, map[string]httpapi.Extra{
 		"/test/state": w.state, "/test/clock": w.setClock,
 		"/test/arguments": w.arguments, "/test/perform": w.perform, "/test/finish": w.finish,
 		"/test/close": func(context.Context, func(any) error) (map[string]any, error) {

@@ -1,0 +1,152 @@
+package access
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"crypto/subtle"
+	"regexp"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/reprise-engine/reprise/host/internal/catalog"
+	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/host/internal/recent"
+	"github.com/reprise-engine/reprise/host/internal/storage"
+	"github.com/reprise-engine/reprise/plugins/store"
+)
+
+const (
+	kindToken = "token"
+	// A token's text is this, its name, a dot and 128 random bits. That is too many to guess, so a plain hash protects it.
+	textPrefix = "reprise."
+	// RootName stands in history for the token that the host was started with.
+	RootName = "root"
+)
+
+var tokenName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$`)
+
+// Guard checks tokens. It is safe for concurrent use.
+type Guard struct {
+	storage  storage.Storage
+	root     *Token
+	required bool
+
+	tokens    recent.Cache[*Token]
+	anyStored recent.Cache[bool]
+	wasClosed atomic.Bool
+}
+
+// NewGuard returns a guard that also takes the text root, if that is set, as an admin's.
+// Unless required is set, it asks for no token while there is none.
+func NewGuard(s storage.Storage, root string, required bool) *Guard {
+	g := &Guard{storage: s, required: required || root != ""}
+	if root != "" {
+		g.root = &Token{Name: RootName, Role: Admin, Hash: hashOf(root)}
+	}
+	return g
+}
+
+func hashOf(text string) []byte {
+	sum := sha256.Sum256([]byte(text))
+	return sum[:]
+}
+
+func (t *Token) matches(text string) bool {
+	return t != nil && subtle.ConstantTimeCompare(t.Hash, hashOf(text)) == 1
+}
+
+// IsClosed reports whether requests need a token.
+func (g *Guard) IsClosed(ctx context.Context) (bool, error) {
+	if g.required {
+		return true, nil
+	}
+	return g.anyStored.Get("", func() (bool, error) {
+		exist, err := AnyStored(ctx, g.storage)
+		if err == nil {
+			g.wasClosed.Store(exist)
+		}
+		return exist, err
+	})
+}
+
+// WasClosed is IsClosed as last seen, for requests that must not depend on the store.
+func (g *Guard) WasClosed() bool { return g.required || g.wasClosed.Load() }
+
+// AnyStored reports whether the store has a token.
+func AnyStored(ctx context.Context, s store.Store) (bool, error) {
+	records, err := s.Records(ctx, store.RecordQuery{Namespace: catalog.DefaultNamespace, Kind: kindToken, OmitData: true, Limit: 1})
+	return len(records) > 0, err
+}
+
+var errUnauthorized = problem.New(problem.Unauthorized, "the token is missing, wrong or revoked: pass it with --token or REPRISE_TOKEN")
+
+// Identify returns the token that has the text.
+func (g *Guard) Identify(ctx context.Context, text string) (*Token, error) {
+	if g.root.matches(text) {
+		return g.root, nil
+	}
+	rest, ours := strings.CutPrefix(text, textPrefix)
+	name, _, _ := strings.Cut(rest, ".")
+	if !ours || !tokenName.MatchString(name) {
+		return nil, errUnauthorized
+	}
+	token, err := g.tokens.Get(name, func() (*Token, error) { return g.read(ctx, name) })
+	if problem.IsRefusal(err) || (err == nil && !token.matches(text)) {
+		return nil, errUnauthorized
+	}
+	return token, err
+}
+
+func keyOf(name string) store.RecordKey { return store.RecordKey{Kind: kindToken, Key: name} }
+
+func (g *Guard) read(ctx context.Context, name string) (*Token, error) {
+	if tokenName.MatchString(name) {
+		token, version, err := storage.Load[Token](ctx, g.storage, catalog.DefaultNamespace, keyOf(name))
+		if token.Name = name; err != nil || version != store.Absent {
+			return &token, err
+		}
+	}
+	return nil, problem.New(problem.TokenNotFound, "there is no token %.100q: reprise token list shows those there are", name)
+}
+
+// Create stores a token, and returns its text, which cannot be had again.
+func (g *Guard) Create(ctx context.Context, t Token) (text string, err error) {
+	switch {
+	case !tokenName.MatchString(t.Name) || t.Name == RootName:
+		return "", problem.Field("name", "is %.100q: it must be 1 to 64 letters, digits, dashes and underscores, and not %s", t.Name, RootName)
+	case !slices.Contains(Roles, t.Role):
+		return "", problem.Field("role", "is %.100q: it must be one of %v", t.Role, Roles)
+	}
+	defer g.anyStored.Forget()
+	text = textPrefix + t.Name + "." + rand.Text()
+	t.Hash = hashOf(text)
+	created, err := g.storage.Write(ctx, catalog.DefaultNamespace, storage.PutJSON(keyOf(t.Name), store.Absent, t))
+	if err == nil && !created {
+		err = problem.New(problem.TokenExists, "there is a token %q already: revoke it, or choose another name", t.Name)
+	}
+	return text, err
+}
+
+// Revoke deletes a token.
+func (g *Guard) Revoke(ctx context.Context, name string) error {
+	if _, err := g.read(ctx, name); err != nil {
+		return err
+	}
+	defer g.anyStored.Forget()
+	defer g.tokens.Forget()
+	_, err := g.storage.Write(ctx, catalog.DefaultNamespace, storage.Delete(keyOf(name)))
+	return err
+}
+
+// List returns the tokens by name.
+func (g *Guard) List(ctx context.Context) (tokens []Token, err error) {
+	err = g.storage.EachRecord(ctx, store.RecordQuery{Namespace: catalog.DefaultNamespace, Kind: kindToken}, func(record store.Record) error {
+		token, err := storage.Decode[Token](record)
+		token.Name = record.Key
+		tokens = append(tokens, token)
+		return err
+	})
+	return tokens, err
+}

@@ -1,0 +1,82 @@
+package catalog
+
+import (
+	"context"
+	"time"
+
+	"github.com/reprise-engine/reprise/host/internal/storage"
+	"github.com/reprise-engine/reprise/plugins/store"
+)
+
+// leastUnused outlasts any start, upgrade or attempt that had chosen a module just before it was found unused.
+const leastUnused = time.Hour
+
+func moduleKey(hash string) store.RecordKey { return store.RecordKey{Kind: kindModule, Key: hash} }
+
+// RemoveUnusedModules deletes those that no run has been on, and that have not been deployed, for so long.
+func (c *Catalog) RemoveUnusedModules(ctx context.Context, namespace string, now int64, retention time.Duration) error {
+	modules, err := c.Modules(ctx, namespace)
+	for i := 0; i < len(modules) && err == nil; i++ {
+		m := &modules[i]
+		var runs []store.Run
+		if len(m.DeployedFor) == 0 {
+			runs, err = c.storage.Runs(ctx, store.RunQuery{Namespace: namespace, Module: m.Hash, Limit: 1})
+		}
+		switch used := len(m.DeployedFor)+len(runs) > 0; {
+		case err != nil:
+		case used:
+			err = c.markUsed(ctx, namespace, m)
+		case m.UnusedSince == 0:
+			m.UnusedSince = now
+			_, err = c.storage.Write(ctx, namespace, storage.PutJSON(moduleKey(m.Hash), m.version, m))
+		case now-m.UnusedSince >= max(retention, leastUnused).Microseconds():
+			err = c.remove(ctx, namespace, m)
+		}
+	}
+	return err
+}
+
+// keepStored makes sure that retention will not delete a module soon.
+func (c *Catalog) keepStored(ctx context.Context, namespace, hash string) error {
+	m, err := c.stored(ctx, namespace, hash)
+	if err != nil {
+		return err
+	}
+	return c.markUsed(ctx, namespace, &m)
+}
+
+// markUsed changes the module's record, which stops a removal that is under way.
+func (c *Catalog) markUsed(ctx context.Context, namespace string, m *StoredModule) error {
+	if m.UnusedSince == 0 {
+		return nil
+	}
+	_, err := storage.Edit(ctx, c.storage, namespace, moduleKey(m.Hash), func(stored *StoredModule, exists bool) error {
+		if stored.UnusedSince = 0; !exists {
+			return noModule(m.Hash)
+		}
+		return nil
+	})
+	return err
+}
+
+func (c *Catalog) remove(ctx context.Context, namespace string, m *StoredModule) error {
+	writes := []store.RecordWrite{{Record: store.Record{RecordKey: moduleKey(m.Hash)}, Expect: m.version, Delete: true}}
+	err := c.storage.EachRecord(ctx, store.RecordQuery{Namespace: namespace, Kind: kindModulePart, KeyPrefix: m.Hash + "/", OmitData: true}, func(part store.Record) error {
+		writes = append(writes, storage.Delete(part.RecordKey))
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	err = c.storage.EachRecord(ctx, store.RecordQuery{Namespace: namespace, Kind: kindDeployment}, func(record store.Record) error {
+		d, err := storage.Decode[Deployment](record)
+		if d.Module == m.Hash {
+			writes = append(writes, storage.Delete(record.RecordKey))
+		}
+		return err
+	})
+	if err == nil {
+		_, err = c.storage.Write(ctx, namespace, writes...)
+	}
+	return err
+}

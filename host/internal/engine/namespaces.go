@@ -1,0 +1,93 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/reprise-engine/reprise/host/internal/catalog"
+	"github.com/reprise-engine/reprise/host/internal/machine"
+	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/host/internal/recent"
+	"github.com/reprise-engine/reprise/host/internal/search"
+	"github.com/reprise-engine/reprise/host/internal/storage"
+	"github.com/reprise-engine/reprise/plugins/store"
+)
+
+// Deleted counts what a namespace held.
+type Deleted struct{ Runs, Schedules, Definitions, Workers int }
+
+// DeleteNamespace removes a namespace that has no open run, and all that it holds. If it is cut short, a repeat finishes it.
+func (e *Engine) DeleteNamespace(ctx context.Context, namespace string) (gone Deleted, err error) {
+	_, err = e.Catalog.EditNamespace(ctx, namespace, func(n *catalog.Namespace) error {
+		open, err := e.Storage.Runs(ctx, store.RunQuery{Namespace: namespace, Statuses: []string{string(machine.Running), string(machine.Blocked)}, Limit: 1})
+		if len(open) > 0 && !n.Deleting {
+			return problem.New(problem.NamespaceInUse, "the namespace %q has open runs, such as %q: end them first, as with reprise terminate --all", namespace, open[0].WorkflowID)
+		}
+		n.Deleting = true
+		return err
+	})
+	// Other hosts take its requests until they have seen the mark.
+	if err != nil || !sleep(ctx, recent.Lifetime) {
+		return gone, cmp.Or(err, context.Cause(ctx))
+	}
+	defined, err := search.Defined(ctx, e.Storage, namespace)
+	gone.Definitions = len(defined)
+	for more := err == nil; more; {
+		var change store.Change
+		if change, more, err = e.nextOfNamespace(ctx, namespace, &gone); more && err == nil {
+			_, err = e.Storage.ApplyOne(ctx, change)
+		}
+		more = more && err == nil
+	}
+	if err != nil {
+		return gone, err
+	}
+	e.gates.limits.Forget()
+	e.dispatcher.announced.Clear()
+	return gone, e.Catalog.RemoveNamespace(ctx, namespace)
+}
+
+// nextOfNamespace returns a change that deletes some of its rows, if any are left. Schedules and tasks go first, as they could make more.
+func (e *Engine) nextOfNamespace(ctx context.Context, namespace string, gone *Deleted) (change store.Change, found bool, err error) {
+	change.Namespace = namespace
+	records, err := e.Storage.Records(ctx, store.RecordQuery{Namespace: namespace, OmitData: true, Limit: purgeBatch})
+	for _, record := range records {
+		if change.Records = append(change.Records, storage.Delete(record.RecordKey)); record.Kind == kindSchedule {
+			gone.Schedules++
+		}
+	}
+	if err != nil || len(records) > 0 {
+		return change, true, err
+	}
+	tasks, err := e.Storage.Tasks(ctx, store.TaskQuery{Namespace: namespace, Limit: purgeBatch})
+	for _, t := range tasks {
+		change.Tasks = append(change.Tasks, store.TaskWrite{Task: store.Task{TaskKey: t.TaskKey}, Expect: store.Any, Delete: true})
+	}
+	if err != nil || len(tasks) > 0 {
+		return change, true, err
+	}
+	if w, err := storage.First(e.Storage.Workers(ctx, store.WorkerQuery{Namespace: namespace, Limit: 1})); err != nil || w.ID != "" {
+		change.Worker, gone.Workers = &store.WorkerWrite{Worker: store.Worker{ID: w.ID}, Expect: store.Any, Delete: true}, gone.Workers+1
+		return change, true, err
+	}
+	const runsAtOnce = 50
+	runs, err := e.Storage.Runs(ctx, store.RunQuery{Namespace: namespace, Limit: runsAtOnce})
+	for _, run := range runs {
+		change.DeleteRuns, gone.Runs = append(change.DeleteRuns, run.ID), gone.Runs+1
+	}
+	if err != nil || len(runs) > 0 {
+		return change, true, err
+	}
+	w, err := storage.First(e.Storage.Workflows(ctx, store.WorkflowQuery{Namespace: namespace, Limit: 1}))
+	if err != nil || w.ID == "" {
+		return change, false, err
+	}
+	messages, err := e.Storage.Messages(ctx, store.MessageQuery{Namespace: namespace, WorkflowID: w.ID, Limit: purgeBatch})
+	for _, m := range messages {
+		change.DeleteMessages = append(change.DeleteMessages, store.MessageKey{WorkflowID: w.ID, Seq: m.Seq})
+	}
+	if len(messages) == 0 {
+		change.Workflow = &store.WorkflowWrite{Workflow: store.Workflow{ID: w.ID}, Expect: store.Any, Delete: true}
+	}
+	return change, true, err
+}
