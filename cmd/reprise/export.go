@@ -28,7 +28,7 @@ func exportCommand() *cobra.Command {
 		Short: "Save a run, or many, in a file that replays anywhere",
 		Long: "Save a run, or many, in a file that replays anywhere.\n\n" +
 			"It holds the history, the seed, the pending messages and the module, and no secret or setting.\n" +
-			"Without an ID it saves the runs that match --type, --status and --module, or --all of them.",
+			"Without an ID it saves the runs that match the filters, or --all of them.",
 	}
 	var x exporter
 	var filter client.Filter

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"math"
 	"os"
 	"strconv"
 	"strings"
@@ -14,10 +16,13 @@ import (
 // such as "run MODULE [TYPE]". A flag there ends the arguments.
 func argsFromUse(cmd *cobra.Command, args []string) error {
 	use, _, _ := strings.Cut(cmd.Use, " -")
-	names := strings.Fields(use)[1:]
-	switch {
-	case strings.HasSuffix(use, "...") && len(args) > 0:
-	case strings.HasSuffix(use, "..."):
+	return checkArgs(cmd, strings.Fields(use)[1:], args)
+}
+
+func checkArgs(cmd *cobra.Command, names, args []string) error {
+	switch repeats := len(names) > 0 && strings.HasSuffix(names[len(names)-1], "..."); {
+	case repeats && len(args) > 0:
+	case repeats:
 		return fmt.Errorf("%s is missing; the usage is: %s", strings.TrimSuffix(names[len(names)-1], "..."), cmd.UseLine())
 	case len(args) > len(names):
 		return fmt.Errorf("%q is one argument too many; the usage is: %s", args[len(names)], cmd.UseLine())
@@ -69,6 +74,14 @@ func (o *optional) Set(value string) error {
 	return nil
 }
 
+// ifGiven is nil unless the flag was.
+func ifGiven[T any](flags *pflag.FlagSet, name string, value T) *T {
+	if !flags.Changed(name) {
+		return nil
+	}
+	return &value
+}
+
 // count is a flag that takes a whole number. pflag's own would show strconv's errors.
 type count struct{ value, least int64 }
 
@@ -79,5 +92,45 @@ func (c *count) Set(text string) (err error) {
 	if c.value, err = strconv.ParseInt(text, 10, 64); err != nil || c.value < c.least {
 		return fmt.Errorf("it must be a whole number, %d or more", c.least)
 	}
+	return nil
+}
+
+// moment is a flag that takes a time, a day in UTC, or how long ago.
+type moment time.Time
+
+func (m *moment) String() string { return "" }
+func (m *moment) Type() string   { return "time" }
+
+func (m *moment) Set(text string) error {
+	for _, layout := range []string{time.RFC3339Nano, time.DateOnly} {
+		if at, err := time.Parse(layout, text); err == nil {
+			*m = moment(at)
+			return nil
+		}
+	}
+	var ago span
+	if ago.Set(text) != nil {
+		return errors.New("it must be a time such as 2030-01-02T03:04:05Z, a day, or how long ago, such as 90m or 7d")
+	}
+	*m = moment(time.Now().Add(-time.Duration(ago)))
+	return nil
+}
+
+// span is a flag that takes a length of time, which may be in days.
+type span time.Duration
+
+func (s *span) String() string { return "" }
+func (s *span) Type() string   { return "duration" }
+
+func (s *span) Set(text string) error {
+	unit := time.Duration(1)
+	if days, inDays := strings.CutSuffix(text, "d"); inDays {
+		text, unit = days+"h", 24
+	}
+	length, err := time.ParseDuration(text)
+	if err != nil || length < 0 || length > math.MaxInt64/unit {
+		return errors.New("it must be a length of time, such as 90m, 12h or 30d")
+	}
+	*s = span(length * unit)
 	return nil
 }

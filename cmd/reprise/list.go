@@ -18,11 +18,7 @@ func listCommand() *cobra.Command {
 	registerFilterFlags(cmd.Flags(), &filter, &limit)
 
 	return server.clientAction(cmd, func(ctx context.Context, c *client.Client, _ []string) error {
-		runs := listRuns(ctx, c, filter, limit.value)
-		if server.json {
-			return printArray(runs)
-		}
-		return printTable(runs, "There are no such runs.", []string{"ID", "TYPE", "STATUS", "STARTED", "RUN"},
+		return printList(server.json, listRuns(ctx, c, filter, limit.value), "There are no such runs.", []string{"ID", "TYPE", "STATUS", "STARTED", "RUN"},
 			func(r client.Run) []string {
 				return []string{r.WorkflowID, r.Type, r.Status, timeText(r.StartedAt), r.RunID}
 			})
@@ -33,6 +29,9 @@ func registerFilterFlags(flags *pflag.FlagSet, filter *client.Filter, limit *cou
 	flags.StringVar(&filter.Status, "status", "", "only runs that are running, blocked, completed, failed, cancelled or terminated")
 	flags.StringVar(&filter.Type, "type", "", "only runs of this workflow type")
 	flags.StringVar(&filter.Module, "module", "", "only runs on the module whose `HASH` begins so")
+	flags.StringVar(&filter.Query, "query", "", "only runs that meet an `EXPRESSION` such as 'Tier = \"gold\" AND Total > 100', or have this text in their IDs")
+	flags.Var((*moment)(&filter.StartedFrom), "since", "only runs that started at or after a `TIME`, or a length of time ago, such as 2h")
+	flags.Var((*moment)(&filter.StartedBefore), "until", "only runs that started before a `TIME`")
 	flags.Var(limit, "limit", "at most `N` runs; all by default")
 }
 

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	_ "time/tzdata" // Schedules name time zones, which a container may lack.
 
 	"github.com/spf13/cobra"
 
@@ -44,8 +45,9 @@ func rootCommand() *cobra.Command {
 		initCommand(), runCommand(), buildCommand(), serveCommand(), deployCommand(), secretCommand(),
 		startCommand(), resultCommand(), describeCommand(), listCommand(), historyCommand(), logsCommand(), stackCommand(),
 		signalCommand(), queryCommand(), updateCommand(), sendCommand(), messagesCommand(), followCommand(),
-		cancelCommand(), terminateCommand(), redriveCommand(), repairCommand(),
-		exportCommand(), replayCommand(), upgradeCommand(), modulesCommand(), workersCommand(), storeCommand(), pluginCommand(), guestCommand(),
+		cancelCommand(), terminateCommand(), redriveCommand(), retryCommand(), repairCommand(),
+		scheduleCommand(), limitCommand(), namespaceCommand(), tokenCommand(),
+		exportCommand(), replayCommand(), upgradeCommand(), modulesCommand(), workersCommand(), storeCommand(), pluginCommand(), guestCommand(), versionCommand(),
 	)
 	root.SilenceErrors, root.SilenceUsage = true, true
 	return root

@@ -18,6 +18,20 @@ func note(format string, args ...any) {
 	fmt.Fprintln(os.Stderr, terminal.Line(fmt.Sprintf(format, args...)))
 }
 
+func noteIfDone(err error, format string, args ...any) error {
+	if err == nil {
+		note(format, args...)
+	}
+	return err
+}
+
+func printIfDone(v any, err error) error {
+	if err != nil {
+		return err
+	}
+	return printJSON(v)
+}
+
 // marshal returns v on one line. Raw payloads in it lose only their white space.
 func marshal(v any) ([]byte, error) {
 	var buf bytes.Buffer
@@ -95,6 +109,29 @@ func printTable[T any](items iter.Seq2[T, error], none string, heading []string,
 		note("%s", none)
 	}
 	return t.Flush()
+}
+
+// printList is printArray or printTable.
+func printList[T any](asJSON bool, items iter.Seq2[T, error], none string, heading []string, cells func(T) []string) error {
+	if asJSON {
+		return printArray(items)
+	}
+	return printTable(items, none, heading, cells)
+}
+
+// itemsOf yields a call's list, or else its error.
+func itemsOf[T any](items []T, err error) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		if err != nil {
+			yield(*new(T), err)
+			return
+		}
+		for _, item := range items {
+			if !yield(item, nil) {
+				return
+			}
+		}
+	}
 }
 
 func timeText(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000Z") }

@@ -2,10 +2,13 @@ package main
 
 import (
 	"context"
+	"log/slog"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/reprise-engine/reprise/cmd/reprise/internal/hosting"
 	"github.com/reprise-engine/reprise/sdk/client"
 )
 
@@ -46,21 +49,66 @@ func (r *remote) clientAction(cmd *cobra.Command, do func(context.Context, *clie
 	})
 }
 
+// storeAction is clientAction for a command that, given --data, needs no server.
+func (r *remote) storeAction(cmd *cobra.Command, do func(context.Context, *client.Client, []string) error) *cobra.Command {
+	r.register(cmd)
+	s := hosting.Settings{Logger: slog.New(&progressLog{out: os.Stderr})}
+	flags := cmd.Flags()
+	flags.StringVar(&s.Data, "data", "", "act on the data folder `DIR`, and not on a server")
+	registerStoreFlag(flags, &s)
+	registerSecretKeyFlag(flags, &s)
+
+	return action(cmd, func(ctx context.Context, args []string) error {
+		switch local := flags.Changed("data"); {
+		case local && flags.Changed("server"):
+			return usagef("--server does not go with --data")
+		case local:
+			s.Namespace = r.config.Namespace
+			if err := resolveURLs(s.Logger, &s.Store); err != nil {
+				return err
+			}
+			return hosting.InProcess(ctx, s, func(_ *hosting.Host, c *client.Client) error { return do(ctx, c, args) })
+		case flags.Changed("store") || flags.Changed("secret-key-file"):
+			return usagef("--store and --secret-key-file need --data: a server has its own")
+		case flags.Changed("plugin-dir") || flags.Changed("plugin-sha256"):
+			return usagef("--plugin-dir and --plugin-sha256 need --data: a server has its own")
+		}
+		c, err := r.connect()
+		if err != nil {
+			return err
+		}
+		return do(ctx, c, args)
+	})
+}
+
 // workflowAction is clientAction for a command whose first argument is a
 // workflow ID. do gets the other arguments.
 func (r *remote) workflowAction(cmd *cobra.Command, do func(context.Context, *client.Workflow, []string) error) *cobra.Command {
-	var run optional
-	cmd.Flags().Var(&run, "run", "act on the run `RUN_ID`, and not on the current one")
+	var run runFlag
+	run.register(cmd)
 	return r.clientAction(cmd, func(ctx context.Context, c *client.Client, args []string) error {
-		if run.given && strings.TrimSpace(run.value) == "" {
-			return usagef("--run is blank")
-		}
-		w := c.Workflow(args[0])
-		if run.given {
-			w = w.Run(run.value)
+		w, err := run.of(c.Workflow(args[0]))
+		if err != nil {
+			return err
 		}
 		return do(ctx, w, args[1:])
 	})
+}
+
+// runFlag is the flag of a command that can act on any run of a workflow.
+type runFlag struct{ optional }
+
+func (r *runFlag) register(cmd *cobra.Command) {
+	cmd.Flags().Var(&r.optional, "run", "act on the run `RUN_ID`, and not on the current one")
+}
+
+func (r *runFlag) of(w *client.Workflow) (*client.Workflow, error) {
+	if !r.given {
+		return w, nil
+	} else if strings.TrimSpace(r.value) == "" {
+		return nil, usagef("--run is blank")
+	}
+	return w.Run(r.value), nil
 }
 
 // requestID is the flag of a command that writes.

@@ -4,12 +4,9 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"log/slog"
-	"os"
 
 	"github.com/spf13/cobra"
 
-	"github.com/reprise-engine/reprise/cmd/reprise/internal/hosting"
 	"github.com/reprise-engine/reprise/sdk/client"
 )
 
@@ -21,7 +18,7 @@ func secretCommand() *cobra.Command {
 func secretSetCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "set NAME", Short: "Store a secret, whose value comes from standard input"}
 	raw := cmd.Flags().Bool("raw", false, "keep a line end that ends the value, and allow an empty one")
-	secretAction(cmd, func(ctx context.Context, c *client.Client, args []string) error {
+	new(remote).storeAction(cmd, func(ctx context.Context, c *client.Client, args []string) error {
 		value, err := readStdin(ctx, "the value")
 		if err != nil {
 			return err
@@ -51,7 +48,7 @@ func secretSetCommand() *cobra.Command {
 
 func secretListCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Short: "Print the names of the secrets"}
-	return secretAction(cmd, func(ctx context.Context, c *client.Client, _ []string) error {
+	return new(remote).storeAction(cmd, func(ctx context.Context, c *client.Client, _ []string) error {
 		names, err := c.Secrets(ctx)
 		if err != nil {
 			return err
@@ -62,43 +59,11 @@ func secretListCommand() *cobra.Command {
 
 func secretDeleteCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "delete NAME", Short: "Delete a secret"}
-	return secretAction(cmd, func(ctx context.Context, c *client.Client, args []string) error {
+	return new(remote).storeAction(cmd, func(ctx context.Context, c *client.Client, args []string) error {
 		if err := c.DeleteSecret(ctx, args[0]); err != nil {
 			return err
 		}
 		note("Deleted the secret %s", args[0])
 		return nil
-	})
-}
-
-// secretAction is clientAction for a command that, given --data, needs no server.
-func secretAction(cmd *cobra.Command, do func(context.Context, *client.Client, []string) error) *cobra.Command {
-	var server remote
-	server.register(cmd)
-	s := hosting.Settings{Logger: slog.New(&progressLog{out: os.Stderr})}
-	flags := cmd.Flags()
-	flags.StringVar(&s.Data, "data", "", "act on the data folder `DIR`, and not on a server")
-	registerStoreFlag(flags, &s)
-	registerSecretKeyFlag(flags, &s)
-
-	return action(cmd, func(ctx context.Context, args []string) error {
-		switch local := flags.Changed("data"); {
-		case local && (flags.Changed("server") || flags.Changed("namespace")):
-			return usagef("--server and --namespace do not go with --data")
-		case local:
-			if err := resolveURLs(s.Logger, &s.Store); err != nil {
-				return err
-			}
-			return hosting.InProcess(ctx, s, func(_ *hosting.Host, c *client.Client) error { return do(ctx, c, args) })
-		case flags.Changed("store") || flags.Changed("secret-key-file"):
-			return usagef("--store and --secret-key-file need --data: a server has its own")
-		case flags.Changed("plugin-dir") || flags.Changed("plugin-sha256"):
-			return usagef("--plugin-dir and --plugin-sha256 need --data: a server has its own")
-		}
-		c, err := server.connect()
-		if err != nil {
-			return err
-		}
-		return do(ctx, c, args)
 	})
 }

@@ -27,17 +27,20 @@ func serveCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	listen := flags.String("listen", "127.0.0.1:7420", "the `ADDR` to listen on; port 0 picks a free one")
-	flags.StringVar(&s.Token, "token", "", "the bearer token that requests must carry; needed beyond loopback")
+	flags.StringVar(&s.Token, "token", "", "an admin's bearer token, beside those of reprise token create; beyond loopback, one of either is needed")
+	certFile := flags.String("tls-cert", "", "speak TLS, with the certificate chain in this PEM `FILE`")
+	keyFile := flags.String("tls-key", "", "the PEM `FILE` with that certificate's key")
+	flags.StringVar(&s.OTLPEndpoint, "otlp-endpoint", "", "send traces to the OTLP/HTTP collector at this `URL`")
 	registerStoreFlag(flags, &s)
 	flags.StringVar(&s.Broker, "broker", "", "the broker's `URL`, or @FILE that holds it; by default sql with PostgreSQL or MySQL, and otherwise memory")
 	flags.DurationVar(&s.Grace, "grace", host.DefaultGrace, "how long running activities get to finish at shutdown")
 	level := flags.String("log-level", "info", "debug, info, warn or error")
 	format := flags.String("log-format", "text", "text or json")
 	test := flags.Bool("test", false, "serve sdk/workflowtest on a temporary store, until standard input closes")
-	fromEnvironment(flags, "listen", "token", "broker", "grace", "log-level", "log-format", "test")
+	fromEnvironment(flags, "listen", "token", "tls-cert", "tls-key", "otlp-endpoint", "broker", "grace", "log-level", "log-format", "test")
 	registerHostFlags(flags, &s)
 
-	return action(cmd, func(ctx context.Context, _ []string) error {
+	return action(cmd, func(ctx context.Context, _ []string) (err error) {
 		var least slog.Level
 		if least.UnmarshalText([]byte(*level)) != nil {
 			return usagef("--log-level is %q: it must be debug, info, warn or error", *level)
@@ -47,7 +50,12 @@ func serveCommand() *cobra.Command {
 			return usagef("--log-format is %q: it must be text or json", *format)
 		}
 		s.Logger = slog.New(newHandler(&slog.HandlerOptions{Level: least}))
+		if s.TLS, err = hosting.TLSConfig(*certFile, *keyFile, s.Logger); err != nil {
+			return err
+		}
 		if *test {
+			// Its store is new, whatever the default data folder holds.
+			s.Data = os.DevNull
 			for _, name := range []string{"data", "store", "broker", "secret-key-file"} {
 				if flags.Changed(name) {
 					return usagef("--test has a temporary store of its own, and takes no --%s", name)
@@ -85,7 +93,7 @@ var logFormats = map[string]func(*slog.HandlerOptions) slog.Handler{
 // serve tells its address to always, since with port 0 the log is the only way to learn it.
 func serve(ctx context.Context, address string, open opener, s hosting.Settings, always *slog.Logger) error {
 	// A port that is taken is found before anything is made on disk.
-	listener, err := hosting.Listen(address, s.Token)
+	listener, err := hosting.Listen(ctx, address, &s)
 	if err != nil {
 		return err
 	}

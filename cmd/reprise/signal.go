@@ -9,14 +9,15 @@ import (
 )
 
 func signalCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "signal ID NAME", Short: "Send a signal to a workflow"}
+	cmd := &cobra.Command{Use: "signal [ID] NAME", Short: "Send a signal to a workflow, or to many"}
 	var input inputFlags
 	var orStart orStartFlags
 	var request requestID
 	input.register(cmd)
 	orStart.register(cmd)
 	request.register(cmd)
-	return new(remote).workflowAction(cmd, func(ctx context.Context, w *client.Workflow, args []string) error {
+	b := &bulk{status: client.StatusRunning, verb: "Signalled"}
+	return b.action(cmd, func(ctx context.Context, w *client.Workflow, args []string) error {
 		in, err := input.read(ctx)
 		if err != nil {
 			return err
@@ -25,7 +26,13 @@ func signalCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if err := w.Signal(ctx, args[0], in, append(start, request.options()...)...); err != nil {
+		opts := append(start, request.options()...)
+		send := func(ctx context.Context, w *client.Workflow) error { return w.Signal(ctx, args[0], in, opts...) }
+		if w == nil && len(start) > 0 {
+			return usagef("--or-start needs an ID")
+		} else if w == nil {
+			return b.each(ctx, send)
+		} else if err := send(ctx, w); err != nil {
 			return err
 		}
 		note("Sent the signal %s to %s", args[0], w.ID)

@@ -11,13 +11,15 @@ import (
 func startCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "start TYPE", Short: "Start a workflow, and print its IDs or its result"}
 	var (
-		id, memo, policy optional
+		id, policy       optional
+		memo, attributes optional
 		input            inputFlags
 		request          requestID
 	)
 	flags := cmd.Flags()
 	flags.Var(&id, "id", "the workflow's `ID`; a new one by default")
 	flags.Var(&memo, "memo", "attach a `JSON` object to the run")
+	flags.Var(&attributes, "attributes", "the run's search attributes, as a `JSON` object")
 	wait := flags.Bool("wait", false, "wait for the result, and print that")
 	useExisting := flags.Bool("use-existing", false, "if the ID has an open run, take that one")
 	flags.Var(&policy, "if-id-taken", "the `POLICY` for an ID that has been started before: fail (the default), use-existing, reuse-closed, reuse-failed or terminate-existing")
@@ -54,6 +56,13 @@ func startCommand() *cobra.Command {
 				return err
 			}
 			opts = append(opts, client.Memo(value))
+		}
+		if attributes.given {
+			value, err := readJSON(ctx, "--attributes", attributes.value)
+			if err != nil {
+				return err
+			}
+			opts = append(opts, client.SearchAttributes(value))
 		}
 		w, err := c.Start(ctx, args[0], in, opts...)
 		if err != nil {

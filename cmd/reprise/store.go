@@ -18,7 +18,7 @@ import (
 )
 
 func storeCommand() *cobra.Command {
-	return group("store", "Move what a store holds", storeCopyCommand())
+	return group("store", "Back up or move what a store holds", storeBackupCommand(), storeCopyCommand())
 }
 
 func storeCopyCommand() *cobra.Command {

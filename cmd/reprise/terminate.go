@@ -9,12 +9,18 @@ import (
 )
 
 func terminateCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "terminate ID", Short: "Close a run at once, without running its code"}
+	cmd := &cobra.Command{Use: "terminate [ID]", Short: "Close a run at once, without running its code"}
 	reason := cmd.Flags().String("reason", "", "why, for the history")
 	var request requestID
 	request.register(cmd)
-	return new(remote).workflowAction(cmd, func(ctx context.Context, w *client.Workflow, _ []string) error {
-		if err := w.Terminate(ctx, *reason, request.options()...); err != nil {
+	terminate := func(ctx context.Context, w *client.Workflow) error {
+		return w.Terminate(ctx, *reason, request.options()...)
+	}
+	b := &bulk{status: client.StatusRunning, verb: "Terminated"}
+	return b.action(cmd, func(ctx context.Context, w *client.Workflow, _ []string) error {
+		if w == nil {
+			return b.each(ctx, terminate)
+		} else if err := terminate(ctx, w); err != nil {
 			return err
 		}
 		note("Terminated %s", w.ID)

@@ -79,7 +79,7 @@ func (s *Suite) open(ctx context.Context, wasm []byte, limits host.Limits) (*sit
 		return nil, err
 	}
 	s.closers = append(s.closers, h.Close)
-	listener, err := hosting.Listen("127.0.0.1:0", "")
+	listener, err := hosting.Listen(ctx, "127.0.0.1:0", new(hosting.Settings))
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ package hosting
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -42,7 +43,14 @@ type Settings struct {
 	// CompileCache is a folder in the data folder by default.
 	CompileCache string
 
-	Token        string
+	Token string
+	// RequireToken is for a host that other machines can reach.
+	RequireToken bool
+	// TLS is nil for plain HTTP.
+	TLS          *tls.Config
+	OTLPEndpoint string
+	// Namespace is the one that the client of InProcess calls.
+	Namespace    string
 	Lease, Grace time.Duration
 	Limits       host.Limits
 	Logger       *slog.Logger
@@ -90,8 +98,8 @@ func (h *Host) open(ctx context.Context) (err error) {
 		return fmt.Errorf("make the data folder (--data): %w", err)
 	}
 	c := host.Config{
-		Limits: s.Limits, Lease: s.Lease, Grace: s.Grace, Token: s.Token,
-		CacheDir: cmp.Or(s.CompileCache, filepath.Join(s.Data, cacheFolder)), Logger: s.Logger,
+		Limits: s.Limits, Lease: s.Lease, Grace: s.Grace, Token: s.Token, RequireToken: s.RequireToken,
+		CacheDir: cmp.Or(s.CompileCache, filepath.Join(s.Data, cacheFolder)), Logger: s.Logger, OTLPEndpoint: s.OTLPEndpoint,
 	}
 	if c.SecretKey, err = loadSecretKey(cmp.Or(s.SecretKeyFile, filepath.Join(s.Data, secretKeyFile))); err != nil {
 		return err
@@ -114,9 +122,14 @@ func (h *Host) open(ctx context.Context) (err error) {
 	return nil
 }
 
+// StoreURL is Store, or its default.
+func (s *Settings) StoreURL() string {
+	return cmp.Or(s.Store, "sqlite:"+filepath.Join(s.Data, databaseFile))
+}
+
 // plugins returns how to start the store and the broker.
 func (s *Settings) plugins() (store, broker rpc.Plugin, err error) {
-	if store, err = s.Plugins.Store(cmp.Or(s.Store, "sqlite:"+filepath.Join(s.Data, databaseFile)), s.Logger); err != nil {
+	if store, err = s.Plugins.Store(s.StoreURL(), s.Logger); err != nil {
 		return store, broker, err
 	}
 	if broker, err = s.Plugins.broker(cmp.Or(s.Broker, defaultBroker(store.URL)), s.Logger); err != nil {

@@ -14,10 +14,12 @@ func TestOnlyLoopbackNeedsNoToken(t *testing.T) {
 	for address, loopback := range map[string]bool{
 		"127.0.0.1:0": true, "[::1]:7420": true, ":7420": false, "": false, "0.0.0.0:7420": false, "[::]:7420": false, "192.0.2.1:7420": false,
 	} {
-		if _, err := listenAddress(address, ""); (err == nil) != loopback {
+		s := Settings{Data: t.TempDir()}
+		if _, err := listenAddress(t.Context(), address, &s); (err == nil) != loopback {
 			t.Errorf("%q without a token: got %v", address, err)
 		}
-		if _, err := listenAddress(address, "sesame"); err != nil {
+		s.Token = "sesame"
+		if _, err := listenAddress(t.Context(), address, &s); err != nil || s.RequireToken == loopback {
 			t.Errorf("%q with a token: got %v", address, err)
 		}
 	}

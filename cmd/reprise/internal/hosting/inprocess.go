@@ -2,6 +2,7 @@ package hosting
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"net"
 	"net/http"
@@ -14,9 +15,10 @@ import (
 func InProcess(ctx context.Context, s Settings, use func(*Host, *client.Client) error) error {
 	pipes := newPipeListener()
 	transport := &http.Transport{DialContext: pipes.dial}
-	// A host that has no token answers only requests that name loopback.
+	// Whoever can open the store needs none of the tokens in it.
+	s.Token = rand.Text()
 	c, err := client.New(client.Config{
-		Server: "localhost", HTTPClient: &http.Client{Transport: transport},
+		Server: "localhost", Token: s.Token, Namespace: s.Namespace, HTTPClient: &http.Client{Transport: transport},
 		OnOutage: func(cause error) { s.Logger.Warn("waiting for the host to come back", "error", cause) },
 	})
 	if err != nil {

@@ -3,10 +3,14 @@ package hosting
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
+	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/reprise-engine/reprise/host"
@@ -20,9 +24,10 @@ const (
 	idleTimeout = 2 * time.Minute
 )
 
-// Listen opens a TCP port. Without a token, it refuses any address but loopback.
-func Listen(address, token string) (net.Listener, error) {
-	addr, err := listenAddress(address, token)
+// Listen opens a TCP port. It refuses any address but loopback unless there is a token,
+// in s or in the store. For such an address it has s require one, so that revoking the last opens nothing.
+func Listen(ctx context.Context, address string, s *Settings) (net.Listener, error) {
+	addr, err := listenAddress(ctx, address, s)
 	if err != nil {
 		return nil, err
 	}
@@ -33,16 +38,32 @@ func Listen(address, token string) (net.Listener, error) {
 	return listener, nil
 }
 
-func listenAddress(address, token string) (*net.TCPAddr, error) {
+func listenAddress(ctx context.Context, address string, s *Settings) (*net.TCPAddr, error) {
 	addr, err := net.ResolveTCPAddr("tcp", address)
 	if err != nil {
 		return nil, &SettingError{fmt.Sprintf("--listen must be HOST:PORT: %v", err)}
 	}
-	if token == "" && !addr.IP.IsLoopback() {
-		return nil, &SettingError{fmt.Sprintf(
-			"--listen %s would let other machines deploy code here: set --token or REPRISE_TOKEN, or listen on 127.0.0.1", address)}
+	if s.RequireToken = !addr.IP.IsLoopback(); !s.RequireToken || s.Token != "" {
+		return addr, nil
 	}
-	return addr, nil
+	if stored, err := hasStoredToken(ctx, *s); stored || err != nil {
+		return addr, err
+	}
+	return nil, &SettingError{fmt.Sprintf("--listen %s would let other machines deploy code here: "+
+		"set --token or REPRISE_TOKEN, make a token with `reprise token create`, or listen on 127.0.0.1", address)}
+}
+
+func hasStoredToken(ctx context.Context, s Settings) (bool, error) {
+	if _, err := os.Stat(filepath.Join(s.Data, databaseFile)); s.Store == "" && err != nil {
+		return false, nil
+	}
+	s.KeepTrying, s.OTLPEndpoint = false, ""
+	h, err := Open(ctx, s)
+	if err != nil {
+		return false, fmt.Errorf("look for tokens in the store: %w", err)
+	}
+	stored, err := h.HasTokens(ctx)
+	return stored, errors.Join(err, h.Close())
 }
 
 // Serve answers requests until ctx ends or the listener fails. Then it closes
@@ -57,6 +78,9 @@ func (h *Host) Serve(ctx context.Context, listener net.Listener) error {
 		WriteTimeout:      transferTimeout + longPoll,
 		IdleTimeout:       idleTimeout,
 		ErrorLog:          slog.NewLogLogger(h.settings.Logger.Handler(), slog.LevelWarn),
+	}
+	if h.settings.TLS != nil {
+		listener = tls.NewListener(listener, h.settings.TLS)
 	}
 	served := make(chan error, 1)
 	go func() { served <- server.Serve(listener) }()

@@ -16,7 +16,9 @@ func namespaces(ctx context.Context, s store.Store) ([]string, error) {
 			return names, err
 		}
 		for _, record := range records {
-			names, query.After = append(names, record.Key), record.RecordKey
+			if query.After = record.RecordKey; record.Key != names[0] {
+				names = append(names, record.Key)
+			}
 		}
 	}
 }
