@@ -133,6 +133,8 @@ func TestTypeScriptSDK(t *testing.T) {
 		{"edge", `["wrapped failure"]`, `failed: declined: outer`},
 		{"edge", `["types",[9007199254740991,-9007199254740992,1e18,1e30]]`,
 			exactly(`[["Number",9007199254740991],["BigInt",-9007199254740992],["BigInt",1000000000000000000],["Number",1e+30]]`)},
+		{"edge", `["types",[9007199254740993.0]]`, exactly(`[["BigInt",9007199254740993]]`)},
+		{"edge", `["types",[9007199254740993e0]]`, exactly(`[["BigInt",9007199254740993]]`)},
 		{"edge", `["types",[{"$type":"bytes","base64":"AP8="}]]`, exactly(`[["Uint8Array",{"$type":"bytes","base64":"AP8="}]]`)},
 		{"edge", `["bug in an activity"]`, `"crashed"`},
 		{"edge", `["failure that is awaited late"]`, `"crashed"`},

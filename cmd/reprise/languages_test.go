@@ -69,7 +69,7 @@ func (sh shell) withSharedCompileCache() shell {
 
 func TestEachLanguageConforms(t *testing.T) {
 	inEachLanguage(t, func(t *testing.T, _, module string) {
-		newShell(t).withSharedCompileCache().run("guest", "check", module).exits(0, "64 of 64 cases passed").shows("M11", ", cached", ", evicted")
+		newShell(t).withSharedCompileCache().run("guest", "check", module).exits(0, "66 of 66 cases passed").shows("M11", ", cached", ", evicted")
 	})
 }
 

@@ -150,6 +150,9 @@ const reprise_error *reprise_pending(const char *stream, int64_t *count);
 const reprise_error *reprise_side_effect(reprise_json value, reprise_json *recorded);
 // False only while replaying a history that passed this point without the call.
 bool reprise_patched(const char *id);
+// Gives the run search attributes, from an object. A null removes one, and others
+// stay as they were. It takes no step, so adding a call breaks no replay.
+const reprise_error *reprise_set_attributes(reprise_json attributes);
 // Ends the run once its open updates have finished, and starts the next, which
 // gets the unread signals. Until then, another call replaces the input.
 void reprise_continue_as_new(reprise_json input);
@@ -239,6 +242,7 @@ __attribute__((format(printf, 1, 2))) const char *reprise_format(const char *for
 #define reprise_register_workflow(...) REPRISE_AT_(reprise_register_workflow(__VA_ARGS__))
 #define reprise_send(...) REPRISE_AT_(reprise_send(__VA_ARGS__))
 #define reprise_send_signal(...) REPRISE_AT_(reprise_send_signal(__VA_ARGS__))
+#define reprise_set_attributes(...) REPRISE_AT_(reprise_set_attributes(__VA_ARGS__))
 #define reprise_side_effect(...) REPRISE_AT_(reprise_side_effect(__VA_ARGS__))
 #define reprise_signal(...) REPRISE_AT_(reprise_signal(__VA_ARGS__))
 #define reprise_sleep(...) REPRISE_AT_(reprise_sleep(__VA_ARGS__))
@@ -286,6 +290,7 @@ IMPORT(receive) host_function host_receive;
 IMPORT(refuse) host_function host_refuse;
 IMPORT(secret) host_function host_secret;
 IMPORT(send) host_function host_send;
+IMPORT(set_attributes) host_function host_set_attributes;
 IMPORT(side_effect) host_function host_side_effect;
 IMPORT(signal) host_function host_signal;
 
@@ -1061,6 +1066,10 @@ static void on_child_started(waiter *w, reprise_json ids) {
 
 const reprise_error *reprise_side_effect(reprise_json value, reprise_json *recorded) {
   return give(call(host_side_effect, NULL, or_null(value)), recorded);
+}
+
+const reprise_error *reprise_set_attributes(reprise_json attributes) {
+  return call(host_set_attributes, NULL, or_null(attributes)).error;
 }
 
 bool reprise_patched(const char *id) {

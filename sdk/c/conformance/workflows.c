@@ -162,6 +162,15 @@ static void patched(reprise_json) {
   if (!failed(reprise_side_effect("\"effect\"", &effect))) reprise_complete(reprise_format("[%s,%s]", fixed ? "true" : "false", effect));
 }
 
+static void tagged_went(void *second, reprise_json, const reprise_error *error) {
+  if (!failed(error)) reprise_finish(NULL, NULL, reprise_set_attributes(second));
+  free(second);
+}
+
+static void tagged(reprise_json pair) {
+  if (!failed(reprise_set_attributes(reprise_item(pair, 0)))) reprise_signal("go", tagged_went, strdup(reprise_item(pair, 1)));
+}
+
 static void countdown_went(void *, reprise_json, const reprise_error *error) {
   if (!failed(error)) reprise_continue_as_new(json_number(number - 1));
 }
@@ -196,6 +205,7 @@ void reprise_setup(void) {
   reprise_register_workflow("notify", notify);
   reprise_register_workflow("cancel", cancel);
   reprise_register_workflow("patched", patched);
+  reprise_register_workflow("tagged", tagged);
   reprise_register_workflow("countdown", countdown);
   reprise_register_workflow("crash", crash);
   reprise_register_workflow("mailroom", mailroom);

@@ -64,6 +64,8 @@ func callHost(fn abi.Func, head, body []byte) int32 {
 		return hostPatched(h, hn, b, bn)
 	case abi.FuncContinueAsNew:
 		return hostContinueAsNew(h, hn, b, bn)
+	case abi.FuncSetAttributes:
+		return hostSetAttributes(h, hn, b, bn)
 	case abi.FuncAnswer:
 		return hostAnswer(h, hn, b, bn)
 	case abi.FuncFinishUpdate:
@@ -140,6 +142,9 @@ func hostPatched(head unsafe.Pointer, headLen uint32, body unsafe.Pointer, bodyL
 
 //go:wasmimport reprise continue_as_new
 func hostContinueAsNew(head unsafe.Pointer, headLen uint32, body unsafe.Pointer, bodyLen uint32) int32
+
+//go:wasmimport reprise set_attributes
+func hostSetAttributes(head unsafe.Pointer, headLen uint32, body unsafe.Pointer, bodyLen uint32) int32
 
 //go:wasmimport reprise answer
 func hostAnswer(head unsafe.Pointer, headLen uint32, body unsafe.Pointer, bodyLen uint32) int32

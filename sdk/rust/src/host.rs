@@ -38,7 +38,7 @@ imports! {
     random(*mut u8, usize) -> ();
     @with_head_and_body
     complete fail refuse info log
-    activity cancel_step backlog child signal side_effect patched finish_update continue_as_new
+    activity cancel_step backlog child signal side_effect patched finish_update continue_as_new set_attributes
     send publish receive peek count answer
     heartbeat emit secret http_request http_read http_close
 }

@@ -38,6 +38,7 @@ func init() {
 	})
 	workflow.Register("cancel", cancel)
 	workflow.Register("patched", patched)
+	workflow.Register("tagged", tagged)
 	workflow.Register("countdown", countdown)
 	workflow.Register("crash", func(context.Context, none) (none, error) {
 		waitForGo()
@@ -165,6 +166,14 @@ func patched(context.Context, none) ([]any, error) {
 	fixed := workflow.Patched("fix")
 	effect, err := workflow.SideEffect(func() string { return "effect" })
 	return []any{fixed, effect}, err
+}
+
+func tagged(_ context.Context, pair [2]map[string]any) (none, error) {
+	if err := workflow.SetAttributes(pair[0]); err != nil {
+		return none{}, err
+	}
+	waitForGo()
+	return none{}, workflow.SetAttributes(pair[1])
 }
 
 func countdown(_ context.Context, n int) ([]string, error) {

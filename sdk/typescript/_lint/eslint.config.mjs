@@ -12,4 +12,17 @@ export default [
     languageOptions: { parserOptions: { project: fileURLToPath(new URL("../tsconfig.json", import.meta.url)) } },
     rules: { "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }] },
   },
+  {
+    files: ["host/internal/httpapi/web/*.js"],
+    rules: {
+      // tsc knows the browser's globals.
+      "no-undef": "off",
+      "eqeqeq": ["error", "always", { null: "ignore" }],
+      "prefer-const": "error",
+      "no-restricted-properties": [
+        "error",
+        ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({ property, message: "Users' text must stay text: use dom.js." })),
+      ],
+    },
+  },
 ];

@@ -33,6 +33,7 @@
   (import "reprise" "http_request" (func $http_request (type $command)))
   (import "reprise" "http_read" (func $http_read (type $command)))
   (import "reprise" "http_close" (func $http_close (type $command)))
+  (import "reprise" "set_attributes" (func $set_attributes (type $command)))
   (import "wasi_snapshot_preview1" "fd_write" (func $fd_write (param i32 i32 i32 i32) (result i32)))
 
   (import "quickjs" "memory" (memory 1))
@@ -162,6 +163,7 @@
     (if (i32.eq (local.get $number) (i32.const 23)) (then (return (call $http_request (local.get 1) (local.get 2) (local.get 3) (local.get 4)))))
     (if (i32.eq (local.get $number) (i32.const 24)) (then (return (call $http_read (local.get 1) (local.get 2) (local.get 3) (local.get 4)))))
     (if (i32.eq (local.get $number) (i32.const 25)) (then (return (call $http_close (local.get 1) (local.get 2) (local.get 3) (local.get 4)))))
+    (if (i32.eq (local.get $number) (i32.const 26)) (then (return (call $set_attributes (local.get 1) (local.get 2) (local.get 3) (local.get 4)))))
     (unreachable))
 
   ;; Returns the address of an ArrayBuffer's bytes. $length then gives their number.

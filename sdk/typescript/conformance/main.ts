@@ -1,6 +1,7 @@
 // The module that `reprise guest check` drives. docs/conformance.md says what each part has to do.
 import {
-  continueAsNew, Failure, info, onQuery, onUpdate, patched, remoteWorkflow, sendSignal, sideEffect, signals, sleep, workflow,
+  continueAsNew, Failure, info, onQuery, onUpdate, patched, remoteWorkflow, sendSignal, setAttributes, sideEffect, signals,
+  sleep, workflow, type AttributeValue,
 } from "reprise";
 import { echo, flaky, outside, reach, stall } from "./activities.js";
 import "./mailroom.js";
@@ -90,6 +91,14 @@ workflow("cancel", async () => {
 });
 
 workflow("patched", () => [patched("fix"), sideEffect(() => "effect")]);
+
+type Attributes = Record<string, AttributeValue | null>;
+
+workflow("tagged", async ([first, second]: [Attributes, Attributes]) => {
+  setAttributes(first);
+  await go.receive();
+  setAttributes(second);
+});
 
 workflow("countdown", async (n: number) => {
   if (n === 0) return [await signals("carried").receive(), await signals("carried").receive()];

@@ -3,6 +3,7 @@ import type {} from "./web/globals.js";
 
 export { activity, remoteActivity, type Activity, type ActivityOptions } from "./activity.js";
 export type { Attempt } from "./attempt.js";
+export { setAttributes, type AttributeValue } from "./attributes.js";
 export { patched, sideEffect } from "./changes.js";
 export { remoteWorkflow, type Child, type ChildOptions, type Workflow } from "./child.js";
 export { Failure, type FailureOptions } from "./failure.js";

@@ -100,6 +100,20 @@ var stepScenarios = []scenario{
 			t.Fatalf("in a history with no patch and another side effect, the code gives %s", finding.Code)
 		}
 	}},
+	{"search attributes", func(t *trial) {
+		const first = `{"Stage":"naïve 日本語","Total":120,"Tags":["a","b"],"Rush":true,"Ref":9007199254740993}`
+		w := t.start("tagged", raw(`[`+first+`,{"Stage":"done","Rush":null}]`))
+		t.start("tagged", raw(`[{"Stage":"other","Total":5},{}]`))
+		t.finds(`Stage = "naïve 日本語"`, w, first)
+		t.finds(`Total >= 100 AND Tags = "b" AND Rush = true`, w, first)
+		t.signal(w, "go", "")
+		t.result(w)
+		t.hasHistory(w, "SearchAttributesUpserted SignalReceived SearchAttributesUpserted WorkflowCompleted")
+		t.finds(`Stage = "done"`, w, `{"Stage":"done","Total":120,"Tags":["a","b"],"Ref":9007199254740993}`)
+		for _, stale := range []string{`Stage = "naïve 日本語"`, `Rush = true`} {
+			t.same("the number of runs with "+stale, len(all(t, t.List(t.ctx, client.Filter{Query: stale}))), `0`)
+		}
+	}},
 	{"a mismatch names its line", func(t *trial) {
 		w := t.start("sequence", 1)
 		t.signal(w, "go", "went")

@@ -163,6 +163,15 @@ func (t *trial) hasHistory(w *client.Workflow, want string) {
 	}
 }
 
+// finds checks that a query lists w alone, and with those attributes.
+func (t *trial) finds(query string, w *client.Workflow, attributes string) {
+	runs := all(t, t.List(t.ctx, client.Filter{Query: query}))
+	if len(runs) != 1 || runs[0].WorkflowID != w.ID {
+		t.Fatalf("%s lists %d runs, and should list just %q", query, len(runs), w.ID)
+	}
+	t.same("the object of search attributes", runs[0].SearchAttributes, attributes)
+}
+
 func (t *trial) firstChunk(w *client.Workflow) raw {
 	for chunk, err := range w.Follow(t.ctx, "out", 0) {
 		t.must(err)

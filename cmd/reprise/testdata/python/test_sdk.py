@@ -7,7 +7,7 @@ import sys
 import unittest
 from datetime import datetime, timedelta
 
-from durable_workflow import Client, errors, history_bundle_verify, serializer
+from durable_workflow import Client, ScheduleAction, ScheduleSpec, errors, history_bundle_verify, serializer
 
 # It only turns a hang into a failure. No test depends on its value.
 PATIENCE = 120
@@ -129,6 +129,86 @@ class SDKTest(unittest.IsolatedAsyncioTestCase):
             run, *STARTED, "ActivityScheduled", *RETRY, *RETRY, *ACTIVITY[1:], "WorkflowCompleted"
         )
         self.assertEqual(history.values("ActivityCompleted", "result"), [3])
+
+    async def found(self, query):
+        runs = (await self.client.list_workflows(query=query)).executions
+        return [(run.workflow_id, run.search_attributes) for run in runs]
+
+    async def test_runs_are_listed_by_search_attributes(self):
+        gold, tin = {"Tier": "gold", "Total": 120}, {"Tier": "tin", "Total": 5}
+        for attributes in gold, tin:
+            run = await self.client.start_workflow(
+                workflow_type="countdown",
+                workflow_id=attributes["Tier"],
+                task_queue="python",
+                input=[0, 7],
+                search_attributes=attributes,
+            )
+            self.assertEqual(await result(run), 7)
+        self.assertEqual(await self.found('Tier = "gold"'), [("gold", gold)])
+        self.assertEqual(await self.found("Total < 100"), [("tin", tin)])
+        self.assertEqual(await self.found("Total >= 5"), [("tin", tin), ("gold", gold)])
+        self.assertEqual(await self.found('Tier = "gold" AND Total < 100'), [])
+
+    async def test_runs_are_listed_by_attributes_that_they_upsert(self):
+        run = await self.client.start_workflow(
+            workflow_type="tagger",
+            workflow_id=self.name,
+            task_queue="python",
+            input=[{"Stage": "shipped é", "Parcels": 2}],
+            search_attributes={"Stage": "new", "Region": "north"},
+        )
+        self.assertEqual(await result(run), 1)
+        await self.assert_history(run, *STARTED, "SearchAttributesUpserted", *ACTIVITY, "WorkflowCompleted")
+        listed = [(self.name, {"Stage": "shipped é", "Parcels": 2, "Region": "north"})]
+        for query in 'Stage = "shipped é"', "Parcels = 2", 'Region = "north"':
+            self.assertEqual(await self.found(query), listed, query)
+        self.assertEqual(await self.found('Stage = "new"'), [])
+
+    async def schedules(self, **filters):
+        return [schedule.schedule_id for schedule in (await self.client.list_schedules(**filters)).schedules]
+
+    async def test_schedule_is_created_listed_paused_and_triggered(self):
+        # Half a year away, so that only the trigger fires it.
+        month = (datetime.now().month + 5) % 12 + 1
+        spec = ScheduleSpec(cron_expressions=[f"30 9 1 {month} *"], timezone="Asia/Tokyo")
+        sample = {"number": 2**63 - 1, "data": DATA, "text": TEXT}
+        action = ScheduleAction(workflow_type="stamper", task_queue="python", input=[sample])
+        yearly = await self.client.create_schedule(
+            schedule_id="yearly", spec=spec, action=action, search_attributes={"Origin": "yearly"}
+        )
+        await self.client.create_schedule(schedule_id="other", spec=spec, action=action)
+        with self.assertRaises(errors.ScheduleAlreadyExists):
+            await self.client.create_schedule(schedule_id="yearly", spec=spec, action=action)
+
+        created = await yearly.describe()
+        self.assertEqual((created.status, created.spec, created.fires_count), ("active", spec.to_dict(), 0))
+        self.assertEqual(datetime.fromisoformat(created.next_fire_at).utctimetuple()[1:5], (month, 1, 0, 30))
+        page = await self.client.list_schedules(page_size=1)
+        self.assertEqual([schedule.schedule_id for schedule in page.schedules], ["other"])
+        rest = await self.client.list_schedules(page_size=1, next_page_token=page.next_page_token)
+        self.assertEqual((rest.schedules, rest.next_page_token), ([created], None))
+
+        await yearly.pause(note="stocktaking")
+        paused = await yearly.describe()
+        self.assertEqual((paused.status, paused.note, paused.next_fire_at), ("paused", "stocktaking", None))
+        self.assertEqual(await self.schedules(status="paused"), ["yearly"])
+        self.assertEqual(await self.schedules(status="active"), ["other"])
+        await yearly.resume()
+        self.assertEqual((await yearly.describe()).next_fire_at, created.next_fire_at)
+
+        fired = await yearly.trigger()
+        self.assertEqual(fired.outcome, "triggered")
+        run = self.client.get_workflow_handle(fired.workflow_id, run_id=fired.run_id)
+        self.assertEqual(await result(run), {"number": 2**63 - 2, "data": DATA + b"\xff", "text": TEXT + "🐍"})
+        self.assertEqual(await self.found('Origin = "yearly"'), [(fired.workflow_id, {"Origin": "yearly"})])
+        after = await yearly.describe()
+        self.assertEqual((after.fires_count, after.latest_workflow_instance_id), (1, fired.workflow_id))
+
+        await yearly.delete()
+        self.assertEqual(await self.schedules(), ["other"])
+        with self.assertRaises(errors.ScheduleNotFound):
+            await yearly.trigger()
 
     async def test_export_passes_the_sdks_own_verifier(self):
         memo = {TEXT: [0.1, 1e-7, 2.5e-10, 1.0, 2**63 - 1, "\x7f/"], "none": {}}

@@ -181,6 +181,14 @@ class Recorder:
         return [drawn, version, patched]
 
 
+@workflow.defn(name="tagger")
+class Tagger:
+    def run(self, ctx, attributes):
+        yield ctx.upsert_search_attributes(attributes)
+        # The result comes from a replay, which must find the upsert in history.
+        return (yield ctx.schedule_activity("attempt", [1]))
+
+
 @workflow.defn(name="countdown")
 class Countdown:
     def run(self, ctx, left, total):

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 reprise::register! {
     workflows: [
         echo, typed, retry, parallel, remote, reach, sleep, race, random, sequence, counter, parent,
-        notify, cancel, patched, countdown, crash, mailroom::mailroom,
+        notify, cancel, patched, tagged, countdown, crash, mailroom::mailroom,
     ],
     activities: [activities::echo, activities::flaky, activities::reach, activities::stall],
 }
@@ -125,6 +125,12 @@ async fn cancel(_: ()) -> Result<()> {
 
 async fn patched(_: ()) -> Result<(bool, String)> {
     Ok((workflow::patched("fix"), workflow::side_effect(|| "effect".to_owned())?))
+}
+
+async fn tagged([first, second]: [Value; 2]) -> Result<()> {
+    workflow::set_attributes(first)?;
+    wait_for_go().await?;
+    workflow::set_attributes(second)
 }
 
 async fn countdown(n: u32) -> Result<[String; 2]> {

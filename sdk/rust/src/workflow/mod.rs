@@ -1,6 +1,7 @@
 //! What a workflow can do: run activities and children, and talk to the world outside.
 
 mod activity;
+mod attributes;
 mod child;
 pub(crate) mod condition;
 mod continuation;
@@ -14,6 +15,7 @@ pub(crate) mod update;
 mod versioning;
 
 pub use activity::{ActivityCall, activity, remote_activity};
+pub use attributes::set_attributes;
 pub use child::{Child, ChildCall, IdPolicy, ParentClosePolicy, child, remote_child};
 pub use condition::wait_until;
 pub use continuation::continue_as_new;

@@ -84,6 +84,12 @@ var entries = []entry{
 		r.upgrade()
 		r.finish("end")
 	}},
+	{"attributes", "attributes", func(r *recording) {
+		r.deploy("before.wat")
+		r.start()
+		r.upgrade()
+		r.finish("end")
+	}},
 	{"continue-as-new", "continue-as-new", func(r *recording) {
 		r.start()
 		r.signal("next")

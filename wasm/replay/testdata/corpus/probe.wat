@@ -29,6 +29,7 @@
 (import "reprise" "receive" (func $receive (type $func)))
 (import "reprise" "peek" (func $peek (type $func)))
 (import "reprise" "count" (func $count (type $func)))
+(import "reprise" "set_attributes" (func $set_attributes (type $func)))
 
 (memory (export "memory") 4)
 
@@ -38,10 +39,12 @@
 (global $names i32 (i32.const 256))
 (data (i32.const 256)
   "replaying|info|now|random|clock_time_get|random_get|sleep|trap|log|complete|fail|refuse|activity|cancel_step|"
-  "backlog|child|signal|side_effect|patched|continue_as_new|answer|finish_update|send|publish|receive|peek|count|")
+  "backlog|child|signal|side_effect|patched|continue_as_new|answer|finish_update|send|publish|receive|peek|count|"
+  "set_attributes|")
 (table funcref (elem
   $replaying $info $do_now $do_random $do_clock_time_get $do_random_get $do_sleep $do_trap $log $complete $fail $refuse $activity $cancel_step
-  $backlog $child $signal $side_effect $patched $continue_as_new $answer $finish_update $send $publish $receive $peek $count))
+  $backlog $child $signal $side_effect $patched $continue_as_new $answer $finish_update $send $publish $receive $peek $count
+  $set_attributes))
 (data (i32.const 768) "0123456789abcdef")
 
 (global $script i32 (i32.const 1024))
