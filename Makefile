@@ -12,9 +12,10 @@ TEST_PLUGINS := ./cmd/reprise/testdata/plugin/
 TEST_GUESTS := $(filter-out $(TEST_PLUGINS),$(sort $(dir $(shell find . -name node_modules -prune -o -path '*/testdata/*' -name '*.go' -print))))
 RUST_CRATES := sdk/rust examples/order-rust
 TS_LINT := sdk/typescript/_lint
+WEB := host/internal/httpapi/web
 CHECK_C := clang --target=wasm32-wasi -Wall -Wextra -Werror -fsyntax-only -Isdk/c
 
-.PHONY: build test test-all test-full lint lint-go lint-python lint-rust lint-typescript lint-c bench corpus generate
+.PHONY: build test test-all test-full lint lint-go lint-python lint-rust lint-typescript lint-c bench bench-filters corpus generate
 
 build:
 	$(GO) build -trimpath -o bin/reprise ./cmd/reprise
@@ -66,7 +67,8 @@ lint-rust:
 lint-typescript:
 	npm ci --prefix $(TS_LINT) --ignore-scripts --no-audit --no-fund --no-update-notifier --prefer-offline
 	$(TS_LINT)/node_modules/.bin/tsc -p sdk/typescript
-	$(TS_LINT)/node_modules/.bin/eslint -c $(TS_LINT)/eslint.config.mjs sdk/typescript examples/order-typescript
+	$(TS_LINT)/node_modules/.bin/tsc -p $(WEB)
+	$(TS_LINT)/node_modules/.bin/eslint -c $(TS_LINT)/eslint.config.mjs sdk/typescript examples/order-typescript $(WEB)/*.js
 
 lint-c:
 	$(CHECK_C) -std=c11 -Wpedantic -Wconversion -Wshadow -DREPRISE_IMPLEMENTATION -x c sdk/c/reprise.h
@@ -75,6 +77,12 @@ lint-c:
 
 bench: build
 	cd cmd/bench && $(GO) run . -reprise ../../bin/reprise $(if $(CHECK),-check) $(BENCHFLAGS)
+
+# Lists 1,000,000 runs on each dialect. Needs PostgreSQL and MySQL to be installed.
+bench-filters: build
+	@status=0; for store in sqlite postgres mysql; do \
+		$(GO) run -C cmd/bench . -reprise ../../bin/reprise -check -only filters -store $$store $(BENCHFLAGS) || status=1; \
+	done; exit $$status
 
 # Records the entries that the replay corpus lacks. Needs wat2wasm.
 corpus: build

@@ -42,8 +42,7 @@ func runOriginal(ctx context.Context, host *repriseEngine, st store.Store) (orig
 // copy writes the rows under new IDs. These have the forms that the client and the
 // host give theirs, so that later runs land in the indexes where they would in real use.
 func (o original) copy() store.Change {
-	workflowID := fmt.Sprintf("%014x%02x%016x", time.Now().UnixMicro(), rand.N(256), rand.Uint64())
-	runID := uuid.Must(uuid.NewV7()).String()
+	workflowID, runID := newWorkflowID(), uuid.Must(uuid.NewV7()).String()
 	// The IDs keep their lengths, so the encodings around them stay valid.
 	rename := func(data []byte) []byte {
 		data = bytes.ReplaceAll(data, []byte(o.workflow.ID), []byte(workflowID))
@@ -61,4 +60,8 @@ func (o original) copy() store.Change {
 		Workflow: &store.WorkflowWrite{Workflow: workflow, Expect: store.Absent},
 		Runs:     []store.Run{run}, Events: events,
 	}
+}
+
+func newWorkflowID() string {
+	return fmt.Sprintf("%014x%02x%016x", time.Now().UnixMicro(), rand.N(256), rand.Uint64())
 }

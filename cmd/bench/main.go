@@ -69,9 +69,9 @@ func main() {
 	flag.DurationVar(&o.length, "length", 3*time.Second, "the length of a round")
 	flag.IntVar(&o.dbosConnections, "dbos-connections", 8, "the size of DBOS's pool; the default is its own")
 	flag.StringVar(&o.only, "only", "", "run one `workload` alone: "+strings.Join(workloadNames(), ", "))
-	flag.StringVar(&o.store, "store", "", "the `store` for hosts (default postgres), and for delivery, wake, replay and full-store (default sqlite): sqlite, postgres, mysql or mariadb.\nA server is started for the purpose, with its data in the system's temporary folder")
+	flag.StringVar(&o.store, "store", "", "the `store` for hosts (default postgres), and for delivery, wake, replay, full-store and filters (default sqlite): sqlite, postgres, mysql or mariadb.\nA server is started for the purpose, with its data in the system's temporary folder")
 	flag.IntVar(&o.signals, "signals", 5000, "signals in a round of hosts")
-	flag.IntVar(&o.runs, "runs", 1_000_000, "closed runs for full-store, which runs only if -only names it")
+	flag.IntVar(&o.runs, "runs", 1_000_000, "runs for full-store and filters, which run only if -only names them")
 	check := flag.Bool("check", false, "fail if reprise misses a target")
 	flag.Parse()
 	_, knownStore := stores[o.store]

@@ -113,21 +113,29 @@ func (e *repriseEngine) run(ctx context.Context, workflow, input string) (output
 func (e *repriseEngine) commits(ctx context.Context) (int64, error) { return e.stat(ctx, "commits") }
 
 func (e *repriseEngine) stat(ctx context.Context, name string) (int64, error) {
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+e.address+"/api/stats", nil)
+	var stats map[string]int64
+	err := e.get(ctx, "/stats", &stats)
+	if _, counted := stats[name]; err == nil && !counted {
+		err = fmt.Errorf("GET /api/stats gave no count of %s", name)
+	}
+	return stats[name], err
+}
+
+func (e *repriseEngine) get(ctx context.Context, path string, reply any) error {
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+e.address+"/api"+path, nil)
 	if err != nil {
-		return 0, err
+		return err
 	}
 	resp, err := http.DefaultClient.Do(req)
 	if err != nil {
-		return 0, err
+		return err
 	}
 	defer func() { _ = resp.Body.Close() }()
-	var stats map[string]json.RawMessage
-	var count int64
-	if json.NewDecoder(resp.Body).Decode(&stats) != nil || json.Unmarshal(stats[name], &count) != nil {
-		return 0, fmt.Errorf("GET /api/stats gave no count of %s (%s)", name, resp.Status)
+	body, err := io.ReadAll(resp.Body)
+	if err != nil || resp.StatusCode != http.StatusOK {
+		return errors.Join(err, fmt.Errorf("GET /api%s: %s: %.300s", path, resp.Status, body))
 	}
-	return count, nil
+	return json.Unmarshal(body, reply)
 }
 
 func (e *repriseEngine) close() error {

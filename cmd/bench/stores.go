@@ -36,4 +36,5 @@ var storeWorkloads = []storeWorkload{
 	{name: "wake", defaultStore: "sqlite", measure: measureWake},
 	{name: "replay", defaultStore: "sqlite", measure: measureReplay},
 	{name: "full-store", defaultStore: "sqlite", onRequest: true, measure: measureFullStore},
+	{name: "filters", defaultStore: "sqlite", onRequest: true, measure: measureFilters},
 }

@@ -109,3 +109,15 @@ func TestCheckBoundsContentionAndFullness(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryFilterFillsItsFirstPage(t *testing.T) {
+	var out strings.Builder
+	o := options{reprise: buildReprise(t), dir: t.TempDir(), rounds: 1, only: "filters", runs: 1}
+	if _, err := bench(t.Context(), o, &out); err != nil || !strings.Contains(out.String(), "\nrange, rare ") {
+		t.Fatalf("got %v:\n%s", err, out.String())
+	}
+	costs := filterCosts{names: []string{"flat", "steep"}, costs: [][2]time.Duration{{10, 30}, {10, 31}}}
+	if misses := costs.misses(); len(misses) != 1 || !strings.Contains(misses[0].Error(), "steep") {
+		t.Errorf("got the misses %v", misses)
+	}
+}

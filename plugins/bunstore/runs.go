@@ -16,14 +16,18 @@ func (s *Store) Runs(ctx context.Context, q store.RunQuery) ([]store.Run, error)
 	if q.OldestFirst {
 		direction = " ASC"
 	}
-	page, sorts := s.selectRuns(q, direction)
+	few, err := s.sampleRuns(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	page, sorts := s.selectRuns(q, few, direction)
 	if sorts {
 		// Sort the IDs alone, so that no payload is read that the page has no
 		// room for.
 		ids := s.merge(q.Statuses, "id"+direction, q.Limit, func(statuses []string) *bun.SelectQuery {
 			q := q
 			q.Statuses = statuses
-			page, _ := s.selectRuns(q, direction)
+			page, _ := s.selectRuns(q, few, direction)
 			return page.ColumnExpr("t.id")
 		})
 		page = s.db.NewSelect().TableExpr("(?) AS page", ids).Join(s.thenByKey(runsTable)).
@@ -38,8 +42,8 @@ func (s *Store) Runs(ctx context.Context, q store.RunQuery) ([]store.Run, error)
 	})
 }
 
-func (s *Store) selectRuns(q store.RunQuery, direction string) (page *bun.SelectQuery, sorts bool) {
-	sel, id, sorts := s.searchRuns(q)
+func (s *Store) selectRuns(q store.RunQuery, few fewRuns, direction string) (page *bun.SelectQuery, sorts bool) {
+	sel, id, sorts := s.searchRuns(q, few)
 	sel.where("t.namespace = ?", q.Namespace).filter("t.id = ?", q.ID).
 		filter("t.workflow_id = ?", q.WorkflowID).filter("t.type = ?", q.Type).
 		filter("t.module = ?", q.Module).anyOf("t.status", q.Statuses).
@@ -53,7 +57,7 @@ func (s *Store) selectRuns(q store.RunQuery, direction string) (page *bun.Select
 // searchRuns picks the index that is likely to hold the fewest candidates, and
 // applies the query's attributes. It also returns the column by which the
 // index orders runs, and whether the database must sort them all the same.
-func (s *Store) searchRuns(q store.RunQuery) (sel selection, id string, sorts bool) {
+func (s *Store) searchRuns(q store.RunQuery, few fewRuns) (sel selection, id string, sorts bool) {
 	id = "t.id"
 	rest := q.Attributes
 	exact := slices.IndexFunc(rest, func(a store.AttributeRange) bool { return a.Min == a.Max })
@@ -67,16 +71,14 @@ func (s *Store) searchRuns(q store.RunQuery) (sel selection, id string, sorts bo
 		sel.where("a.namespace = ?", q.Namespace).where("a.name = ?", rest[exact].Name).where("a.value = ?", rest[exact].Min).
 			Where("t.id = a.run_id")
 		id, rest = "a.run_id", slices.Concat(rest[:exact], rest[exact+1:])
-	case len(rest) > 0:
-		// No index has both a range of values and the order of IDs, so this
-		// costs as much as the range holds.
+	case few == inFirstRange:
 		ids := inRange(s.attributesByValue(), q.Namespace, rest[0]).ColumnExpr("a.run_id")
 		sel = s.from(runsTable, "")
 		sel.Where("t.id IN (?)", ids)
 		rest = rest[1:]
-	case len(q.Statuses) > 0:
+	case len(q.Statuses) > 0 && few == unknown:
 		sel, sorts = s.from(runsTable, schema.RunsByStatus), len(q.Statuses) > 1
-	case q.Module != "":
+	case q.Module != "" && few != ofType:
 		sel = s.from(runsTable, schema.RunsByModule)
 	case q.Type != "":
 		sel = s.from(runsTable, schema.RunsByType)
@@ -85,7 +87,8 @@ func (s *Store) searchRuns(q store.RunQuery) (sel selection, id string, sorts bo
 	}
 	for _, a := range rest {
 		has := inRange(s.db.NewSelect().TableExpr(attributesTable.name+" AS a"), q.Namespace, a)
-		sel.Where("EXISTS (?)", has.Where("a.run_id = t.id").ColumnExpr("1"))
+		// Given EXISTS, a database might start from the whole range instead.
+		sel.Where("(?) IS NOT NULL", has.Where("a.run_id = t.id").ColumnExpr("1").Limit(1))
 	}
 	return sel, id, sorts
 }

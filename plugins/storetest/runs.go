@@ -9,6 +9,7 @@ import (
 
 var runCases = []Case{
 	{"RunsAreFiltered", runsAreFiltered},
+	{"RunsAreFilteredAmongThousands", runsAreFilteredAmongThousands},
 	{"AttributesAreReadInOrder", attributesAreReadInOrder},
 	{"RunsAreFoundByTheirLatestFields", runsAreFoundByTheirLatestFields},
 }
@@ -78,6 +79,39 @@ func runsAreFiltered(f *fixture) {
 		{store.RunQuery{Attributes: ranges("tag", "b", "b", "tag", "c", "c")}, "3"},
 	} {
 		same(f, fmt.Sprintf("%+v", c.q), f.runIDs(c.q), strings.Fields(c.want)...)
+	}
+}
+
+// A store may search in another way once a condition matches many runs.
+func runsAreFilteredAmongThousands(f *fixture) {
+	var c store.Change
+	for i := range 2500 {
+		id := fmt.Sprintf("%04d", i)
+		run := store.Run{ID: id, Type: "common", Status: "done", Module: "common", Attributes: attributes("n", id)}
+		switch i % 1000 {
+		case 1:
+			run.Type = "rare"
+		case 2:
+			run.Module = "rare"
+		case 3:
+			run.Status = "open"
+		}
+		c.Runs = append(c.Runs, run)
+	}
+	f.apply(c)
+	done, both := []string{"done"}, []string{"done", "open"}
+	for want, q := range map[string]store.RunQuery{
+		"2400 2399 2398": {Attributes: ranges("n", "0100", "2400")},
+		"0100 0101 0102": {Attributes: ranges("n", "0100", "2400"), OldestFirst: true},
+		"2003 1003":      {Attributes: ranges("n", "0100", "2400"), Statuses: []string{"open"}},
+		"1004 1003 1002": {Attributes: ranges("n", "0100", "1004"), Statuses: both},
+		"2001 1001 0001": {Type: "rare", Module: "common", Statuses: both},
+		"2002 1002 0002": {Type: "common", Module: "rare", Statuses: done},
+		"2003 1003 0003": {Type: "common", Module: "common", Statuses: []string{"open"}},
+		"1004 1003 1000": {Type: "common", Module: "common", Statuses: both, BeforeID: "1005"},
+	} {
+		q.Limit = 3
+		same(f, fmt.Sprintf("%+v", q), f.runIDs(q), strings.Fields(want)...)
 	}
 }
 
