@@ -11,9 +11,10 @@ import (
 )
 
 // dump has a line for each row that the store's contract can read.
-func (c *cluster) dump() (lines []string) {
+func (c *cluster) dump() []string { return c.dumpOf("default") }
+
+func (c *cluster) dumpOf(namespace string) (lines []string) {
 	c.t.Helper()
-	const namespace = "default"
 	add := func(row any, data []byte) {
 		lines = append(lines, fmt.Sprintf("%T %+[1]v %x", row, sha256.Sum256(data)))
 	}
@@ -54,6 +55,13 @@ func (c *cluster) dump() (lines []string) {
 		add(record, data)
 	}
 	return lines
+}
+
+func (c *cluster) records(namespace, kind string) []store.Record {
+	c.t.Helper()
+	return allRows(c, func(last store.Record) ([]store.Record, error) {
+		return c.store.Records(c.ctx, store.RecordQuery{Namespace: namespace, Kind: kind, After: last.RecordKey})
+	})
 }
 
 func allRows[Row any](c *cluster, pageAfter func(last Row) ([]Row, error)) (rows []Row) {

@@ -102,7 +102,6 @@ func (f fixtureClient) prepare(name string, fields ...object) (request func() ra
 			query.Set(key, fmt.Sprint(value))
 		}
 	}
-	query.Del("query")
 	request = func() rawReply {
 		return f.rawWorker("", "").send(fx.Request.Method, fx.Request.Path+"?"+query.Encode(), append([]object{body, fx.Request.Body}, fields...)...)
 	}
@@ -141,7 +140,7 @@ func TestUpstreamFixturesOfTheControlPlane(t *testing.T) {
 		"supported_workflow_types": []string{"orders.process"}, "capabilities": []string{"query_tasks"},
 		"workflow_command_contracts": object{"orders.process": object{"update_validators": []string{}}},
 	}))
-	run := f.try("workflow-start").body["run_id"].(string)
+	run := f.try("workflow-start", object{"search_attributes": object{"CustomerId": "42", "Tier": "gold"}}).body["run_id"].(string)
 	f.ids["run-polyglot-231"], f.ids["run-polyglot-231-002"] = run, run
 	f.must(w.decide(f.leased(w.poll(workflowTasks)), object{"type": "schedule_activity", "activity_type": "reserve_inventory"}))
 	for _, name := range []string{"workflow-describe", "workflow-show-run", "workflow-list", "workflow-list-runs", "workflow-history", "workflow-repair"} {
@@ -201,4 +200,31 @@ func TestUpstreamFixturesOfTheWorkerPlane(t *testing.T) {
 		f.equal("the caller's status after "+action, (<-answer).status, status)
 	}
 	f.try("worker-deregister")
+}
+
+func TestUpstreamFixturesOfOperations(t *testing.T) {
+	f := newFixtureClient(t)
+	for _, name := range []string{"namespace-create", "namespace-update", "namespace-delete", "search-attribute-create"} {
+		f.try(name)
+	}
+	w := f.rawWorker("w", "orders-critical")
+	for _, name := range []string{"CustomerId", "Priority"} {
+		f.must(w.post("/search-attributes", object{"name": name, "type": "keyword"}))
+	}
+	f.try("search-attribute-list")
+	f.try("search-attribute-delete")
+
+	f.ids["daily-order-rollup"], f.ids["inventory-refresh"] = "daily-inventory-check", "daily-inventory-check"
+	f.must(w.post("/schedules", object{"spec": object{"intervals": []object{{"every": "P1D"}}}, "action": object{"workflow_type": "refresh"}, "paused": true}))
+	for _, action := range []string{"create", "resume", "describe", "list", "pause", "update", "resume", "trigger", "pause", "backfill"} {
+		f.try("schedule-" + action)
+	}
+	f.equal("a trigger behind a run", f.must(w.post("/schedules/daily-inventory-check/trigger", nil))["outcome"], "skipped")
+	f.try("schedule-history")
+	f.try("schedule-delete")
+
+	f.must(w.register(object{"build_id": "build-2026.04.21-z9", "sdk_version": "1"}))
+	for _, name := range []string{"id-promote", "ids", "id-drain", "id-resume"} {
+		f.try("task-queue-build-" + name)
+	}
 }

@@ -103,3 +103,20 @@ func TestAnUnsupportedRouteNamesItsFeature(t *testing.T) {
 	n.refusedWith(reply, http.StatusNotImplemented, "unsupported")
 	n.contains(reply.body["message"].(string), "archiving")
 }
+
+func TestNewRunsGoToThePromotedBuildAndNeverToADrainingOne(t *testing.T) {
+	n := newCluster(t).startHost()
+	older, newer := n.rawWorker("older", "q"), n.rawWorker("newer", "q")
+	for _, w := range []rawWorker{older, newer} {
+		n.must(w.register(object{"build_id": w.id, "supported_workflow_types": []string{"order"}}))
+	}
+	for _, c := range []struct {
+		action, build string
+		taker         rawWorker
+	}{{"drain", "newer", older}, {"resume", "newer", newer}, {"promote", "older", older}, {"drain", "older", newer}} {
+		n.must(older.post("/task-queues/q/build-ids/"+c.action, object{"build_id": c.build}))
+		n.must(older.startRun("order", c.action+c.build))
+		task := n.leased(c.taker.poll(workflowTasks, object{"timeout_seconds": 0}))
+		n.equal("the run", task["workflow_id"], c.action+c.build)
+	}
+}

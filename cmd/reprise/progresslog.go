@@ -40,7 +40,7 @@ func (l *progressLog) Handle(_ context.Context, r slog.Record) error {
 	var details string
 	for a := range r.Attrs {
 		switch value := a.Value.Resolve().String(); a.Key {
-		case "run_id":
+		case "namespace", "run_id":
 		case "workflow_id":
 			// The host also carries on the other open runs in its data folder.
 			if value != l.workflowID {

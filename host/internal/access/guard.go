@@ -114,8 +114,10 @@ func (g *Guard) read(ctx context.Context, name string) (*Token, error) {
 // Create stores a token, and returns its text, which cannot be had again.
 func (g *Guard) Create(ctx context.Context, t Token) (text string, err error) {
 	switch {
-	case !tokenName.MatchString(t.Name) || t.Name == RootName:
-		return "", problem.Field("name", "is %.100q: it must be 1 to 64 letters, digits, dashes and underscores, and not %s", t.Name, RootName)
+	case !tokenName.MatchString(t.Name):
+		return "", problem.Field("name", "is %.100q: it must be 1 to 64 letters, digits, dashes and underscores, and begin with a letter or digit", t.Name)
+	case t.Name == RootName:
+		return "", problem.Field("name", "is %s, which stands for the token of serve --token: choose another", RootName)
 	case !slices.Contains(Roles, t.Role):
 		return "", problem.Field("role", "is %.100q: it must be one of %v", t.Role, Roles)
 	}

@@ -132,7 +132,7 @@ func (a *attempt) next(wakeAt int64, stop <-chan struct{}) (abi.Event, error) {
 
 func (a *attempt) flushLog() {
 	for _, line := range a.log.Take() {
-		a.runner.logger.Info(a.guest.secrets.redact(line), "workflow_id", a.Task.WorkflowID, "run_id", a.Task.RunID,
+		a.runner.logger.Info(a.guest.secrets.redact(line), "namespace", a.Namespace, "workflow_id", a.Task.WorkflowID, "run_id", a.Task.RunID,
 			"activity", a.Task.Attempt.Name, "attempt", a.Task.Attempt.Number)
 	}
 }

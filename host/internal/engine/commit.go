@@ -138,14 +138,14 @@ func (t *turn) publish(effects *machine.Effects) {
 	}
 	e.notices.changed(a.topic)
 	for _, line := range t.log.Take() {
-		e.Logger.Info(line, "workflow_id", t.ID, "run_id", t.RunID)
+		e.Logger.Info(line, "namespace", t.Namespace, "workflow_id", t.ID, "run_id", t.RunID)
 	}
 	for i := range effects.Events {
 		switch event := &effects.Events[i]; event.Type {
 		case history.WorkflowBlocked:
-			e.Logger.Warn("a run is blocked", "workflow_id", t.ID, "run_id", event.RunID, "reason", event.Blocked.Reason)
+			e.Logger.Warn("a run is blocked", "namespace", t.Namespace, "workflow_id", t.ID, "run_id", event.RunID, "reason", event.Blocked.Reason)
 		case history.ActivityRetryScheduled:
-			e.Logger.Info("an attempt failed and will be retried", "workflow_id", t.ID, "run_id", event.RunID,
+			e.Logger.Info("an attempt failed and will be retried", "namespace", t.Namespace, "workflow_id", t.ID, "run_id", event.RunID,
 				"activity", event.Name, "attempt", event.Attempt, "error", event.Error.Message)
 		}
 	}

@@ -162,7 +162,7 @@ func (e *Engine) work(ctx context.Context, l *lease, t task, pool *pool) {
 	releaseSlot := sync.OnceFunc(pool.release)
 	err := e.perform(ctx, &t, l.stop, releaseSlot)
 	releaseSlot()
-	e.logFailure(ctx, "finish a task, which will be tried again", err, "workflow_id", t.WorkflowID, "task", t.ID())
+	e.logFailure(ctx, "finish a task, which will be tried again", err, "namespace", t.namespace, "workflow_id", t.WorkflowID, "task", t.ID())
 	e.leases.end(l)
 }
 

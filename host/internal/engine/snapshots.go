@@ -78,7 +78,7 @@ func (a *actor) beginSnapshot(ctx context.Context) {
 				return nil
 			}})
 		}
-		e.logFailure(ctx, "save a snapshot", err, "workflow_id", at.WorkflowID)
+		e.logFailure(ctx, "save a snapshot", err, "namespace", at.Namespace, "workflow_id", at.WorkflowID)
 	})
 }
 
@@ -110,7 +110,7 @@ func (a *actor) startFrom(ctx context.Context, w machine.Workflow, summary *mach
 		e.counters.restoredSnapshots.Add(1)
 		return run, nil
 	}
-	e.logFailure(ctx, "use a snapshot, so the run is replayed from its start", err, "workflow_id", a.WorkflowID)
+	e.logFailure(ctx, "use a snapshot, so the run is replayed from its start", err, "namespace", a.Namespace, "workflow_id", a.WorkflowID)
 	a.notesOn(&w).useless, w.Snapshot = w.Snapshot, machine.SnapshotRef{}
 	a.dropGuest()
 	return a.startFrom(ctx, w, summary, withGuest)

@@ -66,5 +66,5 @@ func (t *turn) offerInbox() error {
 // offerMessage passes over a message that Avro cannot hold. Its sender has gone on, and cannot be refused.
 func (t *turn) offerMessage(m *mail.Message) {
 	err := t.OfferMessage(m.Stream, m.ID, m.Position, m.Arguments)
-	t.actor.engine.logFailure(t.ctx, "show a message to a worker", err, "workflow_id", t.ID, "message_id", m.ID)
+	t.actor.engine.logFailure(t.ctx, "show a message to a worker", err, "namespace", t.Namespace, "workflow_id", t.ID, "message_id", m.ID)
 }

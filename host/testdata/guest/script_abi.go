@@ -28,6 +28,7 @@ func init() {
 			{"patched", hostPatched, `{"name":"fix"}`, ``},
 			{"finish_update", hostFinishUpdate, `{"update":1}`, `1`},
 			{"continue_as_new", hostContinueAsNew, `{}`, `[""]`},
+			{"set_attributes", hostSetAttributes, ``, `{"a":1}`},
 			{"send", hostSend, `{"stream":"in","target":"peer"}`, `"x"`},
 			{"publish", hostPublish, `{"stream":"out"}`, `"x"`},
 			{"receive", hostReceive, `{"stream":"in","limit":1}`, ``},
@@ -92,6 +93,9 @@ func hostFinishUpdate(unsafe.Pointer, int32, unsafe.Pointer, int32) int32
 
 //go:wasmimport reprise continue_as_new
 func hostContinueAsNew(unsafe.Pointer, int32, unsafe.Pointer, int32) int32
+
+//go:wasmimport reprise set_attributes
+func hostSetAttributes(unsafe.Pointer, int32, unsafe.Pointer, int32) int32
 
 //go:wasmimport reprise send
 func hostSend(unsafe.Pointer, int32, unsafe.Pointer, int32) int32

@@ -60,6 +60,16 @@ func init() {
 		_, err := fmt.Println(s.words[0])
 		return err
 	}
+	// tag NAME=TEXT... sets search attributes, and removes those with no text.
+	verbs["tag"] = func(_ *player, s statement) error {
+		attributes := map[string]any{}
+		for name, text := range s.options {
+			if attributes[name] = nil; text != "" {
+				attributes[name] = text
+			}
+		}
+		return workflow.SetAttributes(attributes)
+	}
 	verbs["require"] = func(_ *player, s statement) error {
 		if !slices.Contains(trace, s.words[0]) {
 			return errors.New("the trace lacks " + s.words[0])

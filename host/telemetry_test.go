@@ -1,0 +1,100 @@
+package host_test
+
+import (
+	"encoding/hex"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	collector "go.opentelemetry.io/proto/otlp/collector/trace/v1"
+	tracepb "go.opentelemetry.io/proto/otlp/trace/v1"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/reprise-engine/reprise/host"
+	"github.com/reprise-engine/reprise/sdk/client"
+)
+
+func TestMetricsCountNothingTwice(t *testing.T) {
+	staged(t, func(s *stage) {
+		s.service.set("b", broken)
+		s.result(s.run("a", "call a; call a; try { call b }"))
+		s.untilFailed(s.run("b", "fail"))
+		s.run("c", "misbehave panic")
+		s.trace(s.Workflow("a"))
+		status, text := s.fetch(http.MethodGet, "/metrics", "")
+		s.equal("status", status, http.StatusOK)
+		for _, line := range []string{
+			`reprise_runs_started_total{namespace="default",workflow_type="script"} 3`,
+			`reprise_runs_closed_total{namespace="default",status="completed",workflow_type="script"} 1`,
+			`reprise_runs_closed_total{namespace="default",status="failed",workflow_type="script"} 1`,
+			`reprise_runs_blocked_total{namespace="default",workflow_type="script"} 1`,
+			`reprise_activity_attempts_total{activity="call",namespace="default",outcome="completed"} 2`,
+			`reprise_activity_attempts_total{activity="call",namespace="default",outcome="failed"} 1`,
+			`reprise_http_requests_total{code="201",route="POST /api/workflows"} 3`,
+		} {
+			s.contains(text, line+"\n")
+		}
+		for line := range strings.Lines(text) {
+			s.equal("the prefix of "+line, line[0] == '#' || strings.HasPrefix(line, "reprise_"), true)
+		}
+	})
+}
+
+func TestOneTraceCoversClientWorkflowAndActivities(t *testing.T) {
+	var mu sync.Mutex
+	var spans []*tracepb.Span
+	sink := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		var batch collector.ExportTraceServiceRequest
+		body, err := io.ReadAll(r.Body)
+		if err != nil || proto.Unmarshal(body, &batch) != nil || r.URL.Path != "/v1/traces" {
+			t.Errorf("the collector got %s %q: %v", r.URL, body, err)
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		for _, resource := range batch.GetResourceSpans() {
+			for _, scope := range resource.GetScopeSpans() {
+				spans = append(spans, scope.GetSpans()...)
+			}
+		}
+	}))
+	t.Cleanup(sink.Close)
+	s := newStage(t, evictAlways, func(c *host.Config) { c.OTLPEndpoint = sink.URL })
+	const traceID, callerID = "0af7651916cd43dd8448eb211c80319c", "b7ad6b7169203331"
+	s.service.set("b", broken)
+	body := fmt.Sprintf(`{"workflow_type":"script","workflow_id":"w","input":[%q]}`, s.expand("call a; wait go; child kid { try { call b } }"))
+	status, _ := s.raw(http.MethodPost, "/workflows", body, "traceparent", "00-"+traceID+"-"+callerID+"-01")
+	s.equal("status", status, http.StatusCreated)
+	w := s.Workflow("w")
+	s.untilTrace(w, "a")
+	s.restart()
+	s.signal(w, "go", "")
+	s.untilStatus("w", client.StatusCompleted)
+	s.stop()
+
+	mu.Lock()
+	defer mu.Unlock()
+	var pathTo func(id []byte) string
+	pathTo = func(id []byte) string {
+		i := slices.IndexFunc(spans, func(span *tracepb.Span) bool { return slices.Equal(span.GetSpanId(), id) })
+		if i < 0 {
+			return hex.EncodeToString(id)
+		}
+		return pathTo(spans[i].GetParentSpanId()) + " > " + spans[i].GetName() + spans[i].GetStatus().GetMessage()
+	}
+	var paths []string
+	for _, span := range spans {
+		if hex.EncodeToString(span.GetTraceId()) == traceID {
+			paths = append(paths, strings.TrimPrefix(pathTo(span.GetSpanId()), callerID+" > POST /api/workflows"))
+		}
+	}
+	slices.Sort(paths)
+	s.equal("spans", paths, []string{
+		"", " > workflow script", " > workflow script > activity call", " > workflow script > workflow script",
+		" > workflow script > workflow script > activity call" + "broken: the service is broken",
+	})
+}
