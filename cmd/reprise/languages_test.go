@@ -122,8 +122,9 @@ func TestATypeScriptParentStartsARustChildThatMessagesGo(t *testing.T) {
 	sh.run("start", "parent", "--id", "ts", "--input", fmt.Sprintf(
 		`{"type":"mailroom","input":[{"op":"send","stream":"in","target":"go","value":%s},{"op":"receive","stream":"back"},{"op":"return"}]}`, value)).exits(0)
 	sh.run("deploy", modules[2]).decode(&deployed[2])
-	sh.run("send", "ts/child", "back", "--input", value).exits(0)
 	sh.run("signal", "ts", "go", "--input", `""`).exits(0)
+	eventually(t, "the child", func() bool { return sh.run("describe", "ts/child").status == 0 })
+	sh.run("send", "ts/child", "back", "--input", value).exits(0)
 
 	for i, id := range []string{"go", "ts", "ts/child"} {
 		var result json.RawMessage
