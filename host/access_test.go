@@ -215,3 +215,20 @@ func TestHistoryNamesTheTokenThatIntervened(t *testing.T) {
 	s.untilStatus("redriven", client.StatusCompleted)
 	s.equal("redriven", by("redriven"), []string{"WorkflowStarted by ada"})
 }
+
+func TestProbeThroughAProxyIsAnsweredBeforeAnyOtherRequest(t *testing.T) {
+	c := newCluster(t)
+	probe := func(n *node) int {
+		request, err := http.NewRequestWithContext(c.ctx, http.MethodGet, n.url+"/api/health", nil)
+		c.check(err)
+		request.Host = "reprise.example"
+		response, err := http.DefaultClient.Do(request)
+		c.check(err)
+		c.check(response.Body.Close())
+		return response.StatusCode
+	}
+	first := c.startHost()
+	c.equal("the status with no tokens", probe(first), http.StatusForbidden)
+	first.newToken("boss", "admin")
+	c.equal("the status on a new host", probe(c.startHost()), http.StatusOK)
+}

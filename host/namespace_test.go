@@ -1,9 +1,12 @@
 package host_test
 
 import (
+	"context"
 	"net/http"
+	"sync"
 	"testing"
 
+	"github.com/reprise-engine/reprise/host"
 	"github.com/reprise-engine/reprise/plugins/store"
 	"github.com/reprise-engine/reprise/sdk/client"
 )
@@ -75,4 +78,46 @@ func TestDeletedNamespaceLeavesNothing(t *testing.T) {
 	s.refused(err, "unknown_workflow_type")
 	s.signal(kept, "go", "kept")
 	s.equal("result", s.result(kept), "kept")
+}
+
+func TestDeletedNamespaceIsTakenFromItsTokens(t *testing.T) {
+	n := newCluster(t).startHost(withRootToken)
+	n.newNamespace("team")
+	only, both := n.newToken("only", "read", "team"), n.newToken("both", "read", "team", "default")
+	n.check(n.DeleteNamespace(n.ctx, "team"))
+	n.newNamespace("team")
+	for token, reason := range map[string]string{only: "unauthorized", both: "forbidden"} {
+		_, err := n.as(client.Config{Token: token, Namespace: "team"}).Workflow("w").Describe(n.ctx)
+		n.refused(err, reason)
+	}
+	status, _ := n.fetch(http.MethodGet, "/api/workflows", both)
+	n.equal("the status in its other namespace", status, http.StatusOK)
+}
+
+func TestRunThatStartsDuringADeletionKeepsItsNamespace(t *testing.T) {
+	s := newStage(t)
+	s.newNamespace("other")
+	other := s.as(client.Config{Namespace: "other"})
+	other.deploy(guestModule, client.DeployOptions{})
+	startLate := sync.OnceFunc(func() { other.start("script", "wait go", client.ID("late")) })
+	deleter := s.startHost(func(c *host.Config) { c.Store = storeWithHook{c.Store, startLate} })
+	s.refused(deleter.DeleteNamespace(s.ctx, "other"), "namespace_has_open_runs", `"late"`)
+	other = deleter.as(client.Config{Namespace: "other"})
+	other.signal(other.Workflow("late"), "go", "went")
+	s.equal("result", resultOf[string](other, other.Workflow("late")), "went")
+}
+
+// storeWithHook calls it before it stores a namespace's record.
+type storeWithHook struct {
+	store.Store
+	hook func()
+}
+
+func (s storeWithHook) Commit(ctx context.Context, changes []store.Change) ([]store.Result, error) {
+	for _, change := range changes {
+		if len(change.Records) > 0 && change.Records[0].Kind == "namespace" {
+			s.hook()
+		}
+	}
+	return s.Store.Commit(ctx, changes)
 }

@@ -146,3 +146,23 @@ func TestRetentionRemovesOnlyUnusedModules(t *testing.T) {
 	}
 	s.equal("a new run", s.result(s.run("new", "edition 3 { note third }")), "third")
 }
+
+func TestRetentionKeepsTheModuleOfAPendingAttempt(t *testing.T) {
+	s := newStage(t)
+	s.service.set("a", broken)
+	w := s.run("w", "call a attempts=2 pause=1000h")
+	s.until("it pauses", func() bool { return strings.Contains(s.eventTypes(w), "ActivityRetryScheduled") })
+	first := s.describe(w).Module
+	s.upgrade(w, s.deploy(func() ([]byte, error) { return s.editionBytes(2), nil }, client.DeployOptions{}).Module, plainly, "upgraded")
+	s.retain(time.Minute)
+	modules := func() string { return fmt.Sprint(s.answers(http.MethodGet, "/modules", "", 200, nil)) }
+	// The second of these goes in a later sweep than any that could first have removed the attempt's.
+	for edition := 3; edition <= 4; edition++ {
+		unused := s.edition(edition)
+		s.sweepUntil("an unused module is gone", func() bool {
+			s.clock.skip(time.Hour)
+			return !strings.Contains(modules(), unused)
+		})
+	}
+	s.contains(modules(), first)
+}

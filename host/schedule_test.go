@@ -24,27 +24,27 @@ func (n *node) newSchedule(id, script string, settings client.ScheduleSettings) 
 	return lastHour
 }
 
-func (n *node) schedule(id string) client.Schedule {
+func (n *node) schedule() client.Schedule {
 	n.t.Helper()
-	s, err := n.Schedule(n.ctx, id)
+	s, err := n.Schedule(n.ctx, "s")
 	n.check(err)
 	return s
 }
 
-// passHours waits until the schedule has dealt with them.
-func (n *node) passHours(id string, hours time.Duration) {
+// passHours waits until the schedule "s" has dealt with them.
+func (n *node) passHours(hours time.Duration) {
 	n.t.Helper()
 	n.clock.skip(hours * time.Hour)
 	n.until("the schedule has caught up", func() bool {
-		next := n.schedule(id).NextFireAt
+		next := n.schedule().NextFireAt
 		return next == nil || next.After(n.clock.Now())
 	})
 }
 
-func (n *node) untilFires(id string, fires int64) {
+func (n *node) untilFires(fires int64) {
 	n.t.Helper()
-	n.until(fmt.Sprint("it has fired ", fires), func() bool { return n.schedule(id).Fires >= fires })
-	n.equal("fires", n.schedule(id).Fires, fires)
+	n.until(fmt.Sprint("it has fired ", fires), func() bool { return n.schedule().Fires >= fires })
+	n.equal("fires", n.schedule().Fires, fires)
 }
 
 // firings names the runs of the schedule "s" at some hours after a time.
@@ -62,12 +62,12 @@ func TestEachTimeFiresOnceHoweverManyHosts(t *testing.T) {
 	s.startHost()
 	from := s.newSchedule("s", s.expand("call tick"), client.ScheduleSettings{Overlap: "allow_all", MaxRuns: new(int64(8))})
 	for range 3 {
-		s.passHours("s", 1)
+		s.passHours(1)
 	}
-	s.passHours("s", 9)
-	s.untilFires("s", 8)
+	s.passHours(9)
+	s.untilFires(8)
 	s.equal("runs", s.found(client.Filter{}), firings(from, 1, 2, 3, 4, 5, 6, 7, 8))
-	s.equal("status", s.schedule("s").Status, "exhausted")
+	s.equal("status", s.schedule().Status, "exhausted")
 	history := s.answers(http.MethodGet, "/schedules/s/history?after_sequence=1", "", 200, nil)["events"].([]any)
 	s.equal("events", len(history), 8)
 }
@@ -83,7 +83,7 @@ func TestFiringOutlivesACrashAtAnyPoint(t *testing.T) {
 		<-cut.Done()
 		s.restart()
 		hours = append(hours, time.Duration(point+1))
-		s.untilFires("s", int64(len(hours)))
+		s.untilFires(int64(len(hours)))
 	}
 	s.equal("runs", s.found(client.Filter{}), firings(from, hours...))
 }
@@ -100,14 +100,14 @@ func TestOverlapPolicies(t *testing.T) {
 			from := s.newSchedule("s", "wait go", client.ScheduleSettings{Overlap: policy})
 			startsAtOnce := policy != "skip" && !strings.HasPrefix(policy, "buffer")
 			for hour := range int64(3) {
-				if s.passHours("s", 1); hour == 0 || startsAtOnce {
-					s.untilFires("s", hour+1)
+				if s.passHours(1); hour == 0 || startsAtOnce {
+					s.untilFires(hour + 1)
 				}
 			}
 			var got []string
 			for i := range strings.Fields(want) {
 				if !startsAtOnce {
-					s.untilFires("s", int64(i+1))
+					s.untilFires(int64(i + 1))
 				}
 				w := s.Workflow(firings(from, time.Duration(i+1)))
 				if !s.describe(w).IsTerminal {
@@ -116,8 +116,8 @@ func TestOverlapPolicies(t *testing.T) {
 				got = append(got, fmt.Sprint(i+1, ":", s.describe(w).Status))
 			}
 			s.equal("runs", strings.Join(got, " "), want)
-			s.passHours("s", 1)
-			s.untilFires("s", int64(len(got)+1))
+			s.passHours(1)
+			s.untilFires(int64(len(got) + 1))
 			s.contains(s.found(client.Filter{Status: "running"}), firings(from, 4))
 		})
 	}
@@ -129,19 +129,19 @@ func TestCatchUpAfterDowntimeStopsAtItsWindow(t *testing.T) {
 	s.stop()
 	s.clock.skip(1000 * time.Hour)
 	s.restart()
-	s.untilFires("s", 3)
+	s.untilFires(3)
 	s.equal("runs", s.found(client.Filter{}), firings(from, 998, 999, 1000))
-	s.contains(string(s.schedule("s").Info), "missed_catch_up_window")
+	s.contains(string(s.schedule().Info), "missed_catch_up_window")
 }
 
 func TestPauseTriggerAndBackfill(t *testing.T) {
 	s := newStage(t)
 	from := s.newSchedule("s", "note ran", client.ScheduleSettings{SearchAttributes: json.RawMessage(`{"Origin":"s"}`)})
-	s.passHours("s", 1)
-	s.untilFires("s", 1)
+	s.passHours(1)
+	s.untilFires(1)
 	_, err := s.PauseSchedule(s.ctx, "s", "stocktaking")
 	s.check(err)
-	s.passHours("s", 2)
+	s.passHours(2)
 	resumed, err := s.ResumeSchedule(s.ctx, "s", "")
 	s.check(err)
 	s.equal("the next time", resumed.NextFireAt.UTC(), from.Add(4*time.Hour))
@@ -162,7 +162,7 @@ func TestPauseTriggerAndBackfill(t *testing.T) {
 	first := s.answers(http.MethodPost, "/schedules/s/trigger", `{"request_id":"r"}`, 200, object{"outcome": "triggered"})
 	s.answers(http.MethodPost, "/schedules/s/trigger", `{"request_id":"r"}`, 200, object{"outcome": "triggered", "run_id": first["run_id"]})
 	s.equal("result", s.result(s.Workflow(first["workflow_id"].(string))), "ran")
-	s.untilFires("s", 4)
+	s.untilFires(4)
 
 	s.check(s.DeleteSchedule(s.ctx, "s"))
 	s.equal("its events", len(s.records("default", "schedule_event")), 0)
@@ -173,11 +173,36 @@ func TestPauseTriggerAndBackfill(t *testing.T) {
 func TestScheduleThatCannotStartItsRunSaysWhyAndGoesOn(t *testing.T) {
 	n := newCluster(t).startHost()
 	from := n.newSchedule("s", "", client.ScheduleSettings{})
-	n.passHours("s", 1)
-	n.until("it has failed", func() bool { return n.schedule("s").Failures == 1 })
-	n.contains(string(n.schedule("s").Info), "script")
+	n.passHours(1)
+	n.until("it has failed", func() bool { return n.schedule().Failures == 1 })
+	n.contains(string(n.schedule().Info), "script")
 	n.deploy(guestModule, client.DeployOptions{})
-	n.passHours("s", 1)
-	n.untilFires("s", 1)
+	n.passHours(1)
+	n.untilFires(1)
 	n.equal("runs", n.found(client.Filter{}), firings(from, 2))
+}
+
+func TestPauseDropsTheTimesThatWait(t *testing.T) {
+	s := newStage(t)
+	from := s.newSchedule("s", "wait go", client.ScheduleSettings{Overlap: "buffer_all"})
+	s.passHours(3)
+	s.untilFires(1)
+	_, err := s.BackfillSchedule(s.ctx, "s", from, from.Add(time.Minute), "")
+	s.check(err)
+	_, err = s.PauseSchedule(s.ctx, "s", "")
+	s.check(err)
+	s.signal(s.Workflow(firings(from, 1)), "go", "")
+	s.untilFires(2)
+	s.equal("runs", s.found(client.Filter{Status: "running"}), firings(from, 0))
+}
+
+func TestOnlyTheLatestTimeWaitsForARunThatIsSlowToCancel(t *testing.T) {
+	s := newStage(t)
+	from := s.newSchedule("s", "guard { wait go; wait never }", client.ScheduleSettings{Overlap: "cancel_other"})
+	s.passHours(1)
+	s.untilFires(1)
+	s.passHours(3)
+	s.signal(s.Workflow(firings(from, 1)), "go", "")
+	s.untilFires(2)
+	s.equal("runs", s.found(client.Filter{}), firings(from, 1, 4))
 }

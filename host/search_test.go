@@ -37,37 +37,40 @@ func TestQueriesFindRuns(t *testing.T) {
 		if run[0] == "c" {
 			middle = s.describe(s.Workflow("b")).StartedAt.Add(time.Microsecond)
 		}
-		s.start("script", run[1], client.ID(run[0]), client.SearchAttributes(json.RawMessage(run[2])), client.BusinessKey("key-"+run[0]))
+		key := strings.Replace("key-"+run[0], "key-d-42", "2030-01-01T00:00:00Z", 1)
+		s.start("script", run[1], client.ID(run[0]), client.SearchAttributes(json.RawMessage(run[2])), client.BusinessKey(key))
 	}
 	stamp := middle.Format(time.RFC3339Nano)
 	for query, want := range map[string]string{
-		`Tier = "gold"`:                            "a",
-		`Tier != "gold"`:                           "b c d-42",
-		`Tier IN ("gold", 'Gold', "tin")`:          "a b",
-		`Tier = "it's \"%_\\"`:                     "c",
-		`Tier = "%"`:                               "",
-		`Total = 120.0`:                            "a",
-		`Total = "120"`:                            "c",
-		`Total < 10`:                               "b d-42",
-		`Total > -2.5 and Total <= 9`:              "d-42",
-		`Total BETWEEN -3 AND 120 AND Rush = true`: "a",
-		`Total > 9 AND Total < 9`:                  "",
-		`Big > 9007199254740992`:                   "a",
-		`Tags = "y"`:                               "a b",
-		`Tags = "y" AND Tags = "x"`:                "a",
-		`Due < "2030-01-01T10:30:00Z"`:             "a",
-		"`two words` = 1":                          "c",
-		`Unknown = 1`:                              "",
-		`Status = "Running"`:                       "c d-42",
-		`Status = "blocked"`:                       "d-42",
-		`Status != "running" AND Tags = "y"`:       "a b",
-		`Status = "failed" AND Status = "running"`: "",
-		`WorkflowId IN ("a", "c")`:                 "a c",
-		`WorkflowType = "script" AND Total > 100`:  "a",
-		`BusinessKey = "key-b"`:                    "b",
-		`StartTime >= "` + stamp + `"`:             "c d-42",
-		`CloseTime > "2001-01-01"`:                 "a b",
-		`-42`:                                      "d-42",
+		`Tier = "gold"`:                             "a",
+		`Tier != "gold"`:                            "b c d-42",
+		`Tier IN ("gold", 'Gold', "tin")`:           "a b",
+		`Tier = "it's \"%_\\"`:                      "c",
+		`Tier = "%"`:                                "",
+		`Total = 120.0`:                             "a",
+		`Total = "120"`:                             "c",
+		`Total < 10`:                                "b d-42",
+		`Total > -2.5 and Total <= 9`:               "d-42",
+		`Total BETWEEN -3 AND 120 AND Rush = true`:  "a",
+		`Total > 9 AND Total < 9`:                   "",
+		`Big > 9007199254740992`:                    "a",
+		`Tags IN ("a", "x") AND Tags IN ("y", "z")`: "a",
+		`BusinessKey = "2030-01-01T00:00:00Z"`:      "d-42",
+		`Tags = "y"`:                                "a b",
+		`Tags = "y" AND Tags = "x"`:                 "a",
+		`Due < "2030-01-01T10:30:00Z"`:              "a",
+		"`two words` = 1":                           "c",
+		`Unknown = 1`:                               "",
+		`Status = "Running"`:                        "c d-42",
+		`Status = "blocked"`:                        "d-42",
+		`Status != "running" AND Tags = "y"`:        "a b",
+		`Status = "failed" AND Status = "running"`:  "",
+		`WorkflowId IN ("a", "c")`:                  "a c",
+		`WorkflowType = "script" AND Total > 100`:   "a",
+		`BusinessKey = "key-b"`:                     "b",
+		`StartTime >= "` + stamp + `"`:              "c d-42",
+		`CloseTime > "2001-01-01"`:                  "a b",
+		`-42`:                                       "d-42",
 	} {
 		if got := s.found(client.Filter{Query: query}); got != want {
 			t.Errorf("%s finds %q, want %q", query, got, want)

@@ -78,12 +78,12 @@ func TestTLSWithACertificateThatIsRenewed(t *testing.T) {
 	plain.run("list").exits(1, "HTTPS")
 	secure := sh.with("REPRISE_SERVER=https://" + server.address())
 	secure.run("list").exits(1, "certificate")
-	secure.with("SSL_CERT_FILE="+first).run("list").exits(0)
+	secure.with("SSL_CERT_FILE=" + first).run("list").exits(0)
 
 	must(t, os.WriteFile(key, []byte("half written"), 0o600))
-	secure.with("SSL_CERT_FILE="+first).run("list").exits(0)
+	secure.with("SSL_CERT_FILE=" + first).run("list").exits(0)
 	server.awaitLog("keeping the earlier certificate")
 	writeCertificate(t, cert, key)
 	secure.with("SSL_CERT_FILE="+first).run("list").exits(1, "certificate")
-	secure.with("SSL_CERT_FILE="+cert).run("list").exits(0)
+	secure.with("SSL_CERT_FILE=" + cert).run("list").exits(0)
 }

@@ -142,6 +142,26 @@ func (g *Guard) Revoke(ctx context.Context, name string) error {
 	return err
 }
 
+// Withdraw takes a namespace from the tokens that name it, and revokes those that have no other.
+// Otherwise they would open the next namespace of that name.
+func (g *Guard) Withdraw(ctx context.Context, namespace string) error {
+	defer g.tokens.Forget()
+	return g.storage.EachRecord(ctx, store.RecordQuery{Namespace: catalog.DefaultNamespace, Kind: kindToken, OmitData: true}, func(record store.Record) error {
+		for {
+			token, version, err := storage.Load[Token](ctx, g.storage, catalog.DefaultNamespace, record.RecordKey)
+			if err != nil || !slices.Contains(token.Namespaces, namespace) {
+				return err
+			}
+			token.Namespaces = slices.DeleteFunc(token.Namespaces, func(name string) bool { return name == namespace })
+			write := storage.PutJSON(record.RecordKey, version, token)
+			write.Delete = len(token.Namespaces) == 0
+			if written, err := g.storage.Write(ctx, catalog.DefaultNamespace, write); written || err != nil {
+				return err
+			}
+		}
+	})
+}
+
 // List returns the tokens by name.
 func (g *Guard) List(ctx context.Context) (tokens []Token, err error) {
 	err = g.storage.EachRecord(ctx, store.RecordQuery{Namespace: catalog.DefaultNamespace, Kind: kindToken}, func(record store.Record) error {

@@ -14,7 +14,8 @@ const leastUnused = time.Hour
 func moduleKey(hash string) store.RecordKey { return store.RecordKey{Kind: kindModule, Key: hash} }
 
 // RemoveUnusedModules deletes those that no run has been on, and that have not been deployed, for so long.
-func (c *Catalog) RemoveUnusedModules(ctx context.Context, namespace string, now int64, retention time.Duration) error {
+// attempted gives the IDs of the deployments that pending attempts name, and is asked only before a removal.
+func (c *Catalog) RemoveUnusedModules(ctx context.Context, namespace string, now int64, retention time.Duration, attempted func() (map[string]bool, error)) error {
 	modules, err := c.Modules(ctx, namespace)
 	for i := 0; i < len(modules) && err == nil; i++ {
 		m := &modules[i]
@@ -30,7 +31,7 @@ func (c *Catalog) RemoveUnusedModules(ctx context.Context, namespace string, now
 			m.UnusedSince = now
 			_, err = c.storage.Write(ctx, namespace, storage.PutJSON(moduleKey(m.Hash), m.version, m))
 		case now-m.UnusedSince >= max(retention, leastUnused).Microseconds():
-			err = c.remove(ctx, namespace, m)
+			err = c.remove(ctx, namespace, m, attempted)
 		}
 	}
 	return err
@@ -59,23 +60,32 @@ func (c *Catalog) markUsed(ctx context.Context, namespace string, m *StoredModul
 	return err
 }
 
-func (c *Catalog) remove(ctx context.Context, namespace string, m *StoredModule) error {
+func (c *Catalog) remove(ctx context.Context, namespace string, m *StoredModule, attempted func() (map[string]bool, error)) error {
+	needed, err := attempted()
+	if err != nil {
+		return err
+	}
 	writes := []store.RecordWrite{{Record: store.Record{RecordKey: moduleKey(m.Hash)}, Expect: m.version, Delete: true}}
-	err := c.storage.EachRecord(ctx, store.RecordQuery{Namespace: namespace, Kind: kindModulePart, KeyPrefix: m.Hash + "/", OmitData: true}, func(part store.Record) error {
+	err = c.storage.EachRecord(ctx, store.RecordQuery{Namespace: namespace, Kind: kindModulePart, KeyPrefix: m.Hash + "/", OmitData: true}, func(part store.Record) error {
 		writes = append(writes, storage.Delete(part.RecordKey))
 		return nil
 	})
 	if err != nil {
 		return err
 	}
+	used := false
 	err = c.storage.EachRecord(ctx, store.RecordQuery{Namespace: namespace, Kind: kindDeployment}, func(record store.Record) error {
 		d, err := storage.Decode[Deployment](record)
 		if d.Module == m.Hash {
-			writes = append(writes, storage.Delete(record.RecordKey))
+			writes, used = append(writes, storage.Delete(record.RecordKey)), used || needed[record.Key]
 		}
 		return err
 	})
-	if err == nil {
+	switch {
+	case err != nil:
+	case used:
+		err = c.markUsed(ctx, namespace, m)
+	default:
 		_, err = c.storage.Write(ctx, namespace, writes...)
 	}
 	return err

@@ -16,19 +16,12 @@ import (
 // Deleted counts what a namespace held.
 type Deleted struct{ Runs, Schedules, Definitions, Workers int }
 
-// DeleteNamespace removes a namespace that has no open run, and all that it holds. If it is cut short, a repeat finishes it.
-func (e *Engine) DeleteNamespace(ctx context.Context, namespace string) (gone Deleted, err error) {
-	_, err = e.Catalog.EditNamespace(ctx, namespace, func(n *catalog.Namespace) error {
-		open, err := e.Storage.Runs(ctx, store.RunQuery{Namespace: namespace, Statuses: []string{string(machine.Running), string(machine.Blocked)}, Limit: 1})
-		if len(open) > 0 && !n.Deleting {
-			return problem.New(problem.NamespaceInUse, "the namespace %q has open runs, such as %q: end them first, as with reprise terminate --all", namespace, open[0].WorkflowID)
-		}
-		n.Deleting = true
-		return err
-	})
-	// Other hosts take its requests until they have seen the mark.
-	if err != nil || !sleep(ctx, recent.Lifetime) {
-		return gone, cmp.Or(err, context.Cause(ctx))
+// DeleteNamespace removes a namespace that has no open run, and all that it holds. It calls
+// emptied before the name is free again. If the host stops meanwhile, a repeat finishes it.
+func (e *Engine) DeleteNamespace(namespace string, emptied func(context.Context) error) (gone Deleted, err error) {
+	ctx := e.ctx
+	if err := e.closeNamespace(ctx, namespace); err != nil {
+		return gone, err
 	}
 	defined, err := search.Defined(ctx, e.Storage, namespace)
 	gone.Definitions = len(defined)
@@ -39,12 +32,35 @@ func (e *Engine) DeleteNamespace(ctx context.Context, namespace string) (gone De
 		}
 		more = more && err == nil
 	}
+	if err == nil {
+		err = emptied(ctx)
+	}
 	if err != nil {
 		return gone, err
 	}
 	e.gates.limits.Forget()
 	e.dispatcher.announced.Clear()
 	return gone, e.Catalog.RemoveNamespace(ctx, namespace)
+}
+
+// closeNamespace marks it as being deleted, unless it has an open run before or after the mark has taken effect.
+func (e *Engine) closeNamespace(ctx context.Context, namespace string) error {
+	var inUse error
+	markIfIdle := func() error {
+		_, err := e.Catalog.EditNamespace(ctx, namespace, func(n *catalog.Namespace) error {
+			open, err := e.Storage.Runs(ctx, store.RunQuery{Namespace: namespace, Statuses: []string{string(machine.Running), string(machine.Blocked)}, Limit: 1})
+			if n.Deleting, inUse = len(open) == 0, nil; !n.Deleting {
+				inUse = problem.New(problem.NamespaceInUse, "the namespace %q has open runs, such as %q: end them first, as with reprise terminate --all", namespace, open[0].WorkflowID)
+			}
+			return err
+		})
+		return cmp.Or(err, inUse)
+	}
+	// Other hosts start runs in it until they have seen the mark.
+	if err := markIfIdle(); err != nil || !sleep(ctx, 2*recent.Lifetime) {
+		return cmp.Or(err, context.Cause(ctx))
+	}
+	return markIfIdle()
 }
 
 // nextOfNamespace returns a change that deletes some of its rows, if any are left. Schedules and tasks go first, as they could make more.

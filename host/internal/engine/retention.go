@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -68,7 +69,27 @@ func (e *Engine) expire(ctx context.Context, n catalog.Namespace) error {
 		}
 		more = moreRuns
 	}
-	return errors.Join(failures, e.Catalog.RemoveUnusedModules(ctx, n.Name, e.now(), retention))
+	attempted := sync.OnceValues(func() (map[string]bool, error) { return e.attemptedDeployments(ctx, n.Name) })
+	return errors.Join(failures, e.Catalog.RemoveUnusedModules(ctx, n.Name, e.now(), retention, attempted))
+}
+
+// attemptedDeployments are those that pending attempts name. One whose activity an upgrade has moved to a worker stays in its own.
+func (e *Engine) attemptedDeployments(ctx context.Context, namespace string) (map[string]bool, error) {
+	named := map[string]bool{}
+	for query := (store.TaskQuery{Namespace: namespace, Limit: purgeBatch}); ; {
+		rows, err := e.Storage.Tasks(ctx, query)
+		if err != nil || len(rows) == 0 {
+			return named, err
+		}
+		for _, row := range rows {
+			t, err := decodeTask(row)
+			if query.After = row.TaskKey; err != nil {
+				return nil, err
+			} else if t.Attempt != nil {
+				named[t.Attempt.Deployment] = true
+			}
+		}
+	}
 }
 
 // expireRuns deletes those of a workflow's expired runs, which are in order, that nothing needs.

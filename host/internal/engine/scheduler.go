@@ -30,6 +30,9 @@ func (e *Engine) sweepSchedules(ctx context.Context) {
 		var advancing errgroup.Group
 		advancing.SetLimit(schedulesAtOnce)
 		for _, record := range records {
+			if problem.IsRefusal(e.Catalog.RequireNamespace(ctx, record.Namespace)) {
+				continue // It is being deleted.
+			}
 			if next = min(next, record.DueAt); record.DueAt > now {
 				break
 			}

@@ -164,7 +164,7 @@ func updateSchedule(c *call) (reply, error) {
 
 func pauseSchedule(c *call) (reply, error) {
 	return c.editSchedule("paused", "SchedulePaused", func(body *scheduleBody, s *schedule.Schedule) ([]string, error) {
-		s.PausedAt = cmp.Or(s.PausedAt, c.now())
+		s.Pause(c.now())
 		return c.apply(&scheduleBody{Note: body.Note}, s)
 	})
 }

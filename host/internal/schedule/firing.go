@@ -1,6 +1,9 @@
 package schedule
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // The reasons for which a time is skipped.
 const (
@@ -8,6 +11,8 @@ const (
 	SkipBufferFull = "buffer_full"
 	SkipRepeat     = "already_fired"
 	SkipTooLate    = "missed_catch_up_window"
+	SkipPaused     = "paused"
+	SkipReplaced   = "replaced_by_later_time"
 )
 
 // TakeDue deals with the next time, if it has come, and reports whether it had.
@@ -22,11 +27,31 @@ func (s *Schedule) TakeDue(calendar Calendar, now int64, running bool) bool {
 		s.NextAt = calendar(oldest - 1)
 		return true
 	}
-	if s.Offer(s.FiringAt(s.NextAt, s.Overlap), now, running) == "" {
+	if s.Overlap == CancelOther || s.Overlap == TerminateOther {
+		s.dropWaitingTimes(now, SkipReplaced)
+	}
+	f := s.FiringAt(s.NextAt, s.Overlap)
+	if f.ByClock = true; s.Offer(f, now, running) == "" {
 		s.Taken++
 	}
 	s.NextAt = calendar(s.NextAt)
 	return true
+}
+
+// Pause stops the clock's firings, those that wait among them.
+func (s *Schedule) Pause(now int64) {
+	s.PausedAt = cmp.Or(s.PausedAt, now)
+	s.dropWaitingTimes(now, SkipPaused)
+}
+
+func (s *Schedule) dropWaitingTimes(now int64, reason string) {
+	s.Buffer = slices.DeleteFunc(s.Buffer, func(f Firing) bool {
+		if f.ByClock {
+			s.Taken--
+			s.skip(now, f, reason)
+		}
+		return f.ByClock
+	})
 }
 
 // Offer buffers a firing, or else returns why its policy skips it.

@@ -85,6 +85,8 @@ type Firing struct {
 	At         int64   `json:"at"`
 	WorkflowID string  `json:"workflow_id"`
 	Overlap    Overlap `json:"overlap"`
+	// ByClock is set unless a trigger or a backfill asked for it.
+	ByClock bool `json:"by_clock,omitempty"`
 }
 
 // Event is an entry of a schedule's history.

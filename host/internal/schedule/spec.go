@@ -121,6 +121,10 @@ func firstMomentFrom(wall time.Time, zone *time.Location) time.Time {
 	for period := wall.Add(-48 * time.Hour).In(zone); ; {
 		_, offset := period.Zone()
 		start, end := period.ZoneBounds()
+		// Past a zone's listed changes, Go ends the period a day early in a leap year.
+		if !end.IsZero() && !end.After(period) {
+			end = period.Add(24 * time.Hour)
+		}
 		at := wall.Add(-time.Duration(offset) * time.Second)
 		switch {
 		case at.Before(start):

@@ -22,6 +22,7 @@ func TestTimesOfASpec(t *testing.T) {
 		"a midnight that is skipped":            {in("America/Santiago", "@daily"), "2026-09-05T04:00 2026-09-06T04:00 2026-09-07T03:00"},
 		"a jump of half an hour":                {in("Australia/Lord_Howe", "15 2 * * *"), "2026-10-02T15:45 2026-10-03T15:30 2026-10-04T15:15"},
 		"a leap day":                            {in("", "0 0 29 2 *"), "2026-01-01T00:00 2028-02-29T00:00 2032-02-29T00:00"},
+		"the end of a far leap year":            {in("Europe/Berlin", "0 12 * * *"), "2040-12-30T11:00 2040-12-31T11:00 2041-01-01T11:00 2041-01-02T11:00 2041-01-03T11:00"},
 		"Sunday as 7":                           {in("", "0 9 * * 6-7"), "2026-01-01T00:00 2026-01-03T09:00 2026-01-04T09:00 2026-01-10T09:00"},
 		"rules that meet fire once": {
 			Spec{Cron: []string{"0 * * * *"}, Intervals: []Interval{{Every: "PT40M", Offset: "20m"}}},

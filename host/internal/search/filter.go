@@ -18,6 +18,8 @@ type Filter struct {
 	// Empty means that the conditions contradict each other.
 	Empty bool
 	tests []func(*machine.Summary) bool
+	// bounded has the place in Query.Attributes of each attribute that has been compared by order.
+	bounded map[string]int
 }
 
 // Keeps reports whether a run that the store has found meets all the conditions.
@@ -74,19 +76,12 @@ func (f *Filter) add(field string, c condition) error {
 	case "TaskQueue":
 		f.addText(c, new(string), func(run *machine.Summary) string { return run.Queue })
 	case "BusinessKey":
-		c.name, c.values = businessKeyName, asTexts(c.values)
-		fallthrough
+		c.name = businessKeyName
+		f.addAttribute(c, func(value any) string { return keyOfText(fmt.Sprint(value)) })
 	default:
-		f.addAttribute(c)
+		f.addAttribute(c, keyOf)
 	}
 	return nil
-}
-
-func asTexts(values []any) (texts []any) {
-	for _, value := range values {
-		texts = append(texts, fmt.Sprint(value))
-	}
-	return texts
 }
 
 // holds compares keys, which are comparable only if they are of one type.
@@ -166,7 +161,7 @@ func (f *Filter) Before(id string) {
 }
 
 // addAttribute keeps a run if any value of the attribute meets the condition. For !=, none may equal it.
-func (f *Filter) addAttribute(c condition) {
+func (f *Filter) addAttribute(c condition, keyOf func(any) string) {
 	var wanted []string
 	for _, value := range c.values {
 		wanted = append(wanted, keyOf(value))
@@ -185,14 +180,19 @@ func (f *Filter) addAttribute(c condition) {
 	case '>':
 		r.Max = string(kind + 1)
 	}
-	// Two bounds of one attribute make one range, so a single value of a list must be within both.
-	for i := range f.Query.Attributes {
-		if earlier := &f.Query.Attributes[i]; earlier.Name == r.Name && earlier.Min != earlier.Max && r.Min != r.Max {
+	if operator[0] == '<' || operator[0] == '>' {
+		// Two bounds of one attribute make one range, so a single value of a list must be within both.
+		if i, found := f.bounded[c.name]; found {
+			earlier := &f.Query.Attributes[i]
 			earlier.Min, earlier.Max = max(earlier.Min, r.Min), min(earlier.Max, r.Max)
 			return
 		}
+		if f.bounded == nil {
+			f.bounded = map[string]int{}
+		}
+		f.bounded[c.name] = len(f.Query.Attributes)
+	} else if slices.Contains(f.Query.Attributes, r) {
+		return
 	}
-	if !slices.Contains(f.Query.Attributes, r) {
-		f.Query.Attributes = append(f.Query.Attributes, r)
-	}
+	f.Query.Attributes = append(f.Query.Attributes, r)
 }

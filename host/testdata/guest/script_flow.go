@@ -11,7 +11,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/reprise-engine/reprise/sdk/activity"
 	"github.com/reprise-engine/reprise/sdk/workflow"
@@ -93,8 +92,9 @@ func init() {
 	}
 	verbs["call"] = func(p *player, s statement) error {
 		attempts := must(strconv.Atoi(cmp.Or(s.options["attempts"], "1")))
+		pause := duration(cmp.Or(s.options["pause"], "1h"))
 		return p.note(call.Run(p.ctx, request{s.words[0], s.options["before"], s.options["after"]},
-			workflow.MaxAttempts(attempts), workflow.Backoff(time.Hour, time.Hour)))
+			workflow.MaxAttempts(attempts), workflow.Backoff(pause, pause)))
 	}
 	verbs["repeat"] = func(p *player, s statement) (err error) {
 		for body, left := parse(s.block), s.number(0); left > 0 && err == nil; left-- {
