@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/reprise-engine/reprise/host/internal/problem"
@@ -16,7 +17,11 @@ func (t *Turn) PausingActivities(runID string, step int64) ([]Activity, error) {
 		return a.RetryAt <= t.now || a.CancelRequested || (step != 0 && a.Step != step)
 	})
 	if len(pausing) == 0 {
-		return nil, problem.New(problem.NothingToRetry, "workflow %q has no such activity that waits to be tried again: reprise describe shows what it waits for", t.ID)
+		what := "activity"
+		if step != 0 {
+			what = fmt.Sprint("activity at step ", step)
+		}
+		return nil, problem.New(problem.NothingToRetry, "workflow %q has no %s that waits to be tried again: reprise describe shows what it waits for", t.ID, what)
 	}
 	var bytes int64
 	for _, a := range pausing {
