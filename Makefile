@@ -5,11 +5,15 @@ PYTHON ?= $(or $(REPRISE_TEST_PYTHON),python3)
 MODULES := . cmd/bench examples/boltstore
 # The engine's suite runs on SQLite with the rest, on bolt, and on each of these that has a server.
 DATABASES := postgres mysql mysql-no-backslash mariadb
+# That SQL mode changes only how text is read, so these tests stand for the suite until test-full runs all of it.
+TEXT_TESTS := TestM[0-9]|Exactly|Filters|Attribute
 # What is compiled for the sandbox is checked for that target too.
 GUEST_PACKAGES := ./sdk/workflow/... ./sdk/activity/... ./sdk/internal/... ./examples/order ./examples/agent ./examples/fanout ./examples/shipping
 # Go's patterns leave out testdata, where the tests' guests and plugins are.
 TEST_PLUGINS := ./cmd/reprise/testdata/plugin/
 TEST_GUESTS := $(filter-out $(TEST_PLUGINS),$(sort $(dir $(shell find . -name node_modules -prune -o -path '*/testdata/*' -name '*.go' -print))))
+# These have files for other systems. test-full checks the whole program for those.
+PLATFORM_PACKAGES := ./cmd/reprise/internal/filelock ./wasm/sandbox/internal/linear
 RUST_CRATES := sdk/rust examples/order-rust
 TS_LINT := sdk/typescript/_lint
 WEB := host/internal/httpapi/web
@@ -28,7 +32,8 @@ test:
 	check ./host -parallel 4 -store bolt; \
 	for database in $(DATABASES); do \
 		variable=REPRISE_TEST_$$(echo $$database | tr a-z- A-Z_); \
-		if [ -n "$$(printenv $$variable)$$NO_SKIPS" ]; then check ./host -parallel 4 -store $$database; \
+		tests=.; [ $$database != mysql-no-backslash ] || tests='$(TEXT_TESTS)'; \
+		if [ -n "$$(printenv $$variable)$$NO_SKIPS" ]; then check ./host -parallel 4 -store $$database -run "$$tests"; \
 		else echo "skipped the engine's suite on $$database: $$variable is not set; make test-all sets it"; fi; \
 	done; \
 	exit $$status
@@ -37,10 +42,13 @@ test:
 test-all:
 	$(GO) run ./plugins/testdb/withservers $(MAKE) test
 
-# The checks that make test runs small, at their whole size.
+# The checks that make test runs small, at their whole size. It needs the servers of test-all.
 test-full:
 	$(GO) test -timeout 60m ./host -full
 	$(GO) test -timeout 60m ./cmd/reprise -run AcrossKills -rally-messages 10000
+	$(GO) run ./plugins/testdb/withservers $(GO) test -timeout 60m ./host -parallel 4 -store mysql-no-backslash
+	GOOS=darwin $(GO) vet ./cmd/reprise
+	GOOS=windows $(GO) vet ./cmd/reprise
 
 lint: lint-go lint-python lint-rust lint-typescript lint-c
 	shellcheck .ci/run
@@ -50,8 +58,8 @@ lint-go:
 	$(GO) vet $(TEST_PLUGINS) && golangci-lint run $(TEST_PLUGINS)
 	GOOS=wasip1 GOARCH=wasm $(GO) vet $(GUEST_PACKAGES) $(TEST_GUESTS)
 	GOOS=wasip1 GOARCH=wasm golangci-lint run --tests=false $(GUEST_PACKAGES) $(TEST_GUESTS)
-	GOOS=darwin $(GO) vet ./cmd/reprise
-	GOOS=windows $(GO) vet ./cmd/reprise
+	GOOS=darwin $(GO) vet $(PLATFORM_PACKAGES)
+	GOOS=windows $(GO) vet $(PLATFORM_PACKAGES)
 
 lint-python:
 	$(PYTHON) -m ruff check --no-cache .

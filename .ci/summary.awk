@@ -1,7 +1,8 @@
-# Reads the output of go test -v, and prints it without the tests that passed.
+# Reads the output of go test -v, and prints it without the tests that passed quickly.
 # It fails if a test did, or if one was skipped and NO_SKIPS is set. Only a skip
 # for want of the shared folder is let through: it is not in the repository.
 /^=== (RUN|CONT|NAME|PAUSE) / { test = $3; next }
+/^--- PASS: / && substr($4, 2) + 0 >= 20 { print "slow:", $3, $4 }
 /^ *--- PASS: / { passed++; delete said[$3]; test = ""; next }
 /^ *--- (SKIP|FAIL): / {
 	printf "%s\n%s", $0, said[$3]

@@ -225,7 +225,7 @@ func TestWrongUsageExitsWith2(t *testing.T) {
 		"list --server ftp://a":           "HOST:PORT",
 		"build .":                         "-o",
 		"deploy . --env K":                "K=V",
-		"secret list --data d --server s": "do not go with --data",
+		"secret list --data d --server s": "--server does not go with --data",
 		"secret list --store sqlite:a":    "need --data",
 	} {
 		sh.run(strings.Fields(line)...).exits(2, want, "--help")

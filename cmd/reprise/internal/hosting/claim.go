@@ -2,9 +2,10 @@ package hosting
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
+
+	"github.com/reprise-engine/reprise/cmd/reprise/internal/filelock"
 )
 
 // The lock files are never removed, since a new file would be a different lock.
@@ -15,19 +16,9 @@ const (
 	probeLockFile = "probe.lock"
 )
 
-type lockMode int
-
-const (
-	waitForShared lockMode = iota
-	waitForExclusive
-	tryExclusive
-)
-
-var errLocked = errors.New("another process holds the lock")
-
 // MarkServed makes IsServed true of the host's data folder until Close, or until the process dies.
 func (h *Host) MarkServed() error {
-	f, err := openLocked(filepath.Join(h.settings.Data, serveLockFile), waitForShared)
+	f, err := filelock.Open(filepath.Join(h.settings.Data, serveLockFile), filelock.WaitForShared)
 	if err == nil {
 		h.opened = append(h.opened, f)
 	}
@@ -40,27 +31,15 @@ func IsServed(data string) (bool, error) {
 	if _, err := os.Stat(path); err != nil {
 		return false, nil // If the folder itself is at fault, Open says so.
 	}
-	probing, err := openLocked(filepath.Join(data, probeLockFile), waitForExclusive)
+	probing, err := filelock.Open(filepath.Join(data, probeLockFile), filelock.WaitForExclusive)
 	if err != nil {
 		return false, err
 	}
-	f, err := openLocked(path, tryExclusive)
-	if errors.Is(err, errLocked) {
+	f, err := filelock.Open(path, filelock.TryExclusive)
+	if errors.Is(err, filelock.ErrHeld) {
 		return true, probing.Close()
 	} else if err == nil {
 		err = f.Close()
 	}
 	return false, errors.Join(err, probing.Close())
-}
-
-// openLocked returns a file whose lock lasts until it is closed.
-func openLocked(path string, mode lockMode) (*os.File, error) {
-	f, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
-	if err != nil {
-		return nil, err
-	}
-	if err := lock(f, mode); err != nil {
-		return nil, errors.Join(fmt.Errorf("lock %s: %w", path, err), f.Close())
-	}
-	return f, nil
 }

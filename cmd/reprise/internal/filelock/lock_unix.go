@@ -1,6 +1,6 @@
 //go:build unix
 
-package hosting
+package filelock
 
 import (
 	"errors"
@@ -8,12 +8,12 @@ import (
 	"syscall"
 )
 
-func lock(f *os.File, mode lockMode) error {
-	how := [...]int{waitForShared: syscall.LOCK_SH, waitForExclusive: syscall.LOCK_EX, tryExclusive: syscall.LOCK_EX | syscall.LOCK_NB}[mode]
+func lock(f *os.File, mode Mode) error {
+	how := [...]int{WaitForShared: syscall.LOCK_SH, WaitForExclusive: syscall.LOCK_EX, TryExclusive: syscall.LOCK_EX | syscall.LOCK_NB}[mode]
 	for {
 		switch err := syscall.Flock(int(f.Fd()), how); {
 		case errors.Is(err, syscall.EWOULDBLOCK):
-			return errLocked
+			return ErrHeld
 		case !errors.Is(err, syscall.EINTR):
 			return err
 		}
