@@ -2,7 +2,6 @@ package bunstore
 
 import (
 	"context"
-	"runtime"
 
 	"github.com/reprise-engine/reprise/plugins/store"
 )
@@ -71,8 +70,6 @@ func (s *Store) enqueue(ctx context.Context, r *request) error {
 
 // gather returns first and the requests that are waiting behind it.
 func gather(first *request, queue <-chan *request) []*request {
-	// Callers that the last transaction woke get a chance to join this one.
-	runtime.Gosched()
 	requests := []*request{first}
 	for changes := len(first.entries); changes < maxGroupChanges && len(queue) > 0; {
 		r := <-queue

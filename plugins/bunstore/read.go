@@ -38,7 +38,7 @@ func (q selection) filter(condition, key string) selection {
 // filterInt adds a condition on a number, unless the number is zero.
 func (q selection) filterInt(condition string, n int64) selection {
 	if n != 0 {
-		q.Where(condition, n)
+		q.Where(condition, number(n))
 	}
 	return q
 }
@@ -77,7 +77,7 @@ func (q selection) page(order string, limit int) *bun.SelectQuery {
 	if limit <= 0 {
 		limit = store.DefaultLimit
 	}
-	return q.OrderExpr(order).Limit(int64(limit))
+	return q.OrderExpr(order+" LIMIT ?", number(limit))
 }
 
 // merge returns the first rows, in order, of those that have any of the keys.
@@ -109,6 +109,10 @@ func (s *Store) thenByKey(t *table) string {
 // readPage scans models and converts them until the page is full. Besides a
 // row, convert returns the size of its Data.
 func readPage[Model, Row any](ctx context.Context, s *Store, what string, q *bun.SelectQuery, convert func(*Model) (Row, int, error)) ([]Row, error) {
+	return readPageFrom(ctx, s, s.shortRead, what, q, convert)
+}
+
+func readPageFrom[Model, Row any](ctx context.Context, s *Store, source rowSource, what string, q *bun.SelectQuery, convert func(*Model) (Row, int, error)) ([]Row, error) {
 	var page []Row
 	err := s.watchdog.retry(ctx, func(ctx context.Context) error {
 		page = nil
@@ -117,7 +121,7 @@ func readPage[Model, Row any](ctx context.Context, s *Store, what string, q *bun
 			ctx, hangUp = context.WithCancel(ctx)
 			defer hangUp()
 		}
-		rows, err := q.Rows(ctx)
+		rows, err := source(q, ctx)
 		if err != nil {
 			return err
 		}

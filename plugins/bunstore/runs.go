@@ -33,7 +33,11 @@ func (s *Store) Runs(ctx context.Context, q store.RunQuery) ([]store.Run, error)
 		page = s.db.NewSelect().TableExpr("(?) AS page", ids).Join(s.thenByKey(runsTable)).
 			Where("t.namespace = ? AND t.id = page.id", []byte(q.Namespace)).OrderExpr("page.id" + direction)
 	}
-	return readPage(ctx, s, "runs", page.ColumnExpr("t.*"), func(m *schema.Run) (store.Run, int, error) {
+	source := (*bun.SelectQuery).Rows // A search may take long, and has many shapes.
+	if q.ID != "" {
+		source = s.shortRead
+	}
+	return readPageFrom(ctx, s, source, "runs", page.ColumnExpr("t.*"), func(m *schema.Run) (store.Run, int, error) {
 		attributes, err := decodeAttributes(m.Attributes)
 		return store.Run{
 			ID: string(m.ID), WorkflowID: string(m.WorkflowID), Type: string(m.Type),

@@ -23,9 +23,10 @@ var errClosed = errors.New("the store is closed")
 
 // Store is a store.Store on a SQL database.
 type Store struct {
-	db       *bun.DB
-	dialect  Dialect
-	watchdog *watchdog
+	db        *bun.DB
+	dialect   Dialect
+	watchdog  *watchdog
+	shortRead rowSource
 
 	mu      sync.RWMutex // held for reading to send on queue, and for writing to close it
 	closed  bool
@@ -39,11 +40,12 @@ var _ store.Store = (*Store)(nil)
 // two connections. Closing the store closes db.
 func New(db *bun.DB, d Dialect) *Store {
 	s := &Store{
-		db:       db,
-		dialect:  d,
-		watchdog: &watchdog{dialect: d},
-		queue:    make(chan *request, maxGroupChanges),
-		stopped:  make(chan struct{}),
+		db:        db,
+		dialect:   d,
+		watchdog:  &watchdog{dialect: d},
+		shortRead: newReader(db, d),
+		queue:     make(chan *request, maxGroupChanges),
+		stopped:   make(chan struct{}),
 	}
 	go func() {
 		defer close(s.stopped)

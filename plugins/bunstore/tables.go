@@ -60,7 +60,16 @@ func (t *table) deleteBy(c *conn, n int) *statement {
 
 // lookUp reads the key and the given columns of rows, by key.
 func (t *table) lookUp(c *conn, tail string, columns ...string) *statement {
-	s := matching("SELECT "+strings.Join(slices.Concat(t.key, columns), ", ")+" FROM "+c.byKey(t), t.key, " "+tail)
+	head := "SELECT " + strings.Join(slices.Concat(t.key, columns), ", ") + " FROM " + c.byKey(t)
+	s := matching(head, t.key, " "+tail)
+	if c.family == dialect.PG {
+		// Only a loop over the keys can serve this, which also fixes the order of locks.
+		key := strings.Join(t.key, ", ")
+		s = &statement{
+			head: "SELECT found.* FROM (VALUES ", item: "(?::bytea" + strings.Repeat(", ?::bytea", len(t.key)-1) + ")", sep: ", ",
+			tail: ") AS wanted (" + key + "), LATERAL (" + head + " WHERE (" + key + ") = (wanted." + strings.Join(t.key, ", wanted.") + ") OFFSET 0 " + tail + ") AS found",
+		}
+	}
 	s.action = "read " + t.name
 	return s
 }

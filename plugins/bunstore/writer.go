@@ -3,6 +3,7 @@ package bunstore
 import (
 	"context"
 	"fmt"
+	"runtime"
 
 	"github.com/uptrace/bun"
 
@@ -27,8 +28,13 @@ func newWriter(db *bun.DB, w *watchdog) *writer {
 // run answers requests until queue is closed and empty.
 func (w *writer) run(queue <-chan *request) {
 	defer w.conn.discard()
+	var requests []*request
 	for first := range queue {
-		requests := gather(first, queue)
+		// Callers that the last transaction woke get a chance to join this one. A plugin has only one.
+		if len(requests) > 1 {
+			runtime.Gosched()
+		}
+		requests = gather(first, queue)
 		var group []*entry
 		for _, r := range requests {
 			for i := range r.entries {
@@ -43,6 +49,7 @@ func (w *writer) run(queue <-chan *request) {
 		for _, r := range requests {
 			close(r.done)
 		}
+		clear(requests)
 	}
 }
 

@@ -87,9 +87,13 @@ func (c *committer) enqueue(ctx context.Context, call *commitCall) error {
 
 func (c *committer) run() {
 	defer close(c.stopped)
+	answered := 0
 	for first := range c.queue {
-		// Callers that the last reply woke get a chance to join this message.
-		runtime.Gosched()
+		// Callers that the last reply woke get a chance to join a small message. A larger one
+		// goes at once, so that the store is at work while they are.
+		if answered > 1 && len(c.queue) < answered/4 {
+			runtime.Gosched()
+		}
 		calls := []*commitCall{first}
 		for bytes := first.bytes; bytes < maxCoalescedBytes && len(calls) < maxCoalescedCalls && len(c.queue) > 0; {
 			call := <-c.queue
@@ -100,6 +104,7 @@ func (c *committer) run() {
 			req.Changes = append(req.Changes, call.changes...)
 		}
 		results, err := c.exchange(&req)
+		answered = len(calls)
 		for _, call := range calls {
 			if call.err = err; err == nil {
 				call.results, results = results[:len(call.changes)], results[len(call.changes):]
