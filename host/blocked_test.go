@@ -1,11 +1,13 @@
 package host_test
 
 import (
+	"fmt"
 	"regexp"
 	"runtime"
 	"testing"
 
 	"github.com/reprise-engine/reprise/host"
+	"github.com/reprise-engine/reprise/sdk/client"
 )
 
 func TestFaultyCodeBlocksOnlyItsOwnRun(t *testing.T) {
@@ -86,11 +88,11 @@ func TestTerminateGoesAheadOfQueuedInputs(t *testing.T) {
 	n := newNode(t, connection.wrap)
 	w := n.start("busy", 20_000_000)
 	answers := make(chan error, signals)
-	for range signals {
-		go func() { answers <- w.Signal(n.ctx, "work", nil) }()
+	for i := range signals {
+		go func() { answers <- w.Signal(n.ctx, "work", nil, client.RequestID(fmt.Sprint(i))) }()
 	}
-	// A signal looks for its receipt just before it queues. An answer would not
-	// show that others still wait, since one turn may take them all.
+	// A signal with such an ID looks for its receipt just before it queues. An answer would
+	// not show that others still wait, since one turn may take them all.
 	n.until("the signals are queued", func() bool { return connection.receiptReads.Load() >= signals })
 	n.check(w.Terminate(n.ctx, ""))
 	refusals := 0

@@ -34,6 +34,14 @@ func ExampleClient_Start() {
 	// Output: Hello, Ada!
 }
 
+func ExampleClient_Execute() {
+	var greeting string
+	_, err := c.Execute(context.Background(), "greet", "Ada", &greeting)
+	check(err)
+	fmt.Println(greeting)
+	// Output: Hello, Ada!
+}
+
 func ExampleError() {
 	ctx := context.Background()
 	first, err := c.Start(ctx, "approval", nil, client.ID("invoice-1"))

@@ -67,11 +67,13 @@ func has(opts []Option, field string) bool {
 	return slices.ContainsFunc(opts, func(o Option) bool { return o.field == field })
 }
 
-// newID returns a unique ID that sorts by time, which keeps the store's inserts
-// at the end of its indexes. It is not a secret.
+// newID returns a UUID of version 7. It sorts by time, which keeps the store's inserts
+// at the end of its indexes, and shows the server that a request is new. It is not a secret.
 func newID() string {
+	const version, variant = 7 << 12, 0b10 << 62
 	var id [16]byte
-	binary.BigEndian.PutUint64(id[:8], uint64(time.Now().UnixMicro())<<8|rand.Uint64N(256))
-	binary.BigEndian.PutUint64(id[8:], rand.Uint64())
+	now := uint64(time.Now().UnixMicro())
+	binary.BigEndian.PutUint64(id[:8], now/1000<<16|version|now%1000)
+	binary.BigEndian.PutUint64(id[8:], variant|rand.Uint64()>>2)
 	return hex.EncodeToString(id[:])
 }

@@ -78,26 +78,33 @@ func (w *Workflow) Result(ctx context.Context, out any) error {
 		if err != nil {
 			return err
 		}
-		var reply struct {
-			RunID   string          `json:"run_id"`
-			Status  string          `json:"status"`
-			Output  json.RawMessage `json:"output"`
-			Failure *Failure        `json:"failure"`
-			Blocked *Blocked        `json:"blocked"`
-		}
+		var reply outcome
 		if err := w.client.call(ctx, &request{method: http.MethodGet, path: path, patient: true}, &reply); err != nil {
 			return err
 		}
-		switch reply.Status {
-		case StatusRunning:
-			// A later run of the ID must not answer for the one that was being waited for.
-			run = w.Run(reply.RunID)
-		case StatusCompleted:
-			return decodeOutput(reply.Output, out)
-		default:
-			return &RunError{Status: reply.Status, Failure: reply.Failure, Blocked: reply.Blocked}
+		if reply.Status != StatusRunning {
+			return reply.decode(out)
 		}
+		// A later run of the ID must not answer for the one that was being waited for.
+		run = w.Run(reply.RunID)
 	}
+}
+
+// outcome is how a run stands after a start or a wait.
+type outcome struct {
+	WorkflowID string          `json:"workflow_id"`
+	RunID      string          `json:"run_id"`
+	Status     string          `json:"status"`
+	Output     json.RawMessage `json:"output"`
+	Failure    *Failure        `json:"failure"`
+	Blocked    *Blocked        `json:"blocked"`
+}
+
+func (o *outcome) decode(out any) error {
+	if o.Status != StatusCompleted {
+		return &RunError{Status: o.Status, Failure: o.Failure, Blocked: o.Blocked}
+	}
+	return decodeOutput(o.Output, out)
 }
 
 func decodeOutput(output json.RawMessage, out any) error {

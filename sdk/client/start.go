@@ -11,6 +11,24 @@ import (
 // A workflow ID that has been started before is refused with the reason
 // "instance_already_started" and its run's ID. See also [IfIDTaken].
 func (c *Client) Start(ctx context.Context, workflowType string, input any, opts ...Option) (*Workflow, error) {
+	return c.start(ctx, "/workflows", workflowType, input, opts, &outcome{})
+}
+
+// Execute is Start and then [Workflow.Result], but takes only one request if the
+// workflow ends within a second. The workflow is nil if the start failed.
+func (c *Client) Execute(ctx context.Context, workflowType string, input, out any, opts ...Option) (*Workflow, error) {
+	var reply outcome
+	w, err := c.start(ctx, "/workflows?wait_seconds=1", workflowType, input, opts, &reply)
+	switch {
+	case err != nil:
+		return nil, err
+	case reply.Status == StatusRunning:
+		return w, w.Result(ctx, out)
+	}
+	return w, reply.decode(out)
+}
+
+func (c *Client) start(ctx context.Context, path, workflowType string, input any, opts []Option, reply *outcome) (*Workflow, error) {
 	b := startBody(workflowType, input, forStart, opts)
 	// A caller's request ID must lead to the same workflow ID each time, so
 	// then it is the server that derives one.
@@ -25,11 +43,7 @@ func (c *Client) Start(ctx context.Context, workflowType string, input any, opts
 	if err != nil {
 		return nil, err
 	}
-	var reply struct {
-		WorkflowID string `json:"workflow_id"`
-		RunID      string `json:"run_id"`
-	}
-	if err := c.call(ctx, &request{method: http.MethodPost, path: "/workflows", body: data}, &reply); err != nil {
+	if err := c.call(ctx, &request{method: http.MethodPost, path: path, body: data}, reply); err != nil {
 		return nil, err
 	}
 	return &Workflow{ID: reply.WorkflowID, RunID: reply.RunID, client: c}, nil

@@ -25,10 +25,11 @@ type actor struct {
 	topic string
 
 	// These belong to actors.mu. idle is nil while a goroutine serves the actor.
-	mailbox []*request
-	urgent  []*request
-	idle    *list.Element
-	cost    int64
+	mailbox   []*request
+	urgent    []*request
+	idle      *list.Element
+	idleSince int64
+	cost      int64
 
 	// hurried is set while urgent has requests.
 	hurried atomic.Bool
@@ -36,6 +37,8 @@ type actor struct {
 	stale atomic.Bool
 	// latest is the current run as of this host's last commit.
 	latest atomic.Pointer[Result]
+	// published has the chunks of that commit, or is nil.
+	published atomic.Pointer[[]*mail.Message]
 
 	// The rest belongs to the goroutine that serves the actor. state is nil
 	// until it is loaded, and guest is nil unless an input has needed it.
@@ -65,6 +68,8 @@ type request struct {
 	urgent bool
 	// expectsNew lets the turn skip its read, and count on the guard instead.
 	expectsNew bool
+	// confirm, if set, is given the version of a turn that stores nothing, to check it in the turn's place.
+	confirm func(version int64)
 	// again is set once a turn with this request has been thrown away. The
 	// next reads afresh all that it could have taken from a cache.
 	again bool
@@ -114,7 +119,7 @@ func (a *actor) takeTurn(ctx context.Context, batch []*request) []*request {
 		}
 		taken++
 	}
-	outcome, err := t.commit()
+	outcome, err := t.commit(batch[:taken])
 	switch {
 	case err != nil:
 		return append(a.fail(batch[:taken], err), batch[taken:]...)
@@ -180,7 +185,12 @@ func (a *actor) dropGuest() {
 func (a *actor) dropState() {
 	a.dropGuest()
 	a.state, a.streams = nil, nil
+	a.dropLatest()
+}
+
+func (a *actor) dropLatest() {
 	a.latest.Store(nil)
+	a.published.Store(nil)
 }
 
 // forget releases all that the actor holds.

@@ -5,12 +5,18 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/reprise-engine/reprise/host/internal/storage"
 )
 
-// maxTurnInputs bounds the requests that one turn takes from a mailbox.
-const maxTurnInputs = 512
+const (
+	// maxTurnInputs bounds the requests that one turn takes from a mailbox.
+	maxTurnInputs = 512
+	// Runs that have had no request for quietAfter keep one part in quietShare of the cache.
+	quietAfter = 30 * time.Second
+	quietShare = 8
+)
 
 // Address names a workflow ID.
 type Address struct {
@@ -27,11 +33,13 @@ type actors struct {
 	engine  *Engine
 	running sync.WaitGroup
 
-	mu        sync.Mutex // guards the rest, and each actor's mailbox, urgent, idle and cost
+	mu        sync.Mutex // guards the rest, and the fields of each actor that say so
 	byTopic   map[string]*actor
 	idle      list.List // least recently used first
 	idleBytes int64
 	closed    bool
+	// heldBack has the *heldRequests that wait for fewer actors to be busy, oldest first.
+	heldBack list.List
 }
 
 func newActors(e *Engine) *actors { return &actors{engine: e, byTopic: map[string]*actor{}} }
@@ -40,8 +48,8 @@ func newActors(e *Engine) *actors { return &actors{engine: e, byTopic: map[strin
 // error from ctx, the request may still be running.
 func (c *actors) submit(ctx context.Context, to Address, r *request) error {
 	r.ctx, r.done = ctx, make(chan error, 1)
-	if !c.post(to, r) {
-		return errStopping
+	if err := c.admit(to, r); err != nil {
+		return err
 	}
 	select {
 	case err := <-r.done:
@@ -51,13 +59,8 @@ func (c *actors) submit(ctx context.Context, to Address, r *request) error {
 	}
 }
 
-func (c *actors) post(to Address, r *request) bool {
-	topic := to.topic()
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.closed {
-		return false
-	}
+// post needs the lock.
+func (c *actors) post(to Address, topic string, r *request) {
 	a, cached := c.byTopic[topic]
 	if !cached {
 		a = &actor{engine: c.engine, Address: to, topic: topic}
@@ -73,7 +76,6 @@ func (c *actors) post(to Address, r *request) bool {
 		c.removeFromIdle(a)
 		c.running.Go(func() { c.serve(a) })
 	}
-	return true
 }
 
 // growStack makes a new goroutine's stack as large as a turn needs, in one
@@ -81,6 +83,9 @@ func (c *actors) post(to Address, r *request) bool {
 //
 //go:noinline
 func growStack(index int) byte {
+	if index == 0 { // The frame is reserved all the same, and need not be cleared.
+		return 0
+	}
 	var frame [24 << 10]byte
 	frame[index] = 1
 	return frame[0]
@@ -103,11 +108,15 @@ func (c *actors) serve(a *actor) {
 // nextBatch takes the waiting requests, the last turn's rest first. If there
 // are none the actor becomes idle, which may push others, or itself, out of the cache.
 func (c *actors) nextBatch(a *actor, rest []*request) (batch []*request, evicted []*actor) {
-	cost := a.memoryBytes()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if len(rest) > 0 {
 		a.mailbox = slices.Concat(rest, a.mailbox)
+	}
+	if len(a.mailbox)+len(a.urgent) == 0 {
+		c.mu.Unlock()
+		a.cost = a.memoryBytes()
+		c.mu.Lock()
 	}
 	if a.hurried.Swap(false) {
 		batch, a.urgent = a.urgent, nil
@@ -117,15 +126,38 @@ func (c *actors) nextBatch(a *actor, rest []*request) (batch []*request, evicted
 		batch, a.mailbox = a.mailbox[:n:n], a.mailbox[n:]
 		return batch, nil
 	}
-	a.mailbox, a.cost, a.idle = nil, cost, c.idle.PushBack(a)
-	c.idleBytes += cost
-	for c.idleBytes > c.engine.Limits.CacheBytes {
+	a.mailbox, a.idle, a.idleSince = nil, c.idle.PushBack(a), c.engine.now()
+	c.idleBytes += a.cost
+	c.postHeldBack()
+	return nil, c.evict(c.engine.Limits.CacheBytes, never)
+}
+
+// evict takes out those that have been idle since before a time, until the rest fit. It needs the lock.
+func (c *actors) evict(keepBytes, idleBefore int64) (evicted []*actor) {
+	for c.idleBytes > keepBytes && c.idle.Front().Value.(*actor).idleSince < idleBefore {
 		oldest := c.idle.Front().Value.(*actor)
 		c.removeFromIdle(oldest)
 		delete(c.byTopic, oldest.topic)
 		evicted = append(evicted, oldest)
 	}
-	return nil, evicted
+	return evicted
+}
+
+// shrinkWhenIdle gives most of the cache back once its runs have gone quiet.
+func (c *actors) shrinkWhenIdle(ctx context.Context) {
+	for e := c.engine; ; {
+		select {
+		case <-e.Clock.At(e.Clock.Now().Add(quietAfter / 6)):
+		case <-ctx.Done():
+			return
+		}
+		c.mu.Lock()
+		evicted := c.evict(e.Limits.CacheBytes/quietShare, e.now()-quietAfter.Microseconds())
+		c.mu.Unlock()
+		for _, a := range evicted {
+			a.forget()
+		}
+	}
 }
 
 func (c *actors) removeFromIdle(a *actor) {

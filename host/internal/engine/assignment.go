@@ -66,6 +66,9 @@ func (e *Engine) argumentsOf(ctx context.Context, t *task) (history.Payload, err
 	if t.Attempt.Arguments.Data != nil {
 		return t.Attempt.Arguments, nil
 	}
+	if t.Input != nil {
+		return history.Payload{Codec: t.Input.Codec, Data: t.Input.Data}, nil
+	}
 	scheduled, err := e.readEvent(ctx, t.namespace, &machine.Summary{RunID: t.Attempt.Scheduled.RunID}, t.Attempt.Scheduled.Seq)
 	if err != nil {
 		return history.Payload{}, err

@@ -14,12 +14,12 @@ import (
 
 // commit stores the turn and then acts on it. The outcome is not Applied if the
 // turn rested on something that is out of date.
-func (t *turn) commit() (store.Outcome, error) {
+func (t *turn) commit(served []*request) (store.Outcome, error) {
 	a, e := t.actor, t.actor.engine
 	effects := t.Effects()
 	t.records = append(t.records, t.snapshotWrites()...)
 	if effects.Empty() && len(t.records) == 0 && (t.box == nil || !t.box.Changed()) {
-		return t.confirmVersion()
+		return t.confirmVersion(served)
 	}
 	change, err := t.change(&effects)
 	if err != nil {
@@ -59,9 +59,13 @@ func (t *turn) commit() (store.Outcome, error) {
 
 // confirmVersion stands in for the guard of a turn that has nothing to store:
 // its refusals and reads count only if the state was current.
-func (t *turn) confirmVersion() (store.Outcome, error) {
+func (t *turn) confirmVersion(served []*request) (store.Outcome, error) {
 	// Messages are read after the state, and so may be newer than it.
 	if t.fresh && t.box == nil {
+		return store.Applied, nil
+	}
+	if t.box == nil && len(served) == 1 && served[0].confirm != nil && served[0].err == nil {
+		served[0].confirm(t.actor.version)
 		return store.Applied, nil
 	}
 	_, version, err := t.actor.engine.readWorkflow(t.ctx, t.actor.Address)
@@ -136,6 +140,7 @@ func (t *turn) publish(effects *machine.Effects) {
 		}
 		a.latest.Store(latest)
 	}
+	t.keepChunks()
 	e.notices.changed(a.topic)
 	for _, line := range t.log.Take() {
 		e.Logger.Info(line, "namespace", t.Namespace, "workflow_id", t.ID, "run_id", t.RunID)

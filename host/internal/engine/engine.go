@@ -97,7 +97,7 @@ func (e *Engine) Run(ctx context.Context) {
 	for _, pool := range e.pools {
 		sweeps.Go(func() { e.sweep(ctx, pool) })
 	}
-	for _, sweep := range []func(context.Context){e.dispatch, e.tendGates, e.sweepSchedules, e.retain} {
+	for _, sweep := range []func(context.Context){e.dispatch, e.tendGates, e.sweepSchedules, e.retain, e.actors.shrinkWhenIdle} {
 		sweeps.Go(func() { sweep(ctx) })
 	}
 	upkeep.Go(func() { e.renewLeases(upkeepCtx) })

@@ -118,10 +118,14 @@ func (e *Engine) inspect(ctx context.Context, to Target, event abi.Event) (runID
 	}
 	// The copy has one owner at a time, so the caller must not leave while it is in the turn.
 	patient := context.WithoutCancel(ctx)
-	if err = e.actors.submit(patient, to.Address, &request{inspects: past == nil, apply: copyGuest}); err != nil {
-		return "", answer, err
+	for early := e.readVersionEarly(ctx, to.Address); ; early = nil {
+		if err = e.actors.submit(patient, to.Address, &request{inspects: past == nil, apply: copyGuest, confirm: early.confirmer()}); err != nil {
+			return "", answer, err
+		}
+		if answer, err = copied.Inspect(ctx, event, func(*history.Event) error { return errNeedsInbox }); early.holds() {
+			break
+		}
 	}
-	answer, err = copied.Inspect(ctx, event, func(*history.Event) error { return errNeedsInbox })
 	if !errors.Is(err, errNeedsInbox) {
 		return runID, answer, err
 	}

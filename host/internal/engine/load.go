@@ -27,14 +27,19 @@ func (a *actor) load(ctx context.Context, batch []*request) (fresh bool, err err
 	if a.state != nil && a.state.Run != nil && a.guest == nil && a.replayFailure == nil && needs.guestFor(&a.state.Run.Summary) {
 		a.dropState()
 	}
-	if stale := a.stale.Swap(false) || a.rivalry.expectsChange(); a.state != nil && !stale && !needs.again {
+	noticed := a.stale.Load()
+	if noticed {
+		a.published.Store(nil)
+		a.stale.Store(false)
+	}
+	if stale := noticed || a.rivalry.expectsChange(); a.state != nil && !stale && !needs.again {
 		return false, nil
 	}
 	workflow, version, err := a.engine.readWorkflow(ctx, a.Address)
 	if err != nil || (a.state != nil && version == a.version) {
 		return true, err
 	}
-	a.latest.Store(nil)
+	a.dropLatest()
 	if a.state != nil {
 		a.rivalry.wary = waryTurns
 	}

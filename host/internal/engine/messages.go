@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/mail"
@@ -98,26 +97,4 @@ func (t *turn) isLatestTry(of *task) (bool, error) {
 	e := t.actor.engine
 	row, err := e.readTask(t.ctx, of.ref())
 	return err == nil && e.leases.confirm(of.ref(), row), err
-}
-
-// Chunks returns the next chunks of an output stream, waiting for up to wait.
-// If there are none and can be no more, ended is the status of the last run.
-func (e *Engine) Chunks(ctx context.Context, at Address, stream string, afterOffset int64, wait time.Duration) (chunks []*mail.Message, ended machine.Status, err error) {
-	err = e.await(ctx, at, wait, func(bool) (bool, error) {
-		// The workflow is read first, so that no chunk can come between the two reads.
-		workflow, _, err := e.readWorkflow(ctx, at)
-		if err != nil {
-			return false, err
-		}
-		if workflow.RunID == "" {
-			return false, machine.NotFound(at.WorkflowID)
-		}
-		if chunks, err = e.Mail(at).Chunks(ctx, stream, afterOffset); err != nil || len(chunks) > 0 || workflow.Open {
-			return len(chunks) > 0, err
-		}
-		run, err := e.readRun(ctx, at, workflow.RunID)
-		ended = run.Status
-		return true, err
-	})
-	return chunks, ended, err
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/reprise-engine/reprise/host/internal/storage"
@@ -15,6 +16,10 @@ import (
 const (
 	// announcePause lets changes gather, so that a busy host sends few notices.
 	announcePause = 5 * time.Millisecond
+	// A host that has heard no other for aloneAfter sends them even less often.
+	aloneAfter, lonePause = time.Minute, 100 * time.Millisecond
+	// presentTopic is nobody's. A host with nothing to tell answers with it, so that it is not thought absent.
+	presentTopic = "present"
 	// maxUnannounced bounds what is kept for a broker that is slow or down.
 	maxUnannounced = 1 << 16
 )
@@ -23,6 +28,8 @@ const (
 type notices struct {
 	hostID  string
 	pending chan struct{}
+	// heardAt and answeredAt are when another host was last heard, and answered, in Unix nanoseconds.
+	heardAt, answeredAt atomic.Int64
 
 	mu          sync.Mutex // guards the rest
 	watchers    map[string]map[chan struct{}]struct{}
@@ -84,6 +91,14 @@ func (n *notices) tellOthers(topic string) {
 	signal(n.pending)
 }
 
+func (n *notices) noteCompany() {
+	now := time.Now().UnixNano()
+	if n.heardAt.Store(now); time.Duration(now-n.answeredAt.Load()) > aloneAfter/3 {
+		n.answeredAt.Store(now)
+		n.tellOthers(presentTopic)
+	}
+}
+
 func (n *notices) takeUnannounced() []string {
 	n.mu.Lock()
 	defer n.mu.Unlock()
@@ -101,6 +116,9 @@ func (e *Engine) announce(ctx context.Context) {
 			return
 		}
 		pause := announcePause
+		if time.Since(time.Unix(0, n.heardAt.Load())) > aloneAfter {
+			pause = lonePause
+		}
 		if topics := n.takeUnannounced(); len(topics) > 0 {
 			if err := e.Broker.Announce(ctx, broker.Notice{From: n.hostID, Topics: topics}); err != nil {
 				e.logFailure(ctx, "tell other hosts of changes", err)
@@ -121,6 +139,9 @@ func (e *Engine) listen(ctx context.Context) {
 func (e *Engine) hear(notice broker.Notice) {
 	if notice.From == e.notices.hostID {
 		return
+	}
+	if notice.From != "" {
+		e.notices.noteCompany()
 	}
 	for _, topic := range notice.Topics {
 		if pool := e.pools[topic]; pool != nil {

@@ -57,6 +57,7 @@ func (e *Engine) planTasks(change *store.Change, effects []machine.TaskEffect, l
 			change.Tasks = append(change.Tasks, t.put())
 			plan.leased = append(plan.leased, t)
 		} else {
+			t.keepInput()
 			change.Tasks = append(change.Tasks, t.put())
 			plan.queued = append(plan.queued, t)
 		}
@@ -79,6 +80,7 @@ func (p *taskPlan) addForWorkers(change *store.Change, t task, lastSeq int64) {
 			return
 		}
 	}
+	t.keepInput()
 	change.Tasks = append(change.Tasks, t.put())
 	p.queued = append(p.queued, t)
 }

@@ -4,6 +4,9 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"time"
+
+	"github.com/google/uuid"
 
 	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/host/internal/storage"
@@ -117,10 +120,21 @@ func (t *turn) remember(o once, first receipt) {
 	t.receipts[o.key.Key] = first
 }
 
+// isBrandNew reports whether an ID is a UUID that was made within the last moments, as the Go client's are.
+// So few of those are repeats that it is cheaper to let the receipt's guard catch them.
+func isBrandNew(requestID string) bool {
+	id, err := uuid.Parse(requestID)
+	return err == nil && id.Version() == 7 && time.Since(time.Unix(id.Time().UnixTime())).Abs() < time.Second
+}
+
 // command submits a write, or answers a repeat of it as the first was answered.
 func (e *Engine) command(ctx context.Context, to Address, o once, r *request, act func(*turn) (Accepted, error)) (Accepted, error) {
-	// Looking here, and not in the turn, keeps the read out of the workflow's queue.
-	accepted, err := e.findReceipt(ctx, o)
+	var accepted *Accepted
+	var err error
+	if !isBrandNew(o.requestID) {
+		// Looking here, and not in the turn, keeps the read out of the workflow's queue.
+		accepted, err = e.findReceipt(ctx, o)
+	}
 	if accepted == nil && err == nil {
 		var answer *Accepted
 		r.apply = func(t *turn) (err error) {

@@ -13,6 +13,9 @@ import (
 // maxSnapshotsAtOnce bounds the copies of guests, and the processors, that snapshots take.
 const maxSnapshotsAtOnce = 2
 
+// A fan-out gets this many times fewer snapshots, since each is large and soon out of date.
+const fanOutRounds = 20
+
 // snapshotter compresses snapshots beside the turns.
 type snapshotter struct {
 	slots   chan struct{}
@@ -46,6 +49,9 @@ func (a *actor) snapshotIsDue() bool {
 		last = notes.tried
 	}
 	rounds := max(run.Seq-last.Seq, (run.Bytes-last.HistoryBytes)/usualEventBytes) / a.engine.Limits.SnapshotEvents
+	if run.IsFanningOut() {
+		rounds /= fanOutRounds
+	}
 	return rounds > 0 && rounds > (a.guest.MemoryBytes()+run.OpenSteps()*stateBytesPerStep)/usualStateBytes
 }
 

@@ -22,7 +22,7 @@ type Stats struct {
 	WaitingPolls int64
 }
 
-type counters struct{ commits, conflicts, replayedEvents, restoredSnapshots, expiredRuns atomic.Int64 }
+type counters struct{ commits, conflicts, replayedEvents, restoredSnapshots, expiredRuns, shed atomic.Int64 }
 
 // Stats returns the present figures.
 func (e *Engine) Stats() Stats {
@@ -41,6 +41,7 @@ func (e *Engine) newMetrics() *telemetry.Metrics {
 	m.Watch("replayed_events_total", "Events that were replayed to wake a run.", e.counters.replayedEvents.Load)
 	m.Watch("restored_snapshots_total", "Times that a run was woken from a snapshot.", e.counters.restoredSnapshots.Load)
 	m.Watch("expired_runs_total", "Runs that retention has deleted.", e.counters.expiredRuns.Load)
+	m.Watch("overload_refusals_total", "Requests that were refused because too many runs were in a turn.", e.counters.shed.Load)
 	m.Watch("cached_runs", "Runs that are in memory.", func() int64 { return e.Stats().CachedRuns })
 	m.Watch("cached_bytes", "The memory of those runs.", func() int64 { return e.Stats().CachedBytes })
 	m.Watch("waiting_polls", "Polls of workers that wait for a task.", func() int64 { return e.Stats().WaitingPolls })

@@ -8,6 +8,7 @@ import (
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/storage"
 	"github.com/reprise-engine/reprise/plugins/store"
+	"github.com/reprise-engine/reprise/wasm/history"
 )
 
 // The queues that hosts serve. Each has slots of its own, so that busy
@@ -22,7 +23,7 @@ const (
 )
 
 // maxInputTasks is how many timers and other inputs a host delivers at once.
-const maxInputTasks = 128
+const maxInputTasks = 64
 
 // task is a task's row, decoded. Its JSON is the row's data.
 type task struct {
@@ -34,6 +35,8 @@ type task struct {
 	Stop bool `json:"stop,omitempty"`
 	// Slot is set on an attempt that has been let in at its activity's gate.
 	Slot int64 `json:"slot,omitempty"`
+	// Input repeats the arguments of an attempt that must queue, if they are small. It saves its claimer a read.
+	Input *input `json:"input,omitempty"`
 	// Hold is the latest lease of a worker. Inquiry is set on a query or a validation.
 	Hold    *hold    `json:"hold,omitempty"`
 	Inquiry *inquiry `json:"inquiry,omitempty"`
@@ -43,6 +46,19 @@ type task struct {
 	version   int64
 	// emitted is set once this try has offered a chunk to an output stream.
 	emitted bool
+}
+
+type input struct {
+	Codec history.Codec `json:"codec"`
+	Data  []byte        `json:"data"`
+}
+
+const maxInputBytes = 1 << 10
+
+func (t *task) keepInput() {
+	if a := t.Attempt; a != nil && a.Arguments.Data != nil && len(a.Arguments.Data) <= maxInputBytes {
+		t.Input = &input{a.Arguments.Codec, a.Arguments.Data}
+	}
 }
 
 // taskRef names a task among all namespaces.

@@ -121,8 +121,9 @@ paths:
         "200": {description: A page, content: {application/json: {schema: {$ref: "#/components/schemas/Runs"}}}}
         default: *error
     post:
-      summary: Start a workflow
+      summary: Start a workflow, and with wait_seconds wait for its result
       x-role: operate
+      parameters: [{name: wait_seconds, in: query, schema: {type: integer, minimum: 0}}]
       requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Start"}}}}
       responses: {"200": *object, "201": *object, default: *error}
   /api/workflows/{id}:

@@ -20,6 +20,8 @@ type route struct {
 	handle func(*call) (reply, error)
 	// operation names the route in the control_plane block of its replies.
 	operation string
+	// bringsWork lets a host that is overloaded refuse the route.
+	bringsWork bool
 
 	// pattern is the method and the whole path.
 	pattern  string
@@ -39,6 +41,11 @@ func (r route) below(prefix string) route {
 
 func (r route) as(operation string) route {
 	r.operation = operation
+	return r
+}
+
+func (r route) bringingWork() route {
+	r.bringsWork = true
 	return r
 }
 
@@ -111,12 +118,12 @@ func routes() []route {
 func workflowRoutes() []route {
 	const read, operate = access.Read, access.Operate
 	table := []route{
-		on("POST /workflows", operate, start).as("start"),
+		on("POST /workflows", operate, start).as("start").bringingWork(),
 		on("GET /workflows", read, list).as("list"),
 		on("GET /workflows/{id}", read, describe).as("describe"),
 		on("GET /workflows/{id}/runs", read, listRuns).as("list_runs"),
 		on("GET /workflows/{id}/runs/{run}", read, describe).as("describe_run"),
-		on("POST /workflows/{id}/message-streams/{name}/messages", operate, send).as("message_stream_append"),
+		on("POST /workflows/{id}/message-streams/{name}/messages", operate, send).as("message_stream_append").bringingWork(),
 		on("GET /workflows/{id}/message-streams", read, listInboxes).as("message_stream_list"),
 		on("GET /workflows/{id}/message-streams/{name}", read, listInboxes).as("message_stream_describe"),
 		on("GET /workflows/{id}/messages", read, listMessages).as("messages"),
@@ -130,9 +137,9 @@ func workflowRoutes() []route {
 			on(get+"/history/export", read, export).as("history_export"),
 			on(get+"/logs", read, logs).as("logs"),
 			on(get+"/stack", read, stack).as("stack"),
-			on(post+"/query/{name}", read, query).as("query"),
-			on(post+"/signal/{name}", operate, signal).as("signal"),
-			on(post+"/update/{name}", operate, update).as("update"),
+			on(post+"/query/{name}", read, query).as("query").bringingWork(),
+			on(post+"/signal/{name}", operate, signal).as("signal").bringingWork(),
+			on(post+"/update/{name}", operate, update).as("update").bringingWork(),
 			on(post+"/cancel", operate, cancel).as("cancel"),
 			on(post+"/terminate", operate, terminate).as("terminate"),
 			on(post+"/redrive", operate, redrive).as("redrive"),

@@ -78,6 +78,9 @@ func (s *server) serve(c *call) (_ reply, err error) {
 			return reply{}, err
 		}
 	}
+	if c.route.bringsWork {
+		c.Request = c.WithContext(engine.AsNewWork(c.Context()))
+	}
 	// Reads and polls would bury the rest.
 	if c.route.role == access.Operate {
 		var endSpan func(error)

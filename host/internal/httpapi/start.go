@@ -46,6 +46,10 @@ func start(c *call) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
+	wait, err := c.wait()
+	if err != nil {
+		return reply{}, err
+	}
 	accepted, err := c.engine.Start(c.Context(), c.Target, *spec)
 	if err != nil {
 		return reply{}, err
@@ -58,10 +62,18 @@ func start(c *call) (reply, error) {
 	if accepted.OnWorker && !accepted.Existing && c.speaksProtocol() {
 		runStatus = pending
 	}
-	return reply{status, object{
+	view := object{
 		"workflow_id": c.WorkflowID, "run_id": accepted.RunID, "workflow_type": spec.Type, "namespace": c.Namespace,
 		"status": runStatus, "payload_codec": c.payloadCodec(), "outcome": outcome,
-	}}, nil
+	}
+	if c.query.Has("wait_seconds") {
+		// The start stands whatever becomes of the wait, and the caller can ask again.
+		if r, err := c.engine.Result(c.Context(), c.Address, accepted.RunID, wait); err == nil {
+			view["status"] = r.Status
+			c.addOutcome(view, &r)
+		}
+	}
+	return reply{status, view}, nil
 }
 
 // orStart reads the start that a signal or a message may carry. It is nil if there is none.

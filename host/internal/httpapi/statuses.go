@@ -26,7 +26,7 @@ var reasonsOfStatus = map[int][]problem.Reason{
 	},
 	http.StatusTooManyRequests:    {problem.Backlog},
 	http.StatusNotImplemented:     {problem.Unsupported},
-	http.StatusServiceUnavailable: {problem.Unavailable},
+	http.StatusServiceUnavailable: {problem.Unavailable, problem.Overloaded},
 	http.StatusGatewayTimeout: {
 		problem.QueryNotClaimed, problem.QueryTimedOut, problem.ValidationNotClaimed, problem.ValidationTimedOut, problem.ValidatorLost,
 	},

@@ -31,6 +31,8 @@ type Limits struct {
 	CacheBytes     int64
 	LongPollMillis int64
 	WaitingPolls   int64
+	// BusyRuns is how many runs may be in a turn before new requests wait, and are then refused.
+	BusyRuns int64
 	// QueryHistoryBytes bounds the history that a worker is sent, in one piece, for a query or a validation.
 	QueryHistoryBytes int64
 	// Activities is how many attempts run in this host's sandbox at once. Those
@@ -69,6 +71,7 @@ func (l *Limits) Settings() []Setting {
 		{"max-history-bytes", "size of one run's history", 1 << 30, &l.HistoryBytes},
 		{"max-pending-inputs", "unread signals, or pending messages, of one workflow", 100_000, &l.PendingInputs},
 		{"max-cache-bytes", "memory for cached runs", 512 << 20, &l.CacheBytes},
+		{"max-busy-runs", "runs in a turn at once, beyond which new requests wait and are then refused", 256, &l.BusyRuns},
 		{"max-long-poll-ms", "longest wait of one request", 60_000, &l.LongPollMillis},
 		{"max-waiting-polls", "polls of workers that wait on one host", 100_000, &l.WaitingPolls},
 		{"max-query-history-bytes", "history sent to a worker for a query or a validation", 64 << 20, &l.QueryHistoryBytes},

@@ -14,6 +14,9 @@ import (
 // fanOutWidth is the most activities that a run has open before they count as a fan-out.
 const fanOutWidth = 32
 
+// IsFanningOut reports whether the run has many activities open.
+func (r *Run) IsFanningOut() bool { return len(r.Activities) > fanOutWidth }
+
 // Outcome is how one attempt of an activity ended.
 type Outcome struct {
 	// Error is nil if the attempt gave a Result.
@@ -85,7 +88,7 @@ func (t *Turn) attemptOf(a Activity) *Attempt {
 	return &Attempt{
 		Name: a.Name, Number: a.Attempt, Deployment: t.Run.Deployment,
 		TimeoutMS: a.Policy.AttemptTimeoutMS, HeartbeatTimeoutMS: a.Policy.HeartbeatTimeoutMS, Scheduled: a.Scheduled,
-		FanOut: len(t.Run.Activities) > fanOutWidth,
+		FanOut: t.Run.IsFanningOut(),
 	}
 }
 

@@ -173,6 +173,20 @@ func (b *Box) Emit(from Source, origin string, m Message) error {
 	return b.Publish(m)
 }
 
+// Published returns the turn's chunks, in order. It returns none if there are very many.
+func (b *Box) Published() (chunks []*Message) {
+	const most = 32
+	if len(b.written) > most {
+		return nil
+	}
+	for _, m := range machine.InOrder(b.written) {
+		if m.State == Published {
+			chunks = append(chunks, m)
+		}
+	}
+	return chunks
+}
+
 // Bytes is about the size of the rows that the turn has written.
 func (b *Box) Bytes() int64 { return b.bytes }
 

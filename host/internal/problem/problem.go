@@ -16,6 +16,7 @@ type Reason string
 const (
 	Invalid             Reason = "validation_failed"
 	TooLarge            Reason = "payload_too_large"
+	Overloaded          Reason = "overloaded"
 	Backlog             Reason = "backlog_full"
 	HistoryFull         Reason = "history_full"
 	NamespaceNotFound   Reason = "namespace_not_found"
@@ -122,5 +123,5 @@ func Of(err error) *Error {
 // the host after which the request is worth repeating.
 func IsRefusal(err error) bool {
 	reason := ReasonOf(err)
-	return reason != "" && reason != Unavailable
+	return reason != "" && reason != Unavailable && reason != Overloaded
 }

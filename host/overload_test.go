@@ -1,0 +1,91 @@
+package host_test
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/reprise-engine/reprise/host"
+	"github.com/reprise-engine/reprise/plugins/store"
+	"github.com/reprise-engine/reprise/sdk/client"
+)
+
+func oneBusyRun(c *host.Config) { c.Limits.BusyRuns = 1 }
+
+// stallingStore holds up the first commit of the workflow "stalled".
+type stallingStore struct {
+	store.Store
+	once             *sync.Once
+	stalled, release chan struct{}
+}
+
+func (s stallingStore) Commit(ctx context.Context, changes []store.Change) ([]store.Result, error) {
+	if w := changes[0].Workflow; w != nil && w.ID == "stalled" {
+		s.once.Do(func() { close(s.stalled); <-s.release })
+	}
+	return s.Store.Commit(ctx, changes)
+}
+
+func TestOverloadedHostRefusesOnlyNewWork(t *testing.T) {
+	stalling := stallingStore{once: new(sync.Once), stalled: make(chan struct{}), release: make(chan struct{})}
+	s := newStage(t, oneBusyRun, func(c *host.Config) { stalling.Store = c.Store; c.Store = stalling })
+	open, doomed, sleeper := s.run("open", "wait go"), s.run("doomed", "wait go"), s.run("sleeper", "sleep 1h; note woke")
+	var starting sync.WaitGroup
+	defer starting.Wait()
+	release := sync.OnceFunc(func() { close(stalling.release) })
+	defer release()
+	starting.Go(func() { _, _ = s.Start(s.ctx, "script", "note ran", client.ID("stalled")) })
+	<-stalling.stalled
+
+	// More than the queue holds.
+	impatient := s.as(client.Config{RetryFor: -1})
+	refusals := make([]error, 8)
+	s.inParallel(len(refusals), len(refusals), func(i int) error {
+		if _, refusals[i] = impatient.Start(s.ctx, "script", "", client.ID(fmt.Sprint("new", i))); i == 0 {
+			refusals[i] = impatient.Workflow(open.ID).Signal(s.ctx, "go", "refused")
+		}
+		return nil
+	})
+	for _, err := range refusals {
+		s.refused(err, "overloaded", "--max-busy-runs")
+	}
+	s.answers(http.MethodPost, "/workflows/open/query/trace", "{}", http.StatusServiceUnavailable, object{"reason": "overloaded"})
+	s.check(doomed.Terminate(s.ctx, ""))
+	s.clock.skip(time.Hour)
+	s.equal("the result of work that was accepted", s.result(sleeper), "woke")
+
+	release()
+	starting.Wait()
+	s.equal("result", s.result(s.Workflow("stalled")), "ran")
+	s.signal(open, "go", "taken")
+	s.equal("result", s.result(open), "taken")
+	s.equal("runs", s.found(client.Filter{Query: "new"}), "")
+}
+
+func TestRequestsThatAreHeldBackAreServed(t *testing.T) {
+	// With the clock stopped, none waits too long.
+	s := newStage(t, oneBusyRun, func(c *host.Config) { c.SetClock(stalledClock{time.Now()}) })
+	impatient := s.as(client.Config{RetryFor: -1})
+	s.inParallel(40, 4, func(i int) error {
+		_, err := impatient.Start(s.ctx, "script", "note ran", client.ID(fmt.Sprint(i)))
+		return err
+	})
+	for i := range 40 {
+		s.equal("result", s.result(s.Workflow(fmt.Sprint(i))), "ran")
+	}
+}
+
+func TestQuietRunsGiveMostOfTheCacheBack(t *testing.T) {
+	const cacheBytes = 16 << 20
+	s := newStage(t, func(c *host.Config) { c.Limits.CacheBytes = cacheBytes })
+	first := s.run("first", "wait go")
+	for i := 0; s.stat("cached_bytes") < cacheBytes/4; i++ {
+		s.run(fmt.Sprint(i), "wait go")
+	}
+	s.sweepUntil("the cache has shrunk", func() bool { return s.stat("cached_bytes") <= cacheBytes/8 })
+	s.signal(first, "go", "went")
+	s.equal("result", s.result(first), "went")
+}
