@@ -14,7 +14,7 @@ TEST_PLUGINS := ./cmd/reprise/testdata/plugin/
 TEST_GUESTS := $(filter-out $(TEST_PLUGINS),$(sort $(dir $(shell find . -name node_modules -prune -o -path '*/testdata/*' -name '*.go' -print))))
 # These have files for other systems. test-full checks the whole program for those.
 PLATFORM_PACKAGES := ./cmd/reprise/internal/filelock ./wasm/sandbox/internal/linear
-RUST_CRATES := sdk/rust examples/order-rust
+RUST_CRATES := sdk/rust examples/order-rust cmd/bench/guest-rust
 TS_LINT := sdk/typescript/_lint
 WEB := host/internal/httpapi/web
 CHECK_C := clang --target=wasm32-wasi -Wall -Wextra -Werror -fsyntax-only -Isdk/c

@@ -24,24 +24,33 @@ func buildReprise(t *testing.T) string {
 func TestEveryEngineRunsEveryWorkload(t *testing.T) {
 	var out strings.Builder
 	// A round of no length is one operation for each client.
-	o := options{reprise: buildReprise(t), dir: t.TempDir(), rounds: 1, dbosConnections: 2, longRunEvents: 50, sendsPerTurn: 2, store: "sqlite", signals: 100, snapshotEvents: 5, activities: 20}
+	o := options{
+		reprise: buildReprise(t), dir: t.TempDir(), rounds: 1, dbosConnections: 2, longRunEvents: 50, sendsPerTurn: 2, store: "sqlite",
+		signals: 100, snapshotEvents: 5, activities: 20, steps: 20, runs: 100, compiled: t.TempDir(),
+	}
 	results, err := bench(t.Context(), o, &out)
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, want := range []string{"W1, clients: 64", "W1, clients: 1", "\nreprise ", "\nDBOS ", "with 50 events", "last 10 of 100 turns", "in a run of 200", "100 signals to one run on sqlite", "activity task, poll on the same host", "504 events", "replay of 20 activities"} {
+	for _, want := range []string{
+		"W1, clients: 64", "W1, clients: 1", "\nreprise ", "\nreprise, worker ", "\nDBOS ", "hosts: 3", "chain of 20 activities", "fan-out of 2 activities",
+		"\nmessage and reply ", "100 sleeping runs", "10 timers due", "twice its peak", "met     Commits a workflow", "met     Timers that were early",
+		"with 50 events", "last 10 of 100 turns", "in a run of 200", "100 signals to one run on sqlite", "activity task, poll on the same host", "504 events", "replay of 20 activities",
+	} {
 		if !strings.Contains(out.String(), want) {
 			t.Errorf("the report lacks %q:\n%s", want, out.String())
 		}
 	}
-	for _, r := range results {
-		if c, ok := r.(comparison); ok && c.figures[0].commits < 1 {
-			t.Errorf("reprise's commits were not counted:\n%s", out.String())
+	if strings.Contains(out.String(), "closed runs") || len(results) != len(workloads)-2 {
+		t.Errorf("%d workloads ran:\n%s", len(results), out.String())
+	}
+	t.Run("peers and toolchains", func(t *testing.T) {
+		for name := range openers {
+			if !strings.Contains(out.String(), "\n"+name+"  ") {
+				t.Skipf("%s is left out: it needs cargo, temporal or PostgreSQL", name)
+			}
 		}
-	}
-	if strings.Contains(out.String(), "closed runs") {
-		t.Errorf("full-store ran unasked:\n%s", out.String())
-	}
+	})
 	o.only = "query"
 	if results, err := bench(t.Context(), o, &out); err != nil || len(results) != 1 {
 		t.Errorf("with -only, got %v, %v", results, err)
@@ -49,12 +58,15 @@ func TestEveryEngineRunsEveryWorkload(t *testing.T) {
 }
 
 // idle is an engine that returns its input without running the activities.
-type idle struct{ engine }
+type idle struct{}
 
-func (idle) run(_ context.Context, _, input string) (string, error) { return input, nil }
+func (idle) run(_ context.Context, _ string, input, output any) error {
+	*output.(*string) = input.(string)
+	return nil
+}
 
 func TestAWrongResultFailsTheRound(t *testing.T) {
-	if _, err := measure(t.Context(), idle{}, workloads[0], 4, 0); err == nil || !strings.Contains(err.Error(), "wrong result") {
+	if _, err := measure(t.Context(), idle{}, 4, 0); err == nil || !strings.Contains(err.Error(), "wrong result") {
 		t.Fatalf("got %v", err)
 	}
 }
@@ -71,25 +83,38 @@ func TestAStoreThatDoesNotSyncIsRefused(t *testing.T) {
 }
 
 func TestSummary(t *testing.T) {
-	got := summarize("e", []sample{
+	got := summarize([]sample{
 		{time.Second, []time.Duration{9, 1, 2}, 12},
 		{time.Second, []time.Duration{3}, 4},
 		{time.Second, []time.Duration{5, 4}, 11},
 	})
-	if want := (figures{engine: "e", perSecond: 2, slowest: 1, fastest: 3, median: 3, p99: 9, commits: 4.5}); got != want {
+	if want := (figures{perSecond: 2, slowest: 1, fastest: 3, median: 3, p99: 9, commits: 4.5}); got != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
 
-func TestCheckHoldsRepriseToItsTarget(t *testing.T) {
-	for _, tc := range []struct {
-		clients            int
-		perSecond, commits float64
-		misses             int
-	}{{64, 200, 4, 0}, {64, 199.9, 4, 1}, {64, 200, 4.0001, 1}, {64, 100, 5, 2}, {1, 50, 4, 0}} {
-		c := comparison{workloads[0], tc.clients, []figures{{perSecond: tc.perSecond, commits: tc.commits}, {perSecond: 100}}}
-		if got := c.misses(); len(got) != tc.misses {
-			t.Errorf("%+v: got %v", tc, got)
+func TestCheckHoldsW1ToItsTargets(t *testing.T) {
+	for name, tc := range map[string]struct {
+		contender string
+		figures   figures
+		misses    int
+	}{
+		"each is just met":         {temporal, figures{perSecond: 10, median: 50}, 0},
+		"reprise is slower":        {repriseGo, figures{perSecond: 399, median: 20, commits: 4}, 1},
+		"it commits more":          {repriseGo, figures{perSecond: 400, median: 20, commits: 4.01}, 1},
+		"one client waits longer":  {repriseGo, figures{perSecond: 400, median: 21, commits: 4}, 2},
+		"another peer is the best": {temporalLocal, figures{perSecond: 101, median: 50}, 1},
+		"a peer was left out":      {dbosPostgres, figures{}, 2},
+	} {
+		all := map[string]figures{
+			repriseGo: {perSecond: 400, median: 20, commits: 4}, reprisePostgres: {perSecond: 250}, repriseWorker: {perSecond: 100},
+			dbosSQLite: {perSecond: 100, median: 10}, dbosPostgres: {perSecond: 100, median: 20},
+			temporal: {perSecond: 10, median: 50}, temporalLocal: {perSecond: 50, median: 30},
+		}
+		all[tc.contender] = tc.figures
+		r := &report{}
+		if holdW1ToTargets(r, all, all); len(r.misses()) != tc.misses {
+			t.Errorf("%s: got %v", name, r.misses())
 		}
 	}
 }

@@ -16,17 +16,15 @@ import (
 
 const namespace = "default"
 
-// original is the rows of a W1 run that has closed.
+// original is the rows of a run.
 type original struct {
 	workflow store.Workflow
 	run      store.Run
 	events   []store.Event
+	tasks    []store.Task
 }
 
-func runOriginal(ctx context.Context, host *repriseEngine, st store.Store) (original, error) {
-	if err := w1(ctx, host, operations.Add(1)); err != nil {
-		return original{}, err
-	}
+func readOriginal(ctx context.Context, st store.Store) (original, error) {
 	workflows, workflowsErr := st.Workflows(ctx, store.WorkflowQuery{Namespace: namespace})
 	runs, runsErr := st.Runs(ctx, store.RunQuery{Namespace: namespace})
 	if err := errors.Join(workflowsErr, runsErr); err != nil {
@@ -35,8 +33,9 @@ func runOriginal(ctx context.Context, host *repriseEngine, st store.Store) (orig
 	if len(workflows) != 1 || len(runs) != 1 {
 		return original{}, fmt.Errorf("after one run the store has %d workflows and %d runs", len(workflows), len(runs))
 	}
-	events, err := st.Events(ctx, store.EventQuery{Namespace: namespace, RunID: runs[0].ID})
-	return original{workflows[0], runs[0], events}, err
+	events, eventsErr := st.Events(ctx, store.EventQuery{Namespace: namespace, RunID: runs[0].ID})
+	tasks, tasksErr := st.Tasks(ctx, store.TaskQuery{Namespace: namespace, RunID: runs[0].ID})
+	return original{workflows[0], runs[0], events, tasks}, errors.Join(eventsErr, tasksErr)
 }
 
 // copy writes the rows under new IDs. These have the forms that the client and the
@@ -54,11 +53,16 @@ func (o original) copy() store.Change {
 	for i, event := range o.events {
 		events[i] = store.Event{RunID: runID, Seq: event.Seq, Data: rename(event.Data)}
 	}
+	tasks := make([]store.TaskWrite, len(o.tasks))
+	for i, task := range o.tasks {
+		task.RunID, task.Data = runID, rename(task.Data)
+		tasks[i] = store.TaskWrite{Task: task, Expect: store.Any}
+	}
 	workflow := store.Workflow{ID: workflowID, Version: 1 + rand.Int64N(math.MaxInt64), Data: rename(o.workflow.Data)}
 	return store.Change{
 		ID: uuid.Must(uuid.NewV7()), Namespace: namespace,
 		Workflow: &store.WorkflowWrite{Workflow: workflow, Expect: store.Absent},
-		Runs:     []store.Run{run}, Events: events,
+		Runs:     []store.Run{run}, Events: events, Tasks: tasks,
 	}
 }
 

@@ -5,9 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"log/slog"
 	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -15,56 +13,82 @@ import (
 	_ "github.com/dbos-inc/dbos-transact-golang/dbos/driver/sqlite" // the driver that reprise uses too
 )
 
-// dbosEngine is DBOS's Go library on SQLite, in this process. With no Conductor
-// configured it opens no port and calls nobody.
-type dbosEngine struct {
-	db  *sql.DB
-	ctx dbos.Context
-}
+// dbosEngine is DBOS's Go library, in this process. With no Conductor configured it opens no port and calls nobody.
+type dbosEngine struct{ ctx dbos.Context }
 
-var dbosWorkflows = map[string]dbos.Workflow[string, string]{"W1": dbosW1}
+func dbosStep(text string) dbos.Step[string] {
+	return func(ctx context.Context) (string, error) { return addMark(ctx, text) }
+}
 
 func dbosW1(ctx dbos.Context, text string) (_ string, err error) {
-	for range 3 {
-		if text, err = dbos.RunAsStep(ctx, func(context.Context) (string, error) { return text + "+", nil }); err != nil {
-			return "", err
-		}
+	for i := 0; i < 3 && err == nil; i++ {
+		text, err = dbos.RunAsStep(ctx, dbosStep(text))
 	}
-	return text, nil
+	return text, err
 }
 
-func openDBOS(ctx context.Context, dir string, o options) (engine, error) {
-	for _, variable := range os.Environ() {
-		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "DBOS_") {
-			return nil, fmt.Errorf("unset %s, which could connect DBOS to its cloud", name)
+func dbosChain(ctx dbos.Context, n int) (marks int, _ error) {
+	for range n {
+		output, err := dbos.RunAsStep(ctx, dbosStep(chainInput))
+		if marks += len(output) - len(chainInput); err != nil {
+			return 0, err
 		}
 	}
+	return marks, nil
+}
+
+func dbosFanOut(ctx dbos.Context, n int) (marks int, err error) {
+	steps := make([]<-chan dbos.StepOutcome[string], n)
+	for i := 0; i < n && err == nil; i++ {
+		steps[i], err = dbos.Go(ctx, dbosStep(chainInput))
+	}
+	for i := 0; i < n && err == nil; i++ {
+		outcome := <-steps[i]
+		marks, err = marks+len(outcome.Result)-len(chainInput), outcome.Err
+	}
+	return marks, err
+}
+
+func openDBOS(kind string) opener {
+	return func(ctx context.Context, s *site) (c contender, err error) {
+		for _, variable := range os.Environ() {
+			if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "DBOS_") {
+				return c, fmt.Errorf("unset %s, which could connect DBOS to its cloud", name)
+			}
+		}
+		if c.storeURL, err = s.newStoreOn(kind); err != nil {
+			return c, err
+		}
+		config := dbos.Config{AppName: "bench", Logger: warnings}
+		if path, isSQLite := strings.CutPrefix(c.storeURL, "sqlite:"); !isSQLite {
+			config.DatabaseURL = c.storeURL
+		} else if config.SQLiteSystemDB, err = s.openDurableSQLite(ctx, path); err != nil {
+			return c, err
+		}
+		root, err := dbos.NewContext(ctx, config)
+		if err != nil {
+			return c, err
+		}
+		s.cleanups.add(func() error { return dbos.Shutdown(root, 10*time.Second) })
+		dbos.RegisterWorkflow(root, dbosW1)
+		dbos.RegisterWorkflow(root, dbosChain)
+		dbos.RegisterWorkflow(root, dbosFanOut)
+		c.engine = dbosEngine{root}
+		return c, dbos.Launch(root)
+	}
+}
+
+func (s *site) openDurableSQLite(ctx context.Context, path string) (*sql.DB, error) {
 	// These are the settings that DBOS gives a pool of its own, except that there synchronous is NORMAL.
-	db, err := sql.Open("sqlite", filepath.Join(dir, "dbos.db")+"?_txlock=immediate&_pragma=busy_timeout(5000)"+
+	db, err := sql.Open("sqlite", path+"?_txlock=immediate&_pragma=busy_timeout(5000)"+
 		"&_pragma=foreign_keys(ON)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)")
 	if err != nil {
 		return nil, err
 	}
-	db.SetMaxOpenConns(o.dbosConnections)
-	db.SetMaxIdleConns(o.dbosConnections)
-	e := &dbosEngine{db: db}
-	e.ctx, err = dbos.NewContext(ctx, dbos.Config{
-		AppName: "bench", SQLiteSystemDB: db,
-		Logger: slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn})),
-	})
-	if err != nil {
-		return nil, errors.Join(err, db.Close())
-	}
-	for _, workflow := range dbosWorkflows {
-		dbos.RegisterWorkflow(e.ctx, workflow)
-	}
-	if err = dbos.Launch(e.ctx); err == nil {
-		err = checkDurable(ctx, db, o.dbosConnections)
-	}
-	if err != nil {
-		return nil, errors.Join(err, e.close())
-	}
-	return e, nil
+	s.cleanups.add(db.Close)
+	db.SetMaxOpenConns(s.dbosConnections)
+	db.SetMaxIdleConns(s.dbosConnections)
+	return db, checkDurable(ctx, db, s.dbosConnections)
 }
 
 // checkDurable holds all of the pool's connections at once, since each has settings of its own.
@@ -88,14 +112,22 @@ func checkDurable(ctx context.Context, db *sql.DB, connections int) error {
 	return nil
 }
 
-func (e *dbosEngine) run(_ context.Context, workflow, input string) (string, error) {
-	handle, err := dbos.RunWorkflow(e.ctx, dbosWorkflows[workflow], input)
-	if err != nil {
-		return "", err
+func (e dbosEngine) run(_ context.Context, workflow string, input, output any) error {
+	switch workflow {
+	case "W1":
+		return runOnDBOS(e.ctx, dbosW1, input, output)
+	case "chain":
+		return runOnDBOS(e.ctx, dbosChain, input, output)
+	case "fan-out":
+		return runOnDBOS(e.ctx, dbosFanOut, input, output)
 	}
-	return handle.GetResult()
+	return errors.New("DBOS has no workflow " + workflow)
 }
 
-func (e *dbosEngine) close() error {
-	return errors.Join(dbos.Shutdown(e.ctx, 10*time.Second), e.db.Close())
+func runOnDBOS[T any](ctx dbos.Context, workflow dbos.Workflow[T, T], input, output any) error {
+	handle, err := dbos.RunWorkflow(ctx, workflow, input.(T))
+	if err == nil {
+		*output.(*T), err = handle.GetResult()
+	}
+	return err
 }

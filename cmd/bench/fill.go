@@ -16,9 +16,9 @@ const (
 	progressEvery = 5 * time.Second
 )
 
-// fill leaves an empty store with that many closed runs: one that the host ran, and copies of its rows.
+// fill copies the rows of a store's one run, until it has that many.
 func fill(ctx context.Context, host *repriseEngine, st store.Store, runs int) error {
-	o, err := runOriginal(ctx, host, st)
+	o, err := readOriginal(ctx, st)
 	if err != nil {
 		return err
 	}
@@ -90,6 +90,8 @@ func viewOf(ctx context.Context, w *client.Workflow) (view, error) {
 		}
 		v.events = append(v.events, event.Type)
 	}
-	err = w.Result(ctx, &v.result)
+	if d.IsTerminal {
+		err = w.Result(ctx, &v.result)
+	}
 	return v, err
 }

@@ -9,7 +9,6 @@ import (
 )
 
 const (
-	fullStoreClients = 64
 	// leastKept is the share of its throughput on an empty store that -check asks of W1 on a full one.
 	leastKept = 0.8
 )
@@ -24,7 +23,7 @@ func measureFullStore(ctx context.Context, s *site) (result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := errors.Join(fill(ctx, full[0], st, s.runs), st.Close()); err != nil {
+	if err := errors.Join(w1(ctx, full[0]), fill(ctx, full[0], st, s.runs), st.Close()); err != nil {
 		return nil, fmt.Errorf("fill the store: %w", err)
 	}
 	empty, _, err := s.newHosts(ctx, 1)
@@ -34,7 +33,7 @@ func measureFullStore(ctx context.Context, s *site) (result, error) {
 	var rounds [2][]sample
 	for range 1 + s.rounds {
 		for i, host := range []engine{empty[0], full[0]} {
-			round, err := measure(ctx, host, workload{do: w1}, fullStoreClients, s.length)
+			round, err := measure(ctx, host, manyClients, s.length)
 			if err != nil {
 				return nil, err
 			}
@@ -51,7 +50,7 @@ type load struct {
 }
 
 func newLoad(runs int, rounds []sample) load {
-	l := load{runs, runs, summarize("reprise", rounds[1:])} // without the warm-up
+	l := load{runs, runs, summarize(rounds[1:])} // without the warm-up
 	for _, round := range rounds {
 		l.after += len(round.latencies)
 	}
@@ -68,11 +67,11 @@ func (f fullness) ratio() float64 { return f.full.perSecond / f.empty.perSecond 
 
 func (f fullness) print(out io.Writer) error {
 	row := func(l load) string {
-		return fmt.Sprintf("%d–%d\t%.0f\t%.0f–%.0f\t%.2f\t%.2f", l.before, l.after, l.perSecond, l.slowest, l.fastest, l.median.Seconds()*1000, l.p99.Seconds()*1000)
+		return fmt.Sprintf("%d–%d\t%s", l.before, l.after, l.figures)
 	}
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	_, err := fmt.Fprintf(table, "W1 on %s, clients: %d\nclosed runs\tworkflows/s\trange\tmedian ms\tp99 ms\tkept\n%s\t-\n%s\t%.0f%%\n\n",
-		f.store, fullStoreClients, row(f.empty), row(f.full), 100*f.ratio())
+		f.store, manyClients, row(f.empty), row(f.full), 100*f.ratio())
 	return errors.Join(err, table.Flush())
 }
 

@@ -2,24 +2,23 @@ package main
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"io"
 	"slices"
-	"text/tabwriter"
 	"time"
 )
 
 // mostGrowth is what -check allows an operation to cost on a long run, in times its cost on a short one.
 const mostGrowth = 1.5
 
-// growthWorkloads compare reprise with itself, and need no peer.
-var growthWorkloads = []struct {
-	name    string
-	measure func(context.Context, *repriseEngine, options) ([]growth, error)
-}{
-	{"query", measureQueries},
-	{"sends", measureSends},
+// onOneHost makes a workload of one that compares reprise with itself.
+func onOneHost(measure func(context.Context, *repriseEngine, options) ([]growth, error)) func(context.Context, *site) (result, error) {
+	return func(ctx context.Context, s *site) (result, error) {
+		hosts, _, err := s.newHosts(ctx, 1)
+		if err != nil {
+			return nil, err
+		}
+		growths, err := measure(ctx, hosts[0], s.options)
+		return reportOfGrowths(growths...), err
+	}
 }
 
 // growth is the cost of one operation on a short run and on a long one.
@@ -33,20 +32,13 @@ type cost struct {
 	each  time.Duration
 }
 
-func (g growth) ratio() float64 { return float64(g.long.each) / float64(g.short.each) }
-
-func (g growth) print(out io.Writer) error {
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	_, err := fmt.Fprintf(table, "%s\tµs each\tratio\n%s\t%.1f\t-\n%s\t%.1f\t%.2f\n\n", g.operation,
-		g.short.where, g.short.each.Seconds()*1e6, g.long.where, g.long.each.Seconds()*1e6, g.ratio())
-	return errors.Join(err, table.Flush())
-}
-
-func (g growth) misses() []error {
-	if g.ratio() <= mostGrowth {
-		return nil
+func reportOfGrowths(growths ...growth) *report {
+	r := &report{}
+	for _, g := range growths {
+		r.line("%s\tµs each\n%s\t%.1f\n%s\t%.1f", g.operation, g.short.where, 1000*ms(g.short.each), g.long.where, 1000*ms(g.long.each))
+		r.atMost("A "+g.operation+" "+g.long.where+" ÷ one "+g.short.where, float64(g.long.each)/float64(g.short.each), mostGrowth)
 	}
-	return []error{fmt.Errorf("%s: the cost %s is %.3f times that %s, and the most allowed is %g", g.operation, g.long.where, g.ratio(), g.short.where, mostGrowth)}
+	return r
 }
 
 // alternate times two operations in turn, so that a slow spell of the machine

@@ -3,6 +3,8 @@ package main
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -22,9 +24,19 @@ func (s sample) perSecond() float64 { return float64(len(s.latencies)) / s.elaps
 // operations numbers them all, so that no two have the same input.
 var operations atomic.Int64
 
-// measure keeps each client busy for about length. Operations in flight at the
+// w1 is 3 activities in sequence, on 100 bytes. Each only adds a mark, so that the result proves that it ran.
+func w1(ctx context.Context, e engine) error {
+	input, output := fmt.Sprintf("%0100d", operations.Add(1)), ""
+	err := e.run(ctx, "W1", input, &output)
+	if err == nil && output != input+"+++" {
+		err = fmt.Errorf("the input %q gave the wrong result %q", input, output)
+	}
+	return err
+}
+
+// measure keeps each client busy with W1 for about length. Operations in flight at the
 // end finish and count, so that every commit belongs to one of them.
-func measure(ctx context.Context, e engine, w workload, clients int, length time.Duration) (sample, error) {
+func measure(ctx context.Context, e engine, clients int, length time.Duration) (sample, error) {
 	before, err := commitsOf(ctx, e)
 	if err != nil {
 		return sample{}, err
@@ -38,7 +50,7 @@ func measure(ctx context.Context, e engine, w workload, clients int, length time
 		running.Go(func() {
 			for more := true; more; more = ctx.Err() == nil && time.Since(start) < length {
 				began := time.Now()
-				if err := w.do(ctx, e, operations.Add(1)); err != nil {
+				if err := w1(ctx, e); err != nil {
 					fail(err)
 				}
 				latencies[i] = append(latencies[i], time.Since(began))
@@ -53,8 +65,45 @@ func measure(ctx context.Context, e engine, w workload, clients int, length time
 }
 
 func commitsOf(ctx context.Context, e engine) (int64, error) {
-	if counter, ok := e.(commitCounter); ok {
-		return counter.commits(ctx)
+	if host, ok := e.(*repriseEngine); ok {
+		return host.stat(ctx, "commits")
 	}
 	return 0, nil
+}
+
+// figures sum up the rounds of one engine.
+type figures struct {
+	// perSecond is the median of the rounds, between the slowest and the fastest.
+	perSecond, slowest, fastest float64
+	// The rest are over the operations of all rounds.
+	median, p99 time.Duration
+	commits     float64
+}
+
+func summarize(rounds []sample) figures {
+	var rates []float64
+	var latencies []time.Duration
+	var commits int64
+	for _, round := range rounds {
+		rates, latencies = append(rates, round.perSecond()), append(latencies, round.latencies...)
+		commits += round.commits
+	}
+	slices.Sort(rates)
+	slices.Sort(latencies)
+	return figures{
+		perSecond: percentile(rates, 50), slowest: rates[0], fastest: rates[len(rates)-1],
+		median: percentile(latencies, 50), p99: percentile(latencies, 99),
+		commits: float64(commits) / float64(len(latencies)),
+	}
+}
+
+const figureColumns = "workflows/s\trange\tmedian ms\tp99 ms"
+
+func (f figures) String() string {
+	return fmt.Sprintf("%.0f\t%.0f–%.0f\t%.2f\t%.2f", f.perSecond, f.slowest, f.fastest, ms(f.median), ms(f.p99))
+}
+
+// percentile picks by nearest rank.
+func percentile[T any](sorted []T, percent int) T {
+	return sorted[int(math.Ceil(float64(len(sorted)*percent)/100))-1]
 }

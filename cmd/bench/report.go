@@ -5,87 +5,82 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
 	"strings"
 	"text/tabwriter"
 	"time"
 )
 
-// figures sum up the rounds of one engine.
-type figures struct {
-	engine string
-	// perSecond is the median of the rounds, between the slowest and the fastest.
-	perSecond, slowest, fastest float64
-	// The rest are over the operations of all rounds.
-	median, p99 time.Duration
-	commits     float64
+// A result is the figures of a workload, and how they stand to its targets.
+type result interface {
+	print(io.Writer) error
+	misses() []error
 }
 
-func summarize(engine string, rounds []sample) figures {
-	var rates []float64
-	var latencies []time.Duration
-	var commits int64
-	for _, round := range rounds {
-		rates, latencies = append(rates, round.perSecond()), append(latencies, round.latencies...)
-		commits += round.commits
+// report is a result whose lines have tabs between their columns.
+type report struct {
+	lines   []string
+	targets []target
+}
+
+// A target's figure is not a number if it, or what it is compared with, was not measured.
+type target struct {
+	what, relation string
+	figure, bound  float64
+}
+
+func (r *report) line(format string, args ...any) {
+	r.lines = append(r.lines, fmt.Sprintf(format, args...))
+}
+
+func (r *report) atLeast(what string, figure, bound float64) {
+	r.targets = append(r.targets, target{what, "at least", figure, bound})
+}
+
+func (r *report) atMost(what string, figure, bound float64) {
+	r.targets = append(r.targets, target{what, "at most", figure, bound})
+}
+
+func (t target) isMet() bool {
+	return (t.relation == "at least" && t.figure >= t.bound) || (t.relation == "at most" && t.figure <= t.bound)
+}
+
+func (t target) String() string {
+	if math.IsNaN(t.figure) {
+		return t.what + ": not measured"
 	}
-	slices.Sort(rates)
-	slices.Sort(latencies)
-	return figures{
-		engine: engine, perSecond: percentile(rates, 50), slowest: rates[0], fastest: rates[len(rates)-1],
-		median: percentile(latencies, 50), p99: percentile(latencies, 99),
-		commits: float64(commits) / float64(len(latencies)),
-	}
+	return fmt.Sprintf("%s: %.3g, and the target is %s %g", t.what, t.figure, t.relation, t.bound)
 }
 
-// percentile picks by nearest rank.
-func percentile[T any](sorted []T, percent int) T {
-	return sorted[int(math.Ceil(float64(len(sorted)*percent)/100))-1]
-}
-
-// comparison is one workload at one number of clients. reprise's figures come first.
-type comparison struct {
-	workload workload
-	clients  int
-	figures  []figures
-}
-
-func (c comparison) ratio(peer figures) float64 { return c.figures[0].perSecond / peer.perSecond }
-
-func (c comparison) print(out io.Writer) error {
-	lines := []string{
-		fmt.Sprintf("%s, clients: %d", c.workload.name, c.clients),
-		"engine\tworkflows/s\trange\tmedian ms\tp99 ms\tcommits/workflow\treprise ÷ engine",
-	}
-	for i, f := range c.figures {
-		commits, ratio := "-", "-"
-		if f.commits > 0 {
-			commits = fmt.Sprintf("%.3f", f.commits)
-		}
-		if i > 0 {
-			ratio = fmt.Sprintf("%.2f", c.ratio(f))
-		}
-		lines = append(lines, fmt.Sprintf("%s\t%.0f\t%.0f–%.0f\t%.2f\t%.2f\t%s\t%s",
-			f.engine, f.perSecond, f.slowest, f.fastest, f.median.Seconds()*1000, f.p99.Seconds()*1000, commits, ratio))
+func (r *report) print(out io.Writer) error {
+	text := strings.Join(r.lines, "\n") + "\n"
+	for _, t := range r.targets {
+		text += map[bool]string{true: "met     ", false: "MISSED  "}[t.isMet()] + t.String() + "\n"
 	}
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	_, err := fmt.Fprint(table, strings.Join(lines, "\n"), "\n\n")
+	_, err := fmt.Fprintln(table, text)
 	return errors.Join(err, table.Flush())
 }
 
-// misses returns an error for each part of the workload's target that is not met.
-func (c comparison) misses() (errs []error) {
-	name, target := c.workload.name, c.workload.target
-	if c.clients != target.clients {
-		return nil
-	}
-	if commits := c.figures[0].commits; commits > target.mostCommits {
-		errs = append(errs, fmt.Errorf("%s: reprise made %g commits a workflow, and the most allowed is %g", name, commits, target.mostCommits))
-	}
-	for _, peer := range c.figures[1:] {
-		if ratio := c.ratio(peer); ratio < target.leastRatio {
-			errs = append(errs, fmt.Errorf("%s: reprise did %.3f times the workflows/s of %s, and the least allowed is %g", name, ratio, peer.engine, target.leastRatio))
+func (r *report) misses() (errs []error) {
+	for _, t := range r.targets {
+		if !t.isMet() {
+			errs = append(errs, errors.New(t.String()))
 		}
 	}
 	return errs
 }
+
+// ratio divides by the best of some others, which pick chooses. A figure of zero was not measured.
+func ratio[Figure float64 | time.Duration](figure Figure, pick func(a, b float64) float64, others ...Figure) float64 {
+	best := float64(others[0])
+	for _, other := range others {
+		if best = pick(best, float64(other)); other == 0 || figure == 0 {
+			return math.NaN()
+		}
+	}
+	return float64(figure) / best
+}
+
+func ms(d time.Duration) float64 { return d.Seconds() * 1000 }
+
+func mib(bytes int64) float64 { return float64(bytes) / (1 << 20) }

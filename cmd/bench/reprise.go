@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,63 +11,64 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/reprise-engine/reprise/sdk/client"
 )
 
 // repriseEngine is `reprise serve` with its default settings, called over HTTP.
 type repriseEngine struct {
-	server  *exec.Cmd
+	program, data, storeURL string
+
+	server  *exec.Cmd     // nil while it is down
 	logged  chan struct{} // closed when the server's log ends
 	address string
 	client  *client.Client
 }
 
-func openReprise(ctx context.Context, dir string, o options) (engine, error) {
-	module, err := buildGuest(ctx, dir, o)
-	if err != nil {
-		return nil, err
+// openReprise uses the site's own kind of store if kind is empty.
+func openReprise(language, kind string) opener {
+	return func(ctx context.Context, s *site) (contender, error) {
+		module, err := s.buildGuest(ctx, language)
+		if err != nil {
+			return contender{}, err
+		}
+		storeURL, err := s.newStoreOn(cmp.Or(kind, s.kind))
+		if err != nil {
+			return contender{}, err
+		}
+		host, err := s.newHost(ctx, storeURL)
+		if err != nil {
+			return contender{}, err
+		}
+		return contender{engine: host, pid: host.server.Process.Pid, storeURL: storeURL}, host.deploy(ctx, module)
 	}
-	e, err := serve(ctx, dir, "", o)
-	if err != nil {
-		return nil, err
-	}
-	if err := e.deploy(ctx, module); err != nil {
-		return nil, errors.Join(err, e.close())
-	}
-	return e, nil
 }
 
-func buildGuest(ctx context.Context, dir string, o options) (module string, _ error) {
-	module = filepath.Join(dir, "guest.wasm")
-	if out, err := exec.CommandContext(ctx, o.reprise, "build", "guest", "-o", module).CombinedOutput(); err != nil {
-		return "", fmt.Errorf("build the guest, which is in cmd/bench: %w\n%s", err, out)
+func (e *repriseEngine) serve(ctx context.Context) error {
+	server := exec.Command(e.program, "serve", "--listen", "127.0.0.1:0", "--data", e.data)
+	// A variable could point it at a real store. The URL may hold a password, so it is no argument.
+	server.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "REPRISE_") }), "REPRISE_STORE="+e.storeURL)
+	log, err := server.StderrPipe()
+	if err == nil {
+		err = server.Start()
 	}
-	return module, nil
+	if err != nil {
+		return err
+	}
+	e.server, e.logged = server, make(chan struct{})
+	return e.connect(ctx, log)
 }
 
-// serve starts a host. Without a storeURL it uses SQLite in dir.
-func serve(ctx context.Context, dir, storeURL string, o options) (*repriseEngine, error) {
-	e := &repriseEngine{server: exec.Command(o.reprise, "serve", "--listen", "127.0.0.1:0", "--data", dir), logged: make(chan struct{})}
-	// A variable could point it at a real store.
-	e.server.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "REPRISE_") })
-	if storeURL != "" { // It may hold a password, so it is no argument.
-		e.server.Env = append(e.server.Env, "REPRISE_STORE="+storeURL)
+// restart returns when the new process was started.
+func (e *repriseEngine) restart(ctx context.Context) (time.Time, error) {
+	if err := e.close(); err != nil {
+		return time.Time{}, err
 	}
-	log, err := e.server.StderrPipe()
-	if err != nil {
-		return nil, err
-	}
-	if err := e.server.Start(); err != nil {
-		return nil, err
-	}
-	if err := e.connect(ctx, log); err != nil {
-		return nil, errors.Join(err, e.close())
-	}
-	return e, nil
+	began := time.Now()
+	return began, e.serve(ctx)
 }
 
 func (e *repriseEngine) connect(ctx context.Context, log io.Reader) (err error) {
@@ -102,15 +104,10 @@ func (e *repriseEngine) deploy(ctx context.Context, module string) error {
 	return err
 }
 
-func (e *repriseEngine) run(ctx context.Context, workflow, input string) (output string, err error) {
-	w, err := e.client.Start(ctx, workflow, input)
-	if err == nil {
-		err = w.Result(ctx, &output)
-	}
-	return output, err
+func (e *repriseEngine) run(ctx context.Context, workflow string, input, output any) error {
+	_, err := e.client.Execute(ctx, workflow, input, output)
+	return err
 }
-
-func (e *repriseEngine) commits(ctx context.Context) (int64, error) { return e.stat(ctx, "commits") }
 
 func (e *repriseEngine) stat(ctx context.Context, name string) (int64, error) {
 	var stats map[string]int64
@@ -139,6 +136,10 @@ func (e *repriseEngine) get(ctx context.Context, path string, reply any) error {
 }
 
 func (e *repriseEngine) close() error {
+	if e.server == nil {
+		return nil
+	}
+	defer func() { e.server = nil }()
 	interrupted := e.server.Process.Signal(os.Interrupt) == nil
 	if !interrupted { // Windows has no such signal.
 		_ = e.server.Process.Kill()

@@ -21,20 +21,3 @@ var stores = map[string]struct {
 	"mysql":    {testdb.MySQL, mysql.Open},
 	"mariadb":  {testdb.MariaDB, mysql.Open},
 }
-
-// A storeWorkload sets up hosts of its own, on the store that -store names.
-type storeWorkload struct {
-	name, defaultStore string
-	// onRequest is set for one that is too slow to run unless -only names it.
-	onRequest bool
-	measure   func(context.Context, *site) (result, error)
-}
-
-var storeWorkloads = []storeWorkload{
-	{name: "hosts", defaultStore: "postgres", measure: measureHosts},
-	{name: "delivery", defaultStore: "sqlite", measure: measureDelivery},
-	{name: "wake", defaultStore: "sqlite", measure: measureWake},
-	{name: "replay", defaultStore: "sqlite", measure: measureReplay},
-	{name: "full-store", defaultStore: "sqlite", onRequest: true, measure: measureFullStore},
-	{name: "filters", defaultStore: "sqlite", onRequest: true, measure: measureFilters},
-}

@@ -40,7 +40,7 @@ func TestTheFillAndTheChecksOfResults(t *testing.T) {
 			return nil, err
 		}
 		s.cleanups.add(st.Close)
-		if err := fill(ctx, hosts[0], st, runs); err != nil {
+		if err := errors.Join(w1(ctx, hosts[0]), fill(ctx, hosts[0], st, runs)); err != nil {
 			return nil, err
 		}
 		rows, err := st.Runs(ctx, store.RunQuery{Namespace: namespace, Statuses: []string{"completed"}, OldestFirst: true, Limit: 2 * runs})
@@ -73,8 +73,8 @@ func TestTheFillAndTheChecksOfResults(t *testing.T) {
 		}
 		return nil, err
 	}
-	w := storeWorkload{name: "checks", defaultStore: "sqlite", measure: check}
-	if _, err := w.onSite(t.Context(), t.TempDir(), options{reprise: buildReprise(t)}); err != nil {
+	w := workload{name: "checks", defaultStore: "sqlite", measure: check}
+	if _, err := w.onSite(t.Context(), t.TempDir(), options{reprise: buildReprise(t), compiled: t.TempDir()}); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -82,10 +82,10 @@ func TestTheFillAndTheChecksOfResults(t *testing.T) {
 func TestAServerThatCannotStartIsAnError(t *testing.T) {
 	outside := &outsideTest{cleanups: new(cleanups)}
 	err := outside.call(func() { testdb.Start(outside, "none") })
-	if err == nil || errors.Is(err, errNoServer) || !strings.Contains(err.Error(), "unknown kind") {
+	if err == nil || errors.Is(err, errNotInstalled) || !strings.Contains(err.Error(), "unknown kind") {
 		t.Errorf("got %v", err)
 	}
-	if err := outside.call(func() { outside.Skip("not installed") }); !errors.Is(err, errNoServer) {
+	if err := outside.call(func() { outside.Skip("not installed") }); !errors.Is(err, errNotInstalled) {
 		t.Errorf("after a skip, got %v", err)
 	}
 }

@@ -1,115 +1,145 @@
 package main
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"log/slog"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"strconv"
-	"strings"
 	"time"
 
-	commonpb "go.temporal.io/api/common/v1"
-	enumspb "go.temporal.io/api/enums/v1"
-	historypb "go.temporal.io/api/history/v1"
-	taskqueuepb "go.temporal.io/api/taskqueue/v1"
-	"go.temporal.io/sdk/converter"
+	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/log"
 	"go.temporal.io/sdk/worker"
-	"go.temporal.io/sdk/workflow"
-	"google.golang.org/protobuf/types/known/timestamppb"
 )
 
-var chainInput = strings.Repeat("0", 100)
+const temporalQueue = "bench"
 
-// temporalReplay returns a call that replays a history of the guest's workflow
-// chain, on code that names each activity as nameOf says.
-func temporalReplay(activities int, nameOf func(i int) string) (func() error, error) {
-	recorded, err := temporalChain(activities)
-	if err != nil {
-		return nil, err
-	}
-	marks := 0
-	replayer := worker.NewWorkflowReplayer()
-	replayer.RegisterWorkflowWithOptions(func(ctx workflow.Context, n int) (int, error) {
-		ctx = workflow.WithStartToCloseTimeout(ctx, time.Minute)
-		for i := range n {
-			var output string
-			if err := workflow.ExecuteActivity(ctx, nameOf(i), chainInput).Get(ctx, &output); err != nil {
-				return 0, err
-			}
-			marks += len(output) - len(chainInput)
+// temporalSettings turn on eager execution, and lift the limits that one run of 10,000 activities would meet.
+var temporalSettings = []string{
+	"system.enableActivityEagerExecution=true", "system.enableEagerWorkflowStart=true",
+	"matching.numTaskqueueReadPartitions=1", "matching.numTaskqueueWritePartitions=1",
+	"frontend.rps=100000", "frontend.namespaceRPS=100000", "frontend.namespaceCount=10000", "history.rps=100000", "matching.rps=100000",
+	"limit.historyCount.error=1000000", "limit.historySize.error=1073741824", "limit.numPendingActivities.error=100000",
+	"limit.mutableStateSize.error=1073741824", "system.transactionSizeLimit=1073741824",
+}
+
+// temporalEngine is Temporal's development server on a SQLite file, with a worker in this process.
+type temporalEngine struct{ client client.Client }
+
+func openTemporal(localActivities bool) opener {
+	return func(ctx context.Context, s *site) (c contender, err error) {
+		program, err := exec.LookPath("temporal")
+		if err != nil {
+			return c, fmt.Errorf("temporal: %w", errNotInstalled)
 		}
-		return marks, nil
-	}, workflow.RegisterOptions{Name: "chain"})
-	silent := log.NewStructuredLogger(slog.New(slog.DiscardHandler))
-	return func() error {
-		marks = 0
-		if err := replayer.ReplayWorkflowHistory(silent, recorded); err != nil || marks == activities {
+		if c.storeURL, err = s.newStoreOn("sqlite"); err != nil {
+			return c, err
+		}
+		file := c.storeURL[len("sqlite:"):]
+		port, err := freePort()
+		if err != nil {
+			return c, err
+		}
+		server := exec.Command(program, "server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port", port, "--db-filename", file,
+			"--sqlite-pragma", "journal_mode=WAL", "--sqlite-pragma", "synchronous=FULL", "--log-level", "never", "--disable-config-file", "--disable-config-env")
+		for _, setting := range temporalSettings {
+			server.Args = append(server.Args, "--dynamic-config-value", setting)
+		}
+		server.Env, server.Stderr = []string{"HOME=" + filepath.Dir(file), "TEMPORAL_VERSION_CHECK_DISABLED=true"}, os.Stderr
+		if err := server.Start(); err != nil {
+			return c, err
+		}
+		s.cleanups.add(func() error {
+			err := server.Process.Kill()
+			_ = server.Wait() // It reports the kill.
+			return err
+		})
+		e := &temporalEngine{}
+		c.engine, c.pid = e, server.Process.Pid
+		if err := e.connect(ctx, "127.0.0.1:"+port); err != nil {
+			return c, err
+		}
+		w := worker.New(e.client, temporalQueue, worker.Options{MaxConcurrentWorkflowTaskPollers: 8, MaxConcurrentActivityTaskPollers: 8})
+		registerWithTemporal(w, localActivities)
+		s.cleanups.add(func() error {
+			w.Stop()
+			e.client.Close()
+			return nil
+		})
+		if err := w.Start(); err != nil {
+			return c, err
+		}
+		return c, w1(ctx, e)
+	}
+}
+
+func freePort() (string, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return "", err
+	}
+	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port), listener.Close()
+}
+
+func (e *temporalEngine) connect(ctx context.Context, address string) (err error) {
+	options := client.Options{HostPort: address, Logger: log.NewStructuredLogger(slog.New(slog.DiscardHandler))}
+	for giveUp := time.Now().Add(2 * time.Minute); ; pause(ctx, 100*time.Millisecond) {
+		if e.client, err = client.DialContext(ctx, options); err == nil || ctx.Err() != nil || time.Now().After(giveUp) {
 			return err
 		}
-		return fmt.Errorf("the replayer of Temporal got through %d of %d activities", marks, activities)
-	}, nil
+	}
 }
 
-// temporalChain returns the events that a Temporal server records for chain.
-func temporalChain(activities int) (*historypb.History, error) {
-	var values [3]*commonpb.Payloads
-	for i, value := range []any{activities, chainInput, chainInput + "+"} {
-		var err error
-		if values[i], err = converter.GetDefaultDataConverter().ToPayloads(value); err != nil {
-			return nil, err
-		}
+func (e *temporalEngine) start(ctx context.Context, workflow string, input any) (client.WorkflowRun, error) {
+	options := client.StartWorkflowOptions{TaskQueue: temporalQueue, EnableEagerStart: true, WorkflowTaskTimeout: 2 * time.Minute}
+	return e.client.ExecuteWorkflow(ctx, options, workflow, input)
+}
+
+func (e *temporalEngine) run(ctx context.Context, workflow string, input, output any) error {
+	run, err := e.start(ctx, workflow, input)
+	if err != nil {
+		return err
 	}
-	count, input, output := values[0], values[1], values[2]
-	h, queue := &temporalHistory{}, &taskqueuepb.TaskQueue{Name: "bench"}
-	h.add(enumspb.EVENT_TYPE_WORKFLOW_EXECUTION_STARTED).Attributes = &historypb.HistoryEvent_WorkflowExecutionStartedEventAttributes{
-		WorkflowExecutionStartedEventAttributes: &historypb.WorkflowExecutionStartedEventAttributes{
-			WorkflowType: &commonpb.WorkflowType{Name: "chain"}, TaskQueue: queue, Input: count,
+	if err = run.Get(ctx, output); err != nil {
+		// It would go on taking the machine from the other engines.
+		stopping, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
+		defer cancel()
+		err = errors.Join(err, e.client.TerminateWorkflow(stopping, run.GetID(), "", "given up on"))
+	}
+	return err
+}
+
+// converse signals, and reads the reply with a query, which waits until the signal has been handled.
+func (e *temporalEngine) converse(ctx context.Context, _ *site) (conversation, error) {
+	run, err := e.start(ctx, "talk", 0)
+	query := func(int) (reply int, _ error) {
+		answer, err := e.client.QueryWorkflow(ctx, run.GetID(), run.GetRunID(), "last")
+		if err == nil {
+			err = answer.Get(&reply)
+		}
+		return reply, err
+	}
+	return conversation{
+		func(n int) (int, error) {
+			if err := e.client.SignalWorkflow(ctx, run.GetID(), run.GetRunID(), "in", n); err != nil {
+				return 0, err
+			}
+			return query(n)
 		},
-	}
-	for range activities {
-		task := h.addWorkflowTask()
-		scheduled, started := task+1, task+2
-		h.add(enumspb.EVENT_TYPE_ACTIVITY_TASK_SCHEDULED).Attributes = &historypb.HistoryEvent_ActivityTaskScheduledEventAttributes{
-			ActivityTaskScheduledEventAttributes: &historypb.ActivityTaskScheduledEventAttributes{
-				ActivityId: strconv.FormatInt(scheduled, 10), ActivityType: &commonpb.ActivityType{Name: "step"},
-				TaskQueue: queue, Input: input, WorkflowTaskCompletedEventId: task,
-			},
-		}
-		h.add(enumspb.EVENT_TYPE_ACTIVITY_TASK_STARTED).Attributes = &historypb.HistoryEvent_ActivityTaskStartedEventAttributes{
-			ActivityTaskStartedEventAttributes: &historypb.ActivityTaskStartedEventAttributes{ScheduledEventId: scheduled, Attempt: 1},
-		}
-		h.add(enumspb.EVENT_TYPE_ACTIVITY_TASK_COMPLETED).Attributes = &historypb.HistoryEvent_ActivityTaskCompletedEventAttributes{
-			ActivityTaskCompletedEventAttributes: &historypb.ActivityTaskCompletedEventAttributes{
-				ScheduledEventId: scheduled, StartedEventId: started, Result: output,
-			},
-		}
-	}
-	task := h.addWorkflowTask()
-	h.add(enumspb.EVENT_TYPE_WORKFLOW_EXECUTION_COMPLETED).Attributes = &historypb.HistoryEvent_WorkflowExecutionCompletedEventAttributes{
-		WorkflowExecutionCompletedEventAttributes: &historypb.WorkflowExecutionCompletedEventAttributes{Result: count, WorkflowTaskCompletedEventId: task},
-	}
-	return &historypb.History{Events: *h}, nil
-}
-
-type temporalHistory []*historypb.HistoryEvent
-
-func (h *temporalHistory) add(kind enumspb.EventType) *historypb.HistoryEvent {
-	event := &historypb.HistoryEvent{EventId: int64(len(*h) + 1), EventType: kind, EventTime: timestamppb.Now()}
-	*h = append(*h, event)
-	return event
-}
-
-// addWorkflowTask returns the ID of the event that completes it.
-func (h *temporalHistory) addWorkflowTask() int64 {
-	scheduled := int64(len(*h) + 1)
-	h.add(enumspb.EVENT_TYPE_WORKFLOW_TASK_SCHEDULED).Attributes = &historypb.HistoryEvent_WorkflowTaskScheduledEventAttributes{
-		WorkflowTaskScheduledEventAttributes: &historypb.WorkflowTaskScheduledEventAttributes{Attempt: 1},
-	}
-	h.add(enumspb.EVENT_TYPE_WORKFLOW_TASK_STARTED).Attributes = &historypb.HistoryEvent_WorkflowTaskStartedEventAttributes{
-		WorkflowTaskStartedEventAttributes: &historypb.WorkflowTaskStartedEventAttributes{ScheduledEventId: scheduled},
-	}
-	h.add(enumspb.EVENT_TYPE_WORKFLOW_TASK_COMPLETED).Attributes = &historypb.HistoryEvent_WorkflowTaskCompletedEventAttributes{
-		WorkflowTaskCompletedEventAttributes: &historypb.WorkflowTaskCompletedEventAttributes{ScheduledEventId: scheduled, StartedEventId: scheduled + 1},
-	}
-	return scheduled + 2
+		func(n int) (reply int, _ error) {
+			update, err := e.client.UpdateWorkflow(ctx, client.UpdateWorkflowOptions{
+				WorkflowID: run.GetID(), UpdateName: "tell", Args: []any{n}, WaitForStage: client.WorkflowUpdateStageCompleted,
+			})
+			if err == nil {
+				err = update.Get(ctx, &reply)
+			}
+			return reply, err
+		},
+		query,
+	}, err
 }

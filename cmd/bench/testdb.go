@@ -8,8 +8,6 @@ import (
 	"testing"
 )
 
-var errNoServer = errors.New("no database server")
-
 // outsideTest stands in for the test that package testdb expects, with the methods that it calls.
 type outsideTest struct {
 	testing.TB
@@ -42,6 +40,6 @@ func (t *outsideTest) Fatal(args ...any) {
 func (t *outsideTest) Fatalf(format string, args ...any) { t.Fatal(fmt.Sprintf(format, args...)) }
 
 func (t *outsideTest) Skip(args ...any) {
-	t.err = fmt.Errorf("%w: %s", errNoServer, fmt.Sprint(args...))
+	t.err = fmt.Errorf("%w: %s", errNotInstalled, fmt.Sprint(args...))
 	runtime.Goexit()
 }

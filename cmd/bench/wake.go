@@ -83,7 +83,7 @@ func (p *sleepers) grow(ctx context.Context, events int) error {
 // snapshot gives each run the event that makes one due.
 func (p *sleepers) snapshot(ctx context.Context) error {
 	for i, run := range p.runs {
-		before, err := p.waking.commits(ctx)
+		before, err := p.waking.stat(ctx, "commits")
 		if err == nil {
 			err = p.waking.client.Workflow(run.ID).Signal(ctx, "tick", nil)
 		}

@@ -1,0 +1,88 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+)
+
+// An engine runs workflows, and syncs each commit to disk.
+type engine interface {
+	// run starts a workflow, waits for it, and decodes its result into output.
+	run(ctx context.Context, workflow string, input, output any) error
+}
+
+// A contender is an engine as it stands in a table.
+type contender struct {
+	engine
+	name string
+	// pid is that of its server, or zero if it runs in this process.
+	pid      int
+	storeURL string
+}
+
+// The names of the contenders. Those that do not say otherwise are on SQLite, and reprise's guest is in Go.
+const (
+	repriseGo           = "reprise"
+	repriseRust         = "reprise, Rust"
+	repriseWorker       = "reprise, worker"
+	repriseRustWorker   = "reprise, Rust, worker"
+	reprisePostgres     = "reprise, PostgreSQL"
+	repriseRustPostgres = "reprise, Rust, PostgreSQL"
+	dbosSQLite          = "DBOS"
+	dbosPostgres        = "DBOS, PostgreSQL"
+	temporal            = "Temporal"
+	temporalLocal       = "Temporal, local activities"
+)
+
+type opener func(context.Context, *site) (contender, error)
+
+var openers = map[string]opener{
+	repriseGo: openReprise("go", ""), repriseRust: openReprise("rust", ""),
+	repriseWorker: withWorker(openReprise("go", "")), repriseRustWorker: withWorker(openReprise("rust", "")),
+	reprisePostgres: openReprise("go", "postgres"), repriseRustPostgres: openReprise("rust", "postgres"),
+	dbosSQLite: openDBOS("sqlite"), dbosPostgres: openDBOS("postgres"),
+	temporal: openTemporal(false), temporalLocal: openTemporal(true),
+}
+
+var errNotInstalled = errors.New("it is not installed")
+
+// open starts those of the contenders that -engines lets through and that are installed, each on a new store.
+// A target that needs one of the others counts as missed.
+func (s *site) open(ctx context.Context, names ...string) (opened []contender, _ error) {
+	for _, name := range names {
+		if wanted, err := regexp.MatchString(s.engines, name); err != nil {
+			return nil, fmt.Errorf("-engines: %w", err)
+		} else if !wanted {
+			continue
+		}
+		c, err := openers[name](ctx, s)
+		if errors.Is(err, errNotInstalled) {
+			fmt.Fprintf(os.Stderr, "Leaving out %s: %v\n", name, err)
+			continue
+		} else if err != nil {
+			return nil, fmt.Errorf("start %s: %w", name, err)
+		}
+		c.name = name
+		opened = append(opened, c)
+	}
+	return opened, nil
+}
+
+// inTurn gives each contender its rounds in turn, so that a slow spell of the machine falls on all of them.
+func inTurn[Round any](ctx context.Context, s *site, contenders []contender, rounds int, do func(contender) (Round, error)) (map[string][]Round, error) {
+	results := map[string][]Round{}
+	for range rounds {
+		for _, c := range contenders {
+			awaitQuiet(ctx, s.length)
+			round, err := do(c)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", c.name, err)
+			}
+			results[c.name] = append(results[c.name], round)
+		}
+	}
+	return results, nil
+}
