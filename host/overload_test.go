@@ -85,7 +85,7 @@ func TestQuietRunsGiveMostOfTheCacheBack(t *testing.T) {
 	for i := 0; s.stat("cached_bytes") < cacheBytes/4; i++ {
 		s.run(fmt.Sprint(i), "wait go")
 	}
-	s.sweepUntil("the cache has shrunk", func() bool { return s.stat("cached_bytes") <= cacheBytes/8 })
+	s.sweepUntil("the cache has shrunk", func() bool { return s.stat("cached_bytes") <= cacheBytes/16 })
 	s.signal(first, "go", "went")
 	s.equal("result", s.result(first), "went")
 }

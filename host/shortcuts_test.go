@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -18,6 +19,11 @@ import (
 )
 
 // These test the paths that save a request or a read, and must give the same answers as those that do not.
+
+// soonDue has a deadline that is near, and never reaches it.
+type soonDue struct{ context.Context }
+
+func (soonDue) Deadline() (time.Time, bool) { return time.Now().Add(1900 * time.Millisecond), true }
 
 func TestStartCanWaitForTheResult(t *testing.T) {
 	staged(t, func(s *stage) {
@@ -31,6 +37,10 @@ func TestStartCanWaitForTheResult(t *testing.T) {
 		w, err := s.Execute(s.ctx, "script", "continue { sleep 1500ms; note slow }", &result, client.ID("slow"))
 		s.check(err)
 		s.equal("a slow run that continued", []string{w.ID, result}, []string{"slow", "slow"})
+
+		w, err = s.Execute(soonDue{s.ctx}, "script", "note hurried", &result)
+		s.check(err)
+		s.equal("with a deadline that is near", []any{w != nil, result}, []any{true, "hurried"})
 
 		w, err = s.Execute(s.ctx, "script", "fail", nil)
 		failure, failed := errors.AsType[*client.RunError](err)

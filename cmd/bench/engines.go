@@ -18,8 +18,8 @@ type engine interface {
 type contender struct {
 	engine
 	name string
-	// pid is that of its server, or zero if it runs in this process.
-	pid      int
+	// pids are those of its servers, but for a database's. It has none if it runs in this process.
+	pids     []int
 	storeURL string
 }
 

@@ -14,13 +14,15 @@ import (
 // peerPatience bounds one long run. A peer that needs longer counts as having taken this, which flatters it.
 const peerPatience = time.Minute
 
+var longRunners = []string{repriseGo, repriseRust, dbosSQLite, dbosPostgres, temporal, temporalLocal}
+
 // timeLongRun runs a workflow that makes n activities, and returns how many marks they added.
 func timeLongRun(ctx context.Context, c contender, workflow string, n int) (time.Duration, error) {
 	limited, cancel := context.WithTimeout(ctx, peerPatience)
 	defer cancel()
 	began, marks := time.Now(), 0
 	err := c.run(limited, workflow, n, &marks)
-	if _, ours := c.engine.(*repriseEngine); !ours && errors.Is(limited.Err(), context.DeadlineExceeded) {
+	if _, ours := c.engine.(*repriseEngine); !ours && err != nil && errors.Is(limited.Err(), context.DeadlineExceeded) {
 		return peerPatience, nil
 	} else if err == nil && marks != n {
 		err = fmt.Errorf("%d activities gave the wrong result %d", n, marks)
@@ -30,10 +32,12 @@ func timeLongRun(ctx context.Context, c contender, workflow string, n int) (time
 
 // compareLongRuns returns the median time of each contender.
 func compareLongRuns(ctx context.Context, s *site, r *report, contenders []contender, workflow string, n int) (map[string]time.Duration, error) {
-	timedOut := map[string]bool{}
+	timedOut, peaks := map[string]bool{}, map[string]int64{}
 	rounds, err := inTurn(ctx, s, contenders, s.rounds, func(c contender) (took time.Duration, err error) {
 		if took = peerPatience; !timedOut[c.name] {
+			peak := watchMemory(c.pids...)
 			took, err = timeLongRun(ctx, c, workflow, n)
+			peaks[c.name] = max(peaks[c.name], peak())
 		}
 		timedOut[c.name] = took == peerPatience
 		return took, err
@@ -41,25 +45,30 @@ func compareLongRuns(ctx context.Context, s *site, r *report, contenders []conte
 	if err != nil {
 		return nil, err
 	}
-	r.line("%s of %d activities\nengine\tmedian s\trange", workflow, n)
+	r.line("%s of %d activities\nengine\tmedian s\trange\tpeak MiB", workflow, n)
 	medians := map[string]time.Duration{}
 	for _, c := range contenders {
 		times := rounds[c.name]
 		if medians[c.name] = median(times); medians[c.name] == peerPatience {
-			r.line("%s\tover %.0f\t", c.name, peerPatience.Seconds())
+			r.line("%s\tover %.0f\t\t%s", c.name, peerPatience.Seconds(), shownMiB(peaks[c.name]))
 		} else {
-			r.line("%s\t%.3f\t%.3f–%.3f", c.name, medians[c.name].Seconds(), slices.Min(times).Seconds(), slices.Max(times).Seconds())
+			r.line("%s\t%.3f\t%.3f–%.3f\t%s", c.name, medians[c.name].Seconds(), slices.Min(times).Seconds(), slices.Max(times).Seconds(), shownMiB(peaks[c.name]))
 		}
 	}
 	return medians, nil
 }
 
 func (r *report) holdToThriceThePeers(what string, took map[string]time.Duration) {
-	r.atLeast(what+": the best peer's time ÷ reprise's", 1/ratio(took[repriseGo], math.Min, took[dbosSQLite], took[temporal]), 3)
+	lead := func(name string) float64 {
+		return 1 / ratio(took[name], math.Min, took[dbosSQLite], took[dbosPostgres], took[temporal], took[temporalLocal])
+	}
+	what += ": the best peer's time ÷ reprise's"
+	r.atLeast(what, lead(repriseGo), 3)
+	r.alsoShow("Rust", &report{targets: []target{{what: what, figure: lead(repriseRust)}}})
 }
 
 func measureChain(ctx context.Context, s *site) (result, error) {
-	contenders, err := s.open(ctx, repriseGo, repriseRust, dbosSQLite, temporal)
+	contenders, err := s.open(ctx, longRunners...)
 	if err != nil {
 		return nil, err
 	}
@@ -69,12 +78,15 @@ func measureChain(ctx context.Context, s *site) (result, error) {
 		return nil, err
 	}
 	r.holdToThriceThePeers("A chain", took)
-	slowdown := math.NaN()
-	if took[repriseGo] > 0 {
-		slowdown, err = slowdownOfChains(ctx, contenders[0].engine.(*repriseEngine).client, s.steps/10)
+	slowdowns := map[string]float64{repriseGo: math.NaN()}
+	for _, c := range contenders {
+		if host, ours := c.engine.(*repriseEngine); ours && err == nil {
+			slowdowns[c.name], err = slowdownOfChains(ctx, host.client, s.steps/10)
+			r.line("%s: the last tenth took %.2f times as long as the first", c.name, slowdowns[c.name])
+		}
 	}
 	// Rounds differ by as much as this.
-	r.atMost("The time of its last tenth ÷ that of its first", slowdown, 1.2)
+	r.atMost("The time of its last tenth ÷ that of its first", slowdowns[repriseGo], 1.2)
 	return r, err
 }
 
@@ -99,7 +111,7 @@ func slowdownOfChains(ctx context.Context, c *client.Client, steps int) (float64
 }
 
 func measureFanOut(ctx context.Context, s *site) (result, error) {
-	contenders, err := s.open(ctx, repriseGo, repriseRust, dbosSQLite, temporal)
+	contenders, err := s.open(ctx, longRunners...)
 	if err != nil {
 		return nil, err
 	}

@@ -30,21 +30,23 @@ func numberAt(fields []string, i int) (n int64) {
 	return n
 }
 
-// family gives the folders of a process and its children.
-func family(pid int) []string {
-	folders := []string{fmt.Sprint("/proc/", pid)}
-	threads, _ := filepath.Glob(folders[0] + "/task/*/children") // The pattern is valid.
-	for _, thread := range threads {
-		for _, child := range fieldsOf(thread) {
-			folders = append(folders, "/proc/"+child)
+// family gives the folders of processes and their children.
+func family(pids []int) (folders []string) {
+	for _, pid := range pids {
+		folders = append(folders, fmt.Sprint("/proc/", pid))
+		threads, _ := filepath.Glob(fmt.Sprint("/proc/", pid, "/task/*/children")) // The pattern is valid.
+		for _, thread := range threads {
+			for _, child := range fieldsOf(thread) {
+				folders = append(folders, "/proc/"+child)
+			}
 		}
 	}
 	return folders
 }
 
 // memoryBytes is the proportional set size, which counts a shared page once.
-func memoryBytes(pid int) (total int64) {
-	for _, folder := range family(pid) {
+func memoryBytes(pids ...int) (total int64) {
+	for _, folder := range family(pids) {
 		fields := fieldsOf(folder + "/smaps_rollup")
 		for i, field := range fields {
 			if field == "Pss:" {
@@ -57,16 +59,23 @@ func memoryBytes(pid int) (total int64) {
 
 func measuredMiB(bytes int64) float64 { return ratio(mib(bytes), math.Min, 1) }
 
+func shownMiB(bytes int64) string {
+	if bytes == 0 {
+		return "-"
+	}
+	return fmt.Sprintf("%.0f", mib(bytes))
+}
+
 // watchMemory samples it until the peak is asked for.
-func watchMemory(pid int) (peak func() int64) {
+func watchMemory(pids ...int) (peak func() int64) {
 	stop, most := make(chan struct{}), make(chan int64)
 	go func() {
 		for seen := int64(0); ; {
 			select {
 			case <-time.After(time.Second):
-				seen = max(seen, memoryBytes(pid))
+				seen = max(seen, memoryBytes(pids...))
 			case <-stop:
-				most <- max(seen, memoryBytes(pid))
+				most <- max(seen, memoryBytes(pids...))
 				return
 			}
 		}
@@ -79,9 +88,9 @@ func watchMemory(pid int) (peak func() int64) {
 
 const clockTick = 10 * time.Millisecond
 
-func processorTime(pid int) (total time.Duration) {
+func processorTime(pids ...int) (total time.Duration) {
 	const user, system = 13, 14
-	for _, folder := range family(pid) {
+	for _, folder := range family(pids) {
 		fields := fieldsOf(folder + "/stat")
 		total += time.Duration(numberAt(fields, user)+numberAt(fields, system)) * clockTick
 	}

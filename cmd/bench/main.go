@@ -93,6 +93,7 @@ func bench(ctx context.Context, o options, out io.Writer) (results []result, err
 		// What was asked for by name must not pass by being left out.
 		if errors.Is(err, errNotInstalled) && o.only == "" && o.store == "" {
 			fmt.Fprintf(os.Stderr, "Leaving out %s: %v\n", w.name, err)
+			results = append(results, unmeasured(w.name))
 			continue
 		}
 		if err == nil {

@@ -25,7 +25,7 @@ func measureOverload(ctx context.Context, s *site) (result, error) {
 		if err != nil {
 			return nil, err
 		}
-		peak, peakMemory := summarize(rounds[c.name][1:]).perSecond, watchMemory(c.pid)
+		peak, peakMemory := summarize(rounds[c.name][1:]).perSecond, watchMemory(c.pids...)
 		f, err := flood(ctx, c.engine.(*repriseEngine).address, 2*peak, length)
 		peakBytes := peakMemory()
 		if err != nil {
@@ -35,10 +35,11 @@ func measureOverload(ctx context.Context, s *site) (result, error) {
 			float64(f.refused)/length.Seconds(), ms(percentile(f.latencies, 50)), ms(percentile(f.latencies, 99)), mib(peakBytes))
 		if c.name == repriseGo {
 			r.atLeast("Throughput ÷ its peak", f.perSecond()/peak, 0.8)
+			r.atLeast("Starts that were refused, each with a time to try again", float64(f.refused), 1)
 			r.atMost("Peak MiB", measuredMiB(peakBytes), mostMiB)
 		}
 	}
-	return r, nil
+	return r.orUnmeasured(), nil
 }
 
 // flooded is a sample of the workflows that were let in, whose time runs until the last has finished.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"math"
 	"strings"
 	"text/tabwriter"
@@ -38,6 +39,37 @@ func (r *report) atLeast(what string, figure, bound float64) {
 
 func (r *report) atMost(what string, figure, bound float64) {
 	r.targets = append(r.targets, target{what, "at most", figure, bound})
+}
+
+// unmeasured is the result of a workload that could not be run.
+func unmeasured(workload string) *report {
+	r := &report{}
+	r.atLeast(workload, math.NaN(), 0)
+	return r
+}
+
+// orUnmeasured keeps a workload from passing because the contender that has its targets was left out.
+func (r *report) orUnmeasured() *report {
+	if len(r.targets) == 0 {
+		r.targets = unmeasured(repriseGo).targets
+	}
+	return r
+}
+
+// alsoShow prints another's figures against the targets, which they are not held to.
+func (r *report) alsoShow(whose string, other *report) {
+	for _, t := range other.targets {
+		if !math.IsNaN(t.figure) {
+			r.line("%s: %s: %.3g", whose, t.what, t.figure)
+		}
+	}
+}
+
+// asRust puts the figures of the Rust guest in the place of the Go guest's.
+func asRust[Figure any](all map[string]Figure) map[string]Figure {
+	all = maps.Clone(all)
+	all[repriseGo], all[repriseWorker], all[reprisePostgres] = all[repriseRust], all[repriseRustWorker], all[repriseRustPostgres]
+	return all
 }
 
 func (t target) isMet() bool {

@@ -43,7 +43,7 @@ func openReprise(language, kind string) opener {
 		if err != nil {
 			return contender{}, err
 		}
-		return contender{engine: host, pid: host.server.Process.Pid, storeURL: storeURL}, host.deploy(ctx, module)
+		return contender{engine: host, pids: []int{host.server.Process.Pid}, storeURL: storeURL}, host.deploy(ctx, module)
 	}
 }
 

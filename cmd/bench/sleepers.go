@@ -37,7 +37,7 @@ func measureSleepers(ctx context.Context, s *site) (result, error) {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 	}
-	return r, nil
+	return r.orUnmeasured(), nil
 }
 
 func (s *site) watchSleepers(ctx context.Context, r *report, c contender) error {
@@ -46,7 +46,7 @@ func (s *site) watchSleepers(ctx context.Context, r *report, c contender) error 
 	if err := s.fillWithSleepers(ctx, c, s.runs-started, until); err != nil {
 		return err
 	}
-	peak := watchMemory(c.pid)
+	peak := watchMemory(c.pids...)
 	var starting errgroup.Group
 	starting.SetLimit(manyClients)
 	for range started {
@@ -61,9 +61,9 @@ func (s *site) watchSleepers(ctx context.Context, r *report, c contender) error 
 		return err
 	}
 	pause(ctx, 15*s.length)
-	idleFor, before := 5*s.length+time.Millisecond, processorTime(c.pid)
+	idleFor, before := 5*s.length+time.Millisecond, processorTime(c.pids...)
 	pause(ctx, idleFor)
-	busy, idleBytes := 100*float64(processorTime(c.pid)-before)/float64(idleFor), memoryBytes(c.pid)
+	busy, idleBytes := 100*float64(processorTime(c.pids...)-before)/float64(idleFor), memoryBytes(c.pids...)
 
 	began, err := host.restart(ctx)
 	if err != nil {

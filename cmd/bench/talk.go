@@ -32,7 +32,7 @@ func measureTalk(ctx context.Context, s *site) (result, error) {
 		return nil, err
 	}
 	r, told := &report{}, map[string]int{}
-	r.line("One client and one run\nway\tengine\tmedian ms\trange\tp99 ms")
+	r.line("One client and one run\nway\tengine\tmedian ms\trange\tp99 ms\tMiB after")
 	for way, name := range waysOfTalking {
 		rounds, err := inTurn(ctx, s, contenders, 1+s.rounds, func(c contender) (times []time.Duration, _ error) {
 			for start := time.Now(); len(times) == 0 || (len(times) < exchangesPerRound && time.Since(start) < s.length); {
@@ -58,7 +58,8 @@ func measureTalk(ctx context.Context, s *site) (result, error) {
 			}
 			slices.Sort(all)
 			medians[c.name] = median(all)
-			r.line("%s\t%s\t%.2f\t%.2f–%.2f\t%.2f", name, c.name, ms(median(all)), ms(slices.Min(ofRounds)), ms(slices.Max(ofRounds)), ms(percentile(all, 99)))
+			r.line("%s\t%s\t%.2f\t%.2f–%.2f\t%.2f\t%s", name, c.name, ms(median(all)), ms(slices.Min(ofRounds)), ms(slices.Max(ofRounds)),
+				ms(percentile(all, 99)), shownMiB(memoryBytes(c.pids...)))
 		}
 		if name != "update" {
 			r.atMost("A "+name+" ÷ Temporal's", ratio(medians[repriseGo], math.Min, medians[temporal]), 0.2)

@@ -60,7 +60,7 @@ func openTemporal(localActivities bool) opener {
 			return err
 		})
 		e := &temporalEngine{}
-		c.engine, c.pid = e, server.Process.Pid
+		c.engine, c.pids = e, []int{server.Process.Pid}
 		if err := e.connect(ctx, "127.0.0.1:"+port); err != nil {
 			return c, err
 		}

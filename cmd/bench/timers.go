@@ -25,7 +25,7 @@ func measureTimers(ctx context.Context, s *site) (result, error) {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 	}
-	return r, nil
+	return r.orUnmeasured(), nil
 }
 
 // w1Rounds holds those of one client, and those of many.
@@ -60,7 +60,7 @@ func (s *site) watchTimers(ctx context.Context, r *report, c contender, timers i
 		return errors.New("the timers came due before the usual figures were in")
 	}
 	pause(ctx, time.Until(due))
-	peak := watchMemory(c.pid)
+	peak := watchMemory(c.pids...)
 	defer peak()
 	for sleeping := true; sleeping; {
 		var page struct{ Workflows []any }

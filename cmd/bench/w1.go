@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -23,13 +24,16 @@ func measureW1(ctx context.Context, s *site) (result, error) {
 	}
 	one, err := compareW1(ctx, s, r, contenders, 1)
 	holdW1ToTargets(r, many, one)
+	rust := &report{}
+	holdW1ToTargets(rust, asRust(many), asRust(one))
+	r.alsoShow("Rust", rust)
 	return r, err
 }
 
 func holdW1ToTargets(r *report, many, one map[string]figures) {
 	rate := func(name string) float64 { return many[name].perSecond }
 	wait := func(name string) time.Duration { return one[name].median }
-	r.atLeast("W1 on SQLite ÷ the best peer", ratio(rate(repriseGo), math.Max, rate(dbosSQLite), rate(temporal), rate(temporalLocal)), 4)
+	r.atLeast("W1 ÷ the best peer on SQLite", ratio(rate(repriseGo), math.Max, rate(dbosSQLite), rate(temporal), rate(temporalLocal)), 4)
 	r.atLeast("W1 on PostgreSQL ÷ DBOS", ratio(rate(reprisePostgres), math.Max, rate(dbosPostgres)), 2.5)
 	r.atLeast("W1 on a worker ÷ Temporal", ratio(rate(repriseWorker), math.Max, rate(temporal)), 10)
 	r.atMost("One client's wait ÷ DBOS on SQLite", ratio(wait(repriseGo), math.Min, wait(dbosSQLite)), 2)
@@ -48,7 +52,7 @@ func runW1Round(ctx context.Context, c contender, clients int, length time.Durat
 	if err != nil {
 		return round, err
 	}
-	peak := watchMemory(c.pid)
+	peak := watchMemory(c.pids...)
 	round.sample, err = measure(ctx, c.engine, clients, length)
 	if round.peakMemory = peak(); err == nil {
 		round.stored, err = storedBytes(ctx, c.storeURL)
@@ -71,12 +75,8 @@ func compareW1(ctx context.Context, s *site, r *report, contenders []contender, 
 			samples, peak = append(samples, round.sample), max(peak, round.peakMemory)
 			stored, workflows = stored+round.stored, workflows+int64(len(round.latencies))
 		}
-		memory := "-"
-		if peak > 0 {
-			memory = fmt.Sprintf("%.0f", mib(peak))
-		}
 		all[c.name] = summarize(samples)
-		r.line("%s\t%s\t%s\t%d", c.name, all[c.name], memory, stored/workflows)
+		r.line("%s\t%s\t%s\t%d", c.name, all[c.name], shownMiB(peak), stored/workflows)
 	}
 	return all, nil
 }
@@ -90,12 +90,25 @@ func (f fleet) run(ctx context.Context, workflow string, input, output any) erro
 
 func measureScaleOut(ctx context.Context, s *site) (result, error) {
 	var contenders []contender
-	for n := 1; n <= manyHosts; n++ {
-		hosts, url, err := s.newHosts(ctx, n)
+	for _, language := range []string{"go", "rust"} {
+		module, err := s.buildGuest(ctx, language)
+		if errors.Is(err, errNotInstalled) {
+			continue
+		}
+		for n := 1; n <= manyHosts && err == nil; n++ {
+			c := contender{name: fmt.Sprintf("reprise on %s, %s, hosts: %d", s.kind, language, n)}
+			var hosts fleet
+			s.module = module
+			hosts, c.storeURL, err = s.newHosts(ctx, n)
+			for _, host := range hosts {
+				c.pids = append(c.pids, host.server.Process.Pid)
+			}
+			c.engine = hosts
+			contenders = append(contenders, c)
+		}
 		if err != nil {
 			return nil, err
 		}
-		contenders = append(contenders, contender{engine: fleet(hosts), name: fmt.Sprintf("reprise on %s, hosts: %d", s.kind, n), storeURL: url})
 	}
 	r := &report{}
 	_, err := compareW1(ctx, s, r, contenders, manyClients)

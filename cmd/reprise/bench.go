@@ -45,7 +45,7 @@ func benchCommand() *cobra.Command {
 			return usagef("--duration is %s: it must be more than zero", b.duration)
 		case b.clients.value > mostBenchClients:
 			return usagef("--clients is %d: it can be at most %d", b.clients.value, mostBenchClients)
-		case len(args) == 0 && (input != nil || b.server.config.Namespace != ""):
+		case len(args) == 0 && (input != nil || cmd.Flags().Changed("namespace")):
 			return usagef("--input, --args and --namespace need a TYPE: the built-in workflow has its own")
 		case len(args) == 0:
 			return b.measureW1(ctx, c)

@@ -86,6 +86,9 @@ func (s *Store) searchRuns(q store.RunQuery, few fewRuns) (sel selection, id str
 		sel = s.from(runsTable, schema.RunsByModule)
 	case q.Type != "":
 		sel = s.from(runsTable, schema.RunsByType)
+	case len(rest) > 0:
+		sel = s.inWideRange(q.Namespace, rest[0])
+		id, rest = "a.run_id", rest[1:]
 	default:
 		sel = s.from(runsTable, "")
 	}
@@ -95,6 +98,20 @@ func (s *Store) searchRuns(q store.RunQuery, few fewRuns) (sel selection, id str
 		sel.Where("(?) IS NOT NULL", has.Where("a.run_id = t.id").ColumnExpr("1").Limit(1))
 	}
 	return sel, id, sorts
+}
+
+// inWideRange reads through the attributes in the order of their runs, which is cheaper than a search for each run's.
+func (s *Store) inWideRange(namespace string, r store.AttributeRange) selection {
+	sel := selection{s.db.NewSelect().TableExpr(attributesTable.name + " AS a " + s.dialect.UseIndex("")).Join(s.thenByKey(runsTable))}
+	// COALESCE hides the index by value from the databases that take no hint.
+	sel.where("a.namespace = ?", namespace).where("COALESCE(a.name, a.name) = ?", r.Name).
+		where("a.value >= ?", r.Min).where("a.value <= ?", r.Max).Where("t.id = a.run_id")
+	// A run with several values in the range counts at its least.
+	lesser := selection{s.db.NewSelect().TableExpr(attributesTable.name + " AS b " + s.dialect.UseIndex(""))}.
+		where("b.namespace = ?", namespace).where("COALESCE(b.name, b.name) = ?", r.Name).where("b.value >= ?", r.Min).
+		Where("b.run_id = a.run_id AND b.value < a.value")
+	sel.Where("(?) IS NULL", lesser.ColumnExpr("1").Limit(1))
+	return sel
 }
 
 func (s *Store) attributesByValue() *bun.SelectQuery {

@@ -95,6 +95,10 @@ func runsAreFilteredAmongThousands(f *fixture) {
 			run.Module = "rare"
 		case 3:
 			run.Status = "open"
+		case 399:
+			run.Attributes = attributes("n", "0000", "n", id, "n", "0500", "m", "0400")
+		case 401:
+			run.Attributes = attributes("n", id, "m", "0500")
 		}
 		c.Runs = append(c.Runs, run)
 	}

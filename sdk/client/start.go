@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"net/http"
+	"time"
 )
 
 // Start opens a run of a workflow type, and returns once it is stored. See
@@ -15,10 +16,15 @@ func (c *Client) Start(ctx context.Context, workflowType string, input any, opts
 }
 
 // Execute is Start and then [Workflow.Result], but takes only one request if the
-// workflow ends within a second. The workflow is nil if the start failed.
+// workflow ends within a second. The workflow is nil until that request has been
+// answered, so to find a run after ctx has been cancelled, give it an [ID].
 func (c *Client) Execute(ctx context.Context, workflowType string, input, out any, opts ...Option) (*Workflow, error) {
 	var reply outcome
-	w, err := c.start(ctx, "/workflows?wait_seconds=1", workflowType, input, opts, &reply)
+	path := "/workflows?wait_seconds=1"
+	if deadline, has := ctx.Deadline(); has && time.Until(deadline) < 2*time.Second {
+		path = "/workflows" // The wait would keep the caller from learning of the start.
+	}
+	w, err := c.start(ctx, path, workflowType, input, opts, &reply)
 	switch {
 	case err != nil:
 		return nil, err

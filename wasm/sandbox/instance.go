@@ -27,9 +27,9 @@ type Handler interface {
 	Random(p []byte)
 }
 
-// Measuring a memory takes time in proportion to its size. Doing so again only once
-// the guest has used a unit of fuel for this many bytes keeps that to a few parts in a hundred.
-const measuredBytesPerFuel = 8
+// measureAfterFuel keeps the cost of measuring memory, which is about that of a
+// small event, to a few parts in a hundred.
+const measureAfterFuel = 50_000
 
 var errFailed = errors.New("sandbox: the instance has failed, and can only be closed")
 
@@ -121,7 +121,7 @@ func (in *Instance) MemoryBytes() int64 {
 	if g == nil {
 		return 0
 	}
-	if g.cost == 0 || g.fuelSinceCost > int64(len(g.memory.Bytes())/measuredBytesPerFuel) {
+	if g.cost == 0 || g.fuelSinceCost > measureAfterFuel {
 		g.cost, g.fuelSinceCost = g.memory.Cost(), 0
 	}
 	if in.spare != nil {

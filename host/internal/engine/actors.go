@@ -3,6 +3,7 @@ package engine
 import (
 	"container/list"
 	"context"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
@@ -14,8 +15,9 @@ const (
 	// maxTurnInputs bounds the requests that one turn takes from a mailbox.
 	maxTurnInputs = 512
 	// Runs that have had no request for quietAfter keep one part in quietShare of the cache.
-	quietAfter = 30 * time.Second
-	quietShare = 8
+	quietAfter       = 30 * time.Second
+	quietShare       = 16
+	worthACollection = 64 << 20
 )
 
 // Address names a workflow ID.
@@ -145,7 +147,7 @@ func (c *actors) evict(keepBytes, idleBefore int64) (evicted []*actor) {
 
 // shrinkWhenIdle gives most of the cache back once its runs have gone quiet.
 func (c *actors) shrinkWhenIdle(ctx context.Context) {
-	for e := c.engine; ; {
+	for e, freed := c.engine, int64(0); ; {
 		select {
 		case <-e.Clock.At(e.Clock.Now().Add(quietAfter / 6)):
 		case <-ctx.Done():
@@ -155,7 +157,13 @@ func (c *actors) shrinkWhenIdle(ctx context.Context) {
 		evicted := c.evict(e.Limits.CacheBytes/quietShare, e.now()-quietAfter.Microseconds())
 		c.mu.Unlock()
 		for _, a := range evicted {
+			freed += a.cost
 			a.forget()
+		}
+		if len(evicted) == 0 && freed > worthACollection {
+			// Part of a guest is on the Go heap, which an idle process collects only every few minutes.
+			debug.FreeOSMemory()
+			freed = 0
 		}
 	}
 }

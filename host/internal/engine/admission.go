@@ -52,9 +52,11 @@ func (c *actors) admit(to Address, r *request) error {
 		return nil
 	case int64(c.heldBack.Len()/heldBackPerBusyRun) < l.BusyRuns && c.holdBack(&heldRequest{r, to, topic, make(chan struct{})}):
 		return nil
+	case r.ctx.Err() != nil:
+		return context.Cause(r.ctx)
 	}
 	c.engine.counters.shed.Add(1)
-	return l.Over(&l.BusyRuns, problem.Overloaded, "this host has too much to do, and has not acted on the request: %d runs are in a turn", l.BusyRuns)
+	return l.Over(&l.BusyRuns, problem.Overloaded, "this host has too much to do, and has not acted on this try of the request: %d runs are in a turn", l.BusyRuns)
 }
 
 // holdBack lets go of the lock while it waits, and reports whether the request was posted.
