@@ -96,7 +96,7 @@ func runsAreFilteredAmongThousands(f *fixture) {
 		case 3:
 			run.Status = "open"
 		case 399:
-			run.Attributes = attributes("n", "0000", "n", id, "n", "0500", "m", "0400")
+			run.Attributes = attributes("n", "0000", "n", id, "n", "1500", "m", "0400")
 		case 401:
 			run.Attributes = attributes("n", id, "m", "0500")
 		}
