@@ -84,7 +84,7 @@ func (c *actors) post(to Address, topic string, r *request) {
 // step and while there is nothing on it to move.
 //
 //go:noinline
-func growStack(index int) byte {
+func growStack(index int) byte { //nolint:unparam // The result keeps the compiler from dropping the frame.
 	if index == 0 { // The frame is reserved all the same, and need not be cleared.
 		return 0
 	}
