@@ -121,7 +121,7 @@ func TestCheckHoldsW1ToItsTargets(t *testing.T) {
 
 func TestCheckBoundsGrowth(t *testing.T) {
 	for long, misses := range map[time.Duration]int{500: 0, 1500: 0, 1501: 1} {
-		if got := (growth{short: cost{each: 1000}, long: cost{each: long}}).misses(); len(got) != misses {
+		if got := reportOfGrowths(growth{short: cost{each: 1000}, long: cost{each: long}}).misses(); len(got) != misses {
 			t.Errorf("%d against 1000: got %v", long, got)
 		}
 	}

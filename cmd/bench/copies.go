@@ -3,11 +3,11 @@ package main
 import (
 	"bytes"
 	"context"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"time"
 
 	"github.com/google/uuid"
 
@@ -67,5 +67,6 @@ func (o original) copy() store.Change {
 }
 
 func newWorkflowID() string {
-	return fmt.Sprintf("%014x%02x%016x", time.Now().UnixMicro(), rand.N(256), rand.Uint64())
+	id := uuid.Must(uuid.NewV7())
+	return hex.EncodeToString(id[:])
 }
