@@ -44,7 +44,7 @@ func main() {
 	o := options{longRunEvents: 10_000, sendsPerTurn: 1000, snapshotEvents: 1000, activities: 1000, steps: 10_000}
 	flag.StringVar(&o.reprise, "reprise", "", "the reprise `binary`")
 	flag.StringVar(&o.dir, "dir", os.TempDir(), "a `folder` for the databases, on a real disk")
-	flag.IntVar(&o.rounds, "rounds", 5, "rounds for each engine, after one to warm up")
+	flag.IntVar(&o.rounds, "rounds", 5, "rounds for each engine, after a warm-up")
 	flag.DurationVar(&o.length, "length", 3*time.Second, "the length of a round")
 	flag.IntVar(&o.dbosConnections, "dbos-connections", 8, "the size of DBOS's pool on SQLite; the default is its own")
 	flag.StringVar(&o.engines, "engines", "", "compare only the engines whose names match this `regexp`")

@@ -48,6 +48,10 @@ type w1Round struct {
 }
 
 func runW1Round(ctx context.Context, c contender, clients int, length time.Duration) (round w1Round, err error) {
+	// While the others had their rounds, its pools and caches have emptied.
+	if _, err := measure(ctx, c.engine, clients, length/6); err != nil {
+		return round, err
+	}
 	before, err := storedBytes(ctx, c.storeURL)
 	if err != nil {
 		return round, err
@@ -62,7 +66,7 @@ func runW1Round(ctx context.Context, c contender, clients int, length time.Durat
 }
 
 func compareW1(ctx context.Context, s *site, r *report, contenders []contender, clients int) (map[string]figures, error) {
-	rounds, err := inTurn(ctx, s, contenders, 1+s.rounds, func(c contender) (w1Round, error) { return runW1Round(ctx, c, clients, s.length) })
+	rounds, err := inTurn(ctx, s, contenders, s.rounds, func(c contender) (w1Round, error) { return runW1Round(ctx, c, clients, s.length) })
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +75,7 @@ func compareW1(ctx context.Context, s *site, r *report, contenders []contender, 
 	for _, c := range contenders {
 		var samples []sample
 		var peak, stored, workflows int64
-		for _, round := range rounds[c.name][1:] { // without the warm-up
+		for _, round := range rounds[c.name] {
 			samples, peak = append(samples, round.sample), max(peak, round.peakMemory)
 			stored, workflows = stored+round.stored, workflows+int64(len(round.latencies))
 		}

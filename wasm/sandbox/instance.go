@@ -94,10 +94,9 @@ func (in *Instance) Clone(ctx context.Context) (*Instance, error) {
 func (in *Instance) copyMemory(ctx context.Context) (*Instance, error) {
 	src := in.guest
 	if in.spare == nil {
-		in.spare = &spare{size: len(src.memory.Bytes())}
+		in.spare = &spare{source: src.memory.Memory, size: len(src.memory.Bytes())}
 	}
 	if dst := in.spare.take(); dst != nil {
-		linear.Revert(dst.memory.Memory, src.memory.Memory)
 		return &Instance{guest: dst, origin: in.spare}, nil
 	}
 	clone, err := src.program.newInstance(ctx)

@@ -77,6 +77,7 @@ func (in *Instance) Restore(ctx context.Context, snapshot []byte) error {
 		return err
 	}
 	in.failed = true
+	in.dropSpare()
 	compressed, ours := bytes.CutPrefix(snapshot, in.guest.program.stamp())
 	if !ours {
 		return fmt.Errorf("%w: it is of another module, or another version of the sandbox", ErrSnapshot)

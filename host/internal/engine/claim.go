@@ -29,10 +29,20 @@ func (p *poller) look(ctx context.Context) (PollStatus, error) {
 
 func (p *poller) lookIn(ctx context.Context, queues []string) (PollStatus, error) {
 	d := p.engine.dispatcher
+	if t, found := p.engine.takeAhead(ctx, queues); found {
+		if status, err := p.claim(ctx, t); status != "" || err != nil {
+			return status, err
+		}
+		// Another host is at work on the same tasks.
+		d.ahead.note(queues, false, p.engine.now())
+	}
 	for {
 		due, more, err := p.engine.readDue(ctx, queues, lookPage)
 		if err != nil {
 			return "", err
+		}
+		if more && p.Plane == machine.RunActivity {
+			d.ahead.note(queues, true, p.engine.now())
 		}
 		tried := false
 		for _, t := range due {

@@ -27,6 +27,7 @@ type dispatcher struct {
 	nextKinds [1024]atomic.Int32
 	// announced holds the queues whose routes are known to be in the store.
 	announced sync.Map
+	ahead     readAhead
 
 	mu sync.Mutex // guards the rest
 	// unread holds the queues that may have tasks for sitting polls.

@@ -159,9 +159,9 @@ func (e *Engine) startTask(t task) {
 
 func (e *Engine) work(ctx context.Context, l *lease, t task, pool *pool) {
 	growStack(0)
-	releaseSlot := sync.OnceFunc(pool.release)
-	err := e.perform(ctx, &t, l.stop, releaseSlot)
-	releaseSlot()
+	release := pool.release
+	err := e.perform(ctx, &t, l.stop, func() { release = pool.leaveSlot() })
+	release()
 	e.logFailure(ctx, "finish a task, which will be tried again", err, "namespace", t.namespace, "workflow_id", t.WorkflowID, "task", t.ID())
 	e.leases.end(l)
 }

@@ -13,7 +13,7 @@ import (
 
 // perform does what a leased task asks. After an error the lease runs out,
 // and some host claims the task again.
-func (e *Engine) perform(ctx context.Context, t *task, stop <-chan struct{}, releaseSlot func()) error {
+func (e *Engine) perform(ctx context.Context, t *task, stop <-chan struct{}, leaveSlot func()) error {
 	if t.isHeld() {
 		return e.review(ctx, *t)
 	}
@@ -24,7 +24,7 @@ func (e *Engine) perform(ctx context.Context, t *task, stop <-chan struct{}, rel
 			return err
 		}
 		// The turn may schedule the next activity, which can have this slot.
-		releaseSlot()
+		leaveSlot()
 		outcome.Lost = t.Attempt.Lost
 		return e.input(ctx, t, true, func(turn *turn) error {
 			if t.emitted {

@@ -21,9 +21,11 @@ const (
 
 // pool bounds how many tasks of one queue this host works on.
 type pool struct {
-	queue  string
-	slots  chan struct{}
-	nudged chan struct{}
+	queue string
+	slots chan struct{}
+	// finishing has an item for each task that has left its slot, and waits for its outcome to be committed.
+	finishing chan struct{}
+	nudged    chan struct{}
 
 	mu sync.Mutex
 	// earliest is the first due time that the sweep has been told of since it last read.
@@ -31,7 +33,7 @@ type pool struct {
 }
 
 func newPool(queue string, size int64) *pool {
-	return &pool{queue: queue, slots: make(chan struct{}, size), nudged: make(chan struct{}, 1), earliest: never}
+	return &pool{queue: queue, slots: make(chan struct{}, size), finishing: make(chan struct{}, max(2*size, maxTurnInputs)), nudged: make(chan struct{}, 1), earliest: never}
 }
 
 func (p *pool) tryAcquire() bool {
@@ -44,6 +46,17 @@ func (p *pool) tryAcquire() bool {
 }
 
 func (p *pool) release() { <-p.slots }
+
+// leaveSlot frees a slot early, unless outcomes are piling up. It returns what is then to be released.
+func (p *pool) leaveSlot() (release func()) {
+	select {
+	case p.finishing <- struct{}{}:
+		p.release()
+		return func() { <-p.finishing }
+	default:
+		return p.release
+	}
+}
 
 // nudge tells the sweep that a task is due at the given time.
 func (p *pool) nudge(dueAt int64) {

@@ -1,9 +1,9 @@
 //! Futures that wait for others, which they always poll from first to last.
 
+use std::collections::BTreeSet;
 use std::future::poll_fn;
 use std::pin::pin;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Wake, Waker};
 
 /// Which of the futures given to [`select`] finished.
@@ -37,38 +37,55 @@ pub async fn join<L: IntoFuture, R: IntoFuture>(left: L, right: R) -> (L::Output
 
 /// Waits for all the futures, even if some fail, and gives their outputs in their order.
 pub async fn join_all<F: IntoFuture>(futures: impl IntoIterator<Item = F>) -> Vec<F::Output> {
-    let mut open: Vec<_> = futures
-        .into_iter()
-        .enumerate()
-        .map(|(i, future)| (i, Box::pin(future.into_future()), None::<Arc<Flag>>))
-        .collect();
+    let mut open: Vec<_> = futures.into_iter().map(|future| Some(Box::pin(future.into_future()))).collect();
     let mut outputs: Vec<_> = open.iter().map(|_| None).collect();
+    let mut left = open.len();
+    let woken = Arc::new(Mutex::new(Woken { indexes: (0..left).collect(), parent: None }));
     poll_fn(|context| {
-        open.retain_mut(|(i, future, flag)| {
-            if flag.as_ref().is_some_and(|flag| !flag.woken.load(Relaxed) && flag.parent.will_wake(context.waker())) {
-                return true;
+        woken.lock().unwrap().parent = Some(context.waker().clone());
+        // One pass in order. A future that wakes an earlier one leaves it for the next poll.
+        let mut next = 0;
+        while let Some(index) = take_from(&woken, next) {
+            next = index + 1;
+            let waker = Arc::new(Flag { index, woken: woken.clone() }).into();
+            if let Some(Poll::Ready(output)) =
+                open[index].as_mut().map(|future| future.as_mut().poll(&mut Context::from_waker(&waker)))
+            {
+                (open[index], outputs[index]) = (None, Some(output));
+                left -= 1;
             }
-            let flag = flag.insert(Arc::new(Flag { woken: AtomicBool::new(false), parent: context.waker().clone() }));
-            if let Poll::Ready(output) = future.as_mut().poll(&mut Context::from_waker(&flag.clone().into())) {
-                outputs[*i] = Some(output);
-            }
-            outputs[*i].is_none()
-        });
-        if open.is_empty() { Poll::Ready(()) } else { Poll::Pending }
+        }
+        if left == 0 { Poll::Ready(()) } else { Poll::Pending }
     })
     .await;
     outputs.into_iter().flatten().collect()
 }
 
-/// Notes which of many futures was woken, so that an event does not poll them all.
+/// Which of many futures were woken, so that an event does not look at them all.
+struct Woken {
+    indexes: BTreeSet<usize>,
+    parent: Option<Waker>,
+}
+
+fn take_from(woken: &Mutex<Woken>, least: usize) -> Option<usize> {
+    let indexes = &mut woken.lock().unwrap().indexes;
+    let index = *indexes.range(least..).next()?;
+    indexes.take(&index)
+}
+
 struct Flag {
-    woken: AtomicBool,
-    parent: Waker,
+    index: usize,
+    woken: Arc<Mutex<Woken>>,
 }
 
 impl Wake for Flag {
     fn wake(self: Arc<Self>) {
-        self.woken.store(true, Relaxed);
-        self.parent.wake_by_ref();
+        let mut woken = self.woken.lock().unwrap();
+        woken.indexes.insert(self.index);
+        let parent = woken.parent.clone();
+        drop(woken);
+        if let Some(parent) = parent {
+            parent.wake();
+        }
     }
 }

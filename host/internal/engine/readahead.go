@@ -1,0 +1,80 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+)
+
+const (
+	// aheadPage is how many activities of a backlog one poll reads for the next ones.
+	aheadPage = 32
+	aheadFor  = 100 * time.Millisecond
+)
+
+// readAhead holds the front of the backlogs that polls have just found. Its tasks are
+// only hints: a claim's guard checks each, and a poll that gets none reads the store.
+type readAhead struct {
+	mu       sync.Mutex // guards the list, and each backlog's seenAt
+	backlogs []*backlog
+}
+
+type backlog struct {
+	queues []string
+	seenAt int64
+
+	mu    sync.Mutex // guards tasks, and is held while they are read
+	tasks []task
+	// given has the versions that have been handed out since the last read began.
+	given map[reservation]bool
+}
+
+// find returns nil unless the queues have had a backlog just now.
+func (r *readAhead) find(queues []string, now int64) *backlog {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.backlogs = slices.DeleteFunc(r.backlogs, func(b *backlog) bool { return now-b.seenAt > aheadFor.Microseconds() })
+	if i := slices.IndexFunc(r.backlogs, func(b *backlog) bool { return slices.Equal(b.queues, queues) }); i >= 0 {
+		return r.backlogs[i]
+	}
+	return nil
+}
+
+// note says whether the queues have a backlog.
+func (r *readAhead) note(queues []string, backlogged bool, now int64) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	i := slices.IndexFunc(r.backlogs, func(b *backlog) bool { return slices.Equal(b.queues, queues) })
+	switch {
+	case i >= 0 && backlogged:
+		r.backlogs[i].seenAt = now
+	case i >= 0:
+		r.backlogs = slices.Delete(r.backlogs, i, i+1)
+	case backlogged:
+		r.backlogs = append(r.backlogs, &backlog{queues: queues, seenAt: now})
+	}
+}
+
+// takeAhead reserves the next task of a backlog, if the queues have one.
+func (e *Engine) takeAhead(ctx context.Context, queues []string) (t task, found bool) {
+	d := e.dispatcher
+	b := d.ahead.find(queues, e.now())
+	if b == nil {
+		return t, false
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if len(b.tasks) == 0 {
+		// The poll's own read reports a failure.
+		due, _, _ := e.readDue(ctx, queues, aheadPage)
+		b.tasks = slices.DeleteFunc(due, func(t task) bool { return b.given[t.reservation()] })
+		b.given = map[reservation]bool{}
+		d.ahead.note(queues, len(b.tasks) > 1, e.now())
+	}
+	for !found && len(b.tasks) > 0 {
+		t, b.tasks = b.tasks[0], b.tasks[1:]
+		b.given[t.reservation()], found = true, d.reserve(t.reservation())
+	}
+	return t, found
+}
