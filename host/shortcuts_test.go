@@ -112,3 +112,21 @@ func TestHostWithNothingToTellAnswersAnother(t *testing.T) {
 		return sent.Load() > 0
 	})
 }
+
+func TestBacklogIsReadOnceForManyPolls(t *testing.T) {
+	const tasks = 60
+	counted := &countedStore{}
+	d := newHostPair(t, "memory", counted.wrap, func(c *host.Config) { c.SetClock(stalledClock{time.Now()}) }).newDesk(activityTasks)
+	for range tasks {
+		d.addTask(d.a)
+	}
+	before, leased := counted.queueReads.Load(), map[string]bool{}
+	for i := range tasks {
+		// The other host takes one from under the first.
+		n := map[bool]*node{false: d.a, true: d.b}[i == tasks/2]
+		leased[d.leasedAs(d.poll(n, freshName("poll"), noWait), 1).id()] = true
+	}
+	d.equal("distinct tasks", len(leased), tasks)
+	d.ended(d.poll(d.a, freshName("poll"), noWait), "empty")
+	d.atMost("reads of the queue", int(counted.queueReads.Load()-before), tasks/3)
+}
