@@ -1,6 +1,7 @@
 package host_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -113,13 +114,23 @@ func TestHostWithNothingToTellAnswersAnother(t *testing.T) {
 	})
 }
 
+// heldClock runs until it is given a time to stay at, and has no alarms.
+type heldClock struct {
+	stalledClock
+	now atomic.Pointer[time.Time]
+}
+
+func (c *heldClock) Now() time.Time { return *cmp.Or(c.now.Load(), new(time.Now())) }
+
 func TestBacklogIsReadOnceForManyPolls(t *testing.T) {
 	const tasks = 60
 	counted := &countedStore{}
-	d := newHostPair(t, "memory", counted.wrap, func(c *host.Config) { c.SetClock(stalledClock{time.Now()}) }).newDesk(activityTasks)
+	clock := &heldClock{}
+	d := newHostPair(t, "memory", counted.wrap, func(c *host.Config) { c.SetClock(clock) }).newDesk(activityTasks)
 	for range tasks {
-		d.addTask(d.a)
+		d.addTask(d.b)
 	}
+	clock.now.Store(new(time.Now()))
 	before, leased := counted.queueReads.Load(), map[string]bool{}
 	for i := range tasks {
 		// The other host takes one from under the first.

@@ -43,10 +43,12 @@ func TestCloneOwesNothingToEarlierClones(t *testing.T) {
 	in := instance(t, newTiny().load(t, Config{},
 		w.Const32(cell), w.Const32(cell), w.Load64(), step, w.I64Add, w.Store64(), w.Const32(cell), w.Load64(), w.Return))
 	for _, state := range []int64{0, 5} {
-		for range 3 {
+		for i := range 6 {
 			c := clone(t, in)
 			equal(t, "the clone's sum", ask(t, c, 100), state+100)
-			c.Close()
+			if c.Close(); i%2 == 0 {
+				in.spare.revert() // as if its goroutine had come before the next clone
+			}
 		}
 		ask(t, in, 5)
 	}
