@@ -16,7 +16,7 @@ const peerPatience = time.Minute
 
 var longRunners = []string{repriseGo, repriseRust, dbosSQLite, dbosPostgres, temporal, temporalLocal}
 
-// timeLongRun runs a workflow that makes n activities, and returns how many marks they added.
+// timeLongRun runs a workflow that makes n activities, and checks that each has added its mark.
 func timeLongRun(ctx context.Context, c contender, workflow string, n int) (time.Duration, error) {
 	limited, cancel := context.WithTimeout(ctx, peerPatience)
 	defer cancel()

@@ -41,6 +41,9 @@ func (s *site) buildGuest(ctx context.Context, language string) (module string, 
 		return "", fmt.Errorf("cargo: %w", errNotInstalled)
 	}
 	module = filepath.Join(s.dir, language+".wasm")
+	if _, err := os.Stat(module); err == nil {
+		return module, nil // An earlier contender of this site has built it.
+	}
 	folder := map[string]string{"go": "guest", "rust": "guest-rust"}[language]
 	if out, err := exec.CommandContext(ctx, s.reprise, "build", folder, "-o", module).CombinedOutput(); err != nil {
 		return "", fmt.Errorf("build %s, which is in cmd/bench: %w\n%s", folder, err, out)

@@ -11,7 +11,7 @@ import (
 	"github.com/reprise-engine/reprise/sdk/client"
 )
 
-// fillWithSleepers gives a new store runs that sleep until a time, and returns its host.
+// fillWithSleepers gives a new store runs that sleep until a time.
 func (s *site) fillWithSleepers(ctx context.Context, c contender, runs int, until time.Time) error {
 	st, err := stores[s.kind].open(ctx, c.storeURL)
 	if err != nil {

@@ -28,13 +28,13 @@ func newWriter(db *bun.DB, w *watchdog) *writer {
 // run answers requests until queue is closed and empty.
 func (w *writer) run(queue <-chan *request) {
 	defer w.conn.discard()
-	var requests []*request
+	answered := 0
 	for first := range queue {
 		// Callers that the last transaction woke get a chance to join this one. A plugin has only one.
-		if len(requests) > 1 {
+		if answered > 1 {
 			runtime.Gosched()
 		}
-		requests = gather(first, queue)
+		requests := gather(first, queue)
 		var group []*entry
 		for _, r := range requests {
 			for i := range r.entries {
@@ -49,7 +49,7 @@ func (w *writer) run(queue <-chan *request) {
 		for _, r := range requests {
 			close(r.done)
 		}
-		clear(requests)
+		answered = len(requests)
 	}
 }
 

@@ -16,9 +16,11 @@ const maxRecentBytes = 16 << 10
 // If there are none and can be no more, ended is the status of the last run.
 func (e *Engine) Chunks(ctx context.Context, at Address, stream string, afterOffset int64, wait time.Duration) (chunks []*mail.Message, ended machine.Status, err error) {
 	err = e.await(ctx, at, wait, func(mustRead bool) (bool, error) {
-		if recent, known := e.recentChunks(at, stream, afterOffset); known && !mustRead {
-			chunks = recent
-			return len(chunks) > 0, nil
+		if !mustRead {
+			if recent, known := e.recentChunks(at, stream, afterOffset); known {
+				chunks = recent
+				return len(chunks) > 0, nil
+			}
 		}
 		// The workflow is read first, so that no chunk can come between the two reads.
 		workflow, _, err := e.readWorkflow(ctx, at)
