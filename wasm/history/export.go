@@ -62,7 +62,8 @@ func (x *Export) Wasm() ([]byte, error) {
 
 // runExtension is the bundle's own "reprise" member.
 type runExtension struct {
-	Format int     `json:"format"`
+	// Format is a float, since a reformatter may write 1 as 1.0.
+	Format float64 `json:"format"`
 	Module string  `json:"module,omitempty"`
 	Inbox  []exact `json:"inbox,omitempty"`
 	Packed []byte  `json:"module_gzip,omitempty"`
@@ -73,7 +74,7 @@ type eventExtension struct {
 	// RunID is set on an event that a redriven run shares with an earlier one.
 	RunID  string `json:"run_id,omitempty"`
 	Fields exact  `json:"event"`
-	// Codec is a float, since a reformatter may write 1 as 1.0.
+	// Codec is a float for the same reason as Format.
 	Codec float64 `json:"codec,omitempty"`
 	Value exact   `json:"value,omitempty"`
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"math"
 )
 
 // ReadExports yields the runs of a file, which holds one bundle or a list of
@@ -117,7 +118,11 @@ func (b bundle) export() (*Export, error) {
 	if err := b.checkIntegrity(events); err != nil {
 		return nil, err
 	}
-	extension, run := member[runExtension](b, "reprise"), member[bundle](b, "workflow")
+	var extension runExtension
+	if err := json.Unmarshal(b["reprise"], &extension); err != nil {
+		return nil, fmt.Errorf("%w: its member \"reprise\": %w", ErrDamaged, err)
+	}
+	run := member[bundle](b, "workflow")
 	x := &Export{
 		WorkflowID: member[string](run, "instance_id"), RunID: member[string](run, "run_id"), WorkflowType: member[string](run, "workflow_type"),
 		Module: extension.Module, packedModule: extension.Packed, Events: make([]Event, len(events)),
@@ -181,6 +186,9 @@ func (e *Event) readExported(text []byte) error {
 	}
 	if entry.Sequence != float64(e.Seq) {
 		return fmt.Errorf("it has the sequence %v", entry.Sequence)
+	}
+	if codec := entry.Stored.Codec; codec < 0 || codec > math.MaxUint8 || codec != math.Trunc(codec) {
+		return fmt.Errorf("it has the codec %v", codec)
 	}
 	if e.RunID = cmp.Or(entry.Stored.RunID, e.RunID); entry.Stored.Codec != 0 {
 		e.Payload = Payload{Codec: Codec(entry.Stored.Codec), Data: entry.Stored.Value}
