@@ -19,7 +19,7 @@ TS_LINT := sdk/typescript/_lint
 WEB := host/internal/httpapi/web
 CHECK_C := clang --target=wasm32-wasi -Wall -Wextra -Werror -fsyntax-only -Isdk/c
 
-.PHONY: build test test-all test-full lint lint-go lint-python lint-rust lint-typescript lint-c bench bench-filters corpus generate
+.PHONY: build test test-all test-full fuzz lint lint-go lint-python lint-rust lint-typescript lint-c bench bench-filters corpus generate
 
 build:
 	$(GO) build -trimpath -o bin/reprise ./cmd/reprise
@@ -49,6 +49,14 @@ test-full:
 	$(GO) run ./plugins/testdb/withservers $(GO) test -timeout 60m ./host -parallel 4 -store mysql-no-backslash
 	GOOS=darwin $(GO) vet ./cmd/reprise
 	GOOS=windows $(GO) vet ./cmd/reprise
+
+# Fuzzes each target in turn. A failing input is saved under its package's testdata, where go test runs it.
+FUZZTIME ?= 5m
+fuzz:
+	@status=0; for target in $$(grep -roE --include='*_test.go' --exclude-dir=node_modules '^func Fuzz\w+' . | sed 's/func //' | sort); do \
+		echo $$target; \
+		$(GO) test -C $$(dirname $$target) -run '^$$' -fuzz "^$${target##*:}\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 20x $(FUZZFLAGS) || status=1; \
+	done; exit $$status
 
 lint: lint-go lint-python lint-rust lint-typescript lint-c
 	shellcheck .ci/run
