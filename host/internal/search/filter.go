@@ -18,8 +18,14 @@ type Filter struct {
 	// Empty means that the conditions contradict each other.
 	Empty bool
 	tests []func(*machine.Summary) bool
-	// bounded has the place in Query.Attributes of each attribute that has been compared by order.
-	bounded map[string]int
+	// bounded has an entry for each type and name of attribute that has been compared by order.
+	bounded map[string]bounds
+}
+
+// bounds are a range's place in Query.Attributes, and its exact test: a store's ranges include both ends.
+type bounds struct {
+	place int
+	meets func(key string) bool
 }
 
 // Keeps reports whether a run that the store has found meets all the conditions.
@@ -167,32 +173,39 @@ func (f *Filter) addAttribute(c condition, keyOf func(any) string) {
 		wanted = append(wanted, keyOf(value))
 	}
 	operator, negated := strings.TrimPrefix(c.operator, "!"), c.operator == "!="
-	f.tests = append(f.tests, func(run *machine.Summary) bool {
-		return negated != slices.ContainsFunc(Index(&run.Labels), func(a store.Attribute) bool { return a.Name == c.name && holds(a.Value, operator, wanted) })
-	})
-	if negated {
-		return
-	}
+	meets := func(key string) bool { return holds(key, operator, wanted) }
 	r := store.AttributeRange{Name: c.name, Min: slices.Min(wanted), Max: slices.Max(wanted)}
-	switch kind := wanted[0][0]; operator[0] {
-	case '<':
+	switch kind := wanted[0][0]; {
+	case operator[0] == '<':
 		r.Min = string(kind)
-	case '>':
+		meets = f.bound(r, meets)
+	case operator[0] == '>':
 		r.Max = string(kind + 1)
+		meets = f.bound(r, meets)
+	case !negated && !slices.Contains(f.Query.Attributes, r):
+		f.Query.Attributes = append(f.Query.Attributes, r)
 	}
-	if operator[0] == '<' || operator[0] == '>' {
-		// Two bounds of one attribute make one range, so a single value of a list must be within both.
-		if i, found := f.bounded[c.name]; found {
-			earlier := &f.Query.Attributes[i]
-			earlier.Min, earlier.Max = max(earlier.Min, r.Min), min(earlier.Max, r.Max)
-			return
-		}
-		if f.bounded == nil {
-			f.bounded = map[string]int{}
-		}
-		f.bounded[c.name] = len(f.Query.Attributes)
-	} else if slices.Contains(f.Query.Attributes, r) {
-		return
+	f.tests = append(f.tests, func(run *machine.Summary) bool {
+		return negated != slices.ContainsFunc(Index(&run.Labels), func(a store.Attribute) bool { return a.Name == c.name && meets(a.Value) })
+	})
+}
+
+// bound joins a bound to the attribute's earlier ones of its type, so that a
+// single value of a list must be within all. It returns their joint test.
+func (f *Filter) bound(r store.AttributeRange, meets func(key string) bool) func(key string) bool {
+	typeAndName := r.Min[:1] + r.Name
+	earlier, found := f.bounded[typeAndName]
+	joint := bounds{len(f.Query.Attributes), meets}
+	if found {
+		joint = bounds{earlier.place, func(key string) bool { return earlier.meets(key) && meets(key) }}
+		narrowed := &f.Query.Attributes[earlier.place]
+		narrowed.Min, narrowed.Max = max(narrowed.Min, r.Min), min(narrowed.Max, r.Max)
+	} else {
+		f.Query.Attributes = append(f.Query.Attributes, r)
 	}
-	f.Query.Attributes = append(f.Query.Attributes, r)
+	if f.bounded == nil {
+		f.bounded = map[string]bounds{}
+	}
+	f.bounded[typeAndName] = joint
+	return joint.meets
 }

@@ -68,7 +68,7 @@ func (p *parser) expect(word string) {
 
 func (p *parser) condition() []condition {
 	name := p.next()
-	if name == "" || strings.ContainsAny(name[:1], `=<>!(),"'`) {
+	if strings.TrimSpace(strings.Trim(name, "`")) == "" || strings.ContainsAny(name[:1], `=<>!(),"'`) {
 		p.fail("a name", name)
 	}
 	name = strings.Trim(name, "`")
