@@ -20,7 +20,7 @@ import (
 // rewrite, that a module's first image and its number of globals would not show.
 //
 // A snapshot is the program's stamp and then, compressed: the memory's size, the
-// globals, and each block that differs from the image, after its offset.
+// globals, and in order each block that differs from the image, after its offset.
 const snapshotVersion = 1
 
 // ErrSnapshot reports a snapshot that is damaged, or is of another module or version of the sandbox.
@@ -111,16 +111,18 @@ func (g *guest) restore(r io.Reader) error {
 		global.Set(state[1+i])
 	}
 	var entry [8 + linear.BlockBytes]byte
-	for {
+	// Blocks are in order, so the memory's size bounds what is decompressed.
+	for least := uint64(0); ; {
 		if _, err := io.ReadFull(r, entry[:]); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err
 		}
 		offset := binary.LittleEndian.Uint64(entry[:])
-		if offset%linear.BlockBytes != 0 || offset >= size {
+		if offset%linear.BlockBytes != 0 || offset < least || offset >= size {
 			return fmt.Errorf("it has a block at %#x", offset)
 		}
+		least = offset + linear.BlockBytes
 		g.program.image.Change(g.memory.Memory, int(offset), (*linear.Block)(entry[8:]))
 	}
 }

@@ -3,6 +3,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"encoding/json"
@@ -29,6 +30,8 @@ const (
 	partBytes = 1 << 20
 	// maxBytes keeps it within one change.
 	maxBytes = 32 << 20
+	// maxStateBytes bounds the machine's state as JSON, which s2 allocates on the word of its header.
+	maxStateBytes = 8 * maxBytes
 )
 
 // Snapshot is the length of the machine's state, that state, and the guest's.
@@ -43,6 +46,9 @@ func Take(run *machine.Run, guest *replay.Guest) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := checkStateSize(len(text)); err != nil {
+		return nil, err
+	}
 	state := s2.Encode(nil, text)
 	data, err := guest.AppendSnapshot(append(binary.AppendUvarint(nil, uint64(len(state))), state...))
 	if err == nil && len(data) > maxBytes {
@@ -51,6 +57,13 @@ func Take(run *machine.Run, guest *replay.Guest) (*Snapshot, error) {
 	return &Snapshot{data: data, Ref: machine.SnapshotRef{
 		Format: format, Seq: run.Seq, HistoryBytes: run.Bytes, Parts: (len(data) + partBytes - 1) / partBytes, Checksum: crc32.ChecksumIEEE(data),
 	}}, err
+}
+
+func checkStateSize(bytes int) error {
+	if bytes > maxStateBytes {
+		return fmt.Errorf("the run's state is %d bytes, and the most is %d", bytes, maxStateBytes)
+	}
+	return nil
 }
 
 // A workflow has one snapshot, whose parts are keyed by its topic.
@@ -99,7 +112,12 @@ func (s *Snapshot) Restore(ctx context.Context, summary *machine.Summary, guest 
 	if width <= 0 || length > uint64(len(s.data)-width) {
 		return nil, errors.New("it is cut short")
 	}
-	text, err := s2.Decode(nil, s.data[width:][:length])
+	state := s.data[width:][:length]
+	size, err := s2.DecodedLen(state)
+	if err = cmp.Or(err, checkStateSize(size)); err != nil {
+		return nil, err
+	}
+	text, err := s2.Decode(nil, state)
 	if err != nil {
 		return nil, err
 	}
