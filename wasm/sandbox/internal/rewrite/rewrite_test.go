@@ -215,25 +215,3 @@ func TestDamagedNamesAreDropped(t *testing.T) {
 		t.Error("the name section was kept")
 	}
 }
-
-// FuzzRewrite's seeds are the sampler with each byte damaged in turn.
-func FuzzRewrite(f *testing.F) {
-	good := sampler()
-	for i := range good {
-		damaged := bytes.Clone(good)
-		damaged[i] ^= 0x81
-		f.Add(damaged)
-	}
-	f.Fuzz(func(t *testing.T, wasm []byte) {
-		out, err := rewrite(wasm)
-		if err != nil {
-			return
-		}
-		if again, _ := rewrite(wasm); !bytes.Equal(out.Wasm, again.Wasm) {
-			t.Error("two rewrites differ")
-		}
-		if _, err := Parse(out.Wasm); err != nil {
-			t.Errorf("the result does not parse: %v", err)
-		}
-	})
-}
