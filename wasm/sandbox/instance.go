@@ -31,6 +31,10 @@ type Handler interface {
 // small event, to a few parts in a hundred.
 const measureAfterFuel = 50_000
 
+// maxUncountedGrowth is how much memory a guest may have added and not written
+// before it is measured every time. Writing to a page takes next to no fuel.
+const maxUncountedGrowth = 4 << 20
+
 var errFailed = errors.New("sandbox: the instance has failed, and can only be closed")
 
 // Instance is one guest's state. It is for one goroutine at a time. Its memory
@@ -120,7 +124,8 @@ func (in *Instance) MemoryBytes() int64 {
 	if g == nil {
 		return 0
 	}
-	if g.cost == 0 || g.fuelSinceCost > measureAfterFuel {
+	growth := int64(len(g.memory.Bytes()) - len(g.program.image.Bytes()))
+	if g.cost == 0 || g.fuelSinceCost > measureAfterFuel || growth-g.cost > maxUncountedGrowth {
 		g.cost, g.fuelSinceCost = g.memory.Cost(), 0
 	}
 	if in.spare != nil {
