@@ -14,6 +14,8 @@ const (
 	portion = 100_000
 	// hostCallFuel makes a loop around a host function end about as soon as any other.
 	hostCallFuel = 100
+	// fuelPerMilli gives a limit in the unit in which users set it.
+	fuelPerMilli = DefaultFuel / 5000
 )
 
 func (g *guest) budget() int64 {
@@ -38,7 +40,8 @@ func (g *guest) refuel() {
 	}
 	if g.call.reserve += int64(g.fuel.Get()); g.call.reserve < 0 {
 		g.fault(FaultFuel,
-			"out of fuel: one event took more than the limit of %d units; look for an endless loop, or move long computations to an activity", g.budget())
+			"out of fuel: one event took more than the limit of about %d ms of computing; look for an endless loop, or move long computations to an activity",
+			g.budget()/fuelPerMilli)
 	}
 	g.handOutFuel()
 }
