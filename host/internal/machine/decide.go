@@ -57,6 +57,8 @@ func (t *Turn) CheckAnswer(a *Answer) error {
 		bytes += a.Commands[i].Size()
 	}
 	switch l := t.limits; {
+	case bytes > l.CommandBytes:
+		return l.Over(&l.CommandBytes, problem.TooLarge, "the task has %d bytes of commands", bytes)
 	case open > l.OpenSteps:
 		return l.Over(&l.OpenSteps, problem.TooLarge, "the run would have %d open steps", open)
 	case len(a.Commands) == 0 || (len(a.Commands) == 1 && a.Commands[0].Type.Closes()):
