@@ -19,7 +19,7 @@ TS_LINT := sdk/typescript/_lint
 WEB := host/internal/httpapi/web
 CHECK_C := clang --target=wasm32-wasi -Wall -Wextra -Werror -fsyntax-only -Isdk/c
 
-.PHONY: build test test-all test-full fuzz lint lint-go lint-python lint-rust lint-typescript lint-c bench bench-filters corpus generate
+.PHONY: build test test-all test-full test-limits fuzz lint lint-go lint-python lint-rust lint-typescript lint-c bench bench-filters corpus generate
 
 build:
 	$(GO) build -trimpath -o bin/reprise ./cmd/reprise
@@ -43,12 +43,16 @@ test-all:
 	$(GO) run ./plugins/testdb/withservers $(MAKE) test
 
 # The checks that make test runs small, at their whole size. It needs the servers of test-all.
-test-full:
-	$(GO) test -timeout 60m ./host -full
+test-full: test-limits
+	$(GO) test -timeout 60m ./host -full -skip TestLimits
 	$(GO) test -timeout 60m ./cmd/reprise -run AcrossKills -rally-messages 10000
 	$(GO) run ./plugins/testdb/withservers $(GO) test -timeout 60m ./host -parallel 4 -store mysql-no-backslash
 	GOOS=darwin $(GO) vet ./cmd/reprise
 	GOOS=windows $(GO) vet ./cmd/reprise
+
+# Takes each limit to its default and past it, one at a time. It needs 4 GiB of memory and of disk.
+test-limits:
+	$(GO) test -timeout 60m ./host -full -run TestLimits -parallel 1 -v $(TESTFLAGS)
 
 # Fuzzes each target in turn. A failing input is saved under its package's testdata, where go test runs it.
 FUZZTIME ?= 5m

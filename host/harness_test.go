@@ -87,9 +87,10 @@ func newCluster(t *testing.T) *cluster {
 type node struct {
 	*cluster
 	*client.Client
-	url  string
-	log  *lockedBuffer
-	stop func()
+	url     string
+	handler http.Handler
+	log     *lockedBuffer
+	stop    func()
 }
 
 type option func(*host.Config)
@@ -116,7 +117,7 @@ func (c *cluster) startHost(options ...option) *node {
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
 	running.Go(func() { h.Run(ctx) })
-	n.url = server.URL
+	n.url, n.handler = server.URL, h
 	n.stop = sync.OnceFunc(func() {
 		cancel()
 		running.Wait()
