@@ -64,10 +64,10 @@ func storeCopyCommand() *cobra.Command {
 func checkEnds(from, to string) error {
 	same := from == to
 	if path, ok := sqlitePath(from); ok {
-		source, err := os.Stat(path)
-		if !same && (errors.Is(err, fs.ErrNotExist) || err == nil && source.Mode().IsRegular() && source.Size() == 0) {
-			return fmt.Errorf("there is no store at %s: the file does not exist, or is empty", path)
+		if err := checkExists(from); err != nil && !same {
+			return err
 		}
+		source, err := os.Stat(path)
 		if path, ok := sqlitePath(to); ok && err == nil {
 			target, err := os.Stat(path)
 			same = same || err == nil && os.SameFile(source, target)
@@ -75,6 +75,16 @@ func checkEnds(from, to string) error {
 	}
 	if same {
 		return usagef("FROM and TO are the same store")
+	}
+	return nil
+}
+
+// checkExists refuses a SQLite store that opening would create.
+func checkExists(url string) error {
+	if path, ok := sqlitePath(url); ok {
+		if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || err == nil && info.Mode().IsRegular() && info.Size() == 0 {
+			return fmt.Errorf("there is no store at %s: the file does not exist, or is empty", path)
+		}
 	}
 	return nil
 }

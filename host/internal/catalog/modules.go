@@ -52,8 +52,8 @@ func (c *Catalog) giveBack(module *loadedModule) {
 	module.users--
 }
 
-// keep takes over a module, and closes the one used least recently if there are too many.
-func (c *Catalog) keep(module *sandbox.Module) {
+// Keep takes over a module, and closes the one used least recently if there are too many.
+func (c *Catalog) Keep(module *sandbox.Module) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.modules[module.Hash()] != nil {
@@ -81,7 +81,7 @@ func (c *Catalog) loadStored(ctx context.Context, namespace, hash string) error 
 	}
 	module, err := c.runtime.Load(ctx, wasm)
 	if err == nil {
-		c.keep(module)
+		c.Keep(module)
 	}
 	return err
 }

@@ -54,7 +54,7 @@ func (c *Catalog) check(ctx context.Context, wasm []byte) (StoredModule, error) 
 		return StoredModule{}, err
 	}
 	m := StoredModule{Hash: module.Hash(), Bytes: len(wasm), Manifest: module.Manifest()}
-	c.keep(module)
+	c.Keep(module)
 	if len(m.Workflows) == 0 {
 		return m, problem.New(problem.InvalidModule, "the module has no workflow: register one while it initialises (in Go, in init and not in main)")
 	}

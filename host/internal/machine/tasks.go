@@ -2,6 +2,8 @@ package machine
 
 import (
 	"encoding/json"
+	"maps"
+	"slices"
 	"strconv"
 
 	"github.com/reprise-engine/reprise/wasm/history"
@@ -157,4 +159,27 @@ func (t *Turn) Fire(key TaskKey) {
 		t.RemoveTask(key)
 		t.expireActivity(key.Step)
 	}
+}
+
+// NeededTasks lists those without which the open run would wait for ever, or miss a time-out.
+func (s *State) NeededTasks() (keys []TaskKey) {
+	need := func(needed bool, kind TaskKind, step int64) {
+		if needed {
+			keys = append(keys, TaskKey{RunID: s.RunID, Kind: kind, Step: step})
+		}
+	}
+	deadline, _ := s.Run.deadline()
+	need(deadline != 0, ExpireRun, 0)
+	need(s.WakeAt != 0, Wake, 0)
+	need(s.Decision.Open, Decide, s.Decision.Number)
+	for _, a := range InOrder(s.Run.Activities) {
+		need(true, RunActivity, a.Step)
+		need(a.Deadline != 0, ExpireStep, a.Step)
+	}
+	timers := s.Run.OpenTimers()
+	for _, step := range slices.Sorted(maps.Keys(timers)) {
+		// A wait whose time has come is ended by the next workflow task.
+		need(step != s.Run.Wait, FireTimer, step)
+	}
+	return keys
 }

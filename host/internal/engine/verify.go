@@ -1,0 +1,207 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/reprise-engine/reprise/host/internal/machine"
+	"github.com/reprise-engine/reprise/host/internal/mail"
+	"github.com/reprise-engine/reprise/plugins/store"
+)
+
+const verifyPage = 64
+
+// Flaw is something in the store that cannot be as it is.
+type Flaw struct{ WorkflowID, RunID, Message string }
+
+// Verified counts what Verify has looked at.
+type Verified struct{ Workflows, Runs, Replayed, Events int64 }
+
+// Verify checks a namespace's workflows against their histories, and if replay
+// is set, the histories against their code. It writes nothing, and hosts may be running.
+func (e *Engine) Verify(ctx context.Context, namespace string, replay bool, found func(Flaw)) (total Verified, err error) {
+	for query := (store.WorkflowQuery{Namespace: namespace, Limit: verifyPage}); ; {
+		rows, err := e.Storage.Workflows(ctx, query)
+		if err != nil {
+			return total, err
+		}
+		if len(rows) == 0 {
+			break
+		}
+		audits := make([]*audit, len(rows))
+		var checking errgroup.Group
+		checking.SetLimit(runtime.GOMAXPROCS(0))
+		for i, row := range rows {
+			checking.Go(func() (err error) {
+				audits[i], err = e.confirmed(ctx, Address{namespace, row.ID}, func(a *audit) error { return a.workflow(replay) })
+				return err
+			})
+		}
+		if err := checking.Wait(); err != nil {
+			return total, err
+		}
+		for _, a := range audits {
+			total = Verified{total.Workflows + 1, total.Runs + a.Runs, total.Replayed + a.Replayed, total.Events + a.Events}
+			a.report(found)
+		}
+		query.AfterID = rows[len(rows)-1].ID
+	}
+	strays, err := e.confirmed(ctx, Address{Namespace: namespace}, func(a *audit) error { return errors.Join(a.strayRuns(), a.unreadableTasks()) })
+	if err == nil {
+		strays.report(found)
+	}
+	return total, err
+}
+
+// audit is one look at a workflow.
+type audit struct {
+	engine *Engine
+	ctx    context.Context
+	Address
+	Verified
+	flaws []Flaw
+}
+
+// confirmed keeps the flaws that every look finds. A look is many reads, between
+// which a host may commit, so one alone can find what never was.
+func (e *Engine) confirmed(ctx context.Context, at Address, look func(*audit) error) (*audit, error) {
+	const looks = 3
+	var last *audit
+	for i := 0; i < looks && (last == nil || len(last.flaws) > 0); i++ {
+		a := &audit{engine: e, ctx: ctx, Address: at}
+		if err := a.attempt("", func() error { return look(a) }); err != nil {
+			return nil, err
+		}
+		if last != nil {
+			a.flaws = slices.DeleteFunc(a.flaws, func(f Flaw) bool { return !slices.Contains(last.flaws, f) })
+		}
+		last = a
+	}
+	return last, nil
+}
+
+// attempt makes a flaw of what stops a check, unless that is an outage.
+func (a *audit) attempt(runID string, check func() error) error {
+	defer func() {
+		// The machine trusts stored rows to have the fields of their kind.
+		if cause := recover(); cause != nil {
+			a.flaw(runID, "a row lacks a part: %v", cause)
+		}
+	}()
+	err := check()
+	if err != nil && a.ctx.Err() == nil && !errors.Is(err, store.ErrUnavailable) {
+		a.flaw(runID, "%v", err)
+		return nil
+	}
+	return err
+}
+
+func (a *audit) flaw(runID, format string, args ...any) {
+	a.flaws = append(a.flaws, Flaw{a.WorkflowID, runID, fmt.Sprintf(format, args...)})
+}
+
+func (a *audit) report(found func(Flaw)) {
+	for _, flaw := range a.flaws {
+		found(flaw)
+	}
+}
+
+func (a *audit) workflow(replay bool) error {
+	w, _, err := a.engine.readWorkflow(a.ctx, a.Address)
+	if err != nil {
+		return err
+	}
+	hasCurrent := w.RunID == ""
+	err = a.eachRun(func(row store.Run) error {
+		hasCurrent = hasCurrent || row.ID == w.RunID
+		return a.attempt(row.ID, func() error { return a.run(&w, row, replay) })
+	})
+	if err != nil {
+		return err
+	}
+	if !hasCurrent {
+		a.flaw(w.RunID, "the workflow's current run is missing from the store")
+	}
+	return a.messages(&w)
+}
+
+// eachRun visits those of the workflow, or of the namespace if the audit has no workflow.
+func (a *audit) eachRun(visit func(store.Run) error) error {
+	for query := (store.RunQuery{Namespace: a.Namespace, WorkflowID: a.WorkflowID, OldestFirst: true}); ; {
+		rows, err := a.engine.Storage.Runs(a.ctx, query)
+		if err != nil || len(rows) == 0 {
+			return err
+		}
+		for _, row := range rows {
+			if err := visit(row); err != nil {
+				return err
+			}
+			query.AfterID = row.ID
+		}
+	}
+}
+
+// eachTask visits those of a run, or of the namespace if runID is empty.
+func (a *audit) eachTask(runID string, visit func(store.Task)) error {
+	for query := (store.TaskQuery{Namespace: a.Namespace, RunID: runID}); ; {
+		rows, err := a.engine.Storage.Tasks(a.ctx, query)
+		if err != nil || len(rows) == 0 {
+			return err
+		}
+		for _, row := range rows {
+			visit(row)
+			query.After = row.TaskKey
+		}
+	}
+}
+
+func (a *audit) strayRuns() error {
+	return a.eachRun(func(run store.Run) error {
+		rows, err := a.engine.Storage.Workflows(a.ctx, store.WorkflowQuery{Namespace: a.Namespace, ID: run.WorkflowID, Limit: 1})
+		// Retention may delete a closed run after its workflow.
+		if err == nil && len(rows) == 0 && machine.Status(run.Status).Open() {
+			a.flaws = append(a.flaws, Flaw{run.WorkflowID, run.ID, "the run is open, and its workflow's row is missing from the store"})
+		}
+		return err
+	})
+}
+
+func (a *audit) unreadableTasks() error {
+	return a.eachTask("", func(row store.Task) {
+		if _, err := decodeTask(row); err != nil {
+			a.flaw(row.RunID, "%v", err)
+		}
+	})
+}
+
+func (a *audit) messages(w *machine.Workflow) error {
+	var pending, counted int64
+	reader := a.engine.Mail(a.Address)
+	for after, more := int64(0), true; more; {
+		page, err := reader.Page(a.ctx, after, store.DefaultLimit)
+		if err != nil {
+			return err
+		}
+		for _, m := range page {
+			if after = m.Seq; m.State == mail.Pending {
+				pending++
+			}
+		}
+		if more = len(page) > 0; !more && after > w.Messages {
+			a.flaw("", "the workflow counts %d messages, and the store has message %d", w.Messages, after)
+		}
+	}
+	streams, err := reader.Inboxes(a.ctx)
+	for _, stream := range streams {
+		counted += stream.Pending
+	}
+	if err == nil && (pending != w.Pending || counted != w.Pending) {
+		a.flaw("", "of its first %d messages the workflow counts %d as pending, its streams count %d, and the store has %d", w.Messages, w.Pending, counted, pending)
+	}
+	return err
+}
