@@ -24,7 +24,8 @@ type backlog struct {
 	queues []string
 	seenAt int64
 
-	mu    sync.Mutex // guards tasks, and is held while they are read
+	// busy guards the rest. It is held while they are read, which a poll whose caller has gone need not wait for.
+	busy  chan struct{}
 	tasks []task
 	// given has the versions that have been handed out since the last read began.
 	given map[reservation]bool
@@ -52,7 +53,7 @@ func (r *readAhead) note(queues []string, backlogged bool, now int64) {
 	case i >= 0:
 		r.backlogs = slices.Delete(r.backlogs, i, i+1)
 	case backlogged:
-		r.backlogs = append(r.backlogs, &backlog{queues: queues, seenAt: now})
+		r.backlogs = append(r.backlogs, &backlog{queues: queues, seenAt: now, busy: make(chan struct{}, 1)})
 	}
 }
 
@@ -63,8 +64,12 @@ func (e *Engine) takeAhead(ctx context.Context, queues []string) (t task, found 
 	if b == nil {
 		return t, false
 	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
+	select {
+	case b.busy <- struct{}{}:
+		defer func() { <-b.busy }()
+	case <-ctx.Done():
+		return t, false
+	}
 	if len(b.tasks) == 0 {
 		// The poll's own read reports a failure.
 		due, _, _ := e.readDue(ctx, queues, aheadPage)

@@ -1,0 +1,181 @@
+package simulation
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/reprise-engine/reprise/host/internal/catalog"
+	"github.com/reprise-engine/reprise/host/internal/engine"
+	"github.com/reprise-engine/reprise/host/internal/limits"
+	"github.com/reprise-engine/reprise/host/internal/machine"
+	"github.com/reprise-engine/reprise/plugins/store"
+	"github.com/reprise-engine/reprise/wasm/history"
+)
+
+// watch is what has been committed, for the checks that hold in every workload.
+type watch struct {
+	// written has all the events and messages of each workflow.
+	written map[key][]byte
+	// scheduled has the keys of activities, and granted the tasks that each worker has been leased.
+	scheduled map[string]bool
+	granted   map[key]bool
+	// holders has the poll that each task is leased to.
+	holders map[key]string
+	logged  map[string]bool
+	// slots is the limit that a workload has set on an activity, or zero.
+	slots int64
+}
+
+func newWatch() watch {
+	return watch{written: map[key][]byte{}, scheduled: map[string]bool{}, granted: map[key]bool{}, holders: map[key]string{}, logged: map[string]bool{}}
+}
+
+func (w *world) hasCommitted(namespace, workflowID, text string) bool {
+	return bytes.Contains(w.written[key{namespace, workflowID, ""}], []byte(text))
+}
+
+func (w *world) checkCommit(c *store.Change, result store.Result) {
+	if result.Outcome == store.Rejected {
+		w.failf("the store rejected a change, as %s: %s", result.Reason, shownChange{c})
+	}
+	if result.Outcome != store.Applied {
+		return
+	}
+	w.counts["commits"]++
+	if len(c.Events)+len(c.Runs)+len(c.Messages) > 0 {
+		w.checkTurn(c)
+	}
+	for _, t := range c.Tasks {
+		w.checkLease(c, t)
+		if strings.HasPrefix(t.Lane, "gate/") && w.slots > 0 {
+			if held, _ := w.rows.CountTasks(w.ctx, store.TaskQuery{Namespace: c.Namespace, Lane: t.Lane}); held > w.slots {
+				w.failf("%d attempts have been let in, and the limit is %d", held, w.slots)
+			}
+		}
+	}
+}
+
+// checkTurn holds a change to one workflow ID.
+func (w *world) checkTurn(c *store.Change) {
+	if c.Workflow == nil {
+		w.failf("a change writes a workflow's rows without its version: %s", shownChange{c})
+		return
+	}
+	at := key{c.Namespace, c.Workflow.ID, ""}
+	add := func(workflowID string, data []byte) {
+		if w.written[at] = append(w.written[at], data...); workflowID != at.a {
+			w.failf("a change to %q writes a row of %q", at.a, workflowID)
+		}
+	}
+	for _, run := range c.Runs {
+		add(run.WorkflowID, nil)
+	}
+	for _, m := range c.Messages {
+		add(m.WorkflowID, m.Data)
+	}
+	for _, row := range c.Events {
+		add(w.rows.runs[key{c.Namespace, row.RunID, ""}].WorkflowID, row.Data)
+		e, err := history.Decode(row.RunID, row.Seq, row.Data)
+		if w.counts[string(e.Type)]++; err != nil {
+			w.failf("an event cannot be read: %v", err)
+		} else if e.Type == history.ActivityScheduled {
+			w.scheduled[fmt.Sprint(e.RunID, "-", e.Step)] = true
+		}
+	}
+}
+
+// checkLease holds a new lease to a worker that has not been replaced, and to a poll that has no other.
+func (w *world) checkLease(c *store.Change, t store.TaskWrite) {
+	at := key{c.Namespace, t.RunID, t.ID}
+	holder := fmt.Sprint(t.Worker, t.Incarnation, t.PollKey)
+	isNew := t.Worker != "" && w.holders[at] != holder
+	if w.holders[at] = holder; !isNew {
+		return
+	}
+	w.granted[key{t.Worker, t.RunID, t.ID}] = true
+	if w.rows.workers[key{c.Namespace, t.Worker, ""}].Incarnation != t.Incarnation {
+		w.failf("task %s of run %s was leased to %s, which had been replaced", t.ID, t.RunID, t.Worker)
+	}
+	if c.Fence != nil && w.rows.liveLeases(c.Namespace, &store.Fence{Worker: t.Worker, Incarnation: t.Incarnation, PollKey: t.PollKey, Now: c.Fence.Now}) > 1 {
+		w.failf("one poll request of %s holds two tasks", t.Worker)
+	}
+}
+
+// checkLog holds activities, and the lines that workloads log, to what has been committed.
+func (w *world) checkLog(line string, attrs map[string]string) {
+	if activityKey, began := strings.CutPrefix(line, "began "); began && !w.scheduled[activityKey] {
+		w.failf("activity %s began before it was committed", activityKey)
+	}
+	if !strings.HasPrefix(line, "<") {
+		return
+	}
+	if w.logged[line] || !w.hasCommitted(attrs["namespace"], attrs["workflow_id"], line) {
+		w.failf("%s was logged twice, or before it was committed", line)
+	}
+	w.logged[line] = true
+}
+
+// verifyMeanwhile reads slowly while hosts write, which must not look like a flaw.
+func (w *world) verifyMeanwhile() {
+	if w.sleep(randomly(0, 3*time.Second)) {
+		n := &node{world: w, name: "verifier", alive: w.ctx}
+		w.verify(storeLink{n}, n, false)
+	}
+}
+
+func (w *world) verify(s store.Store, n *node, replay bool) {
+	e := w.newEngine(s, n, limits.Limits{})
+	defer e.Close()
+	for _, namespace := range []string{catalog.DefaultNamespace, fleeting} {
+		_, err := e.Verify(w.ctx, namespace, replay, func(f engine.Flaw) { w.failf("the store has a flaw: %+v", f) })
+		if err != nil && s == store.Store(w.rows) {
+			w.failf("verify the store: %v", err)
+		}
+	}
+}
+
+// checkTheEnd waits for every run to end and every task to go, and then replays all.
+func (w *world) checkTheEnd() {
+	for w.unfinished() != "" && w.sleep(2*time.Second) {
+		w.jumpClocks(time.Minute)
+	}
+	w.verify(w.rows, &node{world: w, name: "verifier", alive: w.ctx}, true)
+}
+
+func (w *world) unfinished() (list string) {
+	for _, run := range matching(w.rows.runs, func(_ key, run *store.Run) bool { return machine.Status(run.Status).Open() }) {
+		list += fmt.Sprintf("\n\t%q is %s, as run %s", run.WorkflowID, run.Status, run.ID)
+	}
+	for _, t := range matching(w.rows.tasks, func(key, *store.Task) bool { return true }) {
+		list += fmt.Sprintf("\n\ttask %s of run %s is in %s: %s", t.ID, t.RunID, t.Queue, t.Data)
+	}
+	return list
+}
+
+type shownChange struct{ *store.Change }
+
+func (c shownChange) String() (text string) {
+	if c.Workflow != nil {
+		text = fmt.Sprintf("%q", c.Workflow.ID)
+	}
+	for _, row := range c.Events {
+		e, _ := history.Decode(row.RunID, row.Seq, row.Data) // checkTurn reports an error.
+		text += fmt.Sprintf(" %d:%s/%d", e.Seq, e.Type, e.Step)
+	}
+	for _, t := range c.Tasks {
+		if text += fmt.Sprintf(" [%s %s", t.RunID[max(0, len(t.RunID)-4):], t.ID); t.Delete {
+			text += " removed]"
+		} else {
+			text += fmt.Sprintf(" in %.12s %s]", t.Queue, t.Worker)
+		}
+	}
+	for _, r := range c.Records {
+		text += " " + r.Kind
+	}
+	if c.Worker != nil {
+		text += " " + c.Worker.ID
+	}
+	return text
+}

@@ -1,0 +1,132 @@
+package simulation
+
+import (
+	"regexp"
+	"testing"
+)
+
+// bug is planted by edits, in which BUG stands for whether it is the one that is switched on.
+type bug struct {
+	name  string
+	edits []edit
+	// symptom matches the failures that the bug explains.
+	symptom string
+}
+
+const engineAt = "../engine/"
+
+var bugs = []bug{
+	{"no version guard", []edit{
+		{engineAt + "commit.go", "Expect:   t.actor.version,", "Expect: either(BUG, store.Any, t.actor.version),"},
+	}, "an event exists already|has a flaw|should be"},
+	{"no fence", []edit{
+		{engineAt + "claim.go", "change.Fence = fence", "change.Fence = either(BUG, nil, fence)"},
+		{engineAt + "plan.go", "p.handed = t", "p.handed, change.Fence = t, either(BUG, nil, change.Fence)"},
+	}, "had been replaced"},
+	{"a repeated poll claims again", []edit{
+		{engineAt + "claim.go", "fence.PollKey = p.request.Key", `fence.PollKey = either(BUG, "", p.request.Key)`},
+	}, "holds two tasks"},
+	{"a reply before the commit", []edit{
+		{engineAt + "actor.go", "outcome, err := t.commit(batch[:taken])", `
+			if r := batch[0]; BUG && taken == 1 && r.needsGuest && t.Bytes() > 0 {
+				r.done <- r.err
+				batch[0] = &request{apply: r.apply, needsGuest: true, ctx: ctx, done: make(chan error, 1)}
+			}
+			outcome, err := t.commit(batch[:taken])`},
+	}, "acknowledged before it was committed"},
+	{"an activity before the commit", []edit{
+		{engineAt + "plan.go", "plan.leased = append(plan.leased, t)", "if BUG { e.startTask(t) } else { plan.leased = append(plan.leased, t) }"},
+	}, "began before it was committed"},
+	{"a log line before the commit", []edit{
+		{engineAt + "commit.go", "begun := time.Now()", `
+			for _, line := range either(BUG, t.log.Take, func() []string { return nil })() {
+				e.Logger.Info(line, "namespace", t.Namespace, "workflow_id", t.ID)
+			}
+			begun := time.Now()`},
+	}, "logged twice, or before"},
+	{"a send repeated in replay", []edit{
+		{engineAt + "actor.go", "contended  bool", "contended bool; replayedSends []history.Event"},
+		{engineAt + "load.go", "run.Apply(&events[i])", `
+			if run.Apply(&events[i]); BUG && a.guest != nil && events[i].Type == history.MessageSent {
+				a.replayedSends = append(a.replayedSends, events[i])
+			}`},
+		{engineAt + "turn.go", "// A read that finds the run broken", `
+			for _, sent := range a.replayedSends {
+				t.Issue(machine.Call{StepRef: history.StepRef{WorkflowID: t.ID, RunID: sent.RunID, Step: sent.Step}, Target: sent.Target}, sent)
+			}
+			a.replayedSends = nil //`},
+	}, "should be|in place of"},
+	{"a request ID is not stored", []edit{
+		{engineAt + "receipts.go", "if err != nil || o.requestID == \"\" {", "if err != nil || o.requestID == \"\" || BUG {"},
+	}, "should be|run_not_active|has ended"},
+	{"a query answered from a stale cache", []edit{
+		{engineAt + "earlyread.go", "return r == nil || r.used == 0", "return BUG || r == nil || r.used == 0"},
+	}, "a query saw|the edition is|trace is"},
+	{"a validator changes the run", []edit{
+		{engineAt + "update.go", "defer copied.Close()", `
+			if BUG {
+				_, _ = t.actor.guest.Inspect(t.ctx, abi.Event{Kind: abi.KindValidate, Name: name, Body: list}, t.readInbox)
+			}
+			defer copied.Close()`},
+	}, "ghost|read.only|blocked"},
+	{"a delivery removed apart from its target's change", []edit{
+		{engineAt + "deliveries.go", "t.RemoveTask(delivery.TaskKey)", `
+			if t.RemoveTask(delivery.TaskKey); BUG {
+				_, _ = t.actor.engine.Storage.ApplyOne(t.ctx, store.Change{Namespace: t.Namespace, Tasks: []store.TaskWrite{removal(delivery.TaskKey)}})
+			}`},
+	}, "not all has ended|in place of|will never answer|should be"},
+	{"a lease that has run out is never taken over", []edit{
+		{engineAt + "sweep.go", "if e.leases.owns(&t) {", "if e.leases.owns(&t) || (BUG && t.Lease != 0) {"},
+	}, "not all has ended"},
+	{"a timer fires early", []edit{
+		{"../machine/timer.go", "t.WakeAt > t.now", "t.WakeAt > t.now+either[int64](BUG, 100_000, 0)"},
+	}, "earlier than its timer|woken after"},
+	{"an activity's slot given out with no guard", []edit{
+		{engineAt + "gates.go", "free[i].version, nil)", "either(BUG, store.Any, free[i].version), nil)"},
+	}, "have been let in"},
+	{"old code kept after another host's upgrade", []edit{
+		{engineAt + "load.go", "a.state.Upgrades == w.Upgrades", "(BUG || a.state.Upgrades == w.Upgrades)"},
+	}, "the edition is"},
+}
+
+const bugVariable = "REPRISE_SIMULATION_BUG"
+
+// plantedProgram has all the bugs, each behind a switch, since a build takes longer than finding them does.
+func plantedProgram() (string, error) {
+	var edits []edit
+	for _, b := range bugs {
+		for _, e := range b.edits {
+			e.new = regexp.MustCompile(`\bBUG\b`).ReplaceAllLiteralString(e.new, `(plantedBug == "`+b.name+`")`)
+			edits = append(edits, e)
+		}
+	}
+	const switches = `
+		import "os"
+		var plantedBug = os.Getenv("` + bugVariable + `")
+		func either[T any](planted bool, wrong, right T) T {
+			if planted { return wrong }
+			return right
+		}`
+	return buildProgram("planted", edits, map[string]string{
+		engineAt + "planted.go": "package engine" + switches, "../machine/planted.go": "package machine" + switches,
+	})
+}
+
+// Every bug must be found within the seeds that each test run has.
+func TestPlantedBugsAreFound(t *testing.T) {
+	program := prepare(t, plantedProgram)
+	failure := regexp.MustCompile(`after \S+s: .*`)
+	for _, b := range bugs {
+		t.Run(b.name, func(t *testing.T) {
+			t.Parallel()
+			o := runSeeds(t, program, *firstSeed, *seedCount, bugVariable+"="+b.name)
+			if !o.failed {
+				t.Fatalf("%d seeds have passed", *seedCount)
+			}
+			if !regexp.MustCompile(b.symptom).MatchString(failure.FindString(o.output)) {
+				t.Fatalf("seed %s has failed for another reason:\n%s", o.lastSeed(), seedLines.ReplaceAllString(o.output, ""))
+			}
+			t.Logf("seed %s, %.200s", o.lastSeed(), failure.FindString(o.output))
+		})
+	}
+}

@@ -1,0 +1,97 @@
+package simulation
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+)
+
+// edit replaces the one place where old is in a file, for one build.
+type edit struct{ file, old, new string }
+
+// runtimeEdits take from Go every choice that it makes by chance or by the real
+// clock. With one processor and no collector, a seed then fixes the whole run.
+var runtimeEdits = []edit{
+	{"runtime/select.go", "cheaprandn(uint32(norder + 1))", "seededSelect(uint32(norder + 1))"},
+	{"runtime/time.go", "t.rand = cheaprand()", "t.rand = seededTimerOrder(t.when)"},
+	{"runtime/proc.go", "if randomizeScheduler && next && randn(2) == 0 {", "if seeded.on && !seededRunsNext(gp) {"},
+	{"runtime/proc.go", "func retake(now int64) uint32 {", "func retake(now int64) uint32 { if seeded.on { return 0 }"},
+	{"runtime/rand.go", "func rand() uint64 {", "func rand() uint64 { if isSeeded() { return seeded.seed }"},
+	{"runtime/alg.go", "hashkey[i] = uintptr(bootstrapRand())", "hashkey[i] = uintptr(seededMix(uint64(i) + 1))"},
+	{"runtime/alg.go", "key[i] = bootstrapRand()", "key[i] = seededMix(uint64(i) + 1)"},
+	{"math/rand/v2/rand.go", "runtime_rand runtime.rand", "runtime_rand runtime.seededRandom"},
+}
+
+// soundProgram is these tests, built on the seeded runtime.
+var soundProgram = sync.OnceValues(func() (string, error) { return buildProgram("sound", nil, nil) })
+
+// buildProgram takes edits and whole files, named from this folder.
+func buildProgram(name string, edits []edit, added map[string]string) (string, error) {
+	root, err := goRoot()
+	if err != nil {
+		return "", err
+	}
+	files := map[string][]byte{}
+	for path, template := range map[string]string{filepath.Join(root, "src/runtime/seeded.go"): "runtime.go.tmpl", "seed_test.go": "seed_test.go.tmpl"} {
+		if files[path], err = os.ReadFile(filepath.Join("testdata", template)); err != nil {
+			return "", err
+		}
+	}
+	for path, text := range added {
+		files[path] = []byte(text)
+	}
+	for _, e := range runtimeEdits {
+		edits = append(edits, edit{filepath.Join(root, "src", e.file), e.old, e.new})
+	}
+	for _, e := range edits {
+		if files[e.file] == nil {
+			if files[e.file], err = os.ReadFile(e.file); err != nil {
+				return "", err
+			}
+		}
+		text := string(files[e.file])
+		if n := strings.Count(text, e.old); n != 1 {
+			return "", fmt.Errorf("%s has %q %d times, and not once", e.file, e.old, n)
+		}
+		files[e.file] = []byte(strings.Replace(text, e.old, e.new, 1))
+	}
+	overlay, err := writeOverlay(name, files)
+	if err != nil {
+		return "", err
+	}
+	program := filepath.Join(scratch, name+".test")
+	build := exec.Command(filepath.Join(root, "bin", "go"), "test", "-c", "-vet=off", "-race=false", "-overlay", overlay, "-o", program)
+	build.Env = append(os.Environ(), "GOROOT="+root, "GOGC=400")
+	if out, err := build.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("build the simulation: %w\n%s", err, out)
+	}
+	return program, nil
+}
+
+var goRoot = sync.OnceValues(func() (string, error) {
+	out, err := exec.Command("go", "env", "GOROOT", "GOMODCACHE").Output()
+	root, modules, _ := strings.Cut(strings.TrimSpace(string(out)), "\n")
+	if err != nil || !strings.HasPrefix(root, modules) {
+		return root, err
+	}
+	// The go command overlays nothing in a toolchain that it has downloaded, but it goes by the path alone.
+	link := filepath.Join(scratch, "goroot")
+	return link, os.Symlink(root, link)
+})
+
+func writeOverlay(name string, files map[string][]byte) (string, error) {
+	replace := map[string]string{}
+	for path, text := range files {
+		replace[path] = filepath.Join(scratch, fmt.Sprint(name, len(replace), ".go"))
+		if err := os.WriteFile(replace[path], text, 0o600); err != nil {
+			return "", err
+		}
+	}
+	index, _ := json.Marshal(struct{ Replace map[string]string }{replace}) // It holds only text.
+	overlay := filepath.Join(scratch, name+".json")
+	return overlay, os.WriteFile(overlay, index, 0o600)
+}
