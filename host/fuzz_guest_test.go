@@ -32,6 +32,10 @@ var puppetScripts = []string{
 	`5|child|{"workflow_type":"n","workflow_id":"kid","queue":"q","duplicate_policy":"reuse-closed","parent_close_policy":"terminate","run_timeout_ms":5}|[1]
 8|signal|{"target":"kid","name":"n"}|[1]
 10|cancel_step|{"step":1}|`,
+	`1|child|{"workflow_type":"other"}|[1]
+20|refuse|{"type":"invalid_input","message":"no","details":1,"stack":"s"}|`,
+	`1|child|{"workflow_type":"other"}|[1]
+20|complete||1`,
 	`1|send|{"stream":"n","target":"w","key":"k","correlation_id":"c","channel":"c","reference":"r","metadata":{"a":1},"expires_at_us":1993553445000000}|1
 1|receive|{"stream":"n","limit":2}|
 9|peek|{"stream":"n","limit":1}|
@@ -64,6 +68,16 @@ func FuzzGuestMessages(f *testing.F) {
 	for _, script := range puppetScripts {
 		addFuzzSeed(f, script, []byte(nil))
 	}
+	long, deep := strings.Repeat("x", 20_000), nestedList(200)
+	for _, overALimit := range []string{
+		`10|finish_update|{"update":3,"error":{"message":"m"}}|` + deep + "\n12|answer||null",
+		`5|continue_as_new|{"signals":[{"name":"` + long + `","arguments":[]}]}|`,
+		`5|continue_as_new|{"signals":[{"name":"n","arguments":` + deep + `}]}|`,
+		`1|child|{"workflow_type":"other"}|` + "\n" + `20|refuse|{"details":` + deep + `}|`,
+		`1|activity|{"name":"n","non_retryable_types":["` + long + `"]}|`,
+	} {
+		addFuzzSeed(f, overALimit, []byte(nil))
+	}
 	h := newFuzzHost(f)
 	f.Fuzz(func(t *testing.T, script string, edits []byte) {
 		w, module := h.newWorld(t), puppet(withAwkwardValues(script, edits))
@@ -93,8 +107,14 @@ func FuzzGuestMessages(f *testing.F) {
 	})
 }
 
+// puppetDefaults come after a script's own calls. An activity that gave no outcome would wait in real time.
+const puppetDefaults = `
+0|complete||{"workflows":["n","other"],"activities":["n"]}
+7|complete||`
+
 // puppet assembles a guest from lines of KIND|FUNCTION|HEAD|BODY. At each event it makes the calls of that
-// kind, whatever they answer. The function "wake" returns its head as the time to wake at.
+// kind, whatever they answer. Kind 20 is the start of a type with a longer name than "n".
+// The function "wake" returns its head as the time to wake at.
 func puppet(script string) []byte {
 	number := func(n int) string { return string(binary.AppendUvarint(nil, uint64(n))) }
 	withSize := func(content string) string { return number(len(content)) + content }
@@ -106,7 +126,8 @@ func puppet(script string) []byte {
 	}
 	// A fuzzer must not choose where a request goes.
 	funcs := slices.DeleteFunc(slices.Clone(abi.Funcs), func(fn abi.Func) bool { return fn == abi.FuncHTTPRequest })
-	var imports, code, data string
+	var imports, data string
+	code := "\x20\x00\x41\x01\x46\x20\x02\x41\x01\x4b\x71\x04\x40\x41\x14\x21\x00\x0b" // if kind == 1 && len(name) > 1 { kind = 20 }
 	for _, fn := range funcs {
 		imports += withSize(abi.ImportModule) + withSize(string(fn)) + "\x00\x00"
 	}
@@ -114,7 +135,7 @@ func puppet(script string) []byte {
 		data += text
 		return "\x41" + signed(int64(len(data)-len(text))) + "\x41" + signed(int64(len(text)))
 	}
-	for line := range strings.SplitSeq(script+"\n"+`0|complete||{"workflows":["n"],"activities":["n"]}`, "\n") {
+	for line := range strings.SplitSeq(script+puppetDefaults, "\n") {
 		parts := append(strings.SplitN(line, "|", 4), "", "", "")
 		kind, _ := strconv.ParseInt(parts[0], 10, 8)
 		ifKind := "\x20\x00\x41" + signed(kind) + "\x46\x04\x40"

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -18,6 +19,7 @@ import (
 	"github.com/reprise-engine/reprise/plugins/memory"
 	"github.com/reprise-engine/reprise/plugins/sqlite"
 	"github.com/reprise-engine/reprise/wasm/history"
+	"github.com/reprise-engine/reprise/wasm/payload"
 )
 
 // fuzzHost is a test bed on SQLite. Its worlds keep inputs apart, and run no task unless asked to.
@@ -26,6 +28,8 @@ type fuzzHost struct {
 	worlds int
 	close  func()
 }
+
+var fuzzLimits, _ = host.Limits{LongPollMillis: 1, PayloadBytes: 4 << 10}.Resolve()
 
 func newFuzzHost(f *testing.F) *fuzzHost {
 	h := &fuzzHost{close: func() {}}
@@ -51,7 +55,7 @@ func (h *fuzzHost) replace(w *fuzzWorld) {
 	w.check(err)
 	h.Host, err = host.New(ctx, host.Config{
 		Store: s, Broker: b, TestBed: true, Token: rootToken, SecretKey: make([]byte, host.SecretKeyBytes),
-		Limits: host.Limits{LongPollMillis: 1}, Logger: slog.New(slog.DiscardHandler),
+		Limits: fuzzLimits, Logger: slog.New(slog.DiscardHandler),
 	})
 	w.check(err)
 	h.close = func() { _, _, _, _ = h.Close(), b.Close(), s.Close(), os.RemoveAll(dir) }
@@ -163,7 +167,33 @@ func (w *fuzzWorld) readRun() *history.Export {
 		w.check(err)
 		run = x
 	}
+	for i := range run.Events {
+		w.checkLimits(&run.Events[i], run.Module == "")
+	}
 	return run
+}
+
+// checkLimits fails if an event holds what a limit should have kept out, or has not counted.
+func (w *fuzzWorld) checkLimits(e *history.Event, onWorker bool) {
+	stored, err := e.Encode()
+	value, valueErr := payload.JSON(e.Payload)
+	faults := []error{err, valueErr, fuzzLimits.CheckOptionalName("the target", e.Target), fuzzLimits.CheckOptionalName("the queue", e.Queue)}
+	if !onWorker { // There the name may be a condition's key.
+		faults = append(faults, fuzzLimits.CheckOptionalName("the name", e.Name))
+	}
+	if !e.Type.ReadsInbox() {
+		faults = append(faults, fuzzLimits.CheckArguments("the payload", value))
+	}
+	if e.Error != nil {
+		faults = append(faults, fuzzLimits.CheckError("the error", e.Error))
+	}
+	const longestEscape = len(`\u0000`)
+	if size := int(e.Size()); e.Start == nil && len(stored) > longestEscape*size+int(fuzzLimits.PayloadBytes) {
+		faults = append(faults, fmt.Errorf("it takes %d bytes, and counts as %d", len(stored), size))
+	}
+	if err := errors.Join(faults...); err != nil {
+		w.t.Fatalf("event %d, a %s: %v", e.Seq, e.Type, err)
+	}
 }
 
 // awkwardValues are those that a fuzzer of bytes would seldom make without breaking the JSON around them.
@@ -172,7 +202,7 @@ var awkwardValues = []string{
 	`9223372036854`, `9223372036854775`, `""`, `" "`, `"w"`, `"n"`, `"\u0000"`, `"\ud800"`, "\"\xff\"", `"%d"`, `"0001-01-01T00:00:00Z"`, `"9999-12-31T23:59:59-23:59"`,
 	`[]`, `{}`, `[null]`, `[[]]`, `[{}]`, `[""]`, `{"":null}`, `[1e999]`, `{"a":1e999}`, "[\"\xff\"]", "{\"\xff\":\"\\ud800\"}", `{"codec":"avro","blob":"wwHioz3/VYAiNwA="}`,
 	`"` + strings.Repeat("x", 255) + `"`, `"` + strings.Repeat("é", 600) + `"`, `["` + strings.Repeat("x", 1100) + `"]`, `{"` + strings.Repeat("x", 1100) + `":1}`,
-	nestedList(128), nestedList(9996), nestedList(9999), nestedList(10_000), `{"a":` + nestedList(9997) + `}`,
+	`"` + strings.Repeat("x", 20_000) + `"`, nestedList(128), nestedList(200), nestedList(9996), nestedList(9999), nestedList(10_000), `{"a":` + nestedList(9997) + `}`,
 }
 
 func nestedList(depth int) string { return strings.Repeat("[", depth) + strings.Repeat("]", depth) }

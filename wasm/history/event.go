@@ -157,7 +157,16 @@ type Upgrade struct {
 func (e *Event) Size() int64 {
 	const fixedPart = 128
 	size := fixedPart + len(e.ID) + len(e.Name) + len(e.Reason) + len(e.Payload.Data)
-	size += len(e.Target)
+	size += len(e.Target) + len(e.Queue)
+	if e.Policy != nil {
+		const quotesAndComma = 3
+		for _, errorType := range e.Policy.NonRetryableTypes {
+			size += len(errorType) + quotesAndComma
+		}
+	}
+	if e.Retry != nil {
+		size += 8 * len(e.Retry.BackoffMS)
+	}
 	if m := e.Message; m != nil {
 		size += len(m.Key) + len(m.CorrelationID) + len(m.Channel) + len(m.Reference) + len(m.Metadata)
 	}

@@ -133,10 +133,24 @@ func (t *Turn) checkCommand(command *history.Event) error {
 	case command.Message != nil:
 		return errors.Join(l.CheckEnvelope(&command.Message.Envelope), l.CheckValue("the message", command.Payload.Data))
 	case command.Error != nil:
-		return l.CheckError("the error"+of, command.Error)
+		return errors.Join(l.CheckError("the error"+of, command.Error), l.CheckValue("the result"+of, command.Payload.Data))
 	case command.Type.HasEffect() || command.Type == history.WorkflowContinuedAsNew:
-		return l.CheckArguments("the input"+of, command.Payload.Data)
+		return errors.Join(l.CheckArguments("the input"+of, command.Payload.Data), t.checkUnread(command.Unread))
 	default:
 		return l.CheckValue("the result"+of, command.Payload.Data)
 	}
+}
+
+// checkUnread holds the signals that a run hands on to the limits, since its code could have made them up.
+func (t *Turn) checkUnread(signals []abi.UnreadSignal) error {
+	l := t.limits
+	if count := int64(len(signals)); count > l.HistoryEvents {
+		return l.Over(&l.HistoryEvents, problem.HistoryFull, "the run hands on %d signals", count)
+	}
+	for _, signal := range signals {
+		if err := errors.Join(l.CheckName("the name of an unread signal", signal.Name), l.CheckArguments("the input of an unread signal", signal.Arguments)); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -129,7 +129,9 @@ func (t *Turn) Continue(command *history.Event, id Identity) {
 // can be refused. A child fails. A continued run waits for mended code, with
 // the signals that it was handed.
 func (t *Turn) RefuseStart(input *history.Event, refusal *abi.Error) {
-	if t.Run.ContinuedFrom != "" {
+	if err := t.limits.CheckError("the refusal of the start", refusal); err != nil {
+		t.BlockAt(input, history.Blocked{Kind: BlockedByLimit, Reason: err.Error()})
+	} else if t.Run.ContinuedFrom != "" {
 		t.BlockAt(input, history.Blocked{Kind: "refused", Reason: refusal.Message})
 	} else {
 		t.close(history.Event{Type: history.WorkflowFailed, Error: storable(refusal)})

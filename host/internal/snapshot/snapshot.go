@@ -22,7 +22,7 @@ import (
 
 // format must be raised by any change to machine.Run, to what Apply makes of an
 // event, or to what a replay.Guest saves.
-const format = 1
+const format = 2
 
 const (
 	kind = "snapshot"
