@@ -2,7 +2,7 @@ GO ?= go
 # It needs the packages of .ci/requirements.txt.
 PYTHON ?= $(or $(REPRISE_TEST_PYTHON),python3)
 # Nested modules keep their dependencies out of the main one.
-MODULES := . cmd/bench examples/boltstore
+MODULES := . cmd/bench cmd/breaks examples/boltstore
 # The engine's suite runs on SQLite with the rest, on bolt, and on each of these that has a server.
 DATABASES := postgres mysql mysql-no-backslash mariadb
 # That SQL mode changes only how text is read, so these tests stand for the suite until test-full runs all of it.
@@ -17,9 +17,10 @@ PLATFORM_PACKAGES := ./cmd/reprise/internal/filelock ./wasm/sandbox/internal/lin
 RUST_CRATES := sdk/rust examples/order-rust cmd/bench/guest-rust
 TS_LINT := sdk/typescript/_lint
 WEB := host/internal/httpapi/web
+SAVESET := cmd/reprise/internal/saveset
 CHECK_C := clang --target=wasm32-wasi -Wall -Wextra -Werror -fsyntax-only -Isdk/c
 
-.PHONY: build test test-all test-full test-limits fuzz lint lint-go lint-python lint-rust lint-typescript lint-c bench bench-filters corpus generate
+.PHONY: build test test-all test-full test-limits test-dist compat saved-set dist fuzz lint lint-go lint-python lint-rust lint-typescript lint-c bench bench-filters corpus generate
 
 build:
 	$(GO) build -trimpath -o bin/reprise ./cmd/reprise
@@ -43,16 +44,38 @@ test-all:
 	$(GO) run ./plugins/testdb/withservers $(MAKE) test
 
 # The checks that make test runs small, at their whole size. It needs the servers of test-all.
-test-full: test-limits
+test-full: test-limits test-dist
 	$(GO) test -timeout 60m ./host -full -skip TestLimits
 	$(GO) test -timeout 60m ./cmd/reprise -run AcrossKills -rally-messages 10000
 	$(GO) run ./plugins/testdb/withservers $(GO) test -timeout 60m ./host -parallel 4 -store mysql-no-backslash
 	GOOS=darwin $(GO) vet ./cmd/reprise
 	GOOS=windows $(GO) vet ./cmd/reprise
 
-# Takes each limit to its default and past it, one at a time. It needs 4 GiB of memory and of disk.
+# Takes each limit to its default and past it, one at a time. One writes a history of 1 GiB.
 test-limits:
 	$(GO) test -timeout 60m ./host -full -run TestLimits -parallel 1 -v $(TESTFLAGS)
+
+# Runs the order example from this machine's archive as make dist compiles it, and from a clone of what is committed.
+test-dist:
+	$(GO) test -count 1 -timeout 30m ./cmd/reprise/internal/dist -release
+
+# Checks that the working tree keeps what the commit BASE promised: its interfaces, and what it stored.
+compat:
+	@test -n '$(BASE)' || { echo 'name a commit: make compat BASE=v1.0.0' >&2; exit 2; }
+	@set -e; base=$$(mktemp -d); trap 'rm -rf "$$base"' EXIT; status=0; \
+	git archive --prefix source/ --output "$$base/source.tar" '$(BASE)'; tar -xf "$$base/source.tar" -C "$$base"; \
+	$(GO) build -C "$$base/source" -o "$$base/" ./cmd/reprise ./$(SAVESET); \
+	$(GO) build -o "$$base/current" ./cmd/reprise; \
+	$(GO) run -C cmd/breaks . "$$base/source" "$$base/reprise" "$(CURDIR)" "$$base/current" || status=1; \
+	$(GO) test -count 1 -timeout 30m ./$(SAVESET) -run SavedSet -base "$$base" -servers $(TESTFLAGS) || status=1; \
+	exit $$status
+
+# Has the binary REPRISE store a run of every kind in the new folder SET.
+saved-set:
+	$(GO) run ./$(SAVESET) -reprise '$(REPRISE)' -store '$(STORE)' '$(SET)'
+
+dist:
+	$(GO) run ./cmd/reprise/internal/dist -o dist -version '$(VERSION)' -platforms '$(PLATFORMS)'
 
 # Fuzzes each target in turn. A failing input is saved under its package's testdata, where go test runs it.
 FUZZTIME ?= 5m

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"runtime"
 	"runtime/debug"
@@ -8,12 +9,23 @@ import (
 	"github.com/spf13/cobra"
 )
 
+// make dist has the linker set these.
+var releaseVersion, releaseCommit string
+
 func versionCommand() *cobra.Command {
 	return action(&cobra.Command{Use: "version", Short: "Print this program's version"}, func(context.Context, []string) error {
-		version := map[string]string{"version": "(devel)", "go": runtime.Version(), "platform": runtime.GOOS + "/" + runtime.GOARCH}
-		if info, known := debug.ReadBuildInfo(); known && info.Main.Version != "" {
-			version["version"] = info.Main.Version
+		var builtVersion, builtCommit string
+		if info, known := debug.ReadBuildInfo(); known {
+			builtVersion = info.Main.Version
+			for _, setting := range info.Settings {
+				if setting.Key == "vcs.revision" {
+					builtCommit = setting.Value
+				}
+			}
 		}
-		return printJSON(version)
+		return printJSON(map[string]string{
+			"version": cmp.Or(releaseVersion, builtVersion, "(devel)"), "commit": cmp.Or(releaseCommit, builtCommit, "unknown"),
+			"go": runtime.Version(), "platform": runtime.GOOS + "/" + runtime.GOARCH,
+		})
 	})
 }
