@@ -121,3 +121,16 @@ func (s storeWithHook) Commit(ctx context.Context, changes []store.Change) ([]st
 	}
 	return s.Store.Commit(ctx, changes)
 }
+
+func TestARepeatedCreationIsNotRefused(t *testing.T) {
+	s := newStage(t)
+	for path, fields := range map[string]string{
+		"/namespaces": `"name":"shop"`,
+		"/schedules":  `"schedule_id":"daily","spec":{"intervals":[{"every":"24h"}]},"action":{"workflow_type":"script"}`,
+	} {
+		s.answers(http.MethodPost, path, `{"request_id":"a",`+fields+`}`, http.StatusCreated, nil)
+		s.answers(http.MethodPost, path, `{"request_id":"a",`+fields+`}`, http.StatusCreated, nil)
+		s.answers(http.MethodPost, path, `{"request_id":"b",`+fields+`}`, http.StatusConflict, nil)
+		s.answers(http.MethodPost, path, `{`+fields+`}`, http.StatusConflict, nil)
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"sync"
@@ -267,4 +268,21 @@ func TestAnUpgradeSaysWhenALaterInputBlocksTheRunAgain(t *testing.T) {
 		s.check(err)
 		s.equal("the outcome", []any{upgraded.Outcome, upgraded.BlockedAgain}, []any{client.OutcomeUpgraded, edition == 2})
 	}
+}
+
+func TestARepeatedUpgradeActsOnceWhateverHasHappenedSince(t *testing.T) {
+	s := newStage(t)
+	first, second, w := s.edition(1), s.edition(2), s.run("w", "serve")
+	repeat := func() {
+		s.answers(http.MethodPost, "/workflows/w/upgrade", `{"request_id":"r","module":"`+second+`"}`, http.StatusOK,
+			object{"outcome": "upgraded", "previous_module": first, "run_id": w.RunID})
+	}
+	repeat()
+	repeat()
+	s.upgrade(w, first, plainly, client.OutcomeUpgraded)
+	repeat()
+	s.equal("the edition", s.ask(w, whichEdition), "one")
+	s.do(w, "return")
+	repeat()
+	s.answers(http.MethodPost, "/workflows/w/upgrade", `{"request_id":"r","module":"`+first+`"}`, http.StatusConflict, object{"reason": "request_id_conflict"})
 }

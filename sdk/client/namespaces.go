@@ -33,7 +33,9 @@ func (s NamespaceSettings) fields(name string) map[string]any {
 
 // CreateNamespace adds one.
 func (c *Client) CreateNamespace(ctx context.Context, name string, s NamespaceSettings) (n Namespace, err error) {
-	err = c.callJSON(ctx, http.MethodPost, "/namespaces", s.fields(name), &n)
+	fields := s.fields(name)
+	fields[fieldRequestID] = newID()
+	err = c.callJSON(ctx, http.MethodPost, "/namespaces", fields, &n)
 	return n, err
 }
 

@@ -18,7 +18,16 @@ const (
 
 // call sends r until it gets a final answer or the time for retries is up.
 func (c *Client) call(ctx context.Context, r *request, reply any) error {
-	return c.retry(ctx, r, func() error { return c.send(ctx, r, reply) })
+	err := c.retry(ctx, r, func() error { return c.send(ctx, r, reply) })
+	refusal, refused := errors.AsType[*Error](err)
+	switch {
+	case !refused || !r.repeated:
+	case r.method == http.MethodDelete && refusal.Status == http.StatusNotFound:
+		return nil // The attempt whose answer was lost may be what removed it.
+	case refusal.Reason == "token_already_exists":
+		refusal.Message += " (an attempt of this call whose answer was lost may have made it)"
+	}
+	return err
 }
 
 func (c *Client) retry(ctx context.Context, r *request, attempt func() error) error {

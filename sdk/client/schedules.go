@@ -79,9 +79,10 @@ type Firing struct {
 // CreateSchedule adds one. It needs a Spec and an Action.
 func (c *Client) CreateSchedule(ctx context.Context, id string, settings ScheduleSettings) (s Schedule, err error) {
 	err = c.callJSON(ctx, http.MethodPost, "/schedules", struct {
-		ID string `json:"schedule_id"`
+		ID        string `json:"schedule_id"`
+		RequestID string `json:"request_id"`
 		ScheduleSettings
-	}{id, settings}, &s)
+	}{id, newID(), settings}, &s)
 	return s, err
 }
 

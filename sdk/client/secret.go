@@ -2,7 +2,6 @@ package client
 
 import (
 	"context"
-	"errors"
 	"net/http"
 )
 
@@ -30,10 +29,5 @@ func (c *Client) DeleteSecret(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	r := &request{method: http.MethodDelete, path: "/secrets/" + name}
-	err = c.call(ctx, r, nil)
-	if refusal, ok := errors.AsType[*Error](err); ok && r.repeated && refusal.Reason == "secret_not_found" {
-		return nil // The attempt whose answer was lost may be what removed it.
-	}
-	return err
+	return c.call(ctx, &request{method: http.MethodDelete, path: "/secrets/" + name}, nil)
 }

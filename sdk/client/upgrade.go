@@ -62,6 +62,7 @@ type Mismatch struct {
 // arrives meanwhile is lost or left unchecked.
 func (w *Workflow) Upgrade(ctx context.Context, module string, o UpgradeOptions) (Upgraded, error) {
 	b := newBody()
+	b.field(fieldRequestID, newID())
 	b.field("module", module)
 	b.field("dry_run", o.DryRun)
 	b.field("allow_changed_args", o.AllowChangedArgs)

@@ -25,6 +25,8 @@ type Namespace struct {
 	UpdatedAt int64 `json:"updated_at,omitempty"`
 	// RetentionMS is how long closed runs are kept. Zero means for ever.
 	RetentionMS int64 `json:"retention_ms,omitempty"`
+	// Request is a digest of the request that created it, if that had an ID.
+	Request string `json:"request,omitempty"`
 	// Deleting is set until all that the namespace held is gone.
 	Deleting bool `json:"deleting,omitempty"`
 }
@@ -45,6 +47,11 @@ func (c *Catalog) CreateNamespace(ctx context.Context, n Namespace) (err error) 
 	created := false
 	if n.Name != DefaultNamespace {
 		created, err = c.storage.Write(ctx, DefaultNamespace, storage.PutJSON(namespaceKey(n.Name), store.Absent, n))
+	}
+	if err == nil && !created && n.Request != "" {
+		var stored Namespace
+		stored, _, err = storage.Load[Namespace](ctx, c.storage, DefaultNamespace, namespaceKey(n.Name))
+		created = stored.Request == n.Request && !stored.Deleting
 	}
 	if err == nil && !created {
 		return problem.New(problem.NamespaceExists, "there is a namespace %q already", n.Name)

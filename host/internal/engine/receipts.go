@@ -39,6 +39,8 @@ type Accepted struct {
 	Step int64 `json:"step,omitempty"`
 	// OnWorker is set by a start or a cancellation, if the run's code is on a worker.
 	OnWorker bool `json:"on_worker,omitempty"`
+	// From is set by an upgrade.
+	From *movedFrom `json:"from,omitempty"`
 	// Rejection is set if what is committed is that a worker has turned an update down.
 	Rejection *Verdict `json:"rejection,omitempty"`
 }

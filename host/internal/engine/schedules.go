@@ -51,7 +51,11 @@ func (e *Engine) EachSchedule(ctx context.Context, namespace, afterID string, vi
 // CreateSchedule stores a new one.
 func (e *Engine) CreateSchedule(ctx context.Context, namespace string, s *schedule.Schedule) error {
 	created, err := e.saveSchedule(ctx, namespace, s, store.Absent)
-	if err == nil && !created {
+	if err != nil || created {
+		return err
+	}
+	stored, _, err := e.Schedule(ctx, namespace, s.ID)
+	if (err == nil && (s.Request == "" || s.Request != stored.Request)) || problem.IsRefusal(err) {
 		err = problem.New(problem.ScheduleExists, "there is a schedule %q already", s.ID)
 	}
 	return err

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"slices"
 
@@ -41,10 +42,39 @@ type upgrade struct {
 	replayed   int64
 }
 
+// movedFrom is the part of an upgrade's answer that its receipt keeps.
+type movedFrom struct {
+	Module       string         `json:"module"`
+	Status       machine.Status `json:"status"`
+	BlockedAgain bool           `json:"blocked_again,omitempty"`
+}
+
+func upgradedAs(first *Accepted) Upgraded {
+	return Upgraded{Run: machine.Summary{RunID: first.RunID, Module: first.From.Module, Status: first.From.Status}, BlockedAgain: first.From.BlockedAgain}
+}
+
 // Upgrade replays the run on the module while the run goes on. Only the events
 // that came meanwhile are replayed in the turn that moves it, whose guard
 // then proves that the code has seen them all.
-func (e *Engine) Upgrade(ctx context.Context, to Target, asked Upgrade) (Upgraded, error) {
+func (e *Engine) Upgrade(ctx context.Context, to Target, asked Upgrade) (upgraded Upgraded, err error) {
+	content, _ := json.Marshal(asked) // It holds only text.
+	o := newOnce(to, "upgrade", string(content))
+	if asked.DryRun {
+		o = once{}
+	}
+	upgraded, err = e.upgradeOnce(ctx, to, asked, o)
+	if problem.IsRefusal(err) || upgraded.Needless || upgraded.Finding != nil {
+		// An earlier try of the request may have moved the run, and be the very cause.
+		if first, err := e.findReceipt(ctx, o); err != nil {
+			return Upgraded{}, err
+		} else if first != nil {
+			return upgradedAs(first), nil
+		}
+	}
+	return upgraded, err
+}
+
+func (e *Engine) upgradeOnce(ctx context.Context, to Target, asked Upgrade, o once) (Upgraded, error) {
 	run, lastSeq, err := e.readExtent(ctx, to)
 	switch {
 	case err != nil:
@@ -75,14 +105,23 @@ func (e *Engine) Upgrade(ctx context.Context, to Target, asked Upgrade) (Upgrade
 			return Upgraded{}, err
 		}
 	}
+	var outcome Upgraded
 	// The guest has one owner at a time, so the caller must not leave while it is in the turn.
 	err = e.actors.submit(context.WithoutCancel(ctx), to.Address, &request{again: true, apply: func(t *turn) error {
 		if err := u.checkIn(t); err != nil || u.Needless || u.Finding != nil || asked.DryRun {
+			outcome = u.Upgraded
 			return err
 		}
-		return u.move(t)
+		accepted, err := t.actOnce(o, true, func() (Accepted, error) {
+			err := u.move(t)
+			return Accepted{RunID: u.Run.RunID, From: &movedFrom{u.Run.Module, u.Run.Status, u.BlockedAgain}}, err
+		})
+		if err == nil {
+			outcome = upgradedAs(accepted)
+		}
+		return err
 	}})
-	return u.Upgraded, err
+	return outcome, err
 }
 
 // isReached is false for a blocked run, which the same code may get through once a limit has been raised.

@@ -30,6 +30,7 @@ type namespaceBody struct {
 	Name          string   `json:"name"`
 	Description   *string  `json:"description"`
 	RetentionDays *float64 `json:"retention_days"`
+	RequestID     name     `json:"request_id"`
 }
 
 // readNamespace returns what the request changes. A field that it leaves out stays.
@@ -41,6 +42,9 @@ func (c *call) readNamespace() (name string, edit func(*catalog.Namespace) error
 			if n.RetentionMS, err = millis("retention_days", *body.RetentionDays*secondsPerDay); err != nil {
 				return err
 			}
+		}
+		if c.Method == http.MethodPost {
+			n.Request = requestDigest(body.RequestID, &body)
 		}
 		if n.UpdatedAt = c.now(); body.Description != nil {
 			n.Description = *body.Description

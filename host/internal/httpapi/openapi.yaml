@@ -421,7 +421,7 @@ components:
       properties: {name: *text, role: {enum: [read, worker, operate, admin]}, namespaces: *texts}
     Namespace:
       type: object
-      properties: {name: *text, description: *text, retention_days: {type: number, minimum: 0, description: 0 keeps closed runs for ever}}
+      properties: {name: *text, request_id: *text, description: *text, retention_days: {type: number, minimum: 0, description: 0 keeps closed runs for ever}}
     Attribute:
       type: object
       required: [name, type]
@@ -458,6 +458,7 @@ components:
         module: *text
         dry_run: *flag
         allow_changed_args: *flag
+        request_id: *text
         settings: {type: object, properties: {allow_http: *texts, env: {type: object, additionalProperties: *text}, secrets: *texts}}
     Message:
       type: object
@@ -505,6 +506,7 @@ components:
       type: object
       properties:
         schedule_id: *text
+        request_id: *text
         spec:
           type: object
           properties:

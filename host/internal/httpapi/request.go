@@ -14,6 +14,7 @@ import (
 
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/host/internal/storage"
 	"github.com/reprise-engine/reprise/wasm/history"
 )
 
@@ -135,4 +136,13 @@ func millis(field string, seconds float64) (int64, error) {
 		return 0, problem.Field(field, "is negative")
 	}
 	return int64(math.Ceil(min(seconds, math.MaxInt64/1e9) * 1000)), nil
+}
+
+// requestDigest is kept with what a request creates, so that its repeat is not refused. It is empty without a request ID.
+func requestDigest(requestID name, body any) string {
+	if requestID == "" {
+		return ""
+	}
+	content, _ := json.Marshal(body) // It was decoded from JSON.
+	return storage.Digest(string(content))
 }

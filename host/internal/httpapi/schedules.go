@@ -9,9 +9,9 @@ import (
 	"slices"
 
 	"github.com/reprise-engine/reprise/host/internal/access"
+	"github.com/reprise-engine/reprise/host/internal/engine"
 	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/host/internal/schedule"
-	"github.com/reprise-engine/reprise/host/internal/storage"
 )
 
 // scheduleBody creates a schedule, or changes those of its fields that it has.
@@ -27,6 +27,7 @@ type scheduleBody struct {
 	SearchAttributes json.RawMessage  `json:"search_attributes"`
 	Note             *string          `json:"note"`
 	Paused           bool             `json:"paused"`
+	RequestID        name             `json:"request_id"`
 }
 
 func checkOverlap(policy schedule.Overlap) error {
@@ -115,8 +116,8 @@ func createSchedule(c *call) (reply, error) {
 		return reply{}, err
 	}
 	s := &schedule.Schedule{
-		ID: string(*cmp.Or(body.ID, new(name(storage.NewID().String())))), Overlap: schedule.Skip,
-		CatchUpMS: schedule.DefaultCatchUp.Milliseconds(), CreatedAt: c.now(),
+		ID: string(*cmp.Or(body.ID, new(name(engine.GenerateWorkflowID(string(body.RequestID)))))), Overlap: schedule.Skip,
+		CatchUpMS: schedule.DefaultCatchUp.Milliseconds(), CreatedAt: c.now(), Request: requestDigest(body.RequestID, &body),
 	}
 	l := c.engine.Limits
 	err := l.CheckName("schedule_id", s.ID)

@@ -13,12 +13,13 @@ import (
 
 func upgrade(c *call) (reply, error) {
 	var body struct {
+		commandBody
 		Module           string            `json:"module"`
 		Settings         *catalog.Settings `json:"settings"`
 		AllowChangedArgs bool              `json:"allow_changed_args"`
 		DryRun           bool              `json:"dry_run"`
 	}
-	if err := c.readJSON(&body); err != nil {
+	if _, err := c.readCommand(&body); err != nil {
 		return reply{}, err
 	}
 	if body.Module == "" {
@@ -28,7 +29,7 @@ func upgrade(c *call) (reply, error) {
 	if err := c.require(access.Admin); err != nil && body.Settings != nil {
 		return reply{}, err
 	}
-	u, err := c.engine.Upgrade(c.Context(), c.Target, engine.Upgrade(body))
+	u, err := c.engine.Upgrade(c.Context(), c.Target, engine.Upgrade{Module: body.Module, Settings: body.Settings, AllowChangedArgs: body.AllowChangedArgs, DryRun: body.DryRun})
 	view := object{
 		"workflow_id": c.WorkflowID, "run_id": u.Run.RunID, "module": body.Module, "previous_module": u.Run.Module,
 		"was_blocked": u.Run.Status == machine.Blocked, "blocked_again": u.BlockedAgain, "outcome": "upgraded",

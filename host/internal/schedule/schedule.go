@@ -57,9 +57,11 @@ type Schedule struct {
 	MaxRuns int64  `json:"max_runs,omitempty"`
 	Note    string `json:"note,omitempty"`
 
-	CreatedAt int64 `json:"created_at"`
-	UpdatedAt int64 `json:"updated_at"`
-	PausedAt  int64 `json:"paused_at,omitempty"`
+	// Request is a digest of the request that created it, if that had an ID.
+	Request   string `json:"request,omitempty"`
+	CreatedAt int64  `json:"created_at"`
+	UpdatedAt int64  `json:"updated_at"`
+	PausedAt  int64  `json:"paused_at,omitempty"`
 	// NextAt is the first time that has not been dealt with, or zero.
 	NextAt int64 `json:"next_at,omitempty"`
 	// Starting has been decided on, and any host may make its start, which acts once.
