@@ -99,14 +99,12 @@ func (l *ledger) requireNoGhostMail() {
 }
 
 func (l *ledger) upgradeToAndFro() {
-	// An upgrade has no request ID, so a late repeat of one could undo the next.
-	for edition := range oneOf(0, 0, 1, 1, 2) {
-		if l.think(); edition > 0 {
-			l.outwaitRepeats()
-		}
-		l.upgrade(l.w, 2-edition)
+	for i := range oneOf(0, 0, 1, 2, 3) {
+		edition := 2 - i%2
+		l.upgrade(l.w, edition)
 		for range 3 {
-			l.equal("the edition", l.query(l.w, "do", "edition 1 { note 1 }; edition 2 { note 2 }"), fmt.Sprint(2-edition))
+			l.think()
+			l.equal("the edition", l.query(l.w, "do", "edition 1 { note 1 }; edition 2 { note 2 }"), fmt.Sprint(edition))
 		}
 	}
 }

@@ -23,6 +23,10 @@ var runtimeEdits = []edit{
 	{"runtime/rand.go", "func rand() uint64 {", "func rand() uint64 { if isSeeded() { return seeded.seed }"},
 	{"runtime/alg.go", "hashkey[i] = uintptr(bootstrapRand())", "hashkey[i] = uintptr(seededMix(uint64(i) + 1))"},
 	{"runtime/alg.go", "key[i] = bootstrapRand()", "key[i] = seededMix(uint64(i) + 1)"},
+	{"context/context.go", "children map[canceler]struct{}", "children map[canceler]int"},
+	{"context/context.go", "make(map[canceler]struct{})", "make(map[canceler]int)"},
+	{"context/context.go", "p.children[child] = struct{}{}", "p.children[child] = nextChild()"},
+	{"context/context.go", "for child := range c.children {", "for _, child := range oldestFirst(c.children) {"},
 	{"math/rand/v2/rand.go", "runtime_rand runtime.rand", "runtime_rand runtime.seededRandom"},
 }
 
@@ -36,7 +40,9 @@ func buildProgram(name string, edits []edit, added map[string]string) (string, e
 		return "", err
 	}
 	files := map[string][]byte{}
-	for path, template := range map[string]string{filepath.Join(root, "src/runtime/seeded.go"): "runtime.go.tmpl", "seed_test.go": "seed_test.go.tmpl"} {
+	for path, template := range map[string]string{
+		filepath.Join(root, "src/runtime/seeded.go"): "runtime.go.tmpl", filepath.Join(root, "src/context/seeded.go"): "context.go.tmpl", "seed_test.go": "seed_test.go.tmpl",
+	} {
 		if files[path], err = os.ReadFile(filepath.Join("testdata", template)); err != nil {
 			return "", err
 		}

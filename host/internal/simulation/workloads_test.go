@@ -24,6 +24,7 @@ var workloads = []workload{
 	{"family", raiseChildren, false}, {"chain", continueAsNew, false}, {"redrive", failAndRedrive, false}, {"blocked", blockAndMend, false},
 	{"stop", stopRun, false}, {"relay", runOnWorkers, false}, {"relay", runOnWorkers, false}, {"schedule", fireSchedule, false},
 	{"stream", followStream, false}, {"retention", outliveRetention, true}, {"exact", keepBytesExact, false},
+	{"namespace", makeAndDeleteNamespace, false},
 }
 
 func takeSteps(u *user) {
@@ -175,7 +176,7 @@ func failAndRedrive(u *user) {
 func (u *user) upgrade(w *client.Workflow, edition int) {
 	upgraded, err := w.Upgrade(u.ctx, u.code.modules[edition-1].Hash(), client.UpgradeOptions{})
 	u.check(err)
-	u.require(upgraded.Mismatch == nil, "the upgrade has found %+v", upgraded.Mismatch)
+	u.require(upgraded.Outcome == client.OutcomeUpgraded, "the upgrade has ended as %+v", upgraded)
 }
 
 // outwaitRepeats returns once no earlier request or commit can still be on its way.
@@ -197,7 +198,7 @@ func blockAndMend(u *user) {
 }
 
 func stopRun(u *user) {
-	busy := oneOf("work x takes=1h attempt=2h", "work x fails=999999 pause=1h", "nap 9000h", "receive never")
+	busy := oneOf("work x takes=1h attempt=2h", "remote unserved x", "nap 9000h", "receive never")
 	switch script := "guard { work undo; " + busy + " }"; between(1, 4) {
 	case 1:
 		w := u.run(u.id, script)
@@ -261,8 +262,7 @@ func fireSchedule(u *user) {
 		Action:  &client.ScheduleAction{Type: "script", Input: json.RawMessage(`["nap 1200ms; send ` + u.id + ` in ` + word + `"]`)},
 		Overlap: oneOf("skip", "buffer_one", "buffer_all", "allow_all"), MaxRuns: new(int64(runs)),
 	})
-	// A create has no request ID, so its repeat finds the schedule there.
-	u.require(err == nil || reasonOf(err) == "schedule_already_exists", "%#v", err)
+	u.check(err)
 	u.endsWith(u.run(u.id, "repeat 3 { receive in }; nap 3s; count in"), word, word, word, "0")
 	u.until(func() bool {
 		s, err := u.Schedule(u.ctx, id)
@@ -327,4 +327,24 @@ func keepBytesExact(u *user) {
 	_, err := u.Execute(u.ctx, "echo", json.RawMessage(value), &result, client.ID(u.id))
 	u.check(err)
 	u.equal("the echo", string(result), value)
+}
+
+func makeAndDeleteNamespace(u *user) {
+	name := fmt.Sprintf("n%x", u.id)
+	_, err := u.CreateNamespace(u.ctx, name, client.NamespaceSettings{})
+	u.check(err)
+	u.enter(name)
+	u.check(u.SetSecret(u.ctx, "key", []byte("value")))
+	_, err = u.Start(u.ctx, "relay", nil, client.ID(u.id), client.Queue("unserved"))
+	u.check(err)
+	u.equal("the refusal", reasonOf(u.DeleteNamespace(u.ctx, name)), "namespace_has_open_runs")
+	// What is deleted takes its request IDs along.
+	u.outwaitRepeats()
+	u.check(u.Workflow(u.id).Terminate(u.ctx, ""))
+	u.storm(5 * time.Second)
+	// The network's copy of the request may be the first to finish.
+	err = u.DeleteNamespace(u.ctx, name)
+	u.require(err == nil || reasonOf(err) == "namespace_not_found", "%v", err)
+	u.until(func() bool { return !u.stormy() })
+	u.equal("the number of rows left", count(u.rows.records, name)+count(u.rows.runs, name)+count(u.rows.workflows, name), 0)
 }
