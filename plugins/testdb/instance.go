@@ -34,15 +34,15 @@ type Instance struct {
 
 // StartShared starts a server for many tests to share. As it is never restarted, it does
 // not sync to disk.
-func StartShared(kind Kind) (*Instance, error) { return launch(kind, false) }
+func StartShared(kind Kind) (*Instance, error) { return launch(kind, false, "") }
 
-func launch(kind Kind, durable bool) (*Instance, error) {
+func launch(kind Kind, durable bool, parent string) (*Instance, error) {
 	found, err := findPrograms(kind)
 	if err != nil {
 		return nil, err
 	}
 	// Not t.TempDir: its paths are too long for a socket, and closed to other users.
-	dir, err := os.MkdirTemp("", "reprise-"+string(kind)+"-")
+	dir, err := os.MkdirTemp(parent, "reprise-"+string(kind)+"-")
 	if err != nil {
 		return nil, err
 	}

@@ -65,7 +65,13 @@ type Server struct {
 // It skips the test if the program is not installed.
 func Start(t testing.TB, kind Kind) *Server {
 	t.Helper()
-	instance, err := launch(kind, true)
+	return StartIn(t, kind, "")
+}
+
+// StartIn is Start with the server's files below a folder, which every user must be able to enter.
+func StartIn(t testing.TB, kind Kind, dir string) *Server {
+	t.Helper()
+	instance, err := launch(kind, true, dir)
 	if errors.Is(err, errNotInstalled) {
 		t.Skip(err)
 	}
