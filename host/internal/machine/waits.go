@@ -59,12 +59,15 @@ func (t *Turn) satisfyWait() {
 }
 
 func (t *Turn) fireTimer(step int64) {
-	if timer, known := t.Run.Steps[step]; known && timer.EndedAt == 0 && step != t.Run.Wait {
-		t.record(history.Event{Type: history.TimerFired, Step: step, DueAt: timer.DueAt})
-	} else if step == t.Run.Wait {
-		// The host that claimed the task may have a clock that is ahead.
-		t.now = max(t.now, timer.DueAt)
+	timer, known := t.Run.Steps[step]
+	if !known || timer.EndedAt != 0 {
+		return
+	}
+	// The clock may have been set back since the task was claimed.
+	if t.now = max(t.now, timer.DueAt); step == t.Run.Wait {
 		t.endOverdueWait()
+	} else {
+		t.record(history.Event{Type: history.TimerFired, Step: step, DueAt: timer.DueAt})
 	}
 }
 
