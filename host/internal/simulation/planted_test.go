@@ -124,7 +124,7 @@ func TestPlantedBugsAreFound(t *testing.T) {
 				t.Fatalf("%d seeds have passed", *seedCount)
 			}
 			if !regexp.MustCompile(b.symptom).MatchString(failure.FindString(o.output)) {
-				t.Fatalf("seed %s has failed for another reason:\n%s", o.lastSeed(), seedLines.ReplaceAllString(o.output, ""))
+				t.Fatalf("seed %s has failed for another reason:\n%s", o.lastSeed(), o.complaint())
 			}
 			t.Logf("seed %s, %.200s", o.lastSeed(), failure.FindString(o.output))
 		})

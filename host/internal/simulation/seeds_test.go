@@ -7,13 +7,17 @@ import (
 	"os/exec"
 	"regexp"
 	"runtime"
-	"strings"
+	"slices"
+	"strconv"
+	"sync"
 	"testing"
 )
 
+const usualSeeds = 300
+
 var (
 	firstSeed = flag.Uint64("seed", 1, "the first seed")
-	seedCount = flag.Uint64("seeds", 300, "how many seeds to run")
+	seedCount = flag.Uint64("seeds", usualSeeds, "how many seeds to run")
 	showTrace = flag.Bool("trace-calls", false, "print all that happens")
 
 	// setSeed is set only in the program that is built on the seeded runtime.
@@ -42,8 +46,9 @@ type outcome struct {
 }
 
 var (
-	seedBegun = regexp.MustCompile(`(?m)^seed (\d+):`)
-	seedLines = regexp.MustCompile(`(?m)^seed \d+: .*\n`)
+	seedBegun  = regexp.MustCompile(`(?m)^seed (\d+):`)
+	seedLines  = regexp.MustCompile(`(?m)^seed \d+: .*\n`)
+	tallyLines = regexp.MustCompile(`(?m)^tally: (\d+) (.*)\n`)
 )
 
 func runSeeds(t *testing.T, program string, first, count uint64, env ...string) outcome {
@@ -52,6 +57,10 @@ func runSeeds(t *testing.T, program string, first, count uint64, env ...string) 
 	cmd.Env = append(append(os.Environ(), env...), "GOMAXPROCS=1")
 	out, err := cmd.CombinedOutput()
 	return outcome{string(out), err != nil}
+}
+
+func (o outcome) complaint() string {
+	return tallyLines.ReplaceAllString(seedLines.ReplaceAllString(o.output, ""), "")
 }
 
 func (o outcome) lastSeed() string {
@@ -67,23 +76,48 @@ func TestSeeds(t *testing.T) {
 		return
 	}
 	program := prepare(t, soundProgram)
-	shards := min(uint64(runtime.GOMAXPROCS(0)), *seedCount)
-	for i := range shards {
-		from, to := *firstSeed+*seedCount*i/shards, *firstSeed+*seedCount*(i+1)/shards
-		t.Run(fmt.Sprint(from, "-", to-1), func(t *testing.T) {
-			t.Parallel()
-			switch o := runSeeds(t, program, from, to-from); {
-			case o.failed:
-				t.Fatalf("%s\nseed %[2]s has failed. To see it again:\n\tgo test ./host/internal/simulation -v -run TestSeeds -seed %[2]s -seeds 1 -trace-calls",
-					seedLines.ReplaceAllString(o.output, ""), o.lastSeed())
-			case o.lastSeed() != fmt.Sprint(to-1):
-				t.Fatalf("the last seed was %s", o.lastSeed())
-			case *showTrace:
-				t.Log(o.output)
-			default:
-				t.Log(strings.TrimSuffix(seedLines.ReplaceAllString(o.output, ""), "PASS\n"))
-			}
-		})
+	outcomes := make([]outcome, min(uint64(runtime.GOMAXPROCS(0)), *seedCount))
+	bound := func(shard int) uint64 { return *firstSeed + *seedCount*uint64(shard)/uint64(len(outcomes)) }
+	var running sync.WaitGroup
+	for i := range outcomes {
+		running.Go(func() { outcomes[i] = runSeeds(t, program, bound(i), bound(i+1)-bound(i)) })
+	}
+	running.Wait()
+
+	tally := map[string]int{}
+	for i, o := range outcomes {
+		if *showTrace {
+			t.Log(o.output)
+		}
+		if o.failed || o.lastSeed() != fmt.Sprint(bound(i+1)-1) {
+			t.Errorf("%s\nseed %[2]s has failed. To see it again:\n\tgo test ./host/internal/simulation -v -run TestSeeds -seed %[2]s -seeds 1 -trace-calls",
+				o.complaint(), o.lastSeed())
+		}
+		for _, line := range tallyLines.FindAllStringSubmatch(o.output, -1) {
+			count, _ := strconv.Atoi(line[1]) // It is digits.
+			tally[line[2]] += count
+		}
+	}
+	if t.Log(tally); !t.Failed() && *seedCount >= usualSeeds {
+		requireAllHasHappened(t, tally)
+	}
+}
+
+// requireAllHasHappened fails for a fault that never struck, and for a type of event that no workload led to.
+func requireAllHasHappened(t *testing.T, tally map[string]int) {
+	var all []string
+	for _, worst := range worstRates {
+		all = append(all, string(worst.fault))
+	}
+	for _, file := range []string{"types.go", "workers.go"} {
+		source, err := os.ReadFile("../../../wasm/history/" + file)
+		must(t, err)
+		for _, declared := range regexp.MustCompile(`Type = "(\w+)"`).FindAllStringSubmatch(string(source), -1) {
+			all = append(all, declared[1])
+		}
+	}
+	if missing := slices.DeleteFunc(all, func(name string) bool { return tally[name] > 0 }); len(missing) > 0 {
+		t.Errorf("no seed had any of %q", missing)
 	}
 }
 

@@ -34,6 +34,7 @@ type assignment struct {
 	Attempt         int             `json:"workflow_task_attempt"`
 	QueryAttempt    int             `json:"query_task_attempt"`
 	CheckAttempt    int             `json:"update_validation_attempt"`
+	Workflow        string          `json:"workflow_type"`
 	Activity        string          `json:"activity_type"`
 	UpdateID        string          `json:"workflow_update_id"`
 	Arguments       json.RawMessage `json:"arguments"`
@@ -56,7 +57,7 @@ func (w *world) employ(id string) {
 	for w.ctx.Err() == nil {
 		k := &worker{world: w, id: id}
 		k.token = k.post("/register", object{
-			"runtime": "external", "supported_workflow_types": []string{"relay"}, "supported_activity_types": []string{"shout", "flaky", "scarce"},
+			"runtime": "external", "supported_workflow_types": []string{"relay", "repair", "redrive", "patient", "mail"}, "supported_activity_types": []string{"shout", "flaky", "scarce"},
 			"capabilities":               []string{"query_tasks", "update_validation_tasks"},
 			"workflow_command_contracts": object{"relay": history.Contract{Updates: []string{"add"}, Validators: []string{"add"}}},
 		}).Token
@@ -125,11 +126,8 @@ func (k *worker) perform(task *assignment) {
 	}
 	switch task.Kind {
 	case "workflow":
-		if commands := k.relay(task); commands != nil {
-			report("workflow", "complete", object{"commands": commands})
-		} else {
-			report("workflow", "fail", object{"failure": object{"type": "WorkflowTaskWaitingForHistory"}})
-		}
+		answer := k.decide(task)
+		report("workflow", map[bool]string{true: "fail", false: "complete"}[answer["failure"] != nil], answer)
 	case "query":
 		report("query", "complete", object{"result": len(task.events("UpdateApplied"))})
 	case "update_validation":
@@ -149,44 +147,6 @@ func (k *worker) perform(task *assignment) {
 			report("activity", "complete", object{"result": seal(strings.ToUpper(name))})
 		}
 	}
-}
-
-func (a *assignment) events(kind string) (payloads []map[string]json.RawMessage) {
-	for _, e := range a.History {
-		if e.Type == kind {
-			payloads = append(payloads, e.Payload)
-		}
-	}
-	return payloads
-}
-
-// relay is a workflow on a worker. Its first run has an activity and a timer, and its second a child and a signal.
-func (k *worker) relay(task *assignment) []object {
-	input, count := k.unseal(task.Arguments), func(kind string) int { return len(task.events(kind)) }
-	for _, kind := range []string{"ActivityScheduled", "ActivityCompleted", "TimerScheduled", "TimerFired", "ChildWorkflowScheduled", "ChildRunCompleted", "SignalReceived"} {
-		if count(kind) > 1 {
-			k.failf("a worker was shown %s %d times", kind, count(kind))
-		}
-	}
-	first := input == strings.ToLower(input)
-	switch {
-	case task.UpdateID != "":
-		return []object{{"type": "complete_update", "update_id": task.UpdateID, "result": count("UpdateApplied") + 1}}
-	case first && count("ActivityScheduled") == 0:
-		retry := object{"max_attempts": 1000, "backoff_seconds": []float64{0.1}}
-		return []object{{"type": "schedule_activity", "activity_type": "shout", "arguments": seal([]string{input}), "retry_policy": retry, "start_to_close_timeout": 20}}
-	case first && count("ActivityCompleted") == 1 && count("TimerScheduled") == 0:
-		return []object{{"type": "start_timer", "delay_seconds": 1}}
-	case first && count("TimerFired") == 1:
-		return []object{{"type": "continue_as_new", "arguments": seal([]string{k.unseal(task.events("ActivityCompleted")[0]["result"])})}}
-	case !first && count("ChildWorkflowScheduled") == 0:
-		return []object{{"type": "start_child_workflow", "workflow_type": "script", "arguments": seal([]string{"work " + input})}}
-	case count("ChildRunCompleted") == 1 && count("SignalReceived") == 1:
-		return []object{{"type": "complete_workflow", "result": seal(fmt.Sprint(k.unseal(task.events("ChildRunCompleted")[0]["result"]), "+", count("UpdateApplied")))}}
-	case count("ChildRunCompleted") == 1 && count("SignalWaitOpened") == 0:
-		return []object{{"type": "open_signal_wait", "signal_name": "go"}}
-	}
-	return nil
 }
 
 func seal(value any) payload.Envelope {

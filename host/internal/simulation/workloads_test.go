@@ -22,7 +22,7 @@ var workloads = []workload{
 	{"ledger", keepLedger, false}, {"ledger", keepLedger, false}, {"steps", takeSteps, false}, {"steps", takeSteps, false},
 	{"fan-out", fanOut, false}, {"scarce", shareScarceActivity, true}, {"talk", converse, false}, {"inbox", fillInbox, false},
 	{"family", raiseChildren, false}, {"chain", continueAsNew, false}, {"redrive", failAndRedrive, false}, {"blocked", blockAndMend, false},
-	{"stop", stopRun, false}, {"relay", runOnWorkers, false}, {"relay", runOnWorkers, false}, {"schedule", fireSchedule, false},
+	{"stop", stopRun, false}, {"relay", runRelay, false}, {"courier", runOnWorkers, false}, {"schedule", fireSchedule, false},
 	{"stream", followStream, false}, {"retention", outliveRetention, true}, {"exact", keepBytesExact, false},
 	{"namespace", makeAndDeleteNamespace, false},
 }
@@ -97,7 +97,7 @@ func converse(u *user) {
 func fillInbox(u *user) {
 	words := []string{u.token(), u.token(), u.token()}
 	w := u.Workflow(u.id)
-	start := client.OrStart("script", "send "+u.id+" late x life=1s; repeat 3 { receive in }; nap 2s; wait go; count in; take late 1", client.IfIDTaken("fail"))
+	start := client.OrStart("script", "send "+u.id+" late x life=1s; ready in; peek in 1; repeat 3 { receive in }; nap 2s; wait go; count in; take late 1", client.IfIDTaken("fail"))
 	sendAll := func() {
 		for _, word := range words {
 			u.think()
@@ -106,12 +106,12 @@ func fillInbox(u *user) {
 	}
 	u.together(sendAll, sendAll)
 	u.signal(w, "go", "go")
-	u.endsWith(w, append(words, "go", "0", "[]")...)
+	u.endsWith(w, slices.Concat([]string{"ready", "[" + words[0] + "]"}, words, []string{"go", "0", "[]"})...)
 }
 
 func raiseChildren(u *user) {
 	kid, word := u.id+"kid", u.token()
-	switch between(1, 6) {
+	switch between(1, 7) {
 	case 1:
 		u.endsWith(u.run(u.id, fmt.Sprintf("child { work %s; continue { child { nap 100ms; note deep } } }", word)), "((deep))")
 	case 2:
@@ -125,6 +125,11 @@ func raiseChildren(u *user) {
 		u.stops(u.Workflow(kid), policy[1])
 	case 5:
 		u.endsWith(u.run(u.id, "try { child timeout=1s { wait never } }; try { child { fail } }; try { signal nobody go x }"), "!timeout !scripted !instance_not_found")
+	case 6:
+		w := u.run(u.id, fmt.Sprintf("start %s { wait never }; try { result %[1]s }", kid))
+		u.untilNoted(w, kid)
+		u.check(u.Workflow(kid).Terminate(u.ctx, ""))
+		u.endsWith(w, "started:"+kid, "!terminated")
 	default:
 		u.endsWith(u.run(u.id, fmt.Sprintf("child %s { note first }; try { child %[1]s { note no } }; child %[1]s taken=reuse-closed { note second }", kid)),
 			"(first) !instance_already_started (second)")
@@ -222,36 +227,6 @@ func stopRun(u *user) {
 		})
 		u.endsWith(w, "again")
 	}
-}
-
-func runOnWorkers(u *user) {
-	// A run takes its contract from a worker that is there.
-	u.until(func() bool { return len(u.rows.workers) > 0 })
-	_, err := u.Start(u.ctx, "relay", "baton", client.ID(u.id), client.Queue("queue"))
-	u.acknowledged(err, u.id, "baton")
-	w := u.Workflow(u.id)
-	u.until(func() bool {
-		description, err := w.Describe(u.ctx)
-		u.check(err)
-		return description.RunCount == 2
-	})
-	added := 0
-	for range between(1, 4) {
-		word, got := oneOf("good", "good", "bad")+u.token(), 0
-		// Workers that come and go can leave an inquiry unanswered, which its caller is told.
-		u.until(func() bool {
-			err = w.Update(u.ctx, "add", word, &got, client.RequestID(word))
-			return err == nil || reasonOf(err) == "update_validator_rejected"
-		})
-		if u.equal("that "+word+" is rejected", err != nil, strings.HasPrefix(word, "bad")); err == nil {
-			added++
-			u.equal("the update's result", got, added)
-		}
-		u.until(func() bool { return w.Query(u.ctx, "count", nil, &got) == nil })
-		u.equal("the query's result", got, added)
-	}
-	u.signal(w, "go", "finish")
-	u.endsWith(w, fmt.Sprint("BATON+", added))
 }
 
 func fireSchedule(u *user) {

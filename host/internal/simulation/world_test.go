@@ -72,9 +72,8 @@ func simulateSeeds(t *testing.T) {
 		})
 	}
 	for _, name := range slices.Sorted(maps.Keys(counts)) {
-		fmt.Printf("%s: %d; ", name, counts[name])
+		fmt.Printf("tally: %d %s\n", counts[name], name)
 	}
-	fmt.Println()
 }
 
 func collectIfWorthwhile() {
