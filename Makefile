@@ -20,7 +20,7 @@ WEB := host/internal/httpapi/web
 SAVESET := cmd/reprise/internal/saveset
 CHECK_C := clang --target=wasm32-wasi -Wall -Wextra -Werror -fsyntax-only -Isdk/c
 
-.PHONY: build test test-all test-full test-limits test-dist compat saved-set dist fuzz lint lint-go lint-python lint-rust lint-typescript lint-c bench bench-filters corpus generate
+.PHONY: build test test-fleet test-race simulate soak test-all test-full test-limits test-dist compat saved-set dist fuzz lint lint-go lint-python lint-rust lint-typescript lint-c bench bench-filters corpus generate
 
 build:
 	$(GO) build -trimpath -o bin/reprise ./cmd/reprise
@@ -44,12 +44,29 @@ test-all:
 	$(GO) run ./plugins/testdb/withservers $(MAKE) test
 
 # The checks that make test runs small, at their whole size. It needs the servers of test-all.
-test-full: test-limits test-dist
+test-full: test-limits test-dist simulate test-fleet soak
 	$(GO) test -timeout 60m ./host -full -skip TestLimits
 	$(GO) test -timeout 60m ./cmd/reprise -run AcrossKills -rally-messages 10000
 	$(GO) run ./plugins/testdb/withservers $(GO) test -timeout 60m ./host -parallel 4 -store mysql-no-backslash
 	GOOS=darwin $(GO) vet ./cmd/reprise
 	GOOS=windows $(GO) vet ./cmd/reprise
+
+# Runs the simulation on SEEDS seeds, from SEED on.
+SEED ?= 1
+SEEDS ?= 10000
+simulate:
+	$(GO) test -count 1 -timeout 4h -v ./host/internal/simulation -run TestSeeds -seed $(SEED) -seeds $(SEEDS)
+
+# Needs the databases to be installed, and the right to mount a file system.
+test-fleet:
+	$(GO) test -count 1 -timeout 60m -v ./cmd/reprise -run TestFleet -whole-fleet
+
+SOAK ?= 20m
+soak:
+	$(GO) test -count 1 -timeout 0 -v ./cmd/reprise -run TestMixedLoad -soak $(SOAK)
+
+test-race:
+	$(MAKE) test TESTFLAGS='-race -timeout 90m'
 
 # Takes each limit to its default and past it, one at a time. One writes a history of 1 GiB.
 test-limits:

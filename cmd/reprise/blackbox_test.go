@@ -22,7 +22,7 @@ import (
 	"github.com/reprise-engine/reprise/sdk/client"
 )
 
-var fleetWorkflows = flag.Int64("fleet-workflows", 400, "how many workflows the fleet runs among its faults")
+var wholeFleet = flag.Bool("whole-fleet", false, "run 2,000 workflows among the faults, and not 350")
 
 func TestFleetLosesNothingAndStaysLinearizable(t *testing.T) {
 	t.Logf("-crash-seed %d", *crashSeed)
@@ -43,7 +43,10 @@ func TestFleetLosesNothingAndStaysLinearizable(t *testing.T) {
 }
 
 func (f *fleet) endure(d disk, restartDatabase, afterFullDisk func()) {
-	t, workflows := f.t, *fleetWorkflows
+	t, workflows := f.t, int64(350)
+	if *wholeFleet {
+		workflows = 2000
+	}
 	random := rand.New(rand.NewPCG(*crashSeed, 1))
 	c, desk := f.client(), newGate(t)
 	f.sh.run("deploy", guest, "--server", f.servers[0].address(), "--allow-http", desk.host()).exits(0)

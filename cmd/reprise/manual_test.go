@@ -1,8 +1,12 @@
 package main
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -47,4 +51,32 @@ func TestEverySettingOfServeHasAVariable(t *testing.T) {
 			t.Errorf("--%s has no environment variable", f.Name)
 		}
 	})
+}
+
+func TestEachPromiseNamesTestsThatExist(t *testing.T) {
+	var source []byte
+	err := filepath.WalkDir("../..", func(path string, _ fs.DirEntry, err error) error {
+		if err == nil && strings.HasSuffix(path, "_test.go") {
+			var text []byte
+			text, err = os.ReadFile(path)
+			source = append(source, text...)
+		}
+		return err
+	})
+	page, readErr := os.ReadFile("../../docs/guarantees.md")
+	if err := errors.Join(err, readErr); err != nil {
+		t.Fatal(err)
+	}
+	promises, _, _ := strings.Cut(string(page), "## What it does not")
+	for _, promise := range strings.Split(promises, "\n- ")[1:] {
+		names := regexp.MustCompile(`\b(Test|Fuzz)[A-Z]\w+`).FindAllString(promise, -1)
+		if len(names) == 0 {
+			t.Errorf("no test is named for: %s", promise)
+		}
+		for _, name := range names {
+			if !bytes.Contains(source, []byte("func "+name+"(")) {
+				t.Errorf("there is no test %s", name)
+			}
+		}
+	}
 }
