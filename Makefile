@@ -76,7 +76,7 @@ test-limits:
 test-dist:
 	$(GO) test -count 1 -timeout 30m ./cmd/reprise/internal/dist -release
 
-# Checks that the working tree keeps what the commit BASE promised: its interfaces, and what it stored.
+# Checks that the working tree keeps what the commit BASE promised: its interfaces, its plugins, and what it stored.
 compat:
 	@test -n '$(BASE)' || { echo 'name a commit: make compat BASE=v1.0.0' >&2; exit 2; }
 	@set -e; base=$$(mktemp -d); trap 'rm -rf "$$base"' EXIT; status=0; \
@@ -84,6 +84,8 @@ compat:
 	$(GO) build -C "$$base/source" -o "$$base/" ./cmd/reprise ./$(SAVESET); \
 	$(GO) build -o "$$base/current" ./cmd/reprise; \
 	$(GO) run -C cmd/breaks . "$$base/source" "$$base/reprise" "$(CURDIR)" "$$base/current" || status=1; \
+	$(GO) build -C "$$base/source/examples/boltstore" -o "$$base/reprise-store-bolt"; \
+	"$$base/current" plugin check "$$base/reprise-store-bolt" "bolt:$$base/check.bolt" || status=1; \
 	$(GO) test -count 1 -timeout 30m ./$(SAVESET) -run SavedSet -base "$$base" -servers $(TESTFLAGS) || status=1; \
 	exit $$status
 

@@ -202,10 +202,11 @@ func testLongPollLimit(t *testing.T) {
 	s.inParallel(len(waits), len(waits), func(i int) error {
 		// A slow machine only makes a wait longer.
 		began := time.Now()
-		if err := waits[i]().failure(); err != nil || time.Since(began) < time.Duration(l.value)*time.Millisecond {
-			return fmt.Errorf("wait %d ended after %s (error: %w)", i, time.Since(began), err)
+		err := waits[i]().failure()
+		if took := time.Since(began); err == nil && took < time.Duration(l.value)*time.Millisecond {
+			return fmt.Errorf("wait %d ended after only %s", i, took)
 		}
-		return nil
+		return err
 	})
 	s.signal(w, "go", "went")
 	s.equal("result", s.result(w), "went")
