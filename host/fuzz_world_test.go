@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/reprise-engine/reprise/host"
+	"github.com/reprise-engine/reprise/host/internal/limits"
 	"github.com/reprise-engine/reprise/plugins/memory"
 	"github.com/reprise-engine/reprise/plugins/sqlite"
 	"github.com/reprise-engine/reprise/wasm/history"
@@ -29,7 +30,7 @@ type fuzzHost struct {
 	close  func()
 }
 
-var fuzzLimits, _ = host.Limits{LongPollMillis: 1, PayloadBytes: 4 << 10}.Resolve()
+var fuzzLimits, _ = limits.Limits{LongPollMillis: 1, PayloadBytes: 4 << 10}.Resolve()
 
 func newFuzzHost(f *testing.F) *fuzzHost {
 	h := &fuzzHost{close: func() {}}
@@ -55,7 +56,7 @@ func (h *fuzzHost) replace(w *fuzzWorld) {
 	w.check(err)
 	h.Host, err = host.New(ctx, host.Config{
 		Store: s, Broker: b, TestBed: true, Token: rootToken, SecretKey: make([]byte, host.SecretKeyBytes),
-		Limits: fuzzLimits, Logger: slog.New(slog.DiscardHandler),
+		Limits: host.Limits(fuzzLimits), Logger: slog.New(slog.DiscardHandler),
 	})
 	w.check(err)
 	h.close = func() { _, _, _, _ = h.Close(), b.Close(), s.Close(), os.RemoveAll(dir) }

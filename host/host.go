@@ -17,7 +17,6 @@ import (
 	"github.com/reprise-engine/reprise/host/internal/catalog"
 	"github.com/reprise-engine/reprise/host/internal/engine"
 	"github.com/reprise-engine/reprise/host/internal/httpapi"
-	"github.com/reprise-engine/reprise/host/internal/limits"
 	"github.com/reprise-engine/reprise/host/internal/storage"
 	"github.com/reprise-engine/reprise/host/internal/telemetry"
 	"github.com/reprise-engine/reprise/host/internal/testbed"
@@ -36,9 +35,6 @@ const (
 const SecretKeyBytes = 32
 
 const shortestLease = 100 * time.Millisecond
-
-// Limits are a host's bounds. A field that is zero takes its default.
-type Limits = limits.Limits
 
 // Config says how a host is set up. Only Store and Broker are required.
 type Config struct {
@@ -112,8 +108,8 @@ func New(ctx context.Context, c Config) (*Host, error) {
 		rows.Store = catalog.ShareModules(c.Store)
 	}
 	config := engine.Config{
-		Storage: rows, Broker: c.Broker, Catalog: catalog.New(rows, cmp.Or(c.runtime, h.runtime), &c.Limits, c.SecretKey),
-		Limits: &c.Limits, Logger: c.Logger, Clock: c.clock, Lease: c.Lease, Grace: c.Grace, Tracer: tracer,
+		Storage: rows, Broker: c.Broker, Catalog: catalog.New(rows, cmp.Or(c.runtime, h.runtime), c.Limits.internal(), c.SecretKey),
+		Limits: c.Limits.internal(), Logger: c.Logger, Clock: c.clock, Lease: c.Lease, Grace: c.Grace, Tracer: tracer,
 	}
 	guard := access.NewGuard(rows, c.Token, c.RequireToken)
 	if h.store = c.Store; c.TestBed {
@@ -129,7 +125,7 @@ func New(ctx context.Context, c Config) (*Host, error) {
 func (c *Config) newRuntime(ctx context.Context) (*sandbox.Runtime, error) {
 	return sandbox.New(ctx, sandbox.Config{
 		CacheDir: c.CacheDir, MaxModuleBytes: c.Limits.ModuleBytes, MaxMemoryBytes: c.Limits.GuestMemoryBytes,
-		Fuel:      c.Limits.Fuel(sandbox.DefaultFuel),
+		Fuel:      c.Limits.internal().Fuel(sandbox.DefaultFuel),
 		OnCompile: func(hash string) { c.Logger.Info("compiling a module for its first use", "module", hash) },
 	})
 }

@@ -56,7 +56,7 @@ func Verify(ctx context.Context, c Config, o VerifyOptions, found func(Flaw)) (t
 	}
 	rows := storage.Storage{Store: readOnly{c.Store}}
 	e := engine.New(engine.Config{
-		Storage: rows, Catalog: catalog.New(rows, c.runtime, &c.Limits, nil), Limits: &c.Limits, Logger: c.Logger, Clock: engine.SystemClock{},
+		Storage: rows, Catalog: catalog.New(rows, c.runtime, c.Limits.internal(), nil), Limits: c.Limits.internal(), Logger: c.Logger, Clock: engine.SystemClock{},
 	})
 	defer e.Close()
 

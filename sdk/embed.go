@@ -1,5 +1,7 @@
 // Package sdk carries the source of the Go SDK, which `reprise init`
 // writes into a new project. The SDK itself is in the folders below.
+//
+// The package is exported for the command line. Its API is not promised to stay as it is.
 package sdk
 
 import "embed"

@@ -21,7 +21,10 @@ import (
 // unpromised is what reprise exports for its own use, as its documentation says: whole packages, or some of their names.
 var unpromised = map[string][]string{
 	"plugins/testdb": nil,
+	"sdk":            nil,
+	"wasm":           nil,
 	"wasm/build":     nil,
+	"wasm/payload":   nil,
 	"wasm/sandbox":   nil,
 	"wasm/history":   {"ExportWriter", "NewExportWriter"},
 	"wasm/replay":    {"Guest", "New", "Options", "Host", "Reaction", "Log", "Mismatch"},

@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 )
 
@@ -86,4 +87,14 @@ func Module(ctx context.Context, dir string, o Options) ([]byte, error) {
 		return nil, err
 	}
 	return l.build(ctx, dir, o)
+}
+
+// temporaryOutput returns a path for a compiler to write to. It is absolute, since the compiler runs in the project's folder.
+func temporaryOutput() (path string, remove func(), err error) {
+	parent, err := filepath.Abs(os.TempDir())
+	if err != nil {
+		return "", nil, err
+	}
+	dir, err := os.MkdirTemp(parent, "reprise-build-")
+	return filepath.Join(dir, "module.wasm"), func() { _ = os.RemoveAll(dir) }, err
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	gobuild "go/build"
 	"os"
-	"path/filepath"
 
 	"github.com/reprise-engine/reprise/wasm/abi"
 )
@@ -66,15 +65,11 @@ func checkMainPackage(dir string) error {
 }
 
 func compile(ctx context.Context, tc toolchain, dir, overlay string) ([]byte, error) {
-	tmp, err := os.MkdirTemp("", "reprise-build-")
+	out, remove, err := temporaryOutput()
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = os.RemoveAll(tmp) }()
-	out, err := filepath.Abs(filepath.Join(tmp, "module.wasm"))
-	if err != nil {
-		return nil, err
-	}
+	defer remove()
 	args := []string{
 		"build", "-buildmode=c-shared", "-overlay", overlay, "-tags", overlayTag,
 		"-trimpath", "-ldflags=-buildid=", "-o", out, ".",

@@ -48,15 +48,11 @@ func compileRust(ctx context.Context, dir string, o Options) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	tmp, err := os.MkdirTemp("", "reprise-build-")
+	out, remove, err := temporaryOutput()
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = os.RemoveAll(tmp) }()
-	out, err := filepath.Abs(filepath.Join(tmp, "module.wasm"))
-	if err != nil {
-		return nil, err
-	}
+	defer remove()
 	args, env := addRustFlag(target, flag)
 	// In a target folder that projects share, cargo takes two of one name for
 	// the same. An output of our own is never another's, nor stale.

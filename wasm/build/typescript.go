@@ -56,15 +56,11 @@ func bundleAndLink(ctx context.Context, dir string, o Options) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	tmp, err := os.MkdirTemp("", "reprise-build-")
+	out, remove, err := temporaryOutput()
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = os.RemoveAll(tmp) }()
-	out, err := filepath.Abs(filepath.Join(tmp, "module.wasm"))
-	if err != nil {
-		return nil, err
-	}
+	defer remove()
 	o.progress("Building %s with esbuild and QuickJS", dir)
 	warnings, err := runNodeProgram(ctx, root, "node", filepath.Join(scripts, "main.mjs"), tools, root, pkg.Main, out)
 	if err != nil {

@@ -1,5 +1,6 @@
 // Package payload converts between the JSON that guests use and the Avro that
-// workers use, without loss.
+// workers use, without loss. It is exported for the host and the SDK. Its API is
+// not promised to stay as it is.
 //
 // A replay must hand a guest the bytes that it got the first time, so the JSON
 // form is frozen:
