@@ -3,6 +3,7 @@ package payload
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"io"
 	"math"
 	"math/rand/v2"
@@ -94,7 +95,7 @@ func standardReading(t *testing.T, data []byte) (tokens []any, fits bool) {
 	decoder.UseNumber()
 	for fits = true; ; {
 		token, err := decoder.Token()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return tokens, fits
 		} else if err != nil {
 			t.Fatalf("%s: %v", data, err)

@@ -123,8 +123,8 @@ func meets(run *machine.Summary, c condition, all []condition) bool {
 	isBound := func(c condition) bool { return strings.ContainsAny(c.operator, "<>") }
 	return (c.operator == "!=") != slices.ContainsFunc(items, func(item any) bool {
 		return holds(item, c) && !slices.ContainsFunc(all, func(other condition) bool {
-			_, forward := orderOfValues(other.values[0], c.values[0])
-			_, backward := orderOfValues(c.values[0], other.values[0])
+			_, forward := order(other.values[0], c.values[0])
+			_, backward := order(c.values[0], other.values[0])
 			oneRange := SystemAttributes[c.name] == "" && other.name == c.name && isBound(c) && isBound(other) && forward && backward
 			return oneRange && !holds(item, other)
 		})
