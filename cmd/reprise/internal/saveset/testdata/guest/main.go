@@ -53,6 +53,7 @@ func saved(ctx context.Context, what string) (string, error) {
 
 func signalled() string { return <-workflow.Signal[string]("go") }
 
+//nolint:unparam // All verbs have one type.
 var verbs = map[string]func(ctx context.Context, argument string) (string, error){
 	"return": func(_ context.Context, text string) (string, error) { return text, nil },
 	"signal": func(context.Context, string) (string, error) { return signalled(), nil },
