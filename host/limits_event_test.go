@@ -62,13 +62,13 @@ func testCommandLimit(t *testing.T) {
 	s.do(w, fmt.Sprint("repeat ", l.value+1, " { effect 1 }; note over"))
 	over := fmt.Sprintf("made %d commands", l.value+1)
 	s.blockedBy(w, "limit", over, l.named())
-	s.equal("commands kept", s.countEvents(w, "SideEffectRecorded"), l.value)
+	s.equal("commands kept", s.countEffects(w), l.value)
 	s.blockedBy(s.run("endless", fmt.Sprint("repeat ", forEver, " { effect 1 }")), "limit", over, l.named())
 
 	s.do(w, "return")
 	s.resume(w, l.at(l.value+1))
 	s.equal("result", s.result(w), "fits over")
-	s.equal("commands kept", s.countEvents(w, "SideEffectRecorded"), 2*l.value+1)
+	s.equal("commands kept", s.countEffects(w), 2*l.value+1)
 }
 
 var bytesInRefusal = regexp.MustCompile(`(\d+) bytes`)
@@ -98,7 +98,7 @@ func testCommandBytesLimit(t *testing.T) {
 		s.blockedBy(s.Workflow(blocked), "limit")
 		s.overBy(s.describe(s.Workflow(blocked)).Blocked.Reason, l, piece)
 	}
-	s.equal("commands kept", s.countEvents(w, "SideEffectRecorded"), pieces)
+	s.equal("commands kept", s.countEffects(w), pieces)
 
 	s.resume(w, l.at(2*l.value))
 	s.equal("result", s.result(w), "fits over")
@@ -135,5 +135,5 @@ func testCommandLimitsOfAWorker(t *testing.T) {
 	}
 	s.must(r.w.decide(task, effects(pieces, size.value/pieces-framing)...))
 	s.must(r.w.decide(r.next(object{"history_page_size": 1}), effects(count.value, 1)...))
-	s.equal("commands kept", s.countEvents(r.run, "SideEffectRecorded"), pieces+count.value)
+	s.equal("commands kept", s.countEffects(r.run), pieces+count.value)
 }

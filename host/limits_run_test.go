@@ -70,7 +70,7 @@ func testHistoryEventLimit(t *testing.T) {
 	s.resume(w, l.at(2*l.value))
 	s.do(w, "return")
 	s.equal("result", s.result(w), "over")
-	s.equal("commands kept", s.countEvents(w, "SideEffectRecorded"), effects+1)
+	s.equal("commands kept", s.countEffects(w), effects+1)
 }
 
 func testHistoryBytesLimit(t *testing.T) {
@@ -93,7 +93,7 @@ func testHistoryBytesLimit(t *testing.T) {
 
 	s.resume(w, l.at(2*l.value))
 	s.equal("result", s.result(w), "fits over")
-	s.equal("commands kept", s.countEvents(w, "SideEffectRecorded"), pieces)
+	s.equal("commands kept", s.countEffects(w), pieces)
 }
 
 // fillsBacklog offers inputs up to the limit and past it, to a run that reads them all only after it has continued as new.

@@ -91,11 +91,11 @@ func (s *stage) resume(w *client.Workflow, raised option) {
 	s.equal("whether it is blocked again", upgraded.BlockedAgain, false)
 }
 
-// countEvents counts a run's events of a type, without holding them all.
-func (s *stage) countEvents(w *client.Workflow, eventType string) (count int) {
+// countEffects counts a run's side effects, without holding its whole history.
+func (s *stage) countEffects(w *client.Workflow) (count int) {
 	s.t.Helper()
 	for event, err := range s.Workflow(w.ID).History(s.ctx) {
-		if s.check(err); event.Type == eventType {
+		if s.check(err); event.Type == "SideEffectRecorded" {
 			count++
 		}
 	}
