@@ -1,11 +1,5 @@
 package store
 
-// In every query, fields that are zero do not filter, the others must all
-// match, and Limit is the most rows to return. A Limit of zero is DefaultLimit.
-// Namespace, EventQuery.RunID and MessageQuery.WorkflowID filter even when they
-// are empty. Rows that tie in a query's order may come in any order. A host
-// repeats no value in a list, and sets TaskQuery.ID only with RunID.
-
 // DefaultLimit is the size of a page when a query does not give one.
 const DefaultLimit = 1000
 

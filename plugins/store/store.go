@@ -9,6 +9,12 @@
 //
 // A read sees every change whose Commit returned before the read began, on any
 // host, and none that is not yet synced. Reading what does not exist gives no rows and no error.
+//
+// In every query, fields that are zero do not filter, the others must all
+// match, and Limit is the most rows to return. A Limit of zero is DefaultLimit.
+// Namespace, EventQuery.RunID and MessageQuery.WorkflowID filter even when they
+// are empty. Rows that tie in a query's order may come in any order. A host
+// repeats no value in a list, and sets TaskQuery.ID only with RunID.
 package store
 
 import (
