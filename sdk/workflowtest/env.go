@@ -12,7 +12,9 @@ package workflowtest
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
+	"slices"
 	"testing"
 	"time"
 
@@ -36,7 +38,9 @@ type Env struct {
 	shuffle *rand.Rand
 
 	standIns map[string]standIn
-	inputs   []*input
+	// called has the names of the stand-ins that have made an attempt.
+	called map[string]bool
+	inputs []*input
 	// tasks are the host's, oldest first. attempts has those that a stand-in has begun, by ID.
 	tasks    []task
 	attempts map[string]*Attempt
@@ -58,7 +62,7 @@ func newEnv(t testing.TB, module string, seed uint64, opts []Option) *Env {
 	c := newConfig(module, opts)
 	e := &Env{
 		t: t, start: c.start.UnixMicro(), now: c.start.UnixMicro(), maxSteps: c.maxSteps,
-		standIns: map[string]standIn{}, attempts: map[string]*Attempt{}, starts: map[string]int{},
+		standIns: map[string]standIn{}, called: map[string]bool{}, attempts: map[string]*Attempt{}, starts: map[string]int{},
 	}
 	if seed != 0 {
 		e.shuffle = rand.New(rand.NewPCG(seed, 0))
@@ -81,6 +85,12 @@ func (e *Env) close() {
 		e.t.Errorf("workflowtest: %v", err)
 	}
 	e.log(last.Log...)
+	// A misspelt name lets the real activity run, and nothing else would show it.
+	for _, name := range slices.Sorted(maps.Keys(e.standIns)) {
+		if e.t.Failed() && !e.called[name] {
+			e.log(fmt.Sprintf("the stand-in for %q was never called", name))
+		}
+	}
 }
 
 // Start starts a workflow, and returns once its code first waits. Without

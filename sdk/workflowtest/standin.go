@@ -97,7 +97,7 @@ func (e *Env) begin(t task, fn standIn) {
 		a.yield = yield
 		a.outcome = fn(a, reply.Arguments)
 	})
-	e.attempts[t.ID] = a
+	e.attempts[t.ID], e.called[t.Name] = a, true
 	a.resume(t)
 }
 
