@@ -22,9 +22,10 @@ func storeBackupCommand() *cobra.Command {
 		if err := resolveURLs(slog.New(&progressLog{out: os.Stderr}), &s.Store); err != nil {
 			return err
 		}
-		if _, isSQLite := sqlitePath(s.StoreURL()); !isSQLite {
+		path, isSQLite := sqlitePath(s.StoreURL())
+		if !isSQLite {
 			return usagef("only a SQLite store is backed up this way: use the database's own tools, such as pg_dump or mysqldump")
 		}
-		return noteIfDone(sqlite.Backup(ctx, s.StoreURL(), args[0]), "Saved %s. Its secrets need the secret key file, which is not in it.", args[0])
+		return noteIfDone(sqlite.Backup(ctx, s.StoreURL(), args[0]), "Saved %s as %s. Its secrets need the secret key file, which is not in it.", path, args[0])
 	})
 }

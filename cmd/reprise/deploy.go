@@ -14,7 +14,8 @@ func deployCommand() *cobra.Command {
 		Use:   "deploy MODULE",
 		Short: "Make new runs of a module's workflow types use it",
 		Long: "Make new runs of a module's workflow types use it. Open runs stay on theirs: see `reprise upgrade`.\n\n" +
-			"MODULE is a .wasm file, or a folder that is built first.",
+			"MODULE is a .wasm file, or a folder that is built first. Its activities get only the --allow-http,\n" +
+			"--env and --secret that are given now, and none from an earlier deploy.",
 	}
 	var access deployFlags
 	access.register(cmd)
@@ -32,6 +33,9 @@ func deployCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if len(deployment.Activities) > 0 && !access.given() {
+			note("Its activities have no --allow-http, --env or --secret: a deploy keeps none from an earlier one.")
+		}
 		return printJSON(deployment)
 	})
 }
@@ -44,6 +48,8 @@ func (f *deployFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.env, "env", nil, "give activities the setting `K=V`; repeatable")
 	cmd.Flags().StringArrayVar(&f.secrets, "secret", nil, "let activities read the secret `NAME`; repeatable")
 }
+
+func (f *deployFlags) given() bool { return len(f.allowHTTP)+len(f.env)+len(f.secrets) > 0 }
 
 func (f *deployFlags) options() (client.DeployOptions, error) {
 	o := client.DeployOptions{AllowHTTP: f.allowHTTP, Secrets: f.secrets, Env: map[string]string{}}

@@ -26,7 +26,11 @@ func checkArgs(cmd *cobra.Command, names, args []string) error {
 	case repeats:
 		return fmt.Errorf("%s is missing; the usage is: %s", strings.TrimSuffix(names[len(names)-1], "..."), cmd.UseLine())
 	case len(args) > len(names):
-		return fmt.Errorf("%q is one argument too many; the usage is: %s", args[len(names)], cmd.UseLine())
+		err := fmt.Errorf("%q is one argument too many; the usage is: %s", args[len(names)], cmd.UseLine())
+		if cmd.Flags().Lookup("input") != nil {
+			err = fmt.Errorf("%w\nAn input goes after --input, as JSON", err)
+		}
+		return err
 	case len(args) < len(names) && names[len(args)][0] != '[':
 		return fmt.Errorf("%s is missing; the usage is: %s", names[len(args)], cmd.UseLine())
 	}

@@ -2,7 +2,10 @@ package main
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"log/slog"
+	"net"
 	"os"
 	"strings"
 
@@ -77,7 +80,11 @@ func (r *remote) storeAction(cmd *cobra.Command, do func(context.Context, *clien
 		if err != nil {
 			return err
 		}
-		return do(ctx, c, args)
+		err = do(ctx, c, args)
+		if failed, ok := errors.AsType[*net.OpError](err); ok && failed.Op == "dial" {
+			err = fmt.Errorf("%w\nWithout a server, name the data folder, as in --data %s", err, defaultData)
+		}
+		return err
 	})
 }
 

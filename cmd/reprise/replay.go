@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -53,6 +54,9 @@ func replayCommand() *cobra.Command {
 		if len(paths) == 0 {
 			return usagef("FILE is missing: after the module, name a file from `reprise export`, or a folder of them")
 		}
+		if i := slices.IndexFunc(paths, isWasmFile); i >= 0 {
+			return usagef("%s is not an export: the module comes first, and there is only one", paths[i])
+		}
 		files, err := replay.Files(paths...)
 		if err == nil && module != "" {
 			config.Module, err = loadModule(ctx, module)
@@ -80,11 +84,13 @@ const allowChangedArgsUsage = "pass a step that differs from history only in its
 func splitModule(args []string) (module string, paths []string) {
 	info, err := os.Stat(args[0])
 	isFolder, extension := err == nil && info.IsDir(), strings.ToLower(filepath.Ext(args[0]))
-	if build.IsProject(args[0]) || extension == ".wasm" || (!isFolder && extension != ".json" && len(args) > 1) {
+	if build.IsProject(args[0]) || isWasmFile(args[0]) || (!isFolder && extension != ".json" && len(args) > 1) {
 		return args[0], args[1:]
 	}
 	return "", args
 }
+
+func isWasmFile(path string) bool { return strings.EqualFold(filepath.Ext(path), ".wasm") }
 
 func checkFiles(ctx context.Context, checker *replay.Checker, files []string, asJSON bool, junit string) error {
 	var summary report.Replay
@@ -97,6 +103,7 @@ func checkFiles(ctx context.Context, checker *replay.Checker, files []string, as
 	}
 	err := ctx.Err()
 	if err == nil && junit != "" {
+		_ = os.MkdirAll(filepath.Dir(junit), 0o777) // If this fails, so does the write.
 		err = replaceFile(junit, func(out io.Writer) error { return summary.WriteJUnit(out) })
 	}
 	if err == nil && asJSON {

@@ -123,12 +123,32 @@ func (r *localRun) run(ctx context.Context, h *hosting.Host, c *client.Client, d
 		w, err = c.Start(ctx, r.workflowType, r.args, client.ID(r.id.value), client.UseExisting())
 	}
 	if err == nil {
+		running.Go(func() { warnOfMissingWorker(working, w) })
 		err = printResult(ctx, w)
 	}
 	if err != nil && ctx.Err() != nil {
 		return fmt.Errorf("interrupted: to resume, give the same command with --id %s --data %s", shellWord(r.id.value), shellWord(r.settings.Data))
 	}
 	return err
+}
+
+// warnOfMissingWorker says so, once, if the run comes to wait for a worker that is not there.
+func warnOfMissingWorker(ctx context.Context, w *client.Workflow) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(2 * time.Second):
+		}
+		d, err := w.Describe(ctx)
+		if err != nil {
+			continue
+		}
+		if i := slices.IndexFunc(d.WaitingOn, func(wait client.Wait) bool { return wait.Unpolled }); i >= 0 {
+			note("The run is waiting: %s. Workers connect to `reprise serve`, since run opens no port.", d.WaitingOn[i].Warning)
+			return
+		}
+	}
 }
 
 func refusedFor(err error, reason string) bool {

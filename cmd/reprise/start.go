@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -65,7 +66,9 @@ func startCommand() *cobra.Command {
 			opts = append(opts, client.SearchAttributes(value))
 		}
 		w, err := c.Start(ctx, args[0], in, opts...)
-		if err != nil {
+		if refusedFor(err, "instance_already_started") {
+			return fmt.Errorf("%w (--if-id-taken)", err)
+		} else if err != nil {
 			return err
 		}
 		if *wait {

@@ -18,7 +18,9 @@ import (
 )
 
 func storeCommand() *cobra.Command {
-	return group("store", "Back up or move what a store holds", storeBackupCommand(), storeCopyCommand())
+	cmd := group("store", "Back up or move what a store holds", storeBackupCommand(), storeCopyCommand())
+	cmd.SuggestFor = []string{"backup", "restore"}
+	return cmd
 }
 
 func storeCopyCommand() *cobra.Command {

@@ -57,7 +57,7 @@ func upgradeCommand() *cobra.Command {
 		if id.given && only.given {
 			return usagef("give --id or --type, not both")
 		}
-		if u.client = c; len(access.allowHTTP)+len(access.env)+len(access.secrets) > 0 {
+		if u.client = c; access.given() {
 			u.options.Settings = &settings
 		}
 		module, err := u.provide(ctx, args[0])

@@ -60,6 +60,9 @@ func (a *attempt) httpRequest(head, body []byte) ([]byte, error) {
 	if err != nil {
 		return nil, abi.Invalid(abi.FuncHTTPRequest, err.Error())
 	}
+	if u := request.URL; u.Host == "" || (u.Scheme != "http" && u.Scheme != "https") {
+		return nil, notAllowed("a request's URL must begin with http:// or https:// and a host")
+	}
 	if !a.deployment.Allows(request.URL) {
 		return nil, notAllowed("the deploy did not allow requests to %s://%s: deploy with --allow-http %[2]s", request.URL.Scheme, request.URL.Host)
 	}

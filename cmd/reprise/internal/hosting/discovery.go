@@ -117,6 +117,9 @@ func (p Plugins) unknownScheme(kind, scheme string, installed map[string]string)
 	if len(installed) > 0 {
 		elsewhere += ", only plugins for " + strings.Join(slices.Sorted(maps.Keys(installed)), ", ")
 	}
+	if kind == storeKind && (scheme == "" || strings.Contains(scheme, ".")) {
+		elsewhere += ". A SQLite file's URL is sqlite:PATH"
+	}
 	return &SettingError{fmt.Sprintf("%s: the built-in ones are %s, and %s", problem, strings.Join(builtIn(kind), ", "), elsewhere)}
 }
 
