@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -33,8 +34,8 @@ func deployCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if len(deployment.Activities) > 0 && !access.given() {
-			note("Its activities have no --allow-http, --env or --secret: a deploy keeps none from an earlier one.")
+		if len(deployment.Dropped) > 0 {
+			note("New runs no longer have --%s: a deploy keeps none from an earlier one.", strings.Join(deployment.Dropped, ", --"))
 		}
 		return printJSON(deployment)
 	})
@@ -53,6 +54,9 @@ func (f *deployFlags) given() bool { return len(f.allowHTTP)+len(f.env)+len(f.se
 
 func (f *deployFlags) options() (client.DeployOptions, error) {
 	o := client.DeployOptions{AllowHTTP: f.allowHTTP, Secrets: f.secrets, Env: map[string]string{}}
+	if slices.ContainsFunc(f.secrets, func(name string) bool { return strings.Contains(name, "=") }) {
+		return o, usagef("--secret takes only a name: give the value to `reprise secret set NAME`")
+	}
 	for _, setting := range f.env {
 		name, value, ok := strings.Cut(setting, "=")
 		if !ok || name == "" {

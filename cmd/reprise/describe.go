@@ -79,6 +79,9 @@ func printDescription(d *client.Description) error {
 	if unlisted > 0 {
 		t.row("Waiting on", fmt.Sprintf("%d more steps", unlisted))
 	}
+	if d.Status == client.StatusRunning && len(d.WaitingOn) == 0 && d.Module != "" {
+		t.row("Waiting on", "no step, timer or input; to see where its code is: reprise stack "+shellWord(d.WorkflowID))
+	}
 	for _, warning := range warnings {
 		t.row("Warning", warning)
 	}

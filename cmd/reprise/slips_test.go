@@ -43,14 +43,36 @@ func TestSecretWithoutAServerPointsToTheDataFolder(t *testing.T) {
 	sh.typing("v").run("secret", "set", "key").exits(1, "cannot reach", "--data .reprise")
 }
 
-func TestDeploySaysWhenActivitiesGetNothing(t *testing.T) {
+func TestDeploySaysWhatItDrops(t *testing.T) {
 	t.Parallel()
 	_, sh := newShell(t).serve(newData(t))
-	const warning = "keeps none from an earlier one"
-	if o := sh.run("deploy", guest, "--env", "GREETING=hi").exits(0); strings.Contains(o.stderr, warning) {
-		o.fatalf("the activities have a setting")
+	if o := sh.run("deploy", guest, "--env", "A=private", "--env", "B=1", "--allow-http", "127.0.0.1").exits(0); strings.Contains(o.stderr, "no longer") {
+		o.fatalf("there was no earlier deploy")
 	}
-	sh.run("deploy", guest).exits(0, warning)
+	sh.run("deploy", guest, "--env", "B=2").exits(0, "no longer have --allow-http 127.0.0.1, --env A:")
+	if o := sh.run("deploy", guest, "--secret", "key=hunter2").exits(2, "only a name"); strings.Contains(o.stderr, "hunter2") {
+		o.fatalf("the value is repeated")
+	}
+}
+
+func TestStoreWithoutItsKeyDrawsAWarning(t *testing.T) {
+	t.Parallel()
+	sh, data := newShell(t), newData(t)
+	sh.typing("v").run("secret", "set", "key", "--data", data).exits(0)
+	if o := sh.run("secret", "list", "--data", data).exits(0); o.stderr != "" {
+		o.fatalf("the key is there")
+	}
+	must(t, os.Remove(filepath.Join(data, "secret.key")))
+	sh.run("secret", "list", "--data", data).exits(0, "just made cannot read")
+}
+
+func TestStuckRunsPointToTheNextCommand(t *testing.T) {
+	t.Parallel()
+	sh := connected(t)
+	sh.run("start", "panic", "--id", "not-failed", "--wait").exits(1)
+	sh.run("redrive", "not-failed").exits(1, "reprise describe")
+	sh.run("start", "deadlock", "--id", "deadlocked").exits(0)
+	sh.run("describe", "deadlocked").shows("reprise stack deadlocked")
 }
 
 func TestRunSaysThatNoWorkerCanCome(t *testing.T) {

@@ -25,6 +25,8 @@ type Deployment struct {
 	Module     string   `json:"module"`
 	Workflows  []string `json:"workflows"`
 	Activities []string `json:"activities"`
+	// Dropped names what the workflow types were deployed with before and no longer are, as in "secret api-key".
+	Dropped []string `json:"dropped,omitempty"`
 }
 
 // Deploy makes new runs of the module's workflow types use it. Open runs stay on

@@ -32,20 +32,44 @@ type deploymentKey struct{ namespace, id string }
 
 const maxCachedDeployments = 1024
 
-// Deploy makes the module the one that new runs of its workflow types use.
-func (c *Catalog) Deploy(ctx context.Context, namespace string, wasm []byte, settings Settings, now int64) (StoredModule, error) {
+// Deploy makes the module the one that new runs of its workflow types use. It
+// names the settings that those had until now and no longer have.
+func (c *Catalog) Deploy(ctx context.Context, namespace string, wasm []byte, settings Settings, now int64) (module StoredModule, dropped []string, err error) {
 	if err := c.checkSettings(ctx, namespace, settings); err != nil {
-		return StoredModule{}, err
+		return module, nil, err
 	}
-	module, err := c.Store(ctx, namespace, wasm, now)
-	if err != nil {
-		return module, err
+	if module, err = c.Store(ctx, namespace, wasm, now); err != nil {
+		return module, nil, err
 	}
 	deployment := newDeployment(module, settings)
 	if err := c.SaveDeployment(ctx, namespace, deployment); err != nil {
-		return module, err
+		return module, nil, err
 	}
-	return module, c.route(ctx, namespace, deployment)
+	routes, err := c.readRoutes(ctx, namespace)
+	if err != nil {
+		return module, nil, err
+	}
+	for _, workflowType := range module.Workflows {
+		if route, deployed := routes.Types[workflowType]; deployed {
+			// One that cannot be read must not stop the deploy that replaces it.
+			if earlier, err := c.Deployment(ctx, namespace, route.Deployment); err == nil {
+				dropped = append(dropped, earlier.names()...)
+			}
+		}
+	}
+	kept := settings.names()
+	dropped = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(dropped))), func(name string) bool { return slices.Contains(kept, name) })
+	return module, dropped, c.route(ctx, namespace, deployment)
+}
+
+// names has no value in it, since one may be private.
+func (s *Settings) names() (names []string) {
+	for kind, list := range map[string][]string{"allow-http": s.AllowHTTP, "env": slices.Collect(maps.Keys(s.Env)), "secret": s.Secrets} {
+		for _, name := range list {
+			names = append(names, kind+" "+name)
+		}
+	}
+	return names
 }
 
 func newDeployment(module StoredModule, settings Settings) *Deployment {

@@ -22,15 +22,16 @@ func deploy(c *call) (reply, error) {
 		return reply{}, err
 	}
 	var m catalog.StoredModule
+	var dropped []string
 	switch deploys := c.query.Get("deploy"); deploys {
 	case "", "true":
-		m, err = c.engine.Catalog.Deploy(c.Context(), c.Namespace, wasm, settings, c.now())
+		m, dropped, err = c.engine.Catalog.Deploy(c.Context(), c.Namespace, wasm, settings, c.now())
 	case "false":
 		m, err = c.engine.Catalog.Store(c.Context(), c.Namespace, wasm, c.now())
 	default:
 		err = problem.Field("deploy", "is %.100q: it must be true or false", deploys)
 	}
-	return reply{http.StatusCreated, object{"module": m.Hash, "workflows": m.Workflows, "activities": orEmpty(m.Activities)}}, err
+	return reply{http.StatusCreated, object{"module": m.Hash, "workflows": m.Workflows, "activities": orEmpty(m.Activities), "dropped": orEmpty(dropped)}}, err
 }
 
 func setSecret(c *call) (reply, error) {

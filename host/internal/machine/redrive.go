@@ -31,6 +31,8 @@ func (t *Turn) CheckRedrive(runID string) error {
 		return NotFound(t.ID)
 	case runID != "" && runID != t.RunID:
 		return problem.New(problem.RunNotCurrent, "run %q is not the current run of workflow %q, which is %s", runID, t.ID, t.RunID)
+	case t.Run.Status == Blocked:
+		return problem.New(problem.RunNotFailed, "workflow %q is blocked: only a failed run can be redriven, and reprise describe says how to resume this one", t.ID)
 	case t.Run.Status != Failed:
 		return problem.New(problem.RunNotFailed, "workflow %q is %s: only a failed run can be redriven", t.ID, t.Run.Status)
 	}

@@ -79,7 +79,7 @@ func (c *code) deployed(t *testing.T) *rows {
 	must(t, books.CreateNamespace(ctx, catalog.Namespace{Name: fleeting, RetentionMS: retention.Milliseconds()}))
 	for _, namespace := range []string{catalog.DefaultNamespace, fleeting} {
 		must(t, books.SetSecret(ctx, namespace, "token", []byte("opened")))
-		_, err = books.Deploy(ctx, namespace, c.editions[0], catalog.Settings{Secrets: []string{"token"}}, 1)
+		_, _, err = books.Deploy(ctx, namespace, c.editions[0], catalog.Settings{Secrets: []string{"token"}}, 1)
 		must(t, err)
 	}
 	_, err = books.Store(ctx, catalog.DefaultNamespace, c.editions[1], 1)

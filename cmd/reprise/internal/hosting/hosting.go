@@ -101,7 +101,9 @@ func (h *Host) open(ctx context.Context) (err error) {
 		Limits: s.Limits, Lease: s.Lease, Grace: s.Grace, Token: s.Token, RequireToken: s.RequireToken,
 		CacheDir: cmp.Or(s.CompileCache, filepath.Join(s.Data, cacheFolder)), Logger: s.Logger, OTLPEndpoint: s.OTLPEndpoint,
 	}
-	if c.SecretKey, err = loadSecretKey(cmp.Or(s.SecretKeyFile, filepath.Join(s.Data, secretKeyFile))); err != nil {
+	keyFile := cmp.Or(s.SecretKeyFile, filepath.Join(s.Data, secretKeyFile))
+	_, noKeyYet := os.Stat(keyFile)
+	if c.SecretKey, err = loadSecretKey(keyFile); err != nil {
 		return err
 	}
 	if c.Store, err = rpc.LaunchStore(ctx, storePlugin); err != nil {
@@ -110,6 +112,9 @@ func (h *Host) open(ctx context.Context) (err error) {
 	h.opened = append(h.opened, c.Store)
 	if err := storecopy.RefuseUnfinished(ctx, c.Store); err != nil {
 		return err
+	}
+	if noKeyYet != nil && hasSecrets(ctx, c.Store) {
+		s.Logger.Warn("the store has secrets, which the key that was just made cannot read: put their key in its place, or set them again", "file", keyFile)
 	}
 	if c.Broker, err = rpc.LaunchBroker(ctx, brokerPlugin); err != nil {
 		return err

@@ -2,6 +2,7 @@ package hosting
 
 import (
 	"bytes"
+	"context"
 	"crypto/rand"
 	"encoding/hex"
 	"errors"
@@ -11,6 +12,7 @@ import (
 	"path/filepath"
 
 	"github.com/reprise-engine/reprise/host"
+	"github.com/reprise-engine/reprise/plugins/store"
 )
 
 // loadSecretKey reads the key at path, after making one if there is none.
@@ -64,4 +66,10 @@ func createSecretKey(path string) error {
 		_ = folder.Close()
 	}
 	return nil
+}
+
+// hasSecrets looks only at the default namespace, and is false for a store that is down.
+func hasSecrets(ctx context.Context, s store.Store) bool {
+	secrets, _ := s.Records(ctx, store.RecordQuery{Namespace: "default", Kind: "secret", OmitData: true, Limit: 1})
+	return len(secrets) > 0
 }

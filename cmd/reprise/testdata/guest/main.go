@@ -28,6 +28,7 @@ func init() {
 		return refuse.Run(ctx, text, workflow.Backoff(time.Hour, time.Hour))
 	})
 	workflow.Register("settings", func(ctx context.Context, name string) (string, error) { return settings.Run(ctx, name) })
+	workflow.Register("deadlock", func(context.Context, any) (any, error) { select {} })
 	workflow.Register("fetch", fetch)
 	workflow.Register("relay", relay)
 }
