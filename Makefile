@@ -96,12 +96,16 @@ saved-set:
 dist:
 	$(GO) run ./cmd/reprise/internal/dist -o dist -version '$(VERSION)' -platforms '$(PLATFORMS)'
 
-# Fuzzes each target in turn. A failing input is saved under its package's testdata, where go test runs it.
+# Fuzzes in turn each target whose name begins with FUZZ. A failing input is saved under its package's testdata, where go test runs it.
+# Only reprise's own packages are instrumented: go test -fuzz would do SQLite too, which takes many minutes.
+FUZZ ?= Fuzz
 FUZZTIME ?= 5m
 fuzz:
-	@status=0; for target in $$(grep -roE --include='*_test.go' --exclude-dir=node_modules '^func Fuzz\w+' . | sed 's/func //' | sort); do \
-		echo $$target; \
-		$(GO) test -C $$(dirname $$target) -run '^$$' -fuzz "^$${target##*:}\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 20x $(FUZZFLAGS) || status=1; \
+	@status=0; program=$$(mktemp); trap 'rm -f "$$program"' EXIT; \
+	for target in $$(grep -roE --include='*_test.go' --exclude-dir=node_modules '^func $(FUZZ)\w*' . | sed 's/func //' | sort); do \
+		echo $$target; dir=$$(dirname $$target); \
+		$(GO) test -c -o "$$program" -gcflags="$$($(GO) list -m)/...=-d=libfuzzer" $$dir && (cd $$dir && "$$program" -test.run '^$$' -test.fuzz "^$${target##*:}\$$" \
+			-test.fuzztime $(FUZZTIME) -test.fuzzminimizetime 20x -test.fuzzcachedir "$$($(GO) env GOCACHE)/fuzz/reprise" $(FUZZFLAGS)) || status=1; \
 	done; exit $$status
 
 lint: lint-go lint-python lint-rust lint-typescript lint-c
