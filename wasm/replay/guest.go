@@ -98,6 +98,9 @@ func (g *Guest) feed(ctx context.Context, e *history.Event) error {
 	case e.Type == history.WorkflowBlocked:
 		g.blocked = true
 		return g.replayThrough(ctx, e.Blocked.Handled)
+	case e.Type == history.WorkflowFailed:
+		// It is no command, so the code refused the start, and handled nothing.
+		g.waiting = nil
 	case e.Type == history.WorkflowUpgraded:
 		g.blocked = false
 	}
