@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"net"
 	"net/http"
+	"strings"
 	"time"
 )
 
@@ -18,16 +19,28 @@ const (
 
 // call sends r until it gets a final answer or the time for retries is up.
 func (c *Client) call(ctx context.Context, r *request, reply any) error {
-	err := c.retry(ctx, r, func() error { return c.send(ctx, r, reply) })
-	refusal, refused := errors.AsType[*Error](err)
-	switch {
-	case !refused || !r.repeated:
-	case r.method == http.MethodDelete && refusal.Status == http.StatusNotFound:
-		return nil // The attempt whose answer was lost may be what removed it.
-	case refusal.Reason == "token_already_exists":
-		refusal.Message += " (an attempt of this call whose answer was lost may have made it)"
-	}
-	return err
+	mayHaveActed := false
+	return c.retry(ctx, r, func() error {
+		err := c.send(ctx, r, reply)
+		refusal, refused := errors.AsType[*Error](err)
+		if refused && mayHaveActed {
+			collection, _, _ := strings.Cut(r.path[1:], "/")
+			if r.method == http.MethodDelete && refusal.Reason != "" && refusal.Reason == reasonOnceDeleted[collection] {
+				return nil
+			}
+			if collection == "tokens" && (refusal.Status == http.StatusNotFound || refusal.Status == http.StatusConflict) {
+				refusal.Message += " (an earlier try of this call, whose answer was lost, may be the cause)"
+			}
+		}
+		mayHaveActed = mayHaveActed || !failedToConnect(err)
+		return err
+	})
+}
+
+// reasonOnceDeleted is what a delete is told if its own earlier try has acted. Tokens
+// are left out: a misspelt name must never pass for one that has been revoked.
+var reasonOnceDeleted = map[string]string{
+	"secrets": "secret_not_found", "schedules": "schedule_not_found", "namespaces": "namespace_not_found", "activity-limits": "limit_not_found",
 }
 
 func (c *Client) retry(ctx context.Context, r *request, attempt func() error) error {

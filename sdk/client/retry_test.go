@@ -106,3 +106,18 @@ func TestDeleteWhoseAnswerWasLostSucceeds(t *testing.T) {
 		t.Errorf("got %v and then %v", first, second)
 	}
 }
+
+func TestRepeatedDeleteKeepsRefusalsThatItCannotHaveCaused(t *testing.T) {
+	c, _ := scripted(t, client.Config{}, dropped, `404 {"reason": "namespace_not_found"}`)
+	if c.DeleteSecret(t.Context(), "a") == nil {
+		t.Error("a secret was deleted in a namespace that does not exist")
+	}
+	c, _ = scripted(t, client.Config{}, dropped, `404 {"reason": "token_not_found"}`)
+	if err := c.RevokeToken(t.Context(), "typo"); err == nil || !strings.Contains(err.Error(), "earlier try") {
+		t.Errorf("got %v for a token that may still be valid", err)
+	}
+	c, _ = scripted(t, client.Config{}, "200 {}", down, `404 {"reason": "schedule_not_found"}`)
+	if first, second := c.Ready(t.Context()), c.DeleteSchedule(t.Context(), "a"); first != nil || second == nil {
+		t.Errorf("got %v and then %v, though the first try never arrived", first, second)
+	}
+}
