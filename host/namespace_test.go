@@ -3,6 +3,7 @@ package host_test
 import (
 	"context"
 	"net/http"
+	"strings"
 	"sync"
 	"testing"
 
@@ -132,5 +133,10 @@ func TestARepeatedCreationIsNotRefused(t *testing.T) {
 		s.answers(http.MethodPost, path, `{"request_id":"a",`+fields+`}`, http.StatusCreated, nil)
 		s.answers(http.MethodPost, path, `{"request_id":"b",`+fields+`}`, http.StatusConflict, nil)
 		s.answers(http.MethodPost, path, `{`+fields+`}`, http.StatusConflict, nil)
+		s.answers(http.MethodPost, path, `{"request_id":"`+strings.Repeat("x", 256)+`",`+fields+`}`, http.StatusUnprocessableEntity, nil)
+		if path == "/schedules" {
+			s.answers(http.MethodPost, "/schedules/daily/pause", `{}`, http.StatusOK, nil)
+			s.answers(http.MethodPost, path, `{"request_id":"a",`+fields+`}`, http.StatusCreated, object{"status": "paused"})
+		}
 	}
 }

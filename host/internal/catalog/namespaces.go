@@ -39,24 +39,21 @@ func noNamespace(name string) error {
 	return problem.New(problem.NamespaceNotFound, "there is no namespace %.200q", name)
 }
 
-// CreateNamespace adds a namespace.
-func (c *Catalog) CreateNamespace(ctx context.Context, n Namespace) (err error) {
+// CreateNamespace adds a namespace, and returns it as the store has it.
+func (c *Catalog) CreateNamespace(ctx context.Context, n Namespace) (Namespace, error) {
 	if !namespaceName.MatchString(n.Name) {
-		return problem.Field("name", "is %.200q: it must be 1 to 128 letters, digits, dots, dashes and underscores, and begin with a letter or digit", n.Name)
+		return n, problem.Field("name", "is %.200q: it must be 1 to 128 letters, digits, dots, dashes and underscores, and begin with a letter or digit", n.Name)
 	}
-	created := false
 	if n.Name != DefaultNamespace {
-		created, err = c.storage.Write(ctx, DefaultNamespace, storage.PutJSON(namespaceKey(n.Name), store.Absent, n))
+		if created, err := c.storage.Write(ctx, DefaultNamespace, storage.PutJSON(namespaceKey(n.Name), store.Absent, n)); created || err != nil {
+			return n, err
+		}
 	}
-	if err == nil && !created && n.Request != "" {
-		var stored Namespace
-		stored, _, err = storage.Load[Namespace](ctx, c.storage, DefaultNamespace, namespaceKey(n.Name))
-		created = stored.Request == n.Request && !stored.Deleting
+	stored, _, err := storage.Load[Namespace](ctx, c.storage, DefaultNamespace, namespaceKey(n.Name))
+	if stored.Name = n.Name; err == nil && (n.Request == "" || n.Request != stored.Request || stored.Deleting) {
+		err = problem.New(problem.NamespaceExists, "there is a namespace %q already", n.Name)
 	}
-	if err == nil && !created {
-		return problem.New(problem.NamespaceExists, "there is a namespace %q already", n.Name)
-	}
-	return err
+	return stored, err
 }
 
 // EditNamespace changes a namespace.

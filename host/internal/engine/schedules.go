@@ -48,7 +48,7 @@ func (e *Engine) EachSchedule(ctx context.Context, namespace, afterID string, vi
 	})
 }
 
-// CreateSchedule stores a new one.
+// CreateSchedule stores a new one. After a repeat of the request, s is as the store has it.
 func (e *Engine) CreateSchedule(ctx context.Context, namespace string, s *schedule.Schedule) error {
 	created, err := e.saveSchedule(ctx, namespace, s, store.Absent)
 	if err != nil || created {
@@ -56,7 +56,10 @@ func (e *Engine) CreateSchedule(ctx context.Context, namespace string, s *schedu
 	}
 	stored, _, err := e.Schedule(ctx, namespace, s.ID)
 	if (err == nil && (s.Request == "" || s.Request != stored.Request)) || problem.IsRefusal(err) {
-		err = problem.New(problem.ScheduleExists, "there is a schedule %q already", s.ID)
+		return problem.New(problem.ScheduleExists, "there is a schedule %q already", s.ID)
+	}
+	if err == nil {
+		*s = *stored
 	}
 	return err
 }

@@ -36,7 +36,9 @@ type namespaceBody struct {
 // readNamespace returns what the request changes. A field that it leaves out stays.
 func (c *call) readNamespace() (name string, edit func(*catalog.Namespace) error, err error) {
 	var body namespaceBody
-	err = c.readJSON(&body)
+	if err = c.readJSON(&body); err == nil {
+		err = c.engine.Limits.CheckOptionalName("request_id", string(body.RequestID))
+	}
 	return strings.ToLower(body.Name), func(n *catalog.Namespace) (err error) {
 		if body.RetentionDays != nil {
 			if n.RetentionMS, err = millis("retention_days", *body.RetentionDays*secondsPerDay); err != nil {
@@ -62,7 +64,8 @@ func createNamespace(c *call) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	return reply{http.StatusCreated, namespaceView(n)}, c.engine.Catalog.CreateNamespace(c.Context(), n)
+	n, err = c.engine.Catalog.CreateNamespace(c.Context(), n)
+	return reply{http.StatusCreated, namespaceView(n)}, err
 }
 
 func updateNamespace(c *call) (reply, error) {

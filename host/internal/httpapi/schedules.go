@@ -120,7 +120,7 @@ func createSchedule(c *call) (reply, error) {
 		CatchUpMS: schedule.DefaultCatchUp.Milliseconds(), CreatedAt: c.now(), Request: requestDigest(body.RequestID, &body),
 	}
 	l := c.engine.Limits
-	err := l.CheckName("schedule_id", s.ID)
+	err := cmp.Or(l.CheckName("schedule_id", s.ID), l.CheckOptionalName("request_id", string(body.RequestID)))
 	switch most := l.NameBytes - schedule.IDSuffixBytes; {
 	case err != nil:
 	case int64(len(s.ID)) > most:
@@ -138,7 +138,8 @@ func createSchedule(c *call) (reply, error) {
 	if c.record(s, "ScheduleCreated", object{}); body.Paused {
 		s.PausedAt = s.CreatedAt
 	}
-	return reply{http.StatusCreated, c.scheduleReply(s, "created")}, c.engine.CreateSchedule(c.Context(), c.Namespace, s)
+	err = c.engine.CreateSchedule(c.Context(), c.Namespace, s)
+	return reply{http.StatusCreated, c.scheduleReply(s, "created")}, err
 }
 
 func (c *call) editSchedule(outcome, eventType string, edit func(*scheduleBody, *schedule.Schedule) ([]string, error)) (reply, error) {

@@ -3,8 +3,10 @@ package simulation
 import (
 	"bytes"
 	"context"
+	"go/version"
 	"os"
 	"path/filepath"
+	"runtime"
 	"sync"
 	"testing"
 	"time"
@@ -30,6 +32,9 @@ var secretKey = bytes.Repeat([]byte{7}, 32)
 // prepare builds a program, and the guest that it runs.
 func prepare(t *testing.T, program func() (string, error)) string {
 	t.Helper()
+	if lang := version.Lang(runtime.Version()); lang != "go1.26" && lang != "go1.27" {
+		t.Skipf("the edits in program_test.go are for Go 1.26 and 1.27, and this is %s", runtime.Version())
+	}
 	must(t, buildGuest())
 	path, err := program()
 	must(t, err)
@@ -76,7 +81,8 @@ func (c *code) deployed(t *testing.T) *rows {
 	l, err := limits.Limits{}.Resolve()
 	must(t, err)
 	books := catalog.New(storage.Storage{Store: template}, c.runtime, &l, secretKey)
-	must(t, books.CreateNamespace(ctx, catalog.Namespace{Name: fleeting, RetentionMS: retention.Milliseconds()}))
+	_, err = books.CreateNamespace(ctx, catalog.Namespace{Name: fleeting, RetentionMS: retention.Milliseconds()})
+	must(t, err)
 	for _, namespace := range []string{catalog.DefaultNamespace, fleeting} {
 		must(t, books.SetSecret(ctx, namespace, "token", []byte("opened")))
 		_, _, err = books.Deploy(ctx, namespace, c.editions[0], catalog.Settings{Secrets: []string{"token"}}, 1)

@@ -42,7 +42,7 @@ func newWorld(ctx context.Context, c engine.Config, namespace string, s setup) (
 	if s.Now <= 0 {
 		return nil, problem.Field("now", "is the start time, which must be after the start of 1970")
 	}
-	if err := c.Catalog.CreateNamespace(ctx, catalog.Namespace{Name: namespace, CreatedAt: s.Now}); err != nil {
+	if _, err := c.Catalog.CreateNamespace(ctx, catalog.Namespace{Name: namespace, CreatedAt: s.Now}); err != nil {
 		return nil, err
 	}
 	for name, value := range s.SecretValues {
