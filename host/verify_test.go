@@ -78,6 +78,7 @@ func verify(ctx context.Context, s store.Store, o host.VerifyOptions) (total hos
 func TestVerifyFindsEachKindOfDamage(t *testing.T) {
 	s := newStage(t)
 	s.result(s.run("done", "work a; send mailbox in hello"))
+	s.equal("a child that refuses its input", s.result(s.run("picky", "try { child type=typed { x } }")), "!invalid_input")
 	s.run("retrying", "work a fails=1 pause=1h")
 	s.run("sleeping", "nap 1h")
 	s.untilTrace(s.run("parent", "start kid { wait go }; result kid"), "started:kid")
@@ -89,7 +90,7 @@ func TestVerifyFindsEachKindOfDamage(t *testing.T) {
 	total, flaws, err := verify(s.ctx, s.store, host.VerifyOptions{})
 	s.check(err)
 	s.equal("the flaws of a sound store", flaws, "")
-	s.equal("the counts", []int64{total.Workflows, total.Runs, total.Replayed}, []int64{7, 6, 6})
+	s.equal("the counts", []int64{total.Workflows, total.Runs, total.Replayed}, []int64{9, 8, 8})
 
 	for want, damaged := range map[string]damagedStore{
 		"done: event 3 of run":                                          {event: func(e *store.Event) bool { return e.Seq != 3 }},
@@ -97,7 +98,7 @@ func TestVerifyFindsEachKindOfDamage(t *testing.T) {
 		"done: the run's code cannot be replayed":                       {event: func(e *store.Event) bool { return replaceIn(&e.Data, "work a;", "work b;") }},
 		"done: the run's row is not what events":                        {run: func(r *store.Run) bool { r.Status = strings.Replace(r.Status, "completed", "failed", 1); return true }},
 		"sleeping: the workflow's current run is":                       {run: func(r *store.Run) bool { return r.WorkflowID != "sleeping" }},
-		"sleeping: the run is open, and its workflo":                    {workflow: func(w *store.Workflow) bool { return w.ID != "sleeping" }},
+		"sleeping: the run is running, and its workflo":                 {workflow: func(w *store.Workflow) bool { return w.ID != "sleeping" }},
 		"sleeping: the history should end at event":                     {workflow: func(w *store.Workflow) bool { return replaceIn(&w.Data, `"last_seq":2`, `"last_seq":1`) }},
 		"parent: after event 4 step 1 waits for":                        {run: func(r *store.Run) bool { return r.WorkflowID != "kid" }},
 		"waits for the task activity/1":                                 {task: func(t *store.Task) bool { return t.ID != "activity/1" }},
@@ -105,6 +106,12 @@ func TestVerifyFindsEachKindOfDamage(t *testing.T) {
 		"step 9 is no open activity":                                    {task: func(t *store.Task) bool { return replaceIn(&t.Data, `"step":1`, `"step":9`) }},
 		"read task wake/0":                                              {task: func(t *store.Task) bool { return replaceIn(&t.Data, "{", "") }},
 		"counts 1 as pending, its streams count 1, and the store has 0": {message: func(*store.Message) bool { return false }},
+		"done: the run is completed, and its workflo":                   {workflow: func(w *store.Workflow) bool { return w.ID != "done" }},
+		"sleeping: the run has the task wake/0":                         {run: func(r *store.Run) bool { return r.WorkflowID != "sleeping" }},
+		"retrying: deployment":                                          {record: func(r *store.Record) bool { return r.Kind != "deployment" }},
+		"where nobody looks for it":                                     {task: func(t *store.Task) bool { t.Queue = "nowhere"; return true }},
+		"wake/0 is due at another time":                                 {task: func(t *store.Task) bool { t.DueAt++; return true }},
+		"mailbox: the payload of message 1":                             {message: func(m *store.Message) bool { return replaceIn(&m.Data, `hello"`, "hello") }},
 		"its streams count 0":                                           {record: func(r *store.Record) bool { return r.Kind != "stream" }},
 		"copy is missing or damaged":                                    {record: func(r *store.Record) bool { return !strings.HasSuffix(r.Key, "/000001") }},
 		`the workflow type "script": deployment`:                        {record: func(r *store.Record) bool { return r.Kind != "deployment" }},

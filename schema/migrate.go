@@ -49,6 +49,8 @@ func Version(ctx context.Context, db bun.IDB) (int, error) {
 func Migrate(ctx context.Context, db *bun.DB) error {
 	if version, err := Version(ctx, db); err != nil || version == len(migrations) {
 		return err
+	} else if IsAsIs(ctx) {
+		return notAsIs(version)
 	}
 	f, err := flavourOf(db)
 	if err != nil {

@@ -16,14 +16,17 @@ import (
 )
 
 func pluginCommand() *cobra.Command {
-	return group("plugin", "Check a store or broker plugin", pluginCheckCommand(), &cobra.Command{
+	var asIs bool
+	serve := &cobra.Command{
 		Use:    "serve NAME",
 		Short:  "Be a built-in plugin, for the host that started this process",
 		Hidden: true,
 		Args:   argsFromUse,
 		// This is no action, because a plugin must outlast the signals that stop its host.
-		RunE: func(_ *cobra.Command, args []string) error { return hosting.ServePlugin(args[0]) },
-	})
+		RunE: func(_ *cobra.Command, args []string) error { return hosting.ServePlugin(args[0], asIs) },
+	}
+	serve.Flags().BoolVar(&asIs, "as-is", false, "refuse a store that needs migrating")
+	return group("plugin", "Check a store or broker plugin", pluginCheckCommand(), serve)
 }
 
 func pluginCheckCommand() *cobra.Command {

@@ -82,7 +82,7 @@ func verifyStore(ctx context.Context, s hosting.Settings, options host.VerifyOpt
 	if err != nil {
 		return host.Verified{}, err
 	}
-	opened, err := rpc.LaunchStore(ctx, plugin)
+	opened, err := rpc.LaunchStore(ctx, hosting.AsIs(plugin))
 	if err != nil {
 		return host.Verified{}, err
 	}

@@ -83,6 +83,10 @@ func open(ctx context.Context, path string) (*bun.DB, error) {
 		return nil, err
 	}
 	err = bunstore.Retry(ctx, dialect{}, func() error {
+		// A backup has no log yet, and to give it one would change the file.
+		if schema.IsAsIs(ctx) {
+			return schema.Migrate(ctx, db)
+		}
 		var mode string
 		if err := db.QueryRowContext(ctx, "PRAGMA journal_mode = WAL").Scan(&mode); err != nil {
 			return err

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"runtime"
@@ -12,6 +13,7 @@ import (
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/mail"
 	"github.com/reprise-engine/reprise/plugins/store"
+	"github.com/reprise-engine/reprise/wasm/payload"
 )
 
 const verifyPage = 64
@@ -51,7 +53,7 @@ func (e *Engine) Verify(ctx context.Context, namespace string, replay bool, foun
 		}
 		query.AfterID = rows[len(rows)-1].ID
 	}
-	strays, err := e.confirmed(ctx, Address{Namespace: namespace}, func(a *audit) error { return errors.Join(a.strayRuns(), a.unreadableTasks()) })
+	strays, err := e.confirmed(ctx, Address{Namespace: namespace}, func(a *audit) error { return errors.Join(a.strayRuns(), a.strayTasks()) })
 	if err == nil {
 		strays.report(found)
 	}
@@ -146,36 +148,18 @@ func (a *audit) eachRun(visit func(store.Run) error) error {
 	}
 }
 
-// eachTask visits those of a run, or of the namespace if runID is empty.
-func (a *audit) eachTask(runID string, visit func(store.Task)) error {
-	for query := (store.TaskQuery{Namespace: a.Namespace, RunID: runID}); ; {
-		rows, err := a.engine.Storage.Tasks(a.ctx, query)
-		if err != nil || len(rows) == 0 {
-			return err
-		}
-		for _, row := range rows {
-			visit(row)
-			query.After = row.TaskKey
-		}
-	}
-}
-
 func (a *audit) strayRuns() error {
 	return a.eachRun(func(run store.Run) error {
 		rows, err := a.engine.Storage.Workflows(a.ctx, store.WorkflowQuery{Namespace: a.Namespace, ID: run.WorkflowID, Limit: 1})
+		if err != nil || len(rows) > 0 {
+			return err
+		}
 		// Retention may delete a closed run after its workflow.
-		if err == nil && len(rows) == 0 && machine.Status(run.Status).Open() {
-			a.flaws = append(a.flaws, Flaw{run.WorkflowID, run.ID, "the run is open, and its workflow's row is missing from the store"})
+		n, err := a.engine.Catalog.Namespace(a.ctx, a.Namespace)
+		if err == nil && (machine.Status(run.Status).Open() || n.RetentionMS == 0) {
+			a.flaws = append(a.flaws, Flaw{run.WorkflowID, run.ID, "the run is " + run.Status + ", and its workflow's row is missing from the store"})
 		}
 		return err
-	})
-}
-
-func (a *audit) unreadableTasks() error {
-	return a.eachTask("", func(row store.Task) {
-		if _, err := decodeTask(row); err != nil {
-			a.flaw(row.RunID, "%v", err)
-		}
 	})
 }
 
@@ -188,6 +172,9 @@ func (a *audit) messages(w *machine.Workflow) error {
 			return err
 		}
 		for _, m := range page {
+			if list, err := payload.JSON(m.Arguments); err != nil || !json.Valid(list) {
+				a.flaw("", "the payload of message %d is damaged", m.Seq)
+			}
 			if after = m.Seq; m.State == mail.Pending {
 				pending++
 			}

@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/plugins/store"
 	"github.com/reprise-engine/reprise/wasm/history"
 	"github.com/reprise-engine/reprise/wasm/replay"
+	"github.com/reprise-engine/reprise/wasm/sandbox"
 )
 
 // run checks a run's row, its tasks and its code against its history.
@@ -25,7 +27,10 @@ func (a *audit) run(w *machine.Workflow, row store.Run, replayed bool) error {
 	} else if stored.Status.Open() {
 		return errors.New("the run is open, and is not its workflow's current one")
 	}
-	run, err := a.fold(&stored, lastSeq)
+	if gone, err := a.isHalfPurged(&stored); gone || err != nil {
+		return err
+	}
+	run, upgraded, err := a.fold(&stored, lastSeq)
 	if err != nil {
 		return err
 	}
@@ -35,16 +40,36 @@ func (a *audit) run(w *machine.Workflow, row store.Run, replayed bool) error {
 	if want, err := runRow(&run.Summary); err != nil || !sameRun(want, row) {
 		a.flaw(row.ID, "the run's row is not what events 1 to %d add up to: they leave it %s", lastSeq, run.Status)
 	}
+	if run.Status.Open() && !run.OnWorker() {
+		if _, err := a.engine.Catalog.Deployment(a.ctx, a.Namespace, run.Deployment); err != nil {
+			return err
+		}
+	}
 	if err := a.tasks(w, run); err != nil || !replayed || run.OnWorker() {
 		return err
 	}
 	// An upgrade may have been allowed to change arguments.
-	guest, err := a.engine.replay(a.ctx, a.Namespace, &stored, lastSeq, replay.Options{CompareArguments: w.Upgrades == 0})
+	guest, err := a.engine.replay(a.ctx, a.Namespace, &stored, lastSeq, replay.Options{CompareArguments: !upgraded})
 	if err == nil {
 		a.Replayed++
 		guest.Close()
+	} else if _, refused := errors.AsType[*sandbox.LoadError](err); refused || strings.Contains(err.Error(), "(--max-") {
+		err = fmt.Errorf("%w; if the hosts have higher limits, give the same here", err)
 	}
 	return err
+}
+
+// isHalfPurged reports whether retention has taken the events that a closed redrive shares, and has yet to take the run.
+func (a *audit) isHalfPurged(run *machine.Summary) (bool, error) {
+	if run.Status.Open() || len(run.Shared) == 0 {
+		return false, nil
+	}
+	n, err := a.engine.Catalog.Namespace(a.ctx, a.Namespace)
+	if err != nil || n.RetentionMS == 0 {
+		return false, err
+	}
+	first, err := a.engine.Storage.Runs(a.ctx, store.RunQuery{Namespace: a.Namespace, ID: run.Shared[0].RunID, Limit: 1})
+	return len(first) == 0, err
 }
 
 // sameRun passes the rows through their type, so that an earlier release's spelling of one makes no difference.
@@ -61,26 +86,27 @@ func sameRun(a, b store.Run) bool {
 }
 
 // fold adds a history up, and stops at the first event that cannot follow those before it.
-func (a *audit) fold(of *machine.Summary, lastSeq int64) (*machine.Run, error) {
-	run := &machine.Run{}
-	err := a.engine.eachEventPage(a.ctx, a.Namespace, of, 0, lastSeq, func(events []history.Event) error {
+func (a *audit) fold(of *machine.Summary, lastSeq int64) (run *machine.Run, upgraded bool, err error) {
+	run = &machine.Run{}
+	err = a.engine.eachEventPage(a.ctx, a.Namespace, of, 0, lastSeq, func(events []history.Event) error {
 		for i := range events {
 			if why := misfit(run, &events[i]); why != "" {
 				return fmt.Errorf("event %d (%s) %s", events[i].Seq, events[i].Type, why)
 			}
 			run.Apply(&events[i])
+			upgraded = upgraded || events[i].Type == history.WorkflowUpgraded
 		}
 		a.Events += int64(len(events))
 		return nil
 	})
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	later, err := a.engine.readEvents(a.ctx, a.Namespace, of, lastSeq, 1)
 	if len(later) > 0 {
 		err = fmt.Errorf("the history should end at event %d, and goes on", lastSeq)
 	}
-	return run, err
+	return run, upgraded, err
 }
 
 // misfit says why the event cannot be the run's next, or nothing.
@@ -99,60 +125,4 @@ func misfit(run *machine.Run, e *history.Event) string {
 	default:
 		return ""
 	}
-}
-
-// tasks checks that all which the run waits for will happen, and that no activity runs which it does not wait for.
-func (a *audit) tasks(w *machine.Workflow, run *machine.Run) error {
-	has := map[string]bool{}
-	err := a.eachTask(run.RunID, func(row store.Task) {
-		has[row.ID] = true
-		if t, err := decodeTask(row); err == nil && t.Kind == machine.RunActivity && run.Activities[t.Step].Step == 0 {
-			a.flaw(run.RunID, "after event %d step %d is no open activity, and it has the task %s", run.Seq, t.Step, row.ID)
-		}
-	})
-	if err != nil || !run.Status.Open() {
-		return err
-	}
-	for _, key := range (&machine.State{Workflow: *w, Run: run}).NeededTasks() {
-		if !has[key.ID()] {
-			a.flaw(run.RunID, "after event %d the run waits for the task %s, which is missing from the store", run.Seq, key.ID())
-		}
-	}
-	for _, call := range machine.InOrder(run.Calls) {
-		if has[machine.TaskKey{Kind: machine.RetryChild, Step: call.Step}.ID()] {
-			continue
-		}
-		if underWay, err := a.isUnderWay(call); err != nil {
-			return err
-		} else if !underWay {
-			a.flaw(run.RunID, "after event %d step %d waits for workflow %q, which will never answer", run.Seq, call.Step, call.Target)
-		}
-	}
-	return nil
-}
-
-// isUnderWay reports whether a call's child is running, or the call or its outcome is on its way.
-func (a *audit) isUnderWay(call machine.Call) (bool, error) {
-	exists := func(parts ...history.Type) (bool, error) {
-		for _, part := range parts {
-			t, err := a.engine.readTask(a.ctx, taskRef{a.Namespace, machine.TaskKey{RunID: call.RunID, Kind: machine.Deliver, Step: call.Step, Part: part}})
-			if t != nil || err != nil {
-				return true, err
-			}
-		}
-		return false, nil
-	}
-	// The reads are in the order in which a call moves on, so that it cannot slip between them.
-	if sent, err := exists(history.ChildWorkflowScheduled, history.SignalSent); sent {
-		return true, err
-	}
-	if call.IsChild() {
-		open := []string{string(machine.Running), string(machine.Blocked)}
-		children, _, err := a.engine.List(a.ctx, store.RunQuery{Namespace: a.Namespace, WorkflowID: call.Target, Statuses: open, Limit: 1})
-		if err != nil || (len(children) > 0 && children[0].Parent != nil && *children[0].Parent == call.StepRef) {
-			return true, err
-		}
-	}
-	return exists(history.ChildRunCompleted, history.ChildRunFailed, history.ChildRunCancelled, history.ChildRunTerminated,
-		history.SignalDelivered, history.SignalUndelivered)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/reprise-engine/reprise/plugins/sqlbroker"
 	"github.com/reprise-engine/reprise/plugins/sqlite"
 	"github.com/reprise-engine/reprise/plugins/store"
+	"github.com/reprise-engine/reprise/schema"
 )
 
 // The built-in backends, by the scheme of their URLs. No name is in both tables.
@@ -32,9 +33,14 @@ var (
 )
 
 // ServePlugin is what `reprise plugin serve NAME` does. It returns only if there is no such backend.
-func ServePlugin(name string) error {
+func ServePlugin(name string, asIs bool) error {
 	if open, ok := stores[name]; ok {
-		rpc.ServeStore(open)
+		rpc.ServeStore(func(ctx context.Context, url string) (store.Store, error) {
+			if asIs {
+				ctx = schema.AsIs(ctx)
+			}
+			return open(ctx, url)
+		})
 	}
 	if open, ok := brokers[name]; ok {
 		rpc.ServeBroker(open)
@@ -59,4 +65,12 @@ func defaultBroker(storeURL string) string {
 		return sqlBroker
 	}
 	return "memory"
+}
+
+// AsIs has a built-in store opened without making or migrating its tables. The protocol cannot ask that of another.
+func AsIs(plugin rpc.Plugin) rpc.Plugin {
+	if stores[schemeOf(plugin.URL)] != nil {
+		plugin.Args = append(slices.Clone(plugin.Args), "--as-is")
+	}
+	return plugin
 }

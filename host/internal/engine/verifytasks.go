@@ -1,0 +1,106 @@
+package engine
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/reprise-engine/reprise/host/internal/machine"
+	"github.com/reprise-engine/reprise/plugins/store"
+	"github.com/reprise-engine/reprise/wasm/history"
+)
+
+// eachTask visits those of a run, or of the namespace if runID is empty.
+func (a *audit) eachTask(runID string, visit func(store.Task)) error {
+	for query := (store.TaskQuery{Namespace: a.Namespace, RunID: runID}); ; {
+		rows, err := a.engine.Storage.Tasks(a.ctx, query)
+		if err != nil || len(rows) == 0 {
+			return err
+		}
+		for _, row := range rows {
+			visit(row)
+			query.After = row.TaskKey
+		}
+	}
+}
+
+// strayTasks finds those that cannot be read, that nobody would take, or that need a run which is gone.
+func (a *audit) strayTasks() error {
+	var failure error
+	err := a.eachTask("", func(row store.Task) {
+		t, err := decodeTask(row)
+		if err != nil {
+			a.flaw(row.RunID, "%v", err)
+			return
+		}
+		if !slices.Contains([]string{queueOf(a.Namespace, &t.Task), inputQueue, fanOutQueue, parkedQueue}, t.queue) && (t.Attempt == nil || t.queue != t.gate()) {
+			a.flaw(row.RunID, "the task %s is in the queue %q, where nobody looks for it", row.ID, t.queue)
+		}
+		if slices.Contains([]machine.TaskKind{machine.RunActivity, machine.Wake, machine.Decide, machine.FireTimer}, t.Kind) && failure == nil {
+			var runs []store.Run
+			if runs, failure = a.engine.Storage.Runs(a.ctx, store.RunQuery{Namespace: a.Namespace, ID: t.RunID, Limit: 1}); failure == nil && len(runs) == 0 {
+				a.flaws = append(a.flaws, Flaw{t.WorkflowID, t.RunID, "the run has the task " + row.ID + ", and is missing from the store"})
+			}
+		}
+	})
+	return errors.Join(err, failure)
+}
+
+// tasks checks that all which the run waits for will happen, and that no activity runs which it does not wait for.
+func (a *audit) tasks(w *machine.Workflow, run *machine.Run) error {
+	has := map[string]bool{}
+	err := a.eachTask(run.RunID, func(row store.Task) {
+		has[row.ID] = true
+		switch t, err := decodeTask(row); {
+		case err != nil:
+		case t.Kind == machine.RunActivity && run.Activities[t.Step].Step == 0:
+			a.flaw(run.RunID, "after event %d step %d is no open activity, and it has the task %s", run.Seq, t.Step, row.ID)
+		case t.Kind == machine.Wake && t.Lease == 0 && t.DueAt != w.WakeAt:
+			a.flaw(run.RunID, "after event %d the task %s is due at another time than the run is", run.Seq, row.ID)
+		}
+	})
+	if err != nil || !run.Status.Open() {
+		return err
+	}
+	for _, key := range (&machine.State{Workflow: *w, Run: run}).NeededTasks() {
+		if !has[key.ID()] {
+			a.flaw(run.RunID, "after event %d the run waits for the task %s, which is missing from the store", run.Seq, key.ID())
+		}
+	}
+	for _, call := range machine.InOrder(run.Calls) {
+		if has[machine.TaskKey{Kind: machine.RetryChild, Step: call.Step}.ID()] {
+			continue
+		}
+		if underWay, err := a.isUnderWay(call); err != nil {
+			return err
+		} else if !underWay {
+			a.flaw(run.RunID, "after event %d step %d waits for workflow %q, which will never answer", run.Seq, call.Step, call.Target)
+		}
+	}
+	return nil
+}
+
+// isUnderWay reports whether a call's child is running, or the call or its outcome is on its way.
+func (a *audit) isUnderWay(call machine.Call) (bool, error) {
+	exists := func(parts ...history.Type) (bool, error) {
+		for _, part := range parts {
+			t, err := a.engine.readTask(a.ctx, taskRef{a.Namespace, machine.TaskKey{RunID: call.RunID, Kind: machine.Deliver, Step: call.Step, Part: part}})
+			if t != nil || err != nil {
+				return true, err
+			}
+		}
+		return false, nil
+	}
+	// The reads are in the order in which a call moves on, so that it cannot slip between them.
+	if sent, err := exists(history.ChildWorkflowScheduled, history.SignalSent); sent {
+		return true, err
+	}
+	if call.IsChild() {
+		open := []string{string(machine.Running), string(machine.Blocked)}
+		children, _, err := a.engine.List(a.ctx, store.RunQuery{Namespace: a.Namespace, WorkflowID: call.Target, Statuses: open, Limit: 1})
+		if err != nil || (len(children) > 0 && children[0].Parent != nil && *children[0].Parent == call.StepRef) {
+			return true, err
+		}
+	}
+	return exists(history.ChildRunCompleted, history.ChildRunFailed, history.ChildRunCancelled, history.ChildRunTerminated,
+		history.SignalDelivered, history.SignalUndelivered)
+}
