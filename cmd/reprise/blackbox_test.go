@@ -105,6 +105,14 @@ func (f *fleet) endure(d disk, restartDatabase, afterFullDisk func()) {
 // runOutOfSpace writes until the store takes no more, which is after the space that it has set aside.
 // Once there is room again, the write that was put off is done, and those before it are whole.
 func (f *fleet) runOutOfSpace(ctx context.Context, d disk, recoverDatabase func()) {
+	if d.unmounted != "" {
+		f.t.Run("full disk", func(t *testing.T) { t.Skip("it needs Linux, and the right to mount: ", d.unmounted) })
+		return
+	}
+	// No host may still be recovering from the last fault.
+	for _, server := range f.servers {
+		server.awaitHealth()
+	}
 	impatient, err := client.New(client.Config{RetryFor: -1, HTTPClient: &http.Client{Transport: f, Timeout: 30 * time.Second}})
 	must(f.t, err)
 	var texts []string

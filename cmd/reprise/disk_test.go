@@ -4,6 +4,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,18 +16,21 @@ import (
 type disk struct {
 	t   *testing.T
 	dir string
+	// unmounted says why it is only a folder, which cannot be filled.
+	unmounted string
 }
 
 func newDisk(t *testing.T) disk {
 	// Not t.TempDir: its paths are too long for a socket, and closed to other users.
 	dir, err := os.MkdirTemp("", "disk")
 	must(t, err)
-	t.Cleanup(func() { _ = os.Remove(dir) })
+	t.Cleanup(func() { _ = os.RemoveAll(dir) })
 	if out, err := exec.Command("mount", "-t", "tmpfs", "-o", "size=600m,mode=1777", "tmpfs", dir).CombinedOutput(); err != nil {
-		t.Skipf("a disk that can be filled needs Linux, and the right to mount: %v: %s", err, out)
+		must(t, os.Chmod(dir, 0o755))
+		return disk{t, dir, fmt.Sprintf("%v: %s", err, out)}
 	}
 	t.Cleanup(func() { must(t, exec.Command("umount", "--lazy", dir).Run()) })
-	return disk{t, dir}
+	return disk{t: t, dir: dir}
 }
 
 // fill takes all the space that is free. It may be called again.

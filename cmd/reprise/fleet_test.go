@@ -30,6 +30,9 @@ type fleet struct {
 const fleetLease = 3 * time.Second
 
 func newFleet(t *testing.T, storeURL string) *fleet {
+	if _, err := exec.LookPath("pgrep"); err != nil {
+		t.Skip("it finds the plugins' processes with pgrep")
+	}
 	f := &fleet{t: t, sh: newShell(t).with("REPRISE_STORE=" + storeURL)}
 	f.transport.MaxIdleConnsPerHost = 64
 	t.Cleanup(f.transport.CloseIdleConnections)

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,8 +37,8 @@ type gauge struct {
 }
 
 func TestMixedLoadLeavesNothingBehind(t *testing.T) {
-	if _, err := os.Stat("/proc/self/fd"); err != nil {
-		t.Skip("it reads the processes' memory and files from /proc")
+	if _, err := exec.LookPath("pgrep"); err != nil || runtime.GOOS != "linux" {
+		t.Skip("it finds the processes with pgrep, and reads their memory and files from Linux's /proc")
 	}
 	const leastRounds, atOnce, pace = 24, 4, time.Second
 	server, sh := newShell(t).serve(newData(t), "--log-level", "error", "--snapshot-events", "50")
@@ -157,8 +158,10 @@ func (l mixedLoad) chat(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	for i := 0; i < 12 && err == nil; i++ {
-		_, err = w.Send(ctx, "in", strings.Repeat("word ", 200))
+	for range 12 {
+		if _, err := w.Send(ctx, "in", strings.Repeat("word ", 200)); err != nil {
+			return err
+		}
 	}
 	// This reader leaves while the stream is open.
 	for _, err = range w.Follow(ctx, "out", 0) {

@@ -117,23 +117,36 @@ func (w *world) checkLog(line string, attrs map[string]string) {
 	w.logged[line] = true
 }
 
-// verifyMeanwhile reads slowly while hosts write, which must not look like a flaw.
+const verifiedMeanwhile = "verified while hosts write"
+
+// verifyMeanwhile looks at the store while runs are open: at one instant, or
+// slowly while hosts write, which must not look like a flaw.
 func (w *world) verifyMeanwhile() {
-	if w.sleep(randomly(0, 3*time.Second)) {
-		n := &node{world: w, name: "verifier", alive: w.ctx}
-		w.verify(storeLink{n}, n, false)
+	n := &node{world: w, name: "verifier", alive: w.ctx}
+	for i := 0; i < 4 && w.sleep(randomly(0, 3*time.Second)); i++ {
+		if oneIn(2) {
+			w.verifyNow(false)
+		} else if w.verify(storeLink{n}, false) == nil {
+			w.counts[verifiedMeanwhile]++
+		}
 	}
 }
 
-func (w *world) verify(s store.Store, n *node, replay bool) {
-	e := w.newEngine(s, n, limits.Limits{})
+func (w *world) verifyNow(replay bool) {
+	if err := w.verify(w.rows, replay); err != nil {
+		w.failf("verify the store: %v", err)
+	}
+}
+
+func (w *world) verify(s store.Store, replay bool) error {
+	e := w.newEngine(s, &node{world: w, name: "verifier", alive: w.ctx}, limits.Limits{})
 	defer e.Close()
 	for _, namespace := range []string{catalog.DefaultNamespace, fleeting} {
-		_, err := e.Verify(w.ctx, namespace, replay, func(f engine.Flaw) { w.failf("the store has a flaw: %+v", f) })
-		if err != nil && s == store.Store(w.rows) {
-			w.failf("verify the store: %v", err)
+		if _, err := e.Verify(w.ctx, namespace, replay, func(f engine.Flaw) { w.failf("the store has a flaw: %+v", f) }); err != nil {
+			return err
 		}
 	}
+	return nil
 }
 
 // checkTheEnd waits for every run to end and every task to go, and then replays all.
@@ -141,7 +154,7 @@ func (w *world) checkTheEnd() {
 	for w.unfinished() != "" && w.sleep(2*time.Second) {
 		w.jumpClocks(time.Minute)
 	}
-	w.verify(w.rows, &node{world: w, name: "verifier", alive: w.ctx}, true)
+	w.verifyNow(true)
 }
 
 func (w *world) unfinished() (list string) {

@@ -147,7 +147,7 @@ func (l brokerLink) Listen(ctx context.Context, deliver func(broker.Notice)) err
 		if deliver(notice); w.strikes(noticeRepeated) {
 			w.running.Go(func() {
 				if w.sleep(randomly(0, 2*time.Second)) {
-					_ = w.broker.Announce(w.ctx, broker.Notice{From: notice.From, Topics: notice.Topics[:len(notice.Topics)/2]})
+					_ = w.broker.Announce(w.ctx, broker.Notice{From: notice.From, Topics: notice.Topics[:(len(notice.Topics)+1)/2]})
 				}
 			})
 		}

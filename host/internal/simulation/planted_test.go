@@ -116,6 +116,9 @@ func plantedProgram() (string, error) {
 func TestPlantedBugsAreFound(t *testing.T) {
 	program := prepare(t, plantedProgram)
 	failure := regexp.MustCompile(`after \S+s: .*`)
+	if o := runSeeds(t, program, *firstSeed, 10); o.failed {
+		t.Fatalf("with no bug switched on, seed %s fails:\n%s", o.lastSeed(), o.complaint())
+	}
 	for _, b := range bugs {
 		t.Run(b.name, func(t *testing.T) {
 			t.Parallel()

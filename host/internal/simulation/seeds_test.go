@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"os"
@@ -9,8 +10,10 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
+	"time"
 )
 
 const usualSeeds = 300
@@ -52,11 +55,32 @@ var (
 )
 
 func runSeeds(t *testing.T, program string, first, count uint64, env ...string) outcome {
-	cmd := exec.CommandContext(t.Context(), program, "-test.run=^TestSeeds$",
+	ctx, kill := context.WithCancel(t.Context())
+	defer kill()
+	cmd := exec.CommandContext(ctx, program, "-test.run=^TestSeeds$",
 		fmt.Sprint("-seed=", first), fmt.Sprint("-seeds=", count), fmt.Sprint("-trace-calls=", *showTrace))
 	cmd.Env = append(append(os.Environ(), env...), "GOMAXPROCS=1")
-	out, err := cmd.CombinedOutput()
-	return outcome{string(out), err != nil}
+	out := &progress{}
+	out.silence = time.AfterFunc(longestSilence, kill)
+	defer out.silence.Stop()
+	cmd.Stdout, cmd.Stderr = out, out
+	if err := cmd.Run(); err != nil {
+		return outcome{out.text.String() + err.Error(), true}
+	}
+	return outcome{out.text.String(), false}
+}
+
+// longestSilence only ends a seed that spins, since nothing within its program can.
+const longestSilence = 5 * time.Minute
+
+type progress struct {
+	text    strings.Builder
+	silence *time.Timer
+}
+
+func (p *progress) Write(text []byte) (int, error) {
+	p.silence.Reset(longestSilence)
+	return p.text.Write(text)
 }
 
 func (o outcome) complaint() string {
@@ -105,7 +129,7 @@ func TestSeeds(t *testing.T) {
 
 // requireAllHasHappened fails for a fault that never struck, and for a type of event that no workload led to.
 func requireAllHasHappened(t *testing.T, tally map[string]int) {
-	var all []string
+	all := []string{verifiedMeanwhile}
 	for _, worst := range worstRates {
 		all = append(all, string(worst.fault))
 	}
@@ -130,10 +154,8 @@ func TestASeedRunsTheSameAloneAsAfterOthers(t *testing.T) {
 		t.Fatalf("got %q", all)
 	}
 	for _, from := range []uint64{count / 3, count - 1} {
-		for i, line := range seedLines.FindAllString(runSeeds(t, program, *firstSeed+from, count-from).output, -1) {
-			if want := all[int(from)+i]; line != want {
-				t.Errorf("got %q, and before %q", line, want)
-			}
+		if again := seedLines.FindAllString(runSeeds(t, program, *firstSeed+from, count-from).output, -1); !slices.Equal(again, all[from:]) {
+			t.Errorf("got %q, and before %q", again, all[from:])
 		}
 	}
 }

@@ -109,7 +109,7 @@ func (u *user) query(w *client.Workflow, name string, input any) (answer string)
 }
 
 func (u *user) result(w *client.Workflow) (result string) {
-	u.check(w.Result(u.ctx, &result))
+	u.acknowledged(w.Result(u.ctx, &result), w.ID, "WorkflowCompleted")
 	return result
 }
 

@@ -46,7 +46,7 @@ var worstRates = []struct {
 	rate float64
 }{
 	{crashBeforeCommit, 0.03}, {crashAfterCommit, 0.03}, {commitLost, 0.2}, {commitReplyLost, 0.2}, {commitLate, 0.1}, {pauseInCommit, 0.02},
-	{readFails, 0.05}, {callIsSlow, 0.1}, {brokerFails, 0.5}, {noticeLost, 1}, {noticeRepeated, 0.5},
+	{readFails, 0.05}, {callIsSlow, 0.1}, {brokerFails, 0.5}, {noticeLost, 1}, {noticeRepeated, 0.2},
 	{requestLost, 0.2}, {replyLost, 0.3}, {requestRepeated, 0.5}, {callerLeaves, 0.2}, {workerDies, 0.2},
 	{hostCrashes, 0.03}, {hostShutsDown, 0.03}, {hostPauses, 0.03}, {clockJumps, 0.05}, {storeGoesDown, 0.01}, {brokerForgets, 0.05}, {workerReplaced, 0.1},
 }

@@ -124,7 +124,8 @@ func raiseChildren(u *user) {
 		u.endsWith(u.run(u.id, fmt.Sprintf("start %s close=%s { wait never }", kid, policy[0])), "started:"+kid)
 		u.stops(u.Workflow(kid), policy[1])
 	case 5:
-		u.endsWith(u.run(u.id, "try { child timeout=1s { wait never } }; try { child { fail } }; try { signal nobody go x }"), "!timeout !scripted !instance_not_found")
+		u.endsWith(u.run(u.id, "try { child timeout=1s { wait never } }; try { child { fail } }; try { child type=typed { x } }; try { signal nobody go x }"),
+			"!timeout !scripted !invalid_input !instance_not_found")
 	case 6:
 		w := u.run(u.id, fmt.Sprintf("start %s { wait never }; try { result %[1]s }", kid))
 		u.untilNoted(w, kid)
@@ -180,7 +181,7 @@ func failAndRedrive(u *user) {
 
 func (u *user) upgrade(w *client.Workflow, edition int) {
 	upgraded, err := w.Upgrade(u.ctx, u.code.modules[edition-1].Hash(), client.UpgradeOptions{})
-	u.check(err)
+	u.acknowledged(err, w.ID, "WorkflowUpgraded")
 	u.require(upgraded.Outcome == client.OutcomeUpgraded, "the upgrade has ended as %+v", upgraded)
 }
 
@@ -208,13 +209,13 @@ func stopRun(u *user) {
 	case 1:
 		w := u.run(u.id, script)
 		u.think()
-		u.check(w.Cancel(u.ctx, ""))
+		u.acknowledged(w.Cancel(u.ctx, "enough"), u.id, "enough")
 		u.stops(w, client.StatusCancelled)
 		u.equal("the trace", u.query(w, "trace", nil), "undo")
 	case 2:
 		w := u.run(u.id, script)
 		u.think()
-		u.check(w.Terminate(u.ctx, ""))
+		u.acknowledged(w.Terminate(u.ctx, "enough"), u.id, "enough")
 		u.stops(w, client.StatusTerminated)
 		u.equal("the trace", u.query(w, "trace", nil), "")
 	case 3:
