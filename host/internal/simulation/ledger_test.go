@@ -8,7 +8,7 @@ import (
 	"github.com/reprise-engine/reprise/sdk/client"
 )
 
-// ledger is one run that several callers append to and read at once, while it is upgraded.
+// ledger is one run that several callers append to and read at once, while it is upgraded and its timers fire.
 type ledger struct {
 	*user
 	w            *client.Workflow
@@ -19,7 +19,7 @@ type ledger struct {
 }
 
 func keepLedger(u *user) {
-	l := &ledger{user: u, w: u.run(u.id, "serve"), after: map[string][]string{}}
+	l := &ledger{user: u, w: u.run(u.id, oneOf("serve", "go { repeat 6 { nap 300ms } }; serve")), after: map[string][]string{}}
 	callers := []func(){l.upgradeToAndFro}
 	for range between(2, 3) {
 		callers = append(callers, func() {

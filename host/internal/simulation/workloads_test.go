@@ -54,21 +54,28 @@ func takeSteps(u *user) {
 	u.require(listed, "a search does not find the run")
 }
 
-func fanOut(u *user) { u.runAtOnce(oneOf(3, 6, 6, 36), oneOf("work", "remote shout")) }
+func fanOut(u *user) { u.runAtOnce(u.id, oneOf(3, 6, 6, 36), oneOf("work", "remote shout")) }
 
 func shareScarceActivity(u *user) {
-	u.slots = int64(between(1, 2))
+	u.slots = int64(between(1, 3))
 	u.check(u.LimitActivity(u.ctx, "scarce", u.slots))
-	u.runAtOnce(6, "remote scarce")
+	var runs []func()
+	for i := range 4 {
+		runs = append(runs, func() {
+			u.think()
+			u.runAtOnce(fmt.Sprint(u.id, i), 4, "remote scarce")
+		})
+	}
+	u.together(runs...)
 }
 
-func (u *user) runAtOnce(width int, verb string) {
+func (u *user) runAtOnce(id string, width int, verb string) {
 	var script string
 	var words []string
 	for i := range width {
 		script, words = script+fmt.Sprintf("go { %s %d }; ", verb, i), append(words, fmt.Sprint(i))
 	}
-	got := strings.Fields(u.result(u.run(u.id, script+"join")))
+	got := strings.Fields(u.result(u.run(id, script+"join")))
 	u.equal("the results", fmt.Sprint(slices.Sorted(slices.Values(got))), fmt.Sprint(slices.Sorted(slices.Values(words))))
 }
 
