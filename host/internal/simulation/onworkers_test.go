@@ -107,7 +107,7 @@ func runOnWorkers(u *user) {
 		u.check(err)
 	case "mail":
 		u.think()
-		u.send(w, "in", word, client.Key(word))
+		u.send(w, word, client.Key(word))
 	}
 	u.endsWith(w, word)
 }

@@ -80,8 +80,8 @@ func matching[Row any](table map[key]Row, match func(key, *Row) bool) []Row {
 	return found
 }
 
-func page[Row any](found []Row, limit int) ([]Row, error) {
-	return found[:min(len(found), cmp.Or(limit, store.DefaultLimit))], nil
+func page[Row any](found []Row, limit int) []Row {
+	return found[:min(len(found), cmp.Or(limit, store.DefaultLimit))]
 }
 
 // is reports whether a value passes a filter, which may be unset.
@@ -91,14 +91,14 @@ func (r *rows) Workflows(_ context.Context, q store.WorkflowQuery) ([]store.Work
 	defer r.lock()()
 	return page(matching(r.workflows, func(k key, _ *store.Workflow) bool {
 		return k.namespace == q.Namespace && is(q.ID, k.a) && (q.AfterID == "" || k.a > q.AfterID)
-	}), q.Limit)
+	}), q.Limit), nil
 }
 
 func (r *rows) Workers(_ context.Context, q store.WorkerQuery) ([]store.Worker, error) {
 	defer r.lock()()
 	return page(matching(r.workers, func(k key, _ *store.Worker) bool {
 		return k.namespace == q.Namespace && is(q.ID, k.a) && (q.AfterID == "" || k.a > q.AfterID)
-	}), q.Limit)
+	}), q.Limit), nil
 }
 
 func (r *rows) Runs(_ context.Context, q store.RunQuery) ([]store.Run, error) {
@@ -114,7 +114,7 @@ func (r *rows) Runs(_ context.Context, q store.RunQuery) ([]store.Run, error) {
 	if !q.OldestFirst {
 		slices.Reverse(found)
 	}
-	return page(found, q.Limit)
+	return page(found, q.Limit), nil
 }
 
 func (r *rows) Events(_ context.Context, q store.EventQuery) ([]store.Event, error) {
@@ -124,7 +124,7 @@ func (r *rows) Events(_ context.Context, q store.EventQuery) ([]store.Event, err
 	if found {
 		first++
 	}
-	return page(slices.Clone(events[first:]), q.Limit)
+	return page(slices.Clone(events[first:]), q.Limit), nil
 }
 
 func eventAt(e store.Event, seq int64) int     { return cmp.Compare(e.Seq, seq) }
@@ -132,7 +132,7 @@ func messageAt(m store.Message, seq int64) int { return cmp.Compare(m.Seq, seq) 
 
 func (r *rows) Tasks(_ context.Context, q store.TaskQuery) ([]store.Task, error) {
 	defer r.lock()()
-	return page(r.matchingTasks(q), q.Limit)
+	return page(r.matchingTasks(q), q.Limit), nil
 }
 
 func (r *rows) CountTasks(_ context.Context, q store.TaskQuery) (int64, error) {
@@ -165,7 +165,7 @@ func (r *rows) matchingTasks(q store.TaskQuery) []store.Task {
 
 func (r *rows) Messages(_ context.Context, q store.MessageQuery) ([]store.Message, error) {
 	defer r.lock()()
-	return page(r.matchingMessages(q), q.Limit)
+	return page(r.matchingMessages(q), q.Limit), nil
 }
 
 func (r *rows) CountMessages(_ context.Context, q store.MessageQuery) (int64, error) {
@@ -197,5 +197,5 @@ func (r *rows) Records(_ context.Context, q store.RecordQuery) ([]store.Record, 
 	for i := 0; i < len(found) && q.OmitData; i++ {
 		found[i].Data = nil
 	}
-	return page(found, q.Limit)
+	return page(found, q.Limit), nil
 }

@@ -98,8 +98,8 @@ func (u *user) signal(w *client.Workflow, name, text string) {
 	u.acknowledged(w.Signal(u.ctx, name, text), w.ID, text)
 }
 
-func (u *user) send(w *client.Workflow, stream, text string, options ...client.Option) {
-	_, err := w.Send(u.ctx, stream, text, options...)
+func (u *user) send(w *client.Workflow, text string, options ...client.Option) {
+	_, err := w.Send(u.ctx, "in", text, options...)
 	u.acknowledged(err, w.ID, text)
 }
 

@@ -108,7 +108,7 @@ func fillInbox(u *user) {
 	sendAll := func() {
 		for _, word := range words {
 			u.think()
-			u.send(w, "in", word, client.Key(word), start)
+			u.send(w, word, client.Key(word), start)
 		}
 	}
 	u.together(sendAll, sendAll)
@@ -160,7 +160,7 @@ func continueAsNew(u *user) {
 	}, func() {
 		for i := 1; i < len(words); i += 2 {
 			u.think()
-			u.send(w, "in", words[i])
+			u.send(w, words[i])
 		}
 	})
 	u.endsWith(sink, words...)
@@ -171,14 +171,14 @@ func continueAsNew(u *user) {
 func failAndRedrive(u *user) {
 	kid, word, first, second := u.id+"kid", u.token(), u.token(), u.token()
 	w := u.run(u.id, fmt.Sprintf("start %s { nap %dms; note kid }; send %ssink in once; receive in; remote flaky %s; receive in; result %[1]s", kid, between(1, 2000), u.id, word))
-	u.send(w, "in", first)
+	u.send(w, first)
 	for range between(0, 1) {
 		u.stops(w, client.StatusFailed)
 		_, err := w.Redrive(u.ctx)
 		u.check(err)
 	}
 	u.stops(w, client.StatusFailed)
-	u.send(w, "in", second)
+	u.send(w, second)
 	u.mended[word] = true
 	_, err := w.Redrive(u.ctx)
 	u.check(err)
@@ -205,7 +205,7 @@ func blockAndMend(u *user) {
 	w := u.run(u.id, fmt.Sprintf("go { work slow takes=1s }; wait go; send %ssink in once; edition 1 { %s }; join; wait go; receive in", u.id, fault))
 	u.signal(w, "go", first)
 	u.stops(w, client.StatusBlocked)
-	u.together(func() { u.signal(w, "go", second) }, func() { u.send(w, "in", "mail") }, func() { u.upgrade(w, 2) })
+	u.together(func() { u.signal(w, "go", second) }, func() { u.send(w, "mail") }, func() { u.upgrade(w, 2) })
 	u.equal("the result", strings.ReplaceAll(u.result(w), "slow ", ""), first+" "+second+" mail")
 	u.endsWith(u.run(u.id+"sink", "receive in; nap 1s; count in"), "once", "0")
 }
@@ -280,8 +280,8 @@ func outliveRetention(u *user) {
 	u.enter(fleeting)
 	first, second := u.token(), u.token()
 	w := u.run(u.id, "receive in; publish out x; child { work y }; continue { note second; wait go; receive in }")
-	u.send(w, "in", first)
-	u.send(w, "in", second)
+	u.send(w, first)
+	u.send(w, second)
 	u.untilNoted(w, "second")
 	expireAllBut := func(runs int) {
 		u.outwaitRepeats()
