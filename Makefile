@@ -25,19 +25,24 @@ CHECK_C := clang --target=wasm32-wasi -Wall -Wextra -Werror -fsyntax-only -Isdk/
 build:
 	$(GO) build -trimpath -o bin/reprise ./cmd/reprise
 
-# The filter keeps results, failures and the reason for each skip.
+# The filter keeps results, failures and the reason for each skip. Many tests wait on other
+# processes, so the nested modules and the other stores run beside the main module, and print after it.
 test:
-	@status=0; export REPRISE_TEST_COMPILE_CACHE=$$(mktemp -d); trap 'rm -rf "$$REPRISE_TEST_COMPILE_CACHE"' EXIT; \
+	@status=0; scratch=$$(mktemp -d); export REPRISE_TEST_COMPILE_CACHE=$$scratch/compiled; trap 'rm -rf "$$scratch"' EXIT; mkdir "$$scratch/compiled"; \
 	check() { echo "go test $$*"; { $(GO) test "$$@" -v -timeout 25m $(TESTFLAGS) 2>&1 || echo FAIL; } | awk -f .ci/summary.awk || status=1; }; \
-	for module in $(MODULES); do check -C $$module ./...; done; \
-	check ./host -parallel 4 -store bolt; \
-	for database in $(DATABASES); do \
-		variable=REPRISE_TEST_$$(echo $$database | tr a-z- A-Z_); \
-		tests=.; [ $$database != mysql-no-backslash ] || tests='$(TEXT_TESTS)'; \
-		if [ -n "$$(printenv $$variable)$$NO_SKIPS" ]; then check ./host -parallel 4 -store $$database -run "$$tests"; \
-		else echo "skipped the engine's suite on $$database: $$variable is not set; make test-all sets it"; fi; \
-	done; \
-	exit $$status
+	others() { \
+		check ./host -parallel 4 -store bolt; \
+		for database in $(DATABASES); do \
+			variable=REPRISE_TEST_$$(echo $$database | tr a-z- A-Z_); \
+			tests=.; [ $$database != mysql-no-backslash ] || tests='$(TEXT_TESTS)'; \
+			if [ -n "$$(printenv $$variable)$$NO_SKIPS" ]; then check ./host -parallel 4 -store $$database -run "$$tests"; \
+			else echo "skipped the engine's suite on $$database: $$variable is not set; make test-all sets it"; fi; \
+		done; \
+		for module in $(filter-out .,$(MODULES)); do check -C $$module ./...; done; \
+		return $$status; \
+	}; \
+	others >"$$scratch/others" & beside=$$!; \
+	check ./...; wait $$beside || status=1; cat "$$scratch/others"; exit $$status
 
 # Needs PostgreSQL, MySQL, MariaDB and Redis to be installed. It starts throwaway servers.
 test-all:

@@ -22,7 +22,7 @@ import (
 	"github.com/reprise-engine/reprise/sdk/client"
 )
 
-var wholeFleet = flag.Bool("whole-fleet", false, "run 2,000 workflows among the faults, and not 350")
+var wholeFleet = flag.Bool("whole-fleet", false, "run 2,000 workflows among the faults, and not 350, and on MariaDB too")
 
 func TestFleetLosesNothingAndStaysLinearizable(t *testing.T) {
 	t.Logf("-crash-seed %d", *crashSeed)
@@ -32,7 +32,11 @@ func TestFleetLosesNothingAndStaysLinearizable(t *testing.T) {
 		f := newFleet(t, "sqlite:"+filepath.Join(d.dir, "reprise.db"))
 		f.endure(d, func() { f.killPlugins(0); f.killPlugins(1); f.killPlugins(2) }, func() {})
 	})
-	for _, kind := range []testdb.Kind{testdb.Postgres, testdb.MySQL, testdb.MariaDB} {
+	kinds := []testdb.Kind{testdb.Postgres, testdb.MySQL}
+	if *wholeFleet {
+		kinds = append(kinds, testdb.MariaDB)
+	}
+	for _, kind := range kinds {
 		t.Run(string(kind), func(t *testing.T) {
 			d := newDisk(t)
 			database := testdb.StartIn(t, kind, d.dir)
