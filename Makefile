@@ -27,6 +27,7 @@ build:
 
 # The filter keeps results, failures and the reason for each skip. Many tests wait on other
 # processes, so the nested modules and the other stores run beside the main module, and print after it.
+# The pipe between the two carries nothing: unlike &, it lets Ctrl-C reach both.
 test:
 	@status=0; scratch=$$(mktemp -d); export REPRISE_TEST_COMPILE_CACHE=$$scratch/compiled; trap 'rm -rf "$$scratch"' EXIT; mkdir "$$scratch/compiled"; \
 	check() { echo "go test $$*"; { $(GO) test "$$@" -v -timeout 25m $(TESTFLAGS) 2>&1 || echo FAIL; } | awk -f .ci/summary.awk || status=1; }; \
@@ -41,8 +42,8 @@ test:
 		for module in $(filter-out .,$(MODULES)); do check -C $$module ./...; done; \
 		return $$status; \
 	}; \
-	others >"$$scratch/others" & beside=$$!; \
-	check ./...; wait $$beside || status=1; cat "$$scratch/others"; exit $$status
+	{ others >"$$scratch/others" || touch "$$scratch/failed"; } | { check ./...; exit $$status; } || status=1; \
+	cat "$$scratch/others"; [ ! -e "$$scratch/failed" ] && exit $$status
 
 # Needs PostgreSQL, MySQL, MariaDB and Redis to be installed. It starts throwaway servers.
 test-all:
