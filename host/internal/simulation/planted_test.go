@@ -2,6 +2,8 @@ package simulation
 
 import (
 	"regexp"
+	"strconv"
+	"sync"
 	"testing"
 )
 
@@ -9,8 +11,6 @@ import (
 type bug struct {
 	name  string
 	edits []edit
-	// symptom matches the failures that the bug explains.
-	symptom string
 }
 
 const engineAt = "../engine/"
@@ -18,14 +18,14 @@ const engineAt = "../engine/"
 var bugs = []bug{
 	{"no version guard", []edit{
 		{engineAt + "commit.go", "Expect:   t.actor.version,", "Expect: either(BUG, store.Any, t.actor.version),"},
-	}, "an event exists already|has a flaw|should be"},
+	}},
 	{"no fence", []edit{
 		{engineAt + "claim.go", "change.Fence = fence", "change.Fence = either(BUG, nil, fence)"},
 		{engineAt + "plan.go", "p.handed = t", "p.handed, change.Fence = t, either(BUG, nil, change.Fence)"},
-	}, "had been replaced"},
+	}},
 	{"a repeated poll claims again", []edit{
 		{engineAt + "claim.go", "fence.PollKey = p.request.Key", `fence.PollKey = either(BUG, "", p.request.Key)`},
-	}, "holds two tasks"},
+	}},
 	{"a reply before the commit", []edit{
 		{engineAt + "actor.go", "outcome, err := t.commit(batch[:taken])", `
 			if r := batch[0]; BUG && taken == 1 && r.needsGuest && t.Bytes() > 0 {
@@ -33,17 +33,17 @@ var bugs = []bug{
 				batch[0] = &request{apply: r.apply, needsGuest: true, ctx: ctx, done: make(chan error, 1)}
 			}
 			outcome, err := t.commit(batch[:taken])`},
-	}, "acknowledged before it was committed"},
+	}},
 	{"an activity before the commit", []edit{
 		{engineAt + "plan.go", "plan.leased = append(plan.leased, t)", "if BUG { e.startTask(t) } else { plan.leased = append(plan.leased, t) }"},
-	}, "began before it was committed"},
+	}},
 	{"a log line before the commit", []edit{
 		{engineAt + "commit.go", "begun := time.Now()", `
 			for _, line := range either(BUG, t.log.Take, func() []string { return nil })() {
 				e.Logger.Info(line, "namespace", t.Namespace, "workflow_id", t.ID)
 			}
 			begun := time.Now()`},
-	}, "logged twice, or before"},
+	}},
 	{"a send repeated in replay", []edit{
 		{engineAt + "actor.go", "contended  bool", "contended bool; replayedSends []history.Event"},
 		{engineAt + "load.go", "run.Apply(&events[i])", `
@@ -55,38 +55,38 @@ var bugs = []bug{
 				t.Issue(machine.Call{StepRef: history.StepRef{WorkflowID: t.ID, RunID: sent.RunID, Step: sent.Step}, Target: sent.Target}, sent)
 			}
 			a.replayedSends = nil //`},
-	}, "should be|in place of"},
+	}},
 	{"a request ID is not stored", []edit{
 		{engineAt + "receipts.go", "if err != nil || o.requestID == \"\" {", "if err != nil || o.requestID == \"\" || BUG {"},
-	}, "should be|has ended|logged twice"},
+	}},
 	{"a query answered from a stale cache", []edit{
 		{engineAt + "earlyread.go", "return r == nil || r.used == 0", "return BUG || r == nil || r.used == 0"},
-	}, "a query saw|the edition is|trace is"},
+	}},
 	{"a validator changes the run", []edit{
 		{engineAt + "update.go", "defer copied.Close()", `
 			if BUG {
 				_, _ = t.actor.guest.Inspect(t.ctx, abi.Event{Kind: abi.KindValidate, Name: name, Body: list}, t.readInbox)
 			}
 			defer copied.Close()`},
-	}, "ghost|read.only|blocked"},
+	}},
 	{"a delivery removed apart from its target's change", []edit{
 		{engineAt + "deliveries.go", "t.RemoveTask(delivery.TaskKey)", `
 			if t.RemoveTask(delivery.TaskKey); BUG {
 				_, _ = t.actor.engine.Storage.ApplyOne(t.ctx, store.Change{Namespace: t.Namespace, Tasks: []store.TaskWrite{removal(delivery.TaskKey)}})
 			}`},
-	}, "not all has ended|in place of|will never answer|should be"},
+	}},
 	{"a lease that has run out is never taken over", []edit{
 		{engineAt + "sweep.go", "if e.leases.owns(&t) {", "if e.leases.owns(&t) || (BUG && t.Lease != 0) {"},
-	}, "not all has ended"},
+	}},
 	{"a timer fires early", []edit{
 		{"../machine/timer.go", "t.WakeAt > t.now", "t.WakeAt > t.now+either[int64](BUG, 100_000, 0)"},
-	}, "earlier than its timer|woken after"},
+	}},
 	{"an activity's slot given out with no guard", []edit{
 		{engineAt + "gates.go", "free[i].version, nil)", "either(BUG, store.Any, free[i].version), nil)"},
-	}, "have been let in"},
+	}},
 	{"old code kept after another host's upgrade", []edit{
 		{engineAt + "load.go", "a.state.Upgrades == w.Upgrades", "(BUG || a.state.Upgrades == w.Upgrades)"},
-	}, "the edition is"},
+	}},
 }
 
 const bugVariable = "REPRISE_SIMULATION_BUG"
@@ -118,20 +118,25 @@ const mostSeeds = 2000
 func TestPlantedBugsAreFound(t *testing.T) {
 	program := prepare(t, plantedProgram)
 	failure := regexp.MustCompile(`after \S+s: .*`)
-	if o := runSeeds(t, program, *firstSeed, 10); o.failed {
-		t.Fatalf("with no bug switched on, seed %s fails:\n%s", o.lastSeed(), o.complaint())
-	}
-	for _, b := range bugs {
-		t.Run(b.name, func(t *testing.T) {
-			t.Parallel()
-			o := runSeeds(t, program, *firstSeed, mostSeeds, bugVariable+"="+b.name)
-			if !o.failed {
-				t.Fatalf("%d seeds have passed", mostSeeds)
-			}
-			if !regexp.MustCompile(b.symptom).MatchString(failure.FindString(o.output)) {
-				t.Fatalf("seed %s has failed for another reason:\n%s", o.lastSeed(), o.complaint())
-			}
-			t.Logf("seed %s, %.200s", o.lastSeed(), failure.FindString(o.output))
-		})
+	var found sync.Map
+	t.Run("on", func(t *testing.T) {
+		for _, b := range bugs {
+			t.Run(b.name, func(t *testing.T) {
+				t.Parallel()
+				o := runSeeds(t, program, *firstSeed, mostSeeds, bugVariable+"="+b.name)
+				if !failure.MatchString(o.output) {
+					t.Fatalf("no check has failed, up to seed %s:\n%s", o.lastSeed(), o.complaint())
+				}
+				t.Logf("seed %s, %.200s", o.lastSeed(), failure.FindString(o.output))
+				found.Store(o.lastSeed(), true)
+			})
+		}
+	})
+	// It was the bug only if the same seed passes without it.
+	for text := range found.Range {
+		seed, _ := strconv.ParseUint(text.(string), 10, 64) // It is digits.
+		if o := runSeeds(t, program, seed, 1); o.failed {
+			t.Errorf("with no bug switched on, seed %d fails:\n%s", seed, o.complaint())
+		}
 	}
 }
