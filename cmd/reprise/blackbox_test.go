@@ -153,7 +153,9 @@ func runChore(ctx context.Context, c *client.Client, id string) error {
 		return err
 	}
 	if err := w.Signal(ctx, "word", "signal"); err != nil {
-		return err
+		// This tells a start that was lost from a read that was wrong.
+		_, again := w.Describe(ctx)
+		return fmt.Errorf("signal run %s: %w; a second look gives: %w", w.RunID, err, again)
 	}
 	// This most likely goes through another host than the signal did.
 	var seen, result string
@@ -169,7 +171,7 @@ func runChore(ctx context.Context, c *client.Client, id string) error {
 	counts := map[string]int{}
 	for event, err := range w.History(ctx) {
 		if err != nil {
-			return err
+			return fmt.Errorf("read the history: %w", err)
 		}
 		counts[event.Type]++
 	}

@@ -68,9 +68,11 @@ func (c *conn) abandon(ctx context.Context, err error) {
 	c.clearQueue()
 	switch classify(c.dialect, err) {
 	case Contended:
-		// If it was BEGIN that had to wait, there is nothing to roll back, and
-		// if the connection broke, the next try will find out.
-		_ = c.pipeline.Send(ctx, []Call{{SQL: "ROLLBACK"}})
+		// If it was SQLite's BEGIN that had to wait, there is nothing to roll back. On a server, a
+		// transaction that is left open must not meet the next BEGIN, with which MySQL would commit it.
+		if _, isServer := c.dialect.(Server); c.pipeline.Send(ctx, []Call{{SQL: "ROLLBACK"}}) != nil && isServer {
+			c.discard()
+		}
 	case Refused, Duplicate:
 		if c.pipeline.Send(ctx, []Call{{SQL: "ROLLBACK"}}) != nil {
 			c.discard()
