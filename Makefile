@@ -5,8 +5,9 @@ PYTHON ?= $(or $(REPRISE_TEST_PYTHON),python3)
 MODULES := . cmd/bench cmd/breaks examples/boltstore
 # The engine's suite runs on SQLite with the rest, on bolt, and on each of these that has a server.
 DATABASES := postgres mysql mysql-no-backslash mariadb
-# That SQL mode changes only how text is read, so these tests stand for the suite until test-full runs all of it.
+# On those, these tests stand for the suite until test-stores runs all of it. That SQL mode changes only how text is read.
 TEXT_TESTS := TestM[0-9]|Exactly|Filters|Attribute
+CORE_TESTS := $(TEXT_TESTS)|TestPollsCanBeRetried|Fence|Lost|SeveralHosts|Repeated|RandomMix|TestRedriveKeeps|TestRetentionKeeps
 # What is compiled for the sandbox is checked for that target too.
 GUEST_PACKAGES := ./sdk/workflow/... ./sdk/activity/... ./sdk/internal/... ./examples/order ./examples/agent ./examples/fanout ./examples/shipping
 # Go's patterns leave out testdata, where the tests' guests and plugins are.
@@ -20,7 +21,7 @@ WEB := host/internal/httpapi/web
 SAVESET := cmd/reprise/internal/saveset
 CHECK_C := clang --target=wasm32-wasi -Wall -Wextra -Werror -fsyntax-only -Isdk/c
 
-.PHONY: build test test-fleet test-race simulate soak test-all test-full test-limits test-dist compat saved-set dist fuzz lint lint-go lint-python lint-rust lint-typescript lint-c bench bench-filters corpus generate
+.PHONY: build test test-stores test-fleet test-race simulate soak test-all test-full test-limits test-dist compat saved-set dist fuzz lint lint-go lint-python lint-rust lint-typescript lint-c bench bench-filters corpus generate
 
 build:
 	$(GO) build -trimpath -o bin/reprise ./cmd/reprise
@@ -32,10 +33,10 @@ test:
 	@status=0; scratch=$$(mktemp -d); export REPRISE_TEST_COMPILE_CACHE=$$scratch/compiled; trap 'rm -rf "$$scratch"' EXIT; mkdir "$$scratch/compiled"; \
 	check() { echo "go test $$*"; { $(GO) test "$$@" -v -timeout 25m $(TESTFLAGS) 2>&1 || echo FAIL; } | awk -f .ci/summary.awk || status=1; }; \
 	others() { \
-		check ./host -parallel 4 -store bolt; \
+		check ./host -parallel 4 -store bolt -run '$(CORE_TESTS)'; \
 		for database in $(DATABASES); do \
 			variable=REPRISE_TEST_$$(echo $$database | tr a-z- A-Z_); \
-			tests=.; [ $$database != mysql-no-backslash ] || tests='$(TEXT_TESTS)'; \
+			tests='$(CORE_TESTS)'; [ $$database != mysql-no-backslash ] || tests='$(TEXT_TESTS)'; \
 			if [ -n "$$(printenv $$variable)$$NO_SKIPS" ]; then check ./host -parallel 4 -store $$database -run "$$tests"; \
 			else echo "skipped the engine's suite on $$database: $$variable is not set; make test-all sets it"; fi; \
 		done; \
@@ -50,18 +51,22 @@ test-all:
 	$(GO) run ./plugins/testdb/withservers $(MAKE) test
 
 # The checks that make test runs small, at their whole size. It needs the servers of test-all.
-test-full: test-limits test-dist simulate test-fleet soak
+test-full: test-stores test-limits test-dist simulate test-fleet soak
 	$(GO) test -timeout 60m ./host -full -skip TestLimits
 	$(GO) test -timeout 60m ./cmd/reprise -run AcrossKills -rally-messages 10000
-	$(GO) run ./plugins/testdb/withservers $(GO) test -timeout 60m ./host -parallel 4 -store mysql-no-backslash
 	GOOS=darwin $(GO) vet ./cmd/reprise
 	GOOS=windows $(GO) vet ./cmd/reprise
 
-# Runs the simulation on SEEDS seeds, from SEED on.
+# Runs the engine's whole suite on each store but SQLite. It needs the servers of test-all.
+test-stores:
+	$(GO) run ./plugins/testdb/withservers sh -ec 'for store in bolt $(DATABASES); do $(GO) test -count 1 -timeout 60m ./host -parallel 4 -store $$store; done'
+
+# Runs the simulation on SEEDS seeds, from SEED on, and has it find the planted bugs.
 SEED ?= 1
 SEEDS ?= 10000
 simulate:
 	$(GO) test -count 1 -timeout 4h -v ./host/internal/simulation -run TestSeeds -seed $(SEED) -seeds $(SEEDS)
+	$(GO) test -count 1 -timeout 60m -v ./host/internal/simulation -run TestPlanted -plant
 
 # Needs the databases to be installed, and the right to mount a file system.
 test-fleet:

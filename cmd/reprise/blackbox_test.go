@@ -22,7 +22,7 @@ import (
 	"github.com/reprise-engine/reprise/sdk/client"
 )
 
-var wholeFleet = flag.Bool("whole-fleet", false, "run 2,000 workflows among the faults, and not 350, and on MariaDB too")
+var wholeFleet = flag.Bool("whole-fleet", false, "run 2,000 workflows among the faults, and not 350, and on MySQL and MariaDB too")
 
 func TestFleetLosesNothingAndStaysLinearizable(t *testing.T) {
 	t.Logf("-crash-seed %d", *crashSeed)
@@ -32,9 +32,9 @@ func TestFleetLosesNothingAndStaysLinearizable(t *testing.T) {
 		f := newFleet(t, "sqlite:"+filepath.Join(d.dir, "reprise.db"))
 		f.endure(d, func() { f.killPlugins(0); f.killPlugins(1); f.killPlugins(2) }, func() {})
 	})
-	kinds := []testdb.Kind{testdb.Postgres, testdb.MySQL}
+	kinds := []testdb.Kind{testdb.Postgres}
 	if *wholeFleet {
-		kinds = append(kinds, testdb.MariaDB)
+		kinds = append(kinds, testdb.MySQL, testdb.MariaDB)
 	}
 	for _, kind := range kinds {
 		t.Run(string(kind), func(t *testing.T) {

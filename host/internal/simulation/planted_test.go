@@ -1,8 +1,11 @@
 package simulation
 
 import (
+	"flag"
+	"os"
 	"regexp"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 )
@@ -115,7 +118,20 @@ func plantedProgram() (string, error) {
 // mostSeeds is for the rarest bug, which shows in about one seed of 150. Most show in the first ten.
 const mostSeeds = 2000
 
+var plant = flag.Bool("plant", false, "build the planted bugs and look for them, and not only check that each has its place")
+
 func TestPlantedBugsAreFound(t *testing.T) {
+	for _, b := range bugs {
+		for _, e := range b.edits {
+			source, err := os.ReadFile(e.file)
+			if must(t, err); strings.Count(string(source), e.old) != 1 {
+				t.Errorf("%q needs %q to be in %s once", b.name, e.old, e.file)
+			}
+		}
+	}
+	if !*plant || t.Failed() {
+		return
+	}
 	program := prepare(t, plantedProgram)
 	failure := regexp.MustCompile(`after \S+s: .*`)
 	var found sync.Map
