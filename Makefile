@@ -7,7 +7,7 @@ MODULES := . cmd/bench cmd/breaks examples/boltstore
 DATABASES := postgres mysql mysql-no-backslash mariadb
 # On those, these tests stand for the suite until test-stores runs all of it. That SQL mode changes only how text is read.
 TEXT_TESTS := TestM[0-9]|Exactly|Filters|Attribute
-CORE_TESTS := $(TEXT_TESTS)|TestPollsCanBeRetried|Fence|Lost|SeveralHosts|Repeated|RandomMix|TestRedriveKeeps|TestRetentionKeeps
+CORE_TESTS := $(TEXT_TESTS)|TestPollsCanBeRetried|Fence|RepliesAreLost|TestConcurrentSignals|Repeated|TestRetentionKeepsWhat
 # What is compiled for the sandbox is checked for that target too.
 GUEST_PACKAGES := ./sdk/workflow/... ./sdk/activity/... ./sdk/internal/... ./examples/order ./examples/agent ./examples/fanout ./examples/shipping
 # Go's patterns leave out testdata, where the tests' guests and plugins are.
