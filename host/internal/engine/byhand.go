@@ -18,24 +18,19 @@ type Pending struct{ task }
 func (e *Engine) Pending(ctx context.Context, namespace string) ([]Pending, error) {
 	var pending []Pending
 	heads := map[string]int{}
-	for query := (store.TaskQuery{Namespace: namespace}); ; {
-		rows, err := e.Storage.Tasks(ctx, query)
-		if err != nil || len(rows) == 0 {
-			return pending, err
+	err := e.eachTask(ctx, store.TaskQuery{Namespace: namespace}, func(row store.Task) error {
+		t, err := decodeTask(row)
+		if err != nil {
+			return err
 		}
-		for _, row := range rows {
-			t, err := decodeTask(row)
-			if err != nil {
-				return nil, err
-			}
-			if head, known := heads[row.Lane]; !known || t.Delivery == nil {
-				heads[row.Lane], pending = len(pending), append(pending, Pending{t})
-			} else if t.Delivery.Position < pending[head].Delivery.Position {
-				pending[head] = Pending{t}
-			}
+		if head, known := heads[row.Lane]; !known || t.Delivery == nil {
+			heads[row.Lane], pending = len(pending), append(pending, Pending{t})
+		} else if t.Delivery.Position < pending[head].Delivery.Position {
+			pending[head] = Pending{t}
 		}
-		query.After = rows[len(rows)-1].TaskKey
-	}
+		return nil
+	})
+	return pending, err
 }
 
 // Arguments reads what an activity's task is to be given.

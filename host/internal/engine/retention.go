@@ -76,20 +76,14 @@ func (e *Engine) expire(ctx context.Context, n catalog.Namespace) error {
 // attemptedDeployments are those that pending attempts name. One whose activity an upgrade has moved to a worker stays in its own.
 func (e *Engine) attemptedDeployments(ctx context.Context, namespace string) (map[string]bool, error) {
 	named := map[string]bool{}
-	for query := (store.TaskQuery{Namespace: namespace, Limit: purgeBatch}); ; {
-		rows, err := e.Storage.Tasks(ctx, query)
-		if err != nil || len(rows) == 0 {
-			return named, err
+	err := e.eachTask(ctx, store.TaskQuery{Namespace: namespace, Limit: purgeBatch}, func(row store.Task) error {
+		t, err := decodeTask(row)
+		if err == nil && t.Attempt != nil {
+			named[t.Attempt.Deployment] = true
 		}
-		for _, row := range rows {
-			t, err := decodeTask(row)
-			if query.After = row.TaskKey; err != nil {
-				return nil, err
-			} else if t.Attempt != nil {
-				named[t.Attempt.Deployment] = true
-			}
-		}
-	}
+		return err
+	})
+	return named, err
 }
 
 // expireRuns deletes those of a workflow's expired runs, which are in order, that nothing needs.

@@ -129,3 +129,19 @@ func (t *task) change() store.Change {
 func removal(key machine.TaskKey) store.TaskWrite {
 	return store.TaskWrite{Task: store.Task{TaskKey: store.TaskKey{RunID: key.RunID, ID: key.ID()}}, Expect: store.Any, Delete: true}
 }
+
+// eachTask visits the rows that match a query, page by page, and stops at the first error.
+func (e *Engine) eachTask(ctx context.Context, query store.TaskQuery, visit func(store.Task) error) error {
+	for {
+		rows, err := e.Storage.Tasks(ctx, query)
+		if err != nil || len(rows) == 0 {
+			return err
+		}
+		for _, row := range rows {
+			if err := visit(row); err != nil {
+				return err
+			}
+		}
+		query.After = rows[len(rows)-1].TaskKey
+	}
+}

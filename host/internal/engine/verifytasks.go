@@ -9,28 +9,14 @@ import (
 	"github.com/reprise-engine/reprise/wasm/history"
 )
 
-// eachTask visits those of a run, or of the namespace if runID is empty.
-func (a *audit) eachTask(runID string, visit func(store.Task)) error {
-	for query := (store.TaskQuery{Namespace: a.Namespace, RunID: runID}); ; {
-		rows, err := a.engine.Storage.Tasks(a.ctx, query)
-		if err != nil || len(rows) == 0 {
-			return err
-		}
-		for _, row := range rows {
-			visit(row)
-			query.After = row.TaskKey
-		}
-	}
-}
-
 // strayTasks finds those that cannot be read, that nobody would take, or that need a run which is gone.
 func (a *audit) strayTasks() error {
 	var failure error
-	err := a.eachTask("", func(row store.Task) {
+	err := a.engine.eachTask(a.ctx, store.TaskQuery{Namespace: a.Namespace}, func(row store.Task) error {
 		t, err := decodeTask(row)
 		if err != nil {
 			a.flaw(row.RunID, "%v", err)
-			return
+			return nil
 		}
 		if !slices.Contains([]string{queueOf(a.Namespace, &t.Task), inputQueue, fanOutQueue, parkedQueue}, t.queue) && (t.Attempt == nil || t.queue != t.gate()) {
 			a.flaw(row.RunID, "the task %s is in the queue %q, where nobody looks for it", row.ID, t.queue)
@@ -41,6 +27,7 @@ func (a *audit) strayTasks() error {
 				a.flaws = append(a.flaws, Flaw{t.WorkflowID, t.RunID, "the run has the task " + row.ID + ", and is missing from the store"})
 			}
 		}
+		return nil
 	})
 	return errors.Join(err, failure)
 }
@@ -48,7 +35,7 @@ func (a *audit) strayTasks() error {
 // tasks checks that all which the run waits for will happen, and that no activity runs which it does not wait for.
 func (a *audit) tasks(w *machine.Workflow, run *machine.Run) error {
 	has := map[string]bool{}
-	err := a.eachTask(run.RunID, func(row store.Task) {
+	err := a.engine.eachTask(a.ctx, store.TaskQuery{Namespace: a.Namespace, RunID: run.RunID}, func(row store.Task) error {
 		has[row.ID] = true
 		switch t, err := decodeTask(row); {
 		case err != nil:
@@ -57,6 +44,7 @@ func (a *audit) tasks(w *machine.Workflow, run *machine.Run) error {
 		case t.Kind == machine.Wake && t.Lease == 0 && t.DueAt != w.WakeAt:
 			a.flaw(run.RunID, "after event %d the task %s is due at another time than the run is", run.Seq, row.ID)
 		}
+		return nil
 	})
 	if err != nil || !run.Status.Open() {
 		return err
