@@ -47,6 +47,24 @@ type Backlog struct {
 	Bytes int64 `json:"bytes"`
 	// Listening names the signals that the workflow's code has asked for.
 	Listening []string `json:"listening,omitempty"`
+	// Unread counts the unread signals by name: each name in Listening that has
+	// any, and up to MaxReported others. A guest that does not count them leaves it out.
+	Unread map[string]int64 `json:"unread,omitempty"`
+	// Skipped has the signals that were dropped as they did not fit, for the first MaxReported names.
+	Skipped []SkippedSignals `json:"skipped,omitempty"`
+	// Warnings are up to MaxReported sentences about faults of the code that do not stop the run.
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// MaxReported bounds each list of a Backlog, which the host keeps in the workflow's row.
+const MaxReported = 32
+
+// SkippedSignals counts the signals of one name that did not fit their listener.
+type SkippedSignals struct {
+	Name  string `json:"name"`
+	Count int64  `json:"count"`
+	// Reason says what was wrong with the last.
+	Reason string `json:"reason"`
 }
 
 // RunInfo is the reply to FuncInfo in a workflow.
