@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/reprise-engine/reprise/host"
+	"github.com/reprise-engine/reprise/plugins/store"
 	"github.com/reprise-engine/reprise/sdk/client"
 )
 
@@ -210,4 +211,47 @@ func TestFanOutLeavesRoomForOtherRuns(t *testing.T) {
 	n.until("the fan-out has all that it may", func() bool { return g.arrived.Load() == 32+8 })
 	n.equal("another run", resultOf[int](n, n.start("sequence", 3)), 8)
 	n.equal("attempts of the fan-out", g.arrived.Load(), int64(32+8))
+}
+
+func TestFanOutUnderALimitLeavesRoomToo(t *testing.T) {
+	g := newGate(t)
+	n := newNode(t, func(c *host.Config) { c.Limits.Activities, c.Limits.FanOutActivities = 33, 8 })
+	n.check(n.LimitActivity(n.ctx, "errand", 100))
+	w := n.start("crowd", errand{Do: []string{"get"}, URL: g.URL})
+	n.untilAtGate(100, 0)
+	tasks, err := n.store.Tasks(n.ctx, store.TaskQuery{Namespace: "default", RunID: w.RunID})
+	n.check(err)
+	queues := map[string]int{}
+	for _, task := range tasks {
+		queues[task.Queue]++
+	}
+	n.equal("queues", queues, map[string]int{"activities": 32, "fan-outs": 68})
+	n.equal("another run", resultOf[int](n, n.start("sequence", 3)), 8)
+}
+
+func TestActivityRetriesPastTheHistoryLimit(t *testing.T) {
+	staged(t, func(s *stage) {
+		s.service.set("bank", broken)
+		w := s.run("w", "call bank attempts=-1")
+		for attempt := int64(2); attempt <= 30; attempt++ {
+			s.until("the attempt fails", func() bool { return s.describe(w).WaitingOn[0].Attempt == attempt })
+			wait := s.describe(w).WaitingOn[0]
+			s.contains(wait.LastError, "broken")
+			s.equal("hours to the retry", wait.NextRetryAt.Sub(s.clock.Now()).Round(time.Hour), time.Hour)
+			switch attempt {
+			case 20:
+				s.restart()
+			case 30:
+				s.service.set("bank", working)
+			}
+			if attempt%10 == 0 {
+				_, err := s.Workflow(w.ID).RetryNow(s.ctx, 0)
+				s.check(err)
+			} else {
+				s.clock.skip(time.Hour)
+			}
+		}
+		s.equal("result", s.result(w), "bank")
+		s.equal("calls", len(s.service.keys("bank")), 30)
+	}, limit{flag: "max-history-events"}.at(16), func(c *host.Config) { c.Lease = year })
 }

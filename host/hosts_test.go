@@ -143,3 +143,28 @@ func TestShutdownFinishesOrHandsBackItsAttempts(t *testing.T) {
 	last := patient.startHost(withoutDueTasks)
 	last.equal("result", resultOf[report](last, w).Text, "request 2")
 }
+
+func TestProgressOutlivesItsHost(t *testing.T) {
+	t.Run("handed back", func(t *testing.T) {
+		g := newGate(t)
+		first := newNode(t, func(c *host.Config) { c.Lease = year })
+		w := first.startAtGate(g, "beat-then-get")
+		first.stop()
+		close(g.open)
+		first.equal("progress", resultOf[report](first.startHost(), w).LastHeartbeat, 42)
+	})
+	t.Run("lost after a renewal", func(t *testing.T) {
+		connection, g := &faultyStore{}, newGate(t)
+		lost := newNode(t, connection.wrap, func(c *host.Config) { c.Lease = time.Hour })
+		w := lost.startAtGate(g, "beat-then-get")
+		before := lost.stat("commits")
+		lost.clock.skip(30 * time.Minute)
+		lost.until("the lease is renewed", func() bool { return lost.stat("commits") > before })
+		connection.down.Store(true)
+		heir := lost.startHost()
+		heir.clock.skip(2 * time.Hour)
+		heir.until("the other host takes over", func() bool { return g.arrived.Load() == 2 })
+		close(g.open)
+		heir.equal("progress", resultOf[report](heir, w).LastHeartbeat, 42)
+	})
+}

@@ -3,6 +3,7 @@ package host_test
 import (
 	"fmt"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"testing"
@@ -142,4 +143,21 @@ func TestEveryWriteActsOnceForARequestID(t *testing.T) {
 		s.answers(http.MethodPost, "/workflows"+c.path, "{"+c.other+body[1:], 409, map[string]any{"reason": "request_id_conflict"})
 		s.equal("the database after repeating "+c.path, s.dump(), before)
 	}
+}
+
+func TestRunsOfAnIDArePaged(t *testing.T) {
+	s := newStage(t)
+	for range 3 {
+		s.start("typed", nil, client.ID("a"), client.IfIDTaken("reuse-closed"))
+	}
+	var pages []string
+	for token, more := "", true; more; {
+		reply := s.answers(http.MethodGet, "/workflows/a/runs?page_size=2&next_page_token="+url.QueryEscape(token), "", http.StatusOK, nil)
+		for _, run := range reply["runs"].([]any) {
+			pages = append(pages, fmt.Sprint(run.(object)["run_number"], run.(object)["is_current_run"]))
+		}
+		pages = append(pages, "end")
+		token, more = reply["next_page_token"].(string)
+	}
+	s.equal("pages", pages, []string{"1 false", "2 false", "end", "3 true", "end"})
 }

@@ -140,3 +140,19 @@ func TestARepeatedCreationIsNotRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestNamespaceThatIsMadeAgainShowsItsQueuesOnEveryHost(t *testing.T) {
+	first := newCluster(t).startHost()
+	second := first.startHost()
+	w := second.rawWorker("w", "q")
+	w.namespace = "shop"
+	queuesAfterAStart := func() int {
+		first.newNamespace("shop")
+		first.until("the other host starts a run", func() bool { return w.startRun("order", "a").failure() == nil })
+		return len(first.must(w.send(http.MethodGet, "/task-queues"))["task_queues"].([]any))
+	}
+	first.equal("queues", queuesAfterAStart(), 1)
+	first.must(w.post("/workflows/a/terminate", nil))
+	first.check(first.DeleteNamespace(first.ctx, "shop"))
+	first.equal("queues", queuesAfterAStart(), 1)
+}

@@ -79,21 +79,26 @@ func TestGoroutinesGiveNoCommandsAfterTheEnd(t *testing.T) {
 	newHost(t).start("leftover", "[]").want(`complete "done"`)
 }
 
-func backlog(signals, bytes int, listening string) string {
-	return fmt.Sprintf(`backlog {"signals":%d,"bytes":%d,"listening":[%s]}`, signals, bytes, listening)
+// backlog is the report of a run whose unread signals are all named n.
+func backlog(signals, bytes int, listening string, more ...string) string {
+	if signals > 0 {
+		more = append([]string{fmt.Sprintf(`,"unread":{"n":%d}`, signals)}, more...)
+	}
+	return fmt.Sprintf(`backlog {"signals":%d,"bytes":%d,"listening":[%s]%s}`, signals, bytes, listening, strings.Join(more, ""))
 }
 
 const justRead, readAndN = `"read"`, `"n","read"`
 
 func TestSignalsAreCountedUntilRead(t *testing.T) {
+	const skipped = `,"skipped":[{"name":"n","count":1,"reason":"…want int…"}]`
 	newHost(t).start("signals", "[]").want(backlog(0, 0, justRead)).
 		signal("n", "[1]").want(backlog(1, 3, justRead)).
 		signal("n", `["x"]`).want(backlog(2, 8, justRead)).
 		signal("n", "[]").want(backlog(3, 10, justRead)).
-		signal("read", `["nothing"]`).want(`log skipped the signal "n" of event 9…`, backlog(2, 5, readAndN)).
+		signal("read", `["nothing"]`).want(`log skipped the signal "n" of event 9…`, backlog(2, 5, readAndN, skipped)).
 		signal("read", `["nothing"]`).want().
-		signal("read", `["one"]`).want(backlog(1, 2, readAndN)).
-		signal("read", `["all"]`).want(backlog(0, 0, readAndN)).
+		signal("read", `["one"]`).want(backlog(1, 2, readAndN, skipped)).
+		signal("read", `["all"]`).want(backlog(0, 0, readAndN, skipped)).
 		signal("n", "[7]").want().
 		signal("read", `["end"]`).want("complete [1,0,7]")
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -65,7 +66,7 @@ func printDescription(d *client.Description) error {
 		t.row("To resume", resumeHint(d))
 	}
 	unlisted := d.OpenSteps
-	var warnings []string
+	warnings := slices.Clone(d.Warnings)
 	for _, wait := range d.WaitingOn {
 		t.row("Waiting on", waitText(wait))
 		if wait.Warning != "" && !slices.Contains(warnings, wait.Warning) {
@@ -81,6 +82,12 @@ func printDescription(d *client.Description) error {
 	}
 	if d.Status == client.StatusRunning && len(d.WaitingOn) == 0 && d.Module != "" {
 		t.row("Waiting on", "no step, timer or input; to see where its code is: reprise stack "+shellWord(d.WorkflowID))
+	}
+	for _, name := range slices.Sorted(maps.Keys(d.UnreadSignals)) {
+		t.row("Unread", fmt.Sprintf("%s %s", plural(int(d.UnreadSignals[name]), "signal"), name))
+	}
+	for _, skipped := range d.SkippedSignals {
+		t.row("Skipped", fmt.Sprintf("%s %s: %s", plural(int(skipped.Count), "signal"), skipped.Name, skipped.Reason))
 	}
 	for _, warning := range warnings {
 		t.row("Warning", warning)

@@ -27,7 +27,13 @@ func signalCommand() *cobra.Command {
 			return err
 		}
 		opts := append(start, request.options()...)
-		send := func(ctx context.Context, w *client.Workflow) error { return w.Signal(ctx, args[0], in, opts...) }
+		send := func(ctx context.Context, w *client.Workflow) error {
+			receipt, err := w.SignalWithReceipt(ctx, args[0], in, opts...)
+			if receipt.Warning != "" {
+				note("%s: %s", w.ID, receipt.Warning)
+			}
+			return err
+		}
 		if w == nil && len(start) > 0 {
 			return usagef("--or-start needs an ID")
 		} else if w == nil {

@@ -28,7 +28,22 @@ type Description struct {
 	WaitingOn []Wait `json:"waiting_on"`
 	OpenSteps int64  `json:"open_steps"`
 
+	// UnreadSignals counts, by name, those that the code has not read. It and
+	// the next two are set only for a workflow's current run, in the sandbox.
+	UnreadSignals  map[string]int64 `json:"unread_signals"`
+	SkippedSignals []SkippedSignals `json:"skipped_signals"`
+	// Warnings tell of faults in the code that have not stopped the run.
+	Warnings []string `json:"warnings"`
+
 	Memo json.RawMessage `json:"memo"`
+}
+
+// SkippedSignals counts the signals of one name that came before their listener, and turned out not to fit it.
+type SkippedSignals struct {
+	Name  string `json:"name"`
+	Count int64  `json:"count"`
+	// Reason says what was wrong with the last.
+	Reason string `json:"reason"`
 }
 
 // Wait is something that an open run waits for.

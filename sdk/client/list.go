@@ -84,12 +84,3 @@ func timeOrNothing(t time.Time) string {
 	}
 	return t.UTC().Format(time.RFC3339Nano)
 }
-
-// Runs returns the runs of the workflow ID, oldest first.
-func (w *Workflow) Runs(ctx context.Context) ([]Run, error) {
-	var reply struct {
-		Runs []Run `json:"runs"`
-	}
-	err := w.unpinned().get(ctx, "/runs", &reply)
-	return reply.Runs, err
-}

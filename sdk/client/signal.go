@@ -4,13 +4,31 @@ import "context"
 
 // Signal sends a signal, and returns once it is in the run's history. See
 // [Args] for the forms that input takes. A closed run refuses it with the
-// reason "run_not_active". See also [OrStart].
+// reason "run_not_active", and one whose listener it does not fit with
+// "invalid_signal_arguments". See also [OrStart].
 func (w *Workflow) Signal(ctx context.Context, name string, input any, opts ...Option) error {
-	name, err := segment("the signal's name", name)
-	if err != nil {
-		return err
+	_, err := w.SignalWithReceipt(ctx, name, input, opts...)
+	return err
+}
+
+// SignalReceipt says what became of a signal.
+type SignalReceipt struct {
+	RunID string `json:"run_id"`
+	// Started means that the signal began the run.
+	Started bool `json:"started"`
+	// Warning is set if the signal is kept unread, since the run has not asked for
+	// signals of its name. Listening then has the names that it has asked for.
+	Warning   string   `json:"warning"`
+	Listening []string `json:"listening"`
+}
+
+// SignalWithReceipt is [Workflow.Signal] for a caller that wants to know whether anything listens.
+func (w *Workflow) SignalWithReceipt(ctx context.Context, name string, input any, opts ...Option) (receipt SignalReceipt, err error) {
+	if name, err = segment("the signal's name", name); err != nil {
+		return receipt, err
 	}
 	b := newBody()
 	b.input(input)
-	return w.command(ctx, "/signal/"+name, b, forSignal, opts, nil)
+	err = w.command(ctx, "/signal/"+name, b, forSignal, opts, &receipt)
+	return receipt, err
 }

@@ -15,9 +15,9 @@ const signalBuffer = 128
 
 // Signal returns the channel on which signals of a name arrive, in order,
 // including those that came before the first call. It is the same channel at
-// every call, and is never closed. A signal with no input is the zero T, and
-// one that does not fit T is skipped and logged. Signal panics if the name is
-// blank, or was used before with another T.
+// every call, and is never closed. A signal with no input is the zero T. One
+// that does not fit T is refused, or if it came before the first call, skipped
+// and logged. Signal panics if the name is blank, or was used before with another T.
 //
 // The channel buffers at least 128 signals. Any more wait behind it, and move
 // up at each call of Signal and whenever the whole workflow waits. Signals
@@ -28,7 +28,7 @@ func Signal[T any](name string) <-chan T {
 	q := signalQueueFor(name)
 	if q.channel == nil {
 		q.channel = make(typedChannel[T], max(signalBuffer, len(q.waiting)))
-		backlog.listen(name)
+		backlog.listen(q)
 	}
 	ch, ok := q.channel.(typedChannel[T])
 	if !ok {
@@ -41,6 +41,7 @@ func Signal[T any](name string) <-chan T {
 // signalChannel is a channel of any type.
 type signalChannel interface {
 	send(args []byte) error
+	check(args []byte) error
 	discard()
 	buffered() (length, capacity int)
 	typeName() string
@@ -65,6 +66,8 @@ func (c typedChannel[T]) send(args []byte) error {
 	}
 	return err
 }
+
+func (typedChannel[T]) check(args []byte) error { return codec.UnmarshalArgs(args, new(T)) }
 
 // signal is one that has arrived.
 type signal struct {
@@ -103,16 +106,35 @@ func signalQueueFor(name string) *signalQueue {
 
 func receiveSignal(e abi.Event) {
 	q := signalQueueFor(e.Name)
-	q.waiting = append(q.waiting, signal{e, guest.Events()})
-	backlog.add(e.Body)
+	s := signal{e, guest.Events()}
+	q.waiting = append(q.waiting, s)
+	backlog.add(q, e.Body)
 	q.refill()
+	if q.channel == nil || len(q.waiting) == 0 {
+		return
+	}
+	// It waits behind others, and its sender must hear now whether it fits.
+	if err := q.channel.check(e.Body); err != nil {
+		q.waiting = q.waiting[:len(q.waiting)-1]
+		q.skip(s, err)
+	}
+}
+
+// skip drops a signal that does not fit. If the host takes the refusal, it throws this instance away.
+func (q *signalQueue) skip(s signal, misfit error) {
+	if s.arrival == guest.Events() {
+		guest.Refuse(abi.ErrorInvalidInput, "%v", misfit)
+	}
+	backlog.remove(s)
+	backlog.skip(q.name, misfit)
+	writeLog(fmt.Appendf(nil, "skipped the signal %q of event %d, whose input does not fit: %v", q.name, s.Step, misfit))
 }
 
 func (q *signalQueue) forgetRead() {
 	length, _ := q.channel.buffered()
 	read := q.sent[:len(q.sent)-length]
 	for i := range read {
-		backlog.remove(read[i].Body)
+		backlog.remove(read[i])
 	}
 	clear(read)
 	q.sent = q.sent[len(read):]
@@ -128,8 +150,7 @@ func (q *signalQueue) refill() (sent bool) {
 		s := q.waiting[0]
 		q.waiting[0], q.waiting = signal{}, q.waiting[1:]
 		if err := q.channel.send(s.Body); err != nil {
-			backlog.remove(s.Body)
-			writeLog(fmt.Appendf(nil, "skipped the signal %q of event %d, whose input does not fit: %v", q.name, s.Step, err))
+			q.skip(s, err)
 			continue
 		}
 		q.sent, sent = append(q.sent, s), true

@@ -29,6 +29,7 @@ type delivery struct {
 	*position
 	mode     mode
 	readOnly bool
+	offered  bool
 	random   *rand.ChaCha8
 	answer   Answer
 	// mismatch ends the delivery, once the guest has had a call in which to say where it is.
@@ -50,7 +51,7 @@ func (g *Guest) deliver(ctx context.Context, input *history.Event, m *matcher) (
 	if g.started == nil && !input.Early {
 		return nil, fmt.Errorf("event %d comes before the start of its run", input.Seq)
 	}
-	d := &delivery{position: &g.position, mode: m}
+	d := &delivery{position: &g.position, mode: m, offered: m.offered}
 	wakeAtNanos, err := g.instance.Deliver(ctx, event, d)
 	g.wakeAt = 0
 	if wakeAtNanos != 0 {
@@ -155,7 +156,7 @@ func (d *delivery) info() abi.RunInfo {
 }
 
 func (d *delivery) refuse(head []byte) error {
-	if d.input.Type != history.WorkflowStarted && !d.readOnly {
+	if d.input.Type != history.WorkflowStarted && !d.readOnly && !d.offered {
 		return &abi.Error{Type: abi.ErrorWrongContext, Message: "this event cannot be refused"}
 	}
 	refusal, err := abi.ParseHead[abi.Error](abi.FuncRefuse, head)

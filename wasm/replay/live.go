@@ -2,6 +2,7 @@ package replay
 
 import (
 	"context"
+	"errors"
 
 	"github.com/reprise-engine/reprise/wasm/abi"
 	"github.com/reprise-engine/reprise/wasm/history"
@@ -34,7 +35,26 @@ func (g *Guest) Live(ctx context.Context, input *history.Event, host Host) (Reac
 	if len(g.waiting) > 0 && g.waiting[0].event.Seq == input.Seq {
 		m.recorded = g.takeWaiting().commands
 	}
-	refusal, err := g.deliver(ctx, input, m)
+	return g.react(ctx, m)
+}
+
+// Offer is Live for a signal that the code may refuse, since no history has it
+// yet. After a refusal the guest can only be closed.
+func (g *Guest) Offer(ctx context.Context, signal *history.Event, host Host) (Reaction, error) {
+	return g.react(ctx, &matcher{options: &g.options, input: signal, then: host, offered: true})
+}
+
+// Refuses returns the code's refusal of a signal, or nil. Call it on a Clone, and close that.
+func (g *Guest) Refuses(ctx context.Context, signal *history.Event) *abi.Error {
+	// A refusal comes before any command, and a crash is for the real delivery to record.
+	reaction, _ := g.Offer(ctx, signal, silent(func(*history.Event) error { return errTaken }))
+	return reaction.Refusal
+}
+
+var errTaken = errors.New("the code has taken the signal")
+
+func (g *Guest) react(ctx context.Context, m *matcher) (Reaction, error) {
+	refusal, err := g.deliver(ctx, m.input, m)
 	return Reaction{WakeAt: g.wakeAt, Backlog: g.backlog, Refusal: refusal}, err
 }
 

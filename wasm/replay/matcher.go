@@ -15,6 +15,8 @@ type matcher struct {
 	recorded []history.Event
 	// then, if set, takes the commands that come after the recorded ones.
 	then Host
+	// offered is set for a signal that is in no history yet, which the code may refuse.
+	offered bool
 }
 
 // errUnpatched answers a patch marker that history does not have.

@@ -25,7 +25,6 @@ type attempt struct {
 	// ctx ends with the attempt. Host functions have no other way to get it.
 	ctx       context.Context
 	silence   *time.Timer
-	heartbeat json.RawMessage
 	log       guestlog.Buffer
 	exchanges exchanges
 
@@ -41,7 +40,8 @@ func (t timedOut) Error() string { return string(t) }
 func (a *attempt) run(parent context.Context) (machine.Outcome, error) {
 	spec := a.Task.Attempt
 	ctx, end := context.WithCancelCause(parent)
-	a.ctx, a.heartbeat = ctx, spec.Heartbeat
+	a.ctx = ctx
+	a.Heartbeat.Store(&spec.Heartbeat)
 	defer a.exchanges.wait()
 	defer end(nil)
 
@@ -57,7 +57,7 @@ func (a *attempt) run(parent context.Context) (machine.Outcome, error) {
 	}
 
 	outcome, err := a.outcomeOf(a.drive())
-	outcome.Heartbeat = a.heartbeat
+	outcome.Heartbeat = *a.Heartbeat.Load()
 	if outcome.Error != nil {
 		a.guest.secrets.redactError(outcome.Error)
 	}

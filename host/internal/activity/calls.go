@@ -90,7 +90,7 @@ func (a *attempt) beat(body []byte) error {
 	if err := a.runner.limits.CheckValue("the heartbeat", details); err != nil {
 		return limitError(err)
 	}
-	a.heartbeat = details
+	a.Heartbeat.Store(new(json.RawMessage(details)))
 	if a.silence != nil {
 		a.silence.Reset(machine.Duration(a.Task.Attempt.HeartbeatTimeoutMS))
 	}

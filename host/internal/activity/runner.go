@@ -3,10 +3,12 @@ package activity
 
 import (
 	"context"
+	"encoding/json"
 	"log/slog"
 	"net/http"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/reprise-engine/reprise/host/internal/catalog"
 	"github.com/reprise-engine/reprise/host/internal/limits"
@@ -49,6 +51,8 @@ type Request struct {
 	Task machine.Task
 	// Stop is closed when the workflow asks the activity to stop.
 	Stop <-chan struct{}
+	// Heartbeat is given the details of each heartbeat.
+	Heartbeat *atomic.Pointer[json.RawMessage]
 	// Emit stores a chunk of an output stream.
 	Emit func(ctx context.Context, stream string, chunk history.Payload) error
 }

@@ -53,6 +53,8 @@ type actor struct {
 	rivalry    rivalry
 	checkpoint *checkpoint
 	snapshots  snapshotNotes
+	// trialSignals is for how many more turns a signal is first tried on a copy of the code.
+	trialSignals int
 }
 
 // request is one input, or one read, for a workflow.
@@ -130,7 +132,7 @@ func (a *actor) takeTurn(ctx context.Context, batch []*request) []*request {
 		a.noteLoss()
 		return a.again(batch)
 	}
-	a.rivalry.losses = 0
+	a.rivalry.losses, a.trialSignals = 0, max(a.trialSignals-1, 0)
 	for _, r := range batch[:taken] {
 		r.done <- r.err
 	}

@@ -46,7 +46,7 @@ func (e *Engine) Perform(ctx context.Context, p Pending) error {
 	e.leases.held[p.ref()] = l
 	e.leases.mu.Unlock()
 	defer e.leases.end(l)
-	return e.perform(ctx, &p.task, l.stop, func() {})
+	return e.perform(ctx, &p.task, l, func() {})
 }
 
 // Finish ends an activity's attempt with an outcome that was made elsewhere.

@@ -146,12 +146,14 @@ func (t *turn) publish(effects *machine.Effects) {
 		e.Logger.Info(line, "namespace", t.Namespace, "workflow_id", t.ID, "run_id", t.RunID)
 	}
 	for i := range effects.Events {
-		switch event := &effects.Events[i]; event.Type {
-		case history.WorkflowBlocked:
+		if event := &effects.Events[i]; event.Type == history.WorkflowBlocked {
 			e.Logger.Warn("a run is blocked", "namespace", t.Namespace, "workflow_id", t.ID, "run_id", event.RunID, "reason", event.Blocked.Reason)
-		case history.ActivityRetryScheduled:
-			e.Logger.Info("an attempt failed and will be retried", "namespace", t.Namespace, "workflow_id", t.ID, "run_id", event.RunID,
-				"activity", event.Name, "attempt", event.Attempt, "error", event.Error.Message)
+		}
+	}
+	for _, attempt := range effects.Attempts {
+		if attempt.Retried {
+			e.Logger.Info("an attempt failed and will be retried", "namespace", t.Namespace, "workflow_id", t.ID, "run_id", attempt.RunID,
+				"activity", attempt.Name, "attempt", attempt.Number, "error", attempt.Error.Message)
 		}
 	}
 }

@@ -141,7 +141,7 @@ func (t *turn) retryChild(key machine.TaskKey) error {
 func (t *turn) expireQueued(expiry *task) error {
 	ref := expiry.ref()
 	ref.Kind = machine.RunActivity
-	if t.Bytes() > 0 {
+	if t.Changed() {
 		// This turn may have replaced both tasks.
 		return errNextTurn
 	}
@@ -150,6 +150,7 @@ func (t *turn) expireQueued(expiry *task) error {
 		return err
 	}
 	if t.RemoveTask(expiry.TaskKey); attempt != nil && attempt.Hold == nil {
+		t.Run.CatchUp(ref.Step, attempt.Attempt)
 		t.ExpireQueued(ref.TaskKey, attempt.Attempt.Number)
 	}
 	return nil

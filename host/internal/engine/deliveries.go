@@ -104,7 +104,11 @@ func (t *turn) takeDelivery(d *machine.Delivery) error {
 		_, _, err := t.accept(mail.Message{Message: *d.Event.Message, Arguments: mail.AsArguments(d.Event.Payload)})
 		return err
 	case history.SignalSent:
-		return t.TakeSignal(d)
+		err := t.signal(d.Signal())
+		if err != nil && (!problem.IsRefusal(err) || problem.ReasonOf(err) == problem.Backlog) {
+			return err
+		}
+		t.AnswerSignal(d, err)
 	case history.ChildWorkflowScheduled:
 		return t.startChild(d)
 	case history.CancelRequested, history.TerminateRequested:

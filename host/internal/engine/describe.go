@@ -6,6 +6,7 @@ import (
 
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/plugins/store"
+	"github.com/reprise-engine/reprise/wasm/abi"
 	"github.com/reprise-engine/reprise/wasm/history"
 )
 
@@ -20,7 +21,9 @@ type Description struct {
 	WakeAt int64
 	// Listening names the signals that the code of a running run has asked for.
 	Listening []string
-	Decision  machine.Decision
+	// Backlog is what the code of the current run has last reported.
+	Backlog  abi.Backlog
+	Decision machine.Decision
 }
 
 // Describe reads a run. An empty runID means the current one.
@@ -32,6 +35,10 @@ func (e *Engine) Describe(ctx context.Context, at Address, runID string) (Descri
 		}
 		seen = Description{RunCount: t.Runs, Current: runID == "" || runID == t.RunID, Open: &machine.Run{}}
 		if seen.Current {
+			if err := t.catchUpAttempts(""); err != nil {
+				return err
+			}
+			seen.Backlog = t.Backlog
 			seen.Summary, seen.WakeAt, seen.Open, seen.Decision = t.Run.Summary, t.WakeAt, t.Run.Clone(), t.Decision
 			if t.Open && t.Run.OnWorker() {
 				seen.Open.Awaited = t.Decision.Streams
@@ -58,7 +65,7 @@ func (e *Engine) Describe(ctx context.Context, at Address, runID string) (Descri
 	return seen, nil
 }
 
-// List reads a page of runs, and reports whether more follow it.
+// List reads a page of runs, oldest first, and reports whether more follow it.
 func (e *Engine) List(ctx context.Context, query store.RunQuery) (runs []machine.Summary, more bool, err error) {
 	limit := query.Limit
 	query.Limit++
@@ -74,5 +81,11 @@ func (e *Engine) List(ctx context.Context, query store.RunQuery) (runs []machine
 		}
 		runs, size = append(runs, run), size+len(row.Data)
 	}
-	return runs, len(rows) > limit || size >= store.PageBytes, nil
+	if len(rows) <= limit && size >= store.PageBytes {
+		// The store may have ended the page early.
+		query.AfterID, query.Limit = runs[len(runs)-1].RunID, 1
+		rows, err = e.Storage.Runs(ctx, query)
+		return runs, len(rows) > 0, err
+	}
+	return runs, len(rows) > limit, nil
 }

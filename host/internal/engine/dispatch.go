@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/reprise-engine/reprise/host/internal/lobby"
+	"github.com/reprise-engine/reprise/host/internal/recent"
 	"github.com/reprise-engine/reprise/plugins/store"
 )
 
@@ -25,8 +26,8 @@ type dispatcher struct {
 	stirred chan struct{}
 	// nextKinds has a multiplexed poll alternate between kinds. Workers share its entries by chance.
 	nextKinds [1024]atomic.Int32
-	// announced holds the queues whose routes are known to be in the store.
-	announced sync.Map
+	// announced holds the queues whose routes were stored just now. Another host may delete a namespace, and its routes with it.
+	announced recent.Cache[bool]
 	ahead     readAhead
 
 	mu sync.Mutex // guards the rest

@@ -2,7 +2,11 @@ package engine
 
 import (
 	"context"
+	"encoding/json"
+	"maps"
+	"slices"
 	"sync"
+	"sync/atomic"
 )
 
 // lease is a task that this host is working on.
@@ -14,6 +18,17 @@ type lease struct {
 	// stop is closed when the workflow has asked for the work to stop.
 	stop     chan struct{}
 	stopOnce sync.Once
+	// heartbeat has the details of a running attempt's last.
+	heartbeat atomic.Pointer[json.RawMessage]
+}
+
+// withProgress returns a task of the lease as it is to be written next.
+func (l *lease) withProgress(t task) task {
+	if details := l.heartbeat.Load(); details != nil {
+		t.Attempt = new(*t.Attempt)
+		t.Attempt.Heartbeat = *details
+	}
+	return t
 }
 
 func (l *lease) requestStop() { l.stopOnce.Do(func() { close(l.stop) }) }
@@ -117,8 +132,20 @@ func (ls *leases) endingBefore(limit int64) []task {
 	var ending []task
 	for _, l := range ls.held {
 		if l.stored.DueAt < limit {
-			ending = append(ending, l.stored)
+			ending = append(ending, l.withProgress(l.stored))
 		}
 	}
 	return ending
+}
+
+// abortAll ends all work without an outcome, and returns its leases, which nothing changes from then on.
+func (ls *leases) abortAll() []*lease {
+	ls.mu.Lock()
+	defer ls.mu.Unlock()
+	aborted := slices.Collect(maps.Values(ls.held))
+	clear(ls.held)
+	for _, l := range aborted {
+		l.abort()
+	}
+	return aborted
 }

@@ -91,8 +91,8 @@ func (e *Engine) emit(ctx context.Context, from *task, stream string, chunk hist
 // earlier one must neither add to them nor end the step. The task is read
 // within the turn, so the workflow's version guards against a later try's chunks.
 func (t *turn) isLatestTry(of *task) (bool, error) {
-	if !t.AwaitsAttempt(of.TaskKey, of.Attempt.Number) {
-		return false, nil
+	if err := t.catchUpStep(of.TaskKey); err != nil || !t.AwaitsAttempt(of.TaskKey, of.Attempt.Number) {
+		return false, err
 	}
 	e := t.actor.engine
 	row, err := e.readTask(t.ctx, of.ref())

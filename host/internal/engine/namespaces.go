@@ -39,7 +39,6 @@ func (e *Engine) DeleteNamespace(namespace string, emptied func(context.Context)
 		return gone, err
 	}
 	e.gates.limits.Forget()
-	e.dispatcher.announced.Clear()
 	return gone, e.Catalog.RemoveNamespace(ctx, namespace)
 }
 

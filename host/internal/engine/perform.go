@@ -13,13 +13,13 @@ import (
 
 // perform does what a leased task asks. After an error the lease runs out,
 // and some host claims the task again.
-func (e *Engine) perform(ctx context.Context, t *task, stop <-chan struct{}, leaveSlot func()) error {
+func (e *Engine) perform(ctx context.Context, t *task, l *lease, leaveSlot func()) error {
 	if t.isHeld() {
 		return e.review(ctx, *t)
 	}
 	switch t.Kind {
 	case machine.RunActivity:
-		outcome, err := e.attempt(ctx, t, stop)
+		outcome, err := e.attempt(ctx, t, l)
 		if err != nil {
 			return err
 		}
@@ -60,12 +60,12 @@ func (e *Engine) perform(ctx context.Context, t *task, stop <-chan struct{}, lea
 	}
 }
 
-func (e *Engine) attempt(ctx context.Context, t *task, stop <-chan struct{}) (machine.Outcome, error) {
+func (e *Engine) attempt(ctx context.Context, t *task, l *lease) (machine.Outcome, error) {
 	if t.Stop {
 		return machine.Outcome{Error: machine.CancelledError(t.Attempt.Name)}, nil
 	}
 	// The renewal of the lease reads the task's own Attempt meanwhile.
-	request, attempt := activity.Request{Namespace: t.namespace, Task: t.Task, Stop: stop}, *t.Attempt
+	request, attempt := activity.Request{Namespace: t.namespace, Task: t.Task, Stop: l.stop, Heartbeat: &l.heartbeat}, *t.Attempt
 	request.Task.Attempt = &attempt
 	request.Emit = func(ctx context.Context, stream string, chunk history.Payload) error {
 		t.emitted = true
@@ -86,8 +86,14 @@ func (e *Engine) attempt(ctx context.Context, t *task, stop <-chan struct{}) (ma
 // input gives a task's outcome to its workflow. It waits out an outage of the
 // store, since giving up would mean doing the work again.
 func (e *Engine) input(ctx context.Context, t *task, needsGuest bool, apply func(*turn) error) error {
+	caughtUp := func(turn *turn) error {
+		if err := turn.catchUpStep(t.TaskKey); err != nil {
+			return err
+		}
+		return apply(turn)
+	}
 	for {
-		err := e.actors.submit(ctx, t.address(), &request{needsGuest: needsGuest, urgent: t.Kind == machine.ExpireRun, apply: apply})
+		err := e.actors.submit(ctx, t.address(), &request{needsGuest: needsGuest, urgent: t.Kind == machine.ExpireRun, apply: caughtUp})
 		if !errors.Is(err, store.ErrUnavailable) || !sleep(ctx, sweepEvery/4) {
 			return err
 		}

@@ -66,7 +66,7 @@ func (e *Engine) planTasks(change *store.Change, effects []machine.TaskEffect, l
 }
 
 func (p *taskPlan) announce(change *store.Change, t *task) {
-	if _, known := p.engine.dispatcher.announced.Load(t.queue); !known && !slices.Contains(p.announced, t.queue) {
+	if _, known := p.engine.dispatcher.announced.Find(t.queue); !known && !slices.Contains(p.announced, t.queue) {
 		change.Records, p.announced = append(change.Records, routeRecord(t)), append(p.announced, t.queue)
 	}
 }
@@ -113,6 +113,6 @@ func (p *taskPlan) finish(outcome store.Outcome) {
 		e.taskQueued(&t)
 	}
 	for _, queue := range p.announced {
-		e.dispatcher.announced.Store(queue, true)
+		e.dispatcher.announced.Put(queue, true)
 	}
 }

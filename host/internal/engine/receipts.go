@@ -32,6 +32,9 @@ type Accepted struct {
 	Existing bool `json:"existing,omitempty"`
 	// Started means that a signal or a message began a run.
 	Started bool `json:"started,omitempty"`
+	// Unheard means that the run's code has not asked for the signal's name, but only for those in Listening.
+	Unheard   bool     `json:"unheard,omitempty"`
+	Listening []string `json:"listening,omitempty"`
 	// Position and Cursor are a message's place in its stream, and the reader's.
 	Position int64 `json:"position,omitempty"`
 	Cursor   int64 `json:"cursor,omitempty"`

@@ -202,6 +202,9 @@ func (e *Engine) FinishActivity(ctx context.Context, r Report, outcome machine.O
 	var counted bool
 	// An outcome that has arrived is recorded, even if its sender does not wait.
 	err = e.actors.submit(context.WithoutCancel(ctx), t.address(), &request{needsGuest: true, apply: func(turn *turn) error {
+		if err := turn.catchUpStep(t.TaskKey); err != nil {
+			return err
+		}
 		counted, nextTaskID = turn.AwaitsAttempt(t.TaskKey, t.Attempt.Number), ""
 		turn.FinishAttempt(t.TaskKey, t.Attempt.Number, outcome)
 		if next := t.Attempt.Number + 1; turn.AwaitsAttempt(t.TaskKey, next) {

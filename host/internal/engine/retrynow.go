@@ -13,9 +13,12 @@ import (
 func (e *Engine) RetryNow(ctx context.Context, to Target, step int64) (Accepted, error) {
 	commandID := storage.NewID().String()
 	return e.command(ctx, to.Address, newOnce(to, "retry", strconv.FormatInt(step, 10)), &request{}, func(t *turn) (Accepted, error) {
-		if t.Bytes() > 0 {
+		if t.Changed() {
 			// The tasks are read from the store.
 			return Accepted{}, errNextTurn
+		}
+		if err := t.catchUpAttempts(""); err != nil {
+			return Accepted{}, err
 		}
 		pausing, err := t.PausingActivities(to.RunID, step)
 		for i := 0; i < len(pausing) && err == nil; i++ {

@@ -30,6 +30,8 @@ type turn struct {
 	// request is the one in hand, and continuations counts the runs that it has led to.
 	request       *request
 	continuations int
+	// offered is the ID of the signal that the code is given next, if the code may refuse it.
+	offered string
 
 	// routes is set once the turn has looked up a workflow type, and box once it has needed messages.
 	routes   *catalog.Routes
@@ -119,8 +121,15 @@ func (t *turn) deliver(input *history.Event) error {
 		t.box.Keep()
 	}
 	answer, logMark := &answer{turn: t}, t.log.Len()
-	reaction, err := a.guest.Live(t.ctx, input, answer)
+	live, offered := a.guest.Live, t.offered != "" && t.offered == input.ID
+	if offered {
+		live, t.offered = a.guest.Offer, ""
+	}
+	reaction, err := live(t.ctx, input, answer)
 	switch why := blame(err); {
+	case offered && reaction.Refusal != nil:
+		a.trialSignals = turnsOfTrialSignals
+		return errLookAgain
 	case why != nil:
 		t.log.CutCrash(logMark)
 		t.BlockAt(input, *why)

@@ -34,14 +34,14 @@ func (e *Engine) startTask(t task) {
 	ls.mu.Unlock()
 	if !open {
 		pool.release()
-		e.handBack([]task{t})
+		e.handBack([]*lease{{stored: t}})
 	}
 }
 
 func (e *Engine) work(ctx context.Context, l *lease, t task, pool *pool) {
 	growStack(0)
 	release := pool.release
-	err := e.perform(ctx, &t, l.stop, func() { release = pool.leaveSlot() })
+	err := e.perform(ctx, &t, l, func() { release = pool.leaveSlot() })
 	release()
 	e.logFailure(ctx, "finish a task, which will be tried again", err, "namespace", t.namespace, "workflow_id", t.WorkflowID, "task", t.ID())
 	e.leases.end(l)
@@ -107,17 +107,29 @@ func (e *Engine) drainLeases() {
 		return
 	case <-time.After(e.Grace):
 	}
-	unfinished := e.leases.endingBefore(never)
-	for _, t := range unfinished {
-		e.leases.observe(t.ref(), t.Lease, nil)
-	}
+	unfinished := e.leases.abortAll()
 	<-finished
 	e.handBack(unfinished)
 }
 
 // handBack ends leases early, so that the next host need not wait for them to run out.
-func (e *Engine) handBack(tasks []task) {
-	now := e.now()
-	_, err := e.rewrite(e.ctx, tasks, func(t *task) { t.DueAt = now })
-	e.logFailure(e.ctx, "hand back unfinished tasks", err)
+func (e *Engine) handBack(leases []*lease) {
+	for len(leases) > 0 {
+		tasks, now := make([]task, len(leases)), e.now()
+		for i, l := range leases {
+			tasks[i] = l.withProgress(l.stored)
+		}
+		results, err := e.rewrite(e.ctx, tasks, func(t *task) { t.DueAt = now })
+		e.logFailure(e.ctx, "hand back unfinished tasks", err)
+		var moved []*lease
+		for i, result := range results {
+			if l := leases[i]; result.Outcome == store.TaskConflict {
+				// A renewal or a stop may have come between.
+				if row, _ := e.readTask(e.ctx, l.stored.ref()); row != nil && row.Lease == l.stored.Lease {
+					l.stored, moved = *row, append(moved, l)
+				}
+			}
+		}
+		leases = moved
+	}
 }

@@ -3,6 +3,7 @@ package httpapi
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"net/http"
 
 	"github.com/reprise-engine/reprise/host/internal/engine"
@@ -32,7 +33,17 @@ func signal(c *call) (reply, error) {
 	accepted, err := c.engine.Signal(c.Context(), c.Target, c.name, arguments, orStart)
 	answer := c.commandReply(accepted, "signal_received")
 	answer["signal_name"], answer["started"] = c.name, accepted.Started
+	if accepted.Unheard {
+		answer["listening"], answer["warning"] = append([]string{}, accepted.Listening...), unheardWarning(c.name, accepted.Listening)
+	}
 	return reply{http.StatusAccepted, answer}, err
+}
+
+func unheardWarning(name string, listening []string) string {
+	if len(listening) == 0 {
+		return fmt.Sprintf("the signal %q is kept unread: the run listens for no signal yet", name)
+	}
+	return fmt.Sprintf("the signal %q is kept unread: so far the run listens only for %q", name, listening)
 }
 
 func cancel(c *call) (reply, error)    { return c.stop(c.engine.Cancel, "cancel_requested") }

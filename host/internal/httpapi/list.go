@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/host/internal/search"
 	"github.com/reprise-engine/reprise/plugins/store"
@@ -73,26 +72,4 @@ func (c *call) filter() (*search.Filter, error) {
 // passesFilters reports whether a view has each of those fields that the request's query gives.
 func (c *call) passesFilters(view object, fields ...string) bool {
 	return !slices.ContainsFunc(fields, func(f string) bool { return c.query.Get(f) != "" && view[f] != c.query.Get(f) })
-}
-
-func listRuns(c *call) (reply, error) {
-	query := store.RunQuery{Namespace: c.Namespace, WorkflowID: c.WorkflowID, OldestFirst: true, Limit: store.DefaultLimit}
-	var rows []object
-	for more := true; more; {
-		runs, moreRuns, err := c.engine.List(c.Context(), query)
-		if err != nil {
-			return reply{}, err
-		}
-		for i := range runs {
-			row := c.runView(&runs[i])
-			row["is_current_run"] = false
-			rows, query.AfterID = append(rows, row), runs[i].RunID
-		}
-		more = moreRuns
-	}
-	if len(rows) == 0 {
-		return reply{}, machine.NotFound(c.WorkflowID)
-	}
-	rows[len(rows)-1]["is_current_run"] = true
-	return ok(object{"workflow_id": c.WorkflowID, "run_count": len(rows), "runs": rows})
 }

@@ -136,7 +136,7 @@ paths:
         default: *error
   /api/workflows/{id}/runs:
     parameters: *workflow
-    get: {summary: List a workflow's runs, x-role: read, responses: *done}
+    get: {summary: List a workflow's runs, x-role: read, parameters: [*pageSize, *pageToken], responses: *done}
   /api/workflows/{id}/result:
     parameters: *workflow
     get: &result

@@ -1,10 +1,12 @@
 package httpapi
 
 import (
+	"cmp"
 	"net/http"
 
 	"github.com/reprise-engine/reprise/host/internal/engine"
 	"github.com/reprise-engine/reprise/host/internal/machine"
+	"github.com/reprise-engine/reprise/plugins/store"
 	"github.com/reprise-engine/reprise/wasm/abi"
 	"github.com/reprise-engine/reprise/wasm/history"
 )
@@ -96,6 +98,7 @@ func describe(c *call) (reply, error) {
 	view["payload_codec"] = c.payloadCodec()
 	c.setValue(view, "input", d.Input)
 	view["memo"] = d.Memo
+	view["unread_signals"], view["skipped_signals"], view["warnings"] = d.Backlog.Unread, d.Backlog.Skipped, d.Backlog.Warnings
 	view["waiting_on"], view["open_steps"], view["wait_kind"], view["wait_reason"] = waits, d.Open.OpenSteps(), nil, nil
 	if len(waits) > 0 {
 		view["wait_kind"], view["wait_reason"] = waits[0]["kind"], waits[0]["name"]
@@ -129,4 +132,30 @@ func addDeadlines(view object, d *engine.Description) {
 	add("run", d.StartedAt, d.RunTimeoutMS)
 	add("execution", d.ExecutionStartedAt, d.ExecutionTimeoutMS)
 	view["last_progress_at"] = timestamp(max(d.Open.Clock, d.ClosedAt))
+}
+
+func listRuns(c *call) (reply, error) {
+	after, err := c.pagePosition()
+	size, sizeErr := c.number("page_size", store.DefaultLimit, 1, store.DefaultLimit)
+	if err = cmp.Or(err, sizeErr); err != nil {
+		return reply{}, err
+	}
+	query := store.RunQuery{Namespace: c.Namespace, WorkflowID: c.WorkflowID, AfterID: after, OldestFirst: true, Limit: size}
+	runs, more, err := c.engine.List(c.Context(), query)
+	if err != nil {
+		return reply{}, err
+	}
+	if len(runs) == 0 && after == "" {
+		return reply{}, machine.NotFound(c.WorkflowID)
+	}
+	rows := make([]object, len(runs))
+	for i := range runs {
+		rows[i] = c.runView(&runs[i])
+		rows[i]["is_current_run"] = !more && i == len(runs)-1
+	}
+	view := object{"workflow_id": c.WorkflowID, "run_count": len(rows), "runs": rows, "next_page_token": nil}
+	if more {
+		view["next_page_token"] = pageToken(runs[len(runs)-1].RunID)
+	}
+	return ok(view)
 }

@@ -108,32 +108,35 @@ func (t *Turn) FinishAttempt(key TaskKey, attempt int64, outcome Outcome) {
 		RunID: t.RunID, Name: activity.Name, Step: key.Step, Number: attempt, Error: outcome.Error, Trace: t.Run.Span(),
 		DueAt: min(max(activity.BegunAt, activity.RetryAt, t.Run.StartedAt), t.now), EndedAt: t.now,
 	})
-	if t.Run.OnWorker() {
-		// A claim is no change to the run, so the start is recorded only now.
-		t.record(history.Event{Type: history.ActivityStarted, Step: key.Step, Name: activity.Name, Attempt: attempt})
-	}
 	if outcome.Error == nil {
+		t.recordStarted(activity)
 		t.endActivity(activity, history.Event{Type: history.ActivityCompleted, Payload: outcome.Result})
 		return
 	}
 	failure := storable(outcome.Error)
 	retryAt := after(t.now, pauseMS(activity.Policy, activity.Retry, attempt))
+	retriable := !activity.CancelRequested && mayRetry(activity.Policy, attempt, failure)
+	if retriable && (activity.Deadline == 0 || retryAt < activity.Deadline) {
+		t.attempts[len(t.attempts)-1].Retried = true
+		t.retryActivity(activity, failure, retryAt, outcome)
+		return
+	}
+	t.recordStarted(activity)
 	switch {
-	case activity.CancelRequested && failure.Type == abi.ErrorCancelled:
-		t.endActivity(activity, history.Event{Type: history.ActivityCancelled, Error: failure})
-	case activity.CancelRequested || !mayRetry(activity.Policy, attempt, failure) || t.checkRoom(1, (&history.Event{Error: failure}).Size()) != nil:
-		t.failActivity(activity, failure, outcome.Fields)
-	case activity.Deadline != 0 && retryAt >= activity.Deadline:
+	case retriable:
 		activity.LastError = failure
 		t.failActivity(activity, totalTimeout(activity), nil)
+	case activity.CancelRequested && failure.Type == abi.ErrorCancelled:
+		t.endActivity(activity, history.Event{Type: history.ActivityCancelled, Error: failure})
 	default:
-		t.record(history.Event{
-			Type: history.ActivityRetryScheduled, Step: key.Step, Name: activity.Name,
-			Attempt: attempt, DueAt: retryAt, Error: failure, Fields: outcome.Fields,
-		})
-		next := t.attemptOf(t.Run.Activities[key.Step])
-		next.Heartbeat, next.Lost = outcome.Heartbeat, outcome.Lost
-		t.putAttempt(activity, retryAt, next)
+		t.failActivity(activity, failure, outcome.Fields)
+	}
+}
+
+// recordStarted notes an attempt of a run on a worker. A claim is no change to the run, so this waits for the outcome.
+func (t *Turn) recordStarted(a Activity) {
+	if t.Run.OnWorker() {
+		t.record(history.Event{Type: history.ActivityStarted, Step: a.Step, Name: a.Name, Attempt: a.Attempt})
 	}
 }
 

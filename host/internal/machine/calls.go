@@ -68,7 +68,12 @@ func (t *Turn) TakeOutcome(d *Delivery) {
 // retryChild reports whether a child has failed and a worker's policy has it started again.
 func (t *Turn) retryChild(call Call, outcome *history.Event) bool {
 	step := t.Run.Steps[call.Step]
-	if outcome.Type != history.ChildRunFailed || step.policy == nil || !mayRetry(*step.policy, step.attempt, outcome.Error) || t.checkRoom(2, outcome.Size()) != nil {
+	if outcome.Type != history.ChildRunFailed || step.policy == nil || !mayRetry(*step.policy, step.attempt, outcome.Error) {
+		return false
+	}
+	if err := t.checkRoom(2, outcome.Size()); err != nil {
+		outcome.Error = new(*outcome.Error)
+		outcome.Error.Message += "; the child was not started again, as " + err.Error()
 		return false
 	}
 	retryAt := after(t.now, pauseMS(*step.policy, step.retry, step.attempt))
@@ -136,19 +141,18 @@ func (t *Turn) TakeStop(d *Delivery) {
 	}
 }
 
-// TakeSignal records a signal from another workflow, and answers the sender.
-// It refuses only when the signal can be tried again later.
-func (t *Turn) TakeSignal(d *Delivery) error {
-	err := t.Signal(Signal{ID: fmt.Sprintf("%s-%d", d.Step.RunID, d.Step.Step), Name: d.Event.Name, Arguments: d.Event.Payload})
-	switch {
-	case problem.ReasonOf(err) == problem.Backlog:
-		return err
-	case err != nil:
-		t.deliver(d.From, d.Step, history.Event{Type: history.SignalUndelivered, Error: failureOf(err)})
-	default:
-		t.deliver(d.From, d.Step, history.Event{Type: history.SignalDelivered, Payload: history.JSONPayload([]byte("null"))})
+// Signal is the one that a delivered SignalSent carries.
+func (d *Delivery) Signal() Signal {
+	return Signal{ID: fmt.Sprintf("%s-%d", d.Step.RunID, d.Step.Step), Name: d.Event.Name, Arguments: d.Event.Payload}
+}
+
+// AnswerSignal tells a workflow that its signal has arrived, or why it was refused.
+func (t *Turn) AnswerSignal(d *Delivery, refusal error) {
+	outcome := history.Event{Type: history.SignalDelivered, Payload: history.JSONPayload([]byte("null"))}
+	if refusal != nil {
+		outcome = history.Event{Type: history.SignalUndelivered, Error: failureOf(refusal)}
 	}
-	return nil
+	t.deliver(d.From, d.Step, outcome)
 }
 
 func (t *Turn) tellParent(last *history.Event) {

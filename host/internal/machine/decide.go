@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/wasm/abi"
 	"github.com/reprise-engine/reprise/wasm/history"
 )
 
@@ -165,7 +166,7 @@ func (t *Turn) updateSeq(id string) int64 {
 
 func (t *Turn) awaitStreams(names []string) {
 	var streams map[string]int64
-	for _, name := range names[:min(len(names), maxListening)] {
+	for _, name := range names[:min(len(names), abi.MaxReported)] {
 		since, awaited := t.Decision.Streams[name]
 		if !awaited {
 			since = t.now

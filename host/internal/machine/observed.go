@@ -17,6 +17,8 @@ type EndedAttempt struct {
 	Step, Number   int64
 	DueAt, EndedAt int64
 	Error          *abi.Error
+	// Retried means that another attempt follows.
+	Retried bool
 	// Trace is the run's Span.
 	Trace string
 }

@@ -38,8 +38,8 @@ func (t *Turn) React(input *history.Event, r Reaction) {
 	for _, command := range r.Commands {
 		t.obey(command)
 	}
+	t.setBacklog(r.Backlog)
 	if t.Open {
-		t.setBacklog(r.Backlog)
 		t.setWakeAt(r.WakeAt)
 	}
 }

@@ -17,6 +17,39 @@ const (
 	defaultAttemptTimeoutMS = 300_000
 )
 
+// recordedRetries is how many retries of one step history keeps.
+const recordedRetries = 100
+
+// retryActivity queues the next attempt. So that an activity can be retried for ever, history is spared
+// a step's later retries, and any that would take it past half of its limits. The task alone has those.
+func (t *Turn) retryActivity(a Activity, failure *abi.Error, retryAt int64, outcome Outcome) {
+	retry := history.Event{
+		Type: history.ActivityRetryScheduled, Step: a.Step, Name: a.Name,
+		Attempt: a.Attempt, DueAt: retryAt, Error: failure, Fields: outcome.Fields,
+	}
+	next := t.attemptOf(a)
+	next.Number, next.Heartbeat, next.Lost = a.Attempt+1, outcome.Heartbeat, outcome.Lost
+	hasRoom := t.Run.Seq < t.limits.HistoryEvents/2 && t.Run.Bytes+retry.Size() <= t.limits.HistoryBytes/2
+	if a.Attempt <= recordedRetries && hasRoom {
+		t.recordStarted(a)
+		t.record(retry)
+	} else {
+		next.LastError, next.RetryAt = &abi.Error{Type: shorten(failure.Type), Message: shorten(failure.Message)}, retryAt
+		t.RetriesLeftOut = true
+		t.Run.CatchUp(a.Step, next)
+	}
+	t.putAttempt(a, retryAt, next)
+}
+
+// CatchUp brings a step's Activity up to the attempt that its task has.
+func (r *Run) CatchUp(step int64, pending *Attempt) {
+	r.updateActivity(step, func(a *Activity) {
+		if pending.Number > a.Attempt {
+			a.Attempt, a.LastError, a.RetryAt = pending.Number, pending.LastError, pending.RetryAt
+		}
+	})
+}
+
 // LongestMS is the longest time.Duration. Longer waits are cut to it.
 const LongestMS = math.MaxInt64 / int64(time.Millisecond)
 

@@ -26,7 +26,7 @@ func TestScripts(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		s := &script{state: machine.State{Namespace: "default", ID: "w"}, limits: defaults, now: epoch}
+		s := &script{state: machine.State{Namespace: "default", ID: "w"}, limits: defaults, now: epoch, attempts: map[int64]*machine.Attempt{}}
 		datadriven.RunTest(t, path, s.run)
 	})
 }
@@ -39,6 +39,8 @@ type script struct {
 	now    int64
 	steps  int64
 	stored []history.Event
+	// attempts holds the last that was queued for each step.
+	attempts map[int64]*machine.Attempt
 }
 
 type args map[string]string
@@ -111,7 +113,10 @@ func (s *script) run(t *testing.T, d *datadriven.TestData) string {
 		s.react(t, turn, &input, answer)
 	}
 	effects := turn.Effects()
-	s.checkReload(t, effects.Events)
+	s.checkReload(t, &effects)
+	if a.has("last-events") {
+		effects.Events = effects.Events[len(effects.Events)-int(a.number("last-events")):]
+	}
 	printEffects(&out, &effects)
 	if out.Len() == 0 {
 		return "nothing\n"
@@ -151,6 +156,11 @@ func (s *script) input(t *testing.T, turn *machine.Turn, verb string, a args) er
 	case "finish":
 		key.Kind = machine.RunActivity
 		turn.FinishAttempt(key, a.number("attempt"), machine.Outcome{Result: a.payload("result", "null"), Error: a.failure()})
+	case "keep-failing":
+		key.Kind = machine.RunActivity
+		for attempt := int64(1); attempt <= a.number("attempts"); attempt++ {
+			turn.FinishAttempt(key, attempt, machine.Outcome{Error: a.failure()})
+		}
 	case "fire":
 		turn.Fire(key)
 	default:
@@ -174,6 +184,13 @@ func (s *script) react(t *testing.T, turn *machine.Turn, input *history.Event, a
 			reaction.WakeAt = 0
 		case "unread":
 			reaction.Backlog = abi.Backlog{Signals: a.number("signals"), Bytes: a.number("bytes")}
+			reaction.Backlog.Listening = strings.FieldsFunc(a["listening"], isPlus)
+			if a.has("of") {
+				reaction.Backlog.Unread = map[string]int64{}
+			}
+			for name := range strings.FieldsFuncSeq(a["of"], isPlus) {
+				reaction.Backlog.Unread[name]++
+			}
 		case "panic":
 			turn.Block(history.Blocked{Kind: "panic", Reason: "boom", Handled: input.Seq - 1})
 			return
@@ -192,6 +209,8 @@ func (s *script) react(t *testing.T, turn *machine.Turn, input *history.Event, a
 		turn.Continue(&reaction.Commands[last], machine.Identity{Module: "m", RunID: turn.Run.ContinuedTo})
 	}
 }
+
+func isPlus(r rune) bool { return r == '+' }
 
 func commandOf(t *testing.T, verb string, a args) history.Event {
 	switch verb {
@@ -215,7 +234,7 @@ func commandOf(t *testing.T, verb string, a args) history.Event {
 		return history.Event{Type: history.UpdateCompleted, Update: a.number("update"), Payload: a.payload("result", "null")}
 	case "continue":
 		command := history.Event{Type: history.WorkflowContinuedAsNew, TargetRun: a["as"], Payload: a.payload("input", "[]")}
-		for name := range strings.FieldsFuncSeq(a["unread"], func(r rune) bool { return r == '+' }) {
+		for name := range strings.FieldsFuncSeq(a["unread"], isPlus) {
 			command.Unread = append(command.Unread, abi.UnreadSignal{Name: name, Arguments: []byte("[]")})
 		}
 		return command
@@ -231,8 +250,13 @@ func commandOf(t *testing.T, verb string, a args) history.Event {
 }
 
 // checkReload holds the state against what its stored history adds up to.
-func (s *script) checkReload(t *testing.T, events []history.Event) {
-	for _, e := range events {
+func (s *script) checkReload(t *testing.T, effects *machine.Effects) {
+	for _, task := range effects.Tasks {
+		if task.Attempt != nil {
+			s.attempts[task.Step] = task.Attempt
+		}
+	}
+	for _, e := range effects.Events {
 		data, err := e.Encode()
 		if err != nil {
 			t.Fatal(err)
@@ -250,6 +274,11 @@ func (s *script) checkReload(t *testing.T, events []history.Event) {
 	for i := range s.stored {
 		if s.stored[i].RunID == s.state.RunID {
 			reloaded.Apply(&s.stored[i])
+		}
+	}
+	for step, attempt := range s.attempts {
+		if s.state.RetriesLeftOut {
+			reloaded.CatchUp(step, attempt)
 		}
 	}
 	if !reflect.DeepEqual(reloaded, s.state.Run) {

@@ -73,7 +73,7 @@ func (t *Turn) mayReuseID(policy abi.DuplicatePolicy) bool {
 
 func (t *Turn) openRun(run *Run, runID string) {
 	t.Run, t.RunID, t.Backlog, t.Decision = run, runID, abi.Backlog{}, Decision{}
-	t.Runs, t.Snapshot = t.Runs+1, SnapshotRef{}
+	t.Runs, t.Snapshot, t.RetriesLeftOut = t.Runs+1, SnapshotRef{}, false
 }
 
 func (t *Turn) recordStart(s Start, id Identity) {

@@ -42,6 +42,9 @@ type Workflow struct {
 	Decision Decision `json:"decision,omitzero"`
 	// Upgrades counts those of all its runs, so that a host can tell when its copy of the code is out of date.
 	Upgrades int64 `json:"upgrades,omitempty"`
+	// RetriesLeftOut is set once a retry of the current run has been left out of its history. From then on
+	// an Activity may be behind its task, and must be given to CatchUp before it is used.
+	RetriesLeftOut bool `json:"retries_left_out,omitempty"`
 	// Snapshot is the newest of the current run, or zero.
 	Snapshot SnapshotRef `json:"snapshot,omitzero"`
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/reprise-engine/reprise/wasm/abi"
 	"github.com/reprise-engine/reprise/wasm/history"
 )
 
@@ -88,7 +89,7 @@ type Attempt struct {
 	Name   string `json:"name"`
 	Number int64  `json:"number"`
 	// FanOut means that the run has many activities open, and must not crowd out other runs.
-	FanOut bool `json:"-"`
+	FanOut bool `json:"fan_out,omitempty"`
 	// Lost counts the tries of the step that were lost with a host.
 	Lost               int64  `json:"lost,omitempty"`
 	Deployment         string `json:"deployment,omitempty"`
@@ -102,6 +103,9 @@ type Attempt struct {
 	Scheduled EventRef        `json:"scheduled"`
 	Arguments history.Payload `json:"-"`
 	Heartbeat json.RawMessage `json:"heartbeat,omitempty"`
+	// LastError and RetryAt are set if history does not have the retry that led to this attempt.
+	LastError *abi.Error `json:"last_error,omitempty"`
+	RetryAt   int64      `json:"retry_at,omitempty"`
 }
 
 // Key is the same for every attempt of a step, and differs between steps.

@@ -81,6 +81,9 @@ func (t *Turn) Now() int64 { return t.now }
 // Bytes is the size of the events that the turn has recorded.
 func (t *Turn) Bytes() int64 { return t.bytes }
 
+// Changed reports whether the turn has done anything yet, so that the store's events or tasks are behind it.
+func (t *Turn) Changed() bool { return len(t.events) > 0 || len(t.tasks) > 0 }
+
 // record appends an event to the current run.
 func (t *Turn) record(e history.Event) {
 	run := t.Run

@@ -27,22 +27,45 @@ type entry[V any] struct {
 // Get returns the value that read gave lately, or calls it. Errors are not cached.
 func (c *Cache[V]) Get(key string, read func() (V, error)) (V, error) {
 	c.mu.Lock()
-	cached, known := c.entries[key]
 	epoch, now := c.epoch, time.Now()
+	cached, known := c.find(key, now)
 	c.mu.Unlock()
-	if known && now.Sub(cached.readAt) < Lifetime {
-		return cached.value, nil
+	if known {
+		return cached, nil
 	}
 	value, err := read()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if err == nil && epoch == c.epoch {
-		if c.entries == nil || len(c.entries) >= maxEntries {
-			c.entries = map[string]entry[V]{}
-		}
-		c.entries[key] = entry[V]{value, now}
+		c.put(key, entry[V]{value, now})
 	}
 	return value, err
+}
+
+// Find returns the value of a key, if that was read or put lately.
+func (c *Cache[V]) Find(key string) (value V, known bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.find(key, time.Now())
+}
+
+// Put keeps a value that has just been stored.
+func (c *Cache[V]) Put(key string, value V) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.put(key, entry[V]{value, time.Now()})
+}
+
+func (c *Cache[V]) find(key string, now time.Time) (value V, known bool) {
+	cached, known := c.entries[key]
+	return cached.value, known && now.Sub(cached.readAt) < Lifetime
+}
+
+func (c *Cache[V]) put(key string, e entry[V]) {
+	if c.entries == nil || len(c.entries) >= maxEntries {
+		c.entries = map[string]entry[V]{}
+	}
+	c.entries[key] = e
 }
 
 // Forget empties the cache, after this host has changed a value.

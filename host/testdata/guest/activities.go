@@ -55,6 +55,11 @@ func do(ctx context.Context, what, url string) (string, error) {
 			return "", err
 		}
 		select {}
+	case "beat-then-get":
+		if err := activity.Heartbeat(ctx, 42); err != nil {
+			return "", err
+		}
+		return get(ctx, url)
 	case "get":
 		return get(ctx, url)
 	case "get-regardless":
