@@ -255,3 +255,13 @@ func TestActivityRetriesPastTheHistoryLimit(t *testing.T) {
 		s.equal("calls", len(s.service.keys("bank")), 30)
 	}, limit{flag: "max-history-events"}.at(16), func(c *host.Config) { c.Lease = year })
 }
+
+func TestSettingsAreTheActivitysEnvironment(t *testing.T) {
+	n := newCluster(t).startHost()
+	for _, region := range []string{"eu", "us"} {
+		n.deploy(guestModule, client.DeployOptions{Env: map[string]string{"REGION": region}})
+		for range 2 {
+			n.equal("region", resultOf[report](n, n.start("errand", errand{Do: []string{"getenv"}})).Text, region)
+		}
+	}
+}

@@ -35,6 +35,7 @@ func takeSteps(u *user) {
 			[2]string{"work " + word, word},
 			[2]string{"work " + word + " fails=2 takes=200ms", word},
 			[2]string{"work " + word + " takes=3s", word},
+			[2]string{"work " + word + oneOf("", "", "", "", " fails=104 pause=1ms"), word},
 			[2]string{"work x secret=token", "opened"},
 			[2]string{"remote shout " + word, strings.ToUpper(word)},
 			[2]string{"nap 700ms; note " + word, word},
@@ -203,6 +204,7 @@ func blockAndMend(u *user) {
 	fault := oneOf("misbehave panic", fmt.Sprintf("repeat %d { count in }", mostCommands+1))
 	first, second := u.token(), u.token()
 	w := u.run(u.id, fmt.Sprintf("go { work slow takes=1s }; wait go; send %ssink in once; edition 1 { %s }; join; wait go; receive in", u.id, fault))
+	u.equal("the refusal of a number", reasonOf(w.Signal(u.ctx, "go", 7)), "invalid_signal_arguments")
 	u.signal(w, "go", first)
 	u.stops(w, client.StatusBlocked)
 	u.together(func() { u.signal(w, "go", second) }, func() { u.send(w, "mail") }, func() { u.upgrade(w, 2) })

@@ -9,6 +9,7 @@ import (
 	"log"
 	"net/http"
 	neturl "net/url"
+	"os"
 	"sync"
 	"time"
 
@@ -64,6 +65,8 @@ func do(ctx context.Context, what, url string) (string, error) {
 		return get(ctx, url)
 	case "get-regardless":
 		return get(context.WithoutCancel(ctx), url)
+	case "getenv":
+		return os.Getenv("REGION"), nil
 	case "secret":
 		return activity.Secret(ctx, "token")
 	case "remember":

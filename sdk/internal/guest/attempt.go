@@ -1,9 +1,11 @@
 package guest
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"runtime/debug"
 
 	"github.com/reprise-engine/reprise/sdk/internal/codec"
@@ -43,13 +45,14 @@ func BeginAttempt(work Work) {
 	a := &Attempt{}
 	a.ctx = context.WithValue(Enter(InActivity), attemptKey{}, a)
 	present = a
-	if KeepAttemptInfo {
+	if KeepAttemptInfo || !hasEnvironment {
 		// Fetched now, because later the host may be on another attempt. If this
 		// fails, Info says so.
 		a.rawInfo, _ = Call(abi.FuncInfo, nil, nil)
 	}
 	Go(func() {
 		defer a.endIfCrashed()
+		a.setEnvironment()
 		if err := work.Decode(); err != nil {
 			a.end(func() { Refuse(abi.ErrorInvalidInput, "%v", err) })
 		} else if result, err := work.Run(a.ctx); err != nil {
@@ -58,6 +61,19 @@ func BeginAttempt(work Work) {
 			a.end(func() { Complete(result) })
 		}
 	})
+}
+
+// hasEnvironment is set by an instance's first attempt. All its attempts are of one deployment.
+var hasEnvironment bool
+
+// setEnvironment gives the deployment's settings to libraries, which read them with os.Getenv.
+func (a *Attempt) setEnvironment() {
+	if !hasEnvironment && bytes.Contains(a.rawInfo, []byte(`"env"`)) {
+		for name, value := range a.Info().Env {
+			_ = os.Setenv(name, value) // What holds a NUL is left to activity.Env.
+		}
+	}
+	hasEnvironment = true
 }
 
 func (a *Attempt) endIfCrashed() {
