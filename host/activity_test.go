@@ -177,7 +177,7 @@ func TestSecrets(t *testing.T) {
 	n.check(n.SetSecret(n.ctx, "token", []byte("hunter-one")))
 	n.contains(n.failureOf(n.start("errand", read)).Failure.Message, "--secret")
 
-	n.deploy(guestModule, client.DeployOptions{Secrets: []string{"token"}})
+	n.deploy(guestModule, client.DeployOptions{Secrets: []string{"token"}, DropSettings: true})
 	leaky := n.start("errand", errand{Do: []string{"leak", "secret"}, BackoffMS: hourMS})
 	n.equal("error", n.untilRetryIsScheduled(leaky).LastError, "[secret] was refused")
 	n.contains(n.log.String(), "using [secret]")
@@ -188,9 +188,6 @@ func TestSecrets(t *testing.T) {
 		t.Fatal("a secret stands in the store or the log")
 	}
 
-	n.stop()
-	n = n.startHost(func(c *host.Config) { c.SecretKey = make([]byte, host.SecretKeyBytes) })
-	n.contains(n.failureOf(n.start("errand", read)).Failure.Message, "--secret-key-file")
 	n.check(n.DeleteSecret(n.ctx, "token"))
 	n.contains(n.failureOf(n.start("errand", read)).Failure.Message, "reprise secret set")
 }

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/reprise-engine/reprise/host/internal/access"
@@ -54,8 +55,11 @@ type Config struct {
 	Token string
 	// RequireToken has it answer none instead. Set it if other machines can reach the host.
 	RequireToken bool
-	// SecretKey encrypts secrets. Hosts that share a store must share it.
+	// SecretKey encrypts secrets. From a store's first secret on, a host with another key refuses to run.
 	SecretKey []byte
+	// NewSecretKey, in place of SecretKey, makes and saves a key. It is called once the store
+	// has shown that it has none in use. A host with neither can neither read nor set a secret.
+	NewSecretKey func() ([]byte, error)
 	// CacheDir keeps compiled modules between restarts.
 	CacheDir string
 	// Logger gets the host's log and the guests'. The default is slog's.
@@ -80,6 +84,9 @@ type Host struct {
 	store   store.Store
 	tracer  *telemetry.Tracer
 	logger  *slog.Logger
+	catalog *catalog.Catalog
+	// keyUnchecked means that the store was down when New asked it about the key.
+	keyUnchecked bool
 }
 
 // runner is an engine, or a test bed of them.
@@ -107,8 +114,10 @@ func New(ctx context.Context, c Config) (*Host, error) {
 	if c.TestBed {
 		rows.Store = catalog.ShareModules(c.Store)
 	}
+	h.catalog = catalog.New(rows, cmp.Or(c.runtime, h.runtime), c.Limits.internal(), c.SecretKey)
+	h.catalog.MakeKeyWith(c.NewSecretKey)
 	config := engine.Config{
-		Storage: rows, Broker: c.Broker, Catalog: catalog.New(rows, cmp.Or(c.runtime, h.runtime), c.Limits.internal(), c.SecretKey),
+		Storage: storage.Storage{Store: keyedStore{rows.Store, h.catalog}}, Broker: c.Broker, Catalog: h.catalog,
 		Limits: c.Limits.internal(), Logger: c.Logger, Clock: c.clock, Lease: c.Lease, Grace: c.Grace, Tracer: tracer,
 	}
 	guard := access.NewGuard(rows, c.Token, c.RequireToken)
@@ -118,6 +127,11 @@ func New(ctx context.Context, c Config) (*Host, error) {
 	} else {
 		e := engine.New(config)
 		h.engine, h.api = e, httpapi.New(e, guard)
+	}
+	err = h.catalog.CheckKey(ctx)
+	h.keyUnchecked = errors.Is(err, store.ErrUnavailable)
+	if err != nil && !h.keyUnchecked {
+		return nil, errors.Join(err, h.Close())
 	}
 	return h, nil
 }
@@ -157,7 +171,15 @@ func (h *Host) HasTokens(ctx context.Context) (bool, error) { return access.AnyS
 // Run fires timers and runs activities until ctx ends. Then requests that are
 // waiting get their answers, running activities get the grace period, and those
 // that need longer are handed back for another host. Call it at most once.
-func (h *Host) Run(ctx context.Context) { h.engine.Run(ctx) }
+// It ends in the same way if the store turns out to have another secret key: see Err.
+func (h *Host) Run(ctx context.Context) {
+	ctx, stop := context.WithCancel(ctx)
+	var running sync.WaitGroup
+	running.Go(func() { h.engine.Run(ctx) })
+	h.awaitWrongKey(ctx)
+	stop()
+	running.Wait()
+}
 
 // Close releases the host, once Run has returned. Later requests get status 503.
 func (h *Host) Close() error {

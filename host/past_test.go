@@ -111,7 +111,9 @@ func TestAnUpdatesDryRunTellsWhatItWouldDoAndChangesNothing(t *testing.T) {
 func TestAnExportReproducesWhatBlockedItsRunAndHoldsNoSetting(t *testing.T) {
 	s := newStage(t)
 	s.check(s.SetSecret(s.ctx, "key", []byte("hunter2")))
-	s.deploy(guestModule, client.DeployOptions{Secrets: []string{"key"}, Env: map[string]string{"PASSWORD": "hunter3"}})
+	s.deploy(guestModule, client.DeployOptions{
+		Secrets: []string{"key"}, Env: map[string]string{"PASSWORD": "hunter3"}, DropSettings: true,
+	})
 	w := s.run("w", "receive in; edition 1 { misbehave panic }; serve")
 	s.post(w, "in", "poison")
 	s.untilStatus("w", client.StatusBlocked)

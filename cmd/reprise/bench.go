@@ -34,7 +34,7 @@ func benchCommand() *cobra.Command {
 	}
 	b := benchFlags{clients: count{value: 64, least: 1}}
 	cmd.Flags().Var(&b.clients, "clients", "keep `N` workflows in flight")
-	cmd.Flags().DurationVar(&b.duration, "duration", 10*time.Second, "how long to measure each number of clients")
+	spanVar(cmd.Flags(), &b.duration, "duration", 10*time.Second, "how long to measure each number of clients")
 	b.input.register(cmd)
 	return b.server.clientAction(cmd, func(ctx context.Context, c *client.Client, args []string) error {
 		input, err := b.input.read(ctx)

@@ -20,7 +20,7 @@ type caseFlags struct {
 }
 
 func (f *caseFlags) register(cmd *cobra.Command) {
-	cmd.Flags().DurationVar(&f.timeout, "timeout", 2*time.Minute, "how long each case may take")
+	spanVar(cmd.Flags(), &f.timeout, "timeout", 2*time.Minute, "how long each case may take")
 	cmd.Flags().StringVar(&f.only, "case", "", "run only the cases whose names hold `TEXT`")
 }
 

@@ -15,8 +15,8 @@ func deployCommand() *cobra.Command {
 		Use:   "deploy MODULE",
 		Short: "Make new runs of a module's workflow types use it",
 		Long: "Make new runs of a module's workflow types use it. Open runs stay on theirs: see `reprise upgrade`.\n\n" +
-			"MODULE is a .wasm file, or a folder that is built first. Its activities get only the --allow-http,\n" +
-			"--env and --secret that are given now, and none from an earlier deploy.",
+			"MODULE is a .wasm file, or a folder that is built first. Given no --allow-http, --env or --secret,\n" +
+			"it keeps those of the last deploy. To take any away, give --drop-settings and those that stay.",
 	}
 	var access deployFlags
 	access.register(cmd)
@@ -34,26 +34,37 @@ func deployCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if len(deployment.Dropped) > 0 {
-			note("New runs no longer have --%s: a deploy keeps none from an earlier one.", strings.Join(deployment.Dropped, ", --"))
-		}
+		noteSettings(deployment)
 		return printJSON(deployment)
 	})
 }
 
+func noteSettings(d client.Deployment) {
+	if len(d.Kept) > 0 {
+		note("Kept --%s from the last deploy.", strings.Join(d.Kept, ", --"))
+	}
+	if len(d.Dropped) > 0 {
+		note("New runs no longer have --%s.", strings.Join(d.Dropped, ", --"))
+	}
+}
+
 // deployFlags say what a module's activities may reach.
-type deployFlags struct{ allowHTTP, env, secrets []string }
+type deployFlags struct {
+	allowHTTP, env, secrets []string
+	drop                    bool
+}
 
 func (f *deployFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.allowHTTP, "allow-http", nil, "let activities call `HOST[:PORT]`; repeatable")
 	cmd.Flags().StringArrayVar(&f.env, "env", nil, "give activities the setting `K=V`; repeatable")
 	cmd.Flags().StringArrayVar(&f.secrets, "secret", nil, "let activities read the secret `NAME`; repeatable")
+	cmd.Flags().BoolVar(&f.drop, "drop-settings", false, "take away the settings that are not given now")
 }
 
 func (f *deployFlags) given() bool { return len(f.allowHTTP)+len(f.env)+len(f.secrets) > 0 }
 
 func (f *deployFlags) options() (client.DeployOptions, error) {
-	o := client.DeployOptions{AllowHTTP: f.allowHTTP, Secrets: f.secrets, Env: map[string]string{}}
+	o := client.DeployOptions{AllowHTTP: f.allowHTTP, Secrets: f.secrets, Env: map[string]string{}, DropSettings: f.drop}
 	if slices.ContainsFunc(f.secrets, func(name string) bool { return strings.Contains(name, "=") }) {
 		return o, usagef("--secret takes only a name: give the value to `reprise secret set NAME`")
 	}
@@ -61,6 +72,9 @@ func (f *deployFlags) options() (client.DeployOptions, error) {
 		name, value, ok := strings.Cut(setting, "=")
 		if !ok || name == "" {
 			return o, usagef("--env %q is not of the form K=V", setting)
+		}
+		if first, repeated := o.Env[name]; repeated && first != value {
+			return o, usagef("--env gives %s more than once, with different values", name)
 		}
 		o.Env[name] = value
 	}

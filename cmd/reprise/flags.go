@@ -1,9 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"strconv"
 	"strings"
@@ -11,6 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/reprise-engine/reprise/host/duration"
 )
 
 // argsFromUse checks the number of arguments against the command's Use line,
@@ -35,6 +37,25 @@ func checkArgs(cmd *cobra.Command, names, args []string) error {
 		return fmt.Errorf("%s is missing; the usage is: %s", names[len(args)], cmd.UseLine())
 	}
 	return nil
+}
+
+// checkNoRepeats refuses a second value for a flag that takes one, since it would replace the first.
+// It goes over the arguments again, because pflag keeps no count, and would quote a token in its error.
+func checkNoRepeats(flags *pflag.FlagSet, args []string) error {
+	again := pflag.NewFlagSet("", pflag.ContinueOnError)
+	again.AddFlagSet(flags)
+	given := map[string]string{}
+	var repeat error
+	err := again.ParseAll(args, func(f *pflag.Flag, value string) error {
+		first, seen := given[f.Name]
+		_, repeatable := f.Value.(pflag.SliceValue)
+		if seen && !repeatable && (f.Value.Type() != "bool" || value != first) {
+			repeat = fmt.Errorf("--%s is given more than once, and takes one value", f.Name)
+		}
+		given[f.Name] = value
+		return nil
+	})
+	return cmp.Or(repeat, err)
 }
 
 const environmentAnnotation = "environment"
@@ -121,21 +142,26 @@ func (m *moment) Set(text string) error {
 	return nil
 }
 
-// span is a flag that takes a length of time, which may be in days.
+// span is a flag that takes a length of time.
 type span time.Duration
 
-func (s *span) String() string { return "" }
-func (s *span) Type() string   { return "duration" }
+func (s *span) Type() string { return "duration" }
+
+func (s *span) String() string {
+	if *s == 0 {
+		return "" // The help then shows no default.
+	}
+	return time.Duration(*s).String()
+}
 
 func (s *span) Set(text string) error {
-	unit := time.Duration(1)
-	if days, inDays := strings.CutSuffix(text, "d"); inDays {
-		text, unit = days+"h", 24
-	}
-	length, err := time.ParseDuration(text)
-	if err != nil || length < 0 || length > math.MaxInt64/unit {
-		return errors.New("it must be a length of time, such as 90m, 12h or 30d")
-	}
-	*s = span(length * unit)
-	return nil
+	length, err := duration.Parse(text)
+	*s = span(length)
+	return err
+}
+
+// spanVar is DurationVar for a span.
+func spanVar(flags *pflag.FlagSet, length *time.Duration, name string, usual time.Duration, usage string) {
+	*length = usual
+	flags.Var((*span)(length), name, usage)
 }

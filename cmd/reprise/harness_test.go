@@ -94,7 +94,7 @@ func (p *process) address() string {
 // serve starts a server of the test's own, and returns it with a shell that calls it.
 func (sh shell) serve(data string, args ...string) (*process, shell) {
 	sh.t.Helper()
-	p := sh.start(append([]string{"serve", "--listen", "127.0.0.1:0", "--data", data}, args...)...)
+	p := sh.with("REPRISE_LISTEN=127.0.0.1:0").start(append([]string{"serve", "--data", data}, args...)...)
 	return p, sh.with("REPRISE_SERVER=" + p.address())
 }
 

@@ -86,7 +86,8 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 func action(cmd *cobra.Command, do func(ctx context.Context, args []string) error) *cobra.Command {
 	cmd.Args = argsFromUse
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := cmp.Or(readEnvironment(cmd.Flags()), checkOneStdin(cmd.Flags())); err != nil {
+		flags := cmd.Flags()
+		if err := cmp.Or(checkNoRepeats(flags, os.Args[1:]), readEnvironment(flags), checkOneStdin(flags)); err != nil {
 			return err
 		}
 		ctx := interruptible()

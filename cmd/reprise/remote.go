@@ -20,6 +20,8 @@ type remote struct {
 	config client.Config
 	// json matters only to commands that also have a form for reading.
 	json bool
+	// needsKey is for a command that, given --data, seals a secret.
+	needsKey bool
 }
 
 func (r *remote) register(cmd *cobra.Command) {
@@ -55,7 +57,7 @@ func (r *remote) clientAction(cmd *cobra.Command, do func(context.Context, *clie
 // storeAction is clientAction for a command that, given --data, needs no server.
 func (r *remote) storeAction(cmd *cobra.Command, do func(context.Context, *client.Client, []string) error) *cobra.Command {
 	r.register(cmd)
-	s := hosting.Settings{Logger: slog.New(&progressLog{out: os.Stderr})}
+	s := hosting.Settings{Logger: slog.New(&progressLog{out: os.Stderr}), NoSecretKey: !r.needsKey}
 	flags := cmd.Flags()
 	flags.StringVar(&s.Data, "data", "", "act on the data folder `DIR`, and not on a server")
 	registerStoreFlag(flags, &s)

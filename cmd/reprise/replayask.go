@@ -48,6 +48,9 @@ func (q *questionFlags) check(wantsReport bool) error {
 func (q *questionFlags) ask(ctx context.Context, checker *replay.Checker, files []string) error {
 	question := replay.Question{Name: q.query.value + q.update.value, At: q.at.value}
 	args, err := q.input.read(ctx)
+	if len(args) > 1 {
+		return usagef("--args has several, and sandboxed code takes one argument: put them in an object or a list")
+	}
 	if args != nil && err == nil {
 		question.Arguments, err = marshal(args)
 	}

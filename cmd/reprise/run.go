@@ -52,6 +52,9 @@ func runCommand() *cobra.Command {
 	registerHostFlags(cmd.Flags(), &r.settings)
 
 	return action(cmd, func(ctx context.Context, args []string) error {
+		if r.settings.Lease == 0 {
+			return errNoLease
+		}
 		options, err := access.options()
 		if err != nil {
 			return err
@@ -84,6 +87,7 @@ func runCommand() *cobra.Command {
 			} else if err != nil {
 				return err
 			}
+			noteSettings(deployment)
 			return r.run(ctx, h, c, deployment)
 		})
 	})
@@ -115,16 +119,22 @@ func (r *localRun) run(ctx context.Context, h *hosting.Host, c *client.Client, d
 
 	working, stop := context.WithCancel(ctx)
 	var running sync.WaitGroup
-	running.Go(func() { h.Run(working) })
+	running.Go(func() {
+		h.Run(working)
+		stop()
+	})
 	defer running.Wait()
 	defer stop()
 	if earlier == nil {
 		note("Running %s with the ID %s", r.workflowType, r.id.value)
-		w, err = c.Start(ctx, r.workflowType, r.args, client.ID(r.id.value), client.UseExisting())
+		w, err = c.Start(working, r.workflowType, r.args, client.ID(r.id.value), client.UseExisting())
 	}
 	if err == nil {
 		running.Go(func() { warnOfMissingWorker(working, w) })
-		err = printResult(ctx, w)
+		err = printResult(working, w)
+	}
+	if err != nil && h.Err() != nil {
+		return h.Err()
 	}
 	if err != nil && ctx.Err() != nil {
 		return fmt.Errorf("interrupted: to resume, give the same command with --id %s --data %s", shellWord(r.id.value), shellWord(r.settings.Data))

@@ -96,6 +96,9 @@ func (f *scheduleFlags) read(ctx context.Context, spec client.ScheduleSpec, acti
 	if f.anyOf("every") {
 		spec.Intervals = []client.Interval{{Every: time.Duration(f.every).String()}}
 	}
+	if f.timezone != "" && len(spec.Cron) == 0 && len(spec.Intervals) > 0 {
+		return settings, usagef("--timezone is for --cron: --every counts from midnight UTC, whatever the zone")
+	}
 	if f.anyOf("timezone") {
 		settings.Spec, spec.Timezone = &spec, f.timezone
 	}

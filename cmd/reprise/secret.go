@@ -12,13 +12,14 @@ import (
 
 func secretCommand() *cobra.Command {
 	return group("secret", "Set, list and delete the secrets that activities read",
-		secretSetCommand(), secretListCommand(), secretDeleteCommand())
+		secretSetCommand(), secretListCommand(), secretDeleteCommand(), secretResetCommand())
 }
 
 func secretSetCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "set NAME", Short: "Store a secret, whose value comes from standard input"}
 	raw := cmd.Flags().Bool("raw", false, "keep a line end that ends the value, and allow an empty one")
-	new(remote).storeAction(cmd, func(ctx context.Context, c *client.Client, args []string) error {
+	server := remote{needsKey: true}
+	server.storeAction(cmd, func(ctx context.Context, c *client.Client, args []string) error {
 		value, err := readStdin(ctx, "the value")
 		if err != nil {
 			return err

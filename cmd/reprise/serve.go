@@ -9,6 +9,7 @@ import (
 	"os/signal"
 	"sync"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -33,7 +34,7 @@ func serveCommand() *cobra.Command {
 	flags.StringVar(&s.OTLPEndpoint, "otlp-endpoint", "", "send traces to the OTLP/HTTP collector at this `URL`")
 	registerStoreFlag(flags, &s)
 	flags.StringVar(&s.Broker, "broker", "", "the broker's `URL`, or @FILE that holds it; by default sql with PostgreSQL or MySQL, and otherwise memory")
-	flags.DurationVar(&s.Grace, "grace", host.DefaultGrace, "how long running activities get to finish at shutdown")
+	spanVar(flags, &s.Grace, "grace", host.DefaultGrace, "how long running activities get to finish at shutdown")
 	level := flags.String("log-level", "info", "debug, info, warn or error")
 	format := flags.String("log-format", "text", "text or json")
 	test := flags.Bool("test", false, "serve sdk/workflowtest on a temporary store, until standard input closes")
@@ -41,6 +42,10 @@ func serveCommand() *cobra.Command {
 	registerHostFlags(flags, &s)
 
 	return action(cmd, func(ctx context.Context, _ []string) (err error) {
+		if s.Lease == 0 {
+			return errNoLease
+		}
+		s.Grace = max(s.Grace, time.Nanosecond) // To a host, zero means the default.
 		var least slog.Level
 		if least.UnmarshalText([]byte(*level)) != nil {
 			return usagef("--log-level is %q: it must be debug, info, warn or error", *level)
@@ -106,7 +111,10 @@ func serve(ctx context.Context, address string, open opener, s hosting.Settings,
 	}
 	ctx, stop := context.WithCancel(ctx)
 	var running sync.WaitGroup
-	running.Go(func() { h.Run(ctx) })
+	running.Go(func() {
+		h.Run(ctx)
+		stop()
+	})
 	running.Go(func() {
 		<-ctx.Done()
 		s.Logger.Info("shutting down", "grace", s.Grace)
@@ -115,5 +123,5 @@ func serve(ctx context.Context, address string, open opener, s hosting.Settings,
 	err = h.Serve(ctx, listener)
 	stop()
 	running.Wait()
-	return errors.Join(err, h.Close())
+	return errors.Join(err, h.Err(), h.Close())
 }

@@ -9,10 +9,13 @@ import (
 
 const defaultData = ".reprise"
 
+// errNoLease refuses what a host would take for the default.
+var errNoLease = usagef("--lease cannot be zero")
+
 // registerHostFlags adds the settings that run and serve share.
 func registerHostFlags(flags *pflag.FlagSet, s *hosting.Settings) {
 	flags.StringVar(&s.Data, "data", defaultData, "the folder `DIR` for the database, the compile cache and the secret key")
-	flags.DurationVar(&s.Lease, "lease", host.DefaultLease, "how long a task stays with a host that has gone silent")
+	spanVar(flags, &s.Lease, "lease", host.DefaultLease, "how long a task stays with a host that has gone silent")
 	fromEnvironment(flags, "data", "lease")
 	registerSecretKeyFlag(flags, s)
 	for _, limit := range s.Limits.Settings() {

@@ -49,21 +49,11 @@ func TestDeploySaysWhatItDrops(t *testing.T) {
 	if o := sh.run("deploy", guest, "--env", "A=private", "--env", "B=1", "--allow-http", "127.0.0.1").exits(0); strings.Contains(o.stderr, "no longer") {
 		o.fatalf("there was no earlier deploy")
 	}
-	sh.run("deploy", guest, "--env", "B=2").exits(0, "no longer have --allow-http 127.0.0.1, --env A:")
+	sh.run("deploy", guest, "--env", "B=2", "--drop-settings").exits(0, "no longer have --allow-http 127.0.0.1, --env A.")
+	sh.run("deploy", guest).exits(0, "Kept --env B ")
 	if o := sh.run("deploy", guest, "--secret", "key=hunter2").exits(2, "only a name"); strings.Contains(o.stderr, "hunter2") {
 		o.fatalf("the value is repeated")
 	}
-}
-
-func TestStoreWithoutItsKeyDrawsAWarning(t *testing.T) {
-	t.Parallel()
-	sh, data := newShell(t), newData(t)
-	sh.typing("v").run("secret", "set", "key", "--data", data).exits(0)
-	if o := sh.run("secret", "list", "--data", data).exits(0); o.stderr != "" {
-		o.fatalf("the key is there")
-	}
-	must(t, os.Remove(filepath.Join(data, "secret.key")))
-	sh.run("secret", "list", "--data", data).exits(0, "just made cannot read")
 }
 
 func TestStuckRunsPointToTheNextCommand(t *testing.T) {

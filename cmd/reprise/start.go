@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -24,8 +25,9 @@ func startCommand() *cobra.Command {
 	wait := flags.Bool("wait", false, "wait for the result, and print that")
 	useExisting := flags.Bool("use-existing", false, "if the ID has an open run, take that one")
 	flags.Var(&policy, "if-id-taken", "the `POLICY` for an ID that has been started before: fail (the default), use-existing, reuse-closed, reuse-failed or terminate-existing")
-	runTimeout := flags.Duration("run-timeout", 0, "close a run that has been open this long, such as 90m")
-	executionTimeout := flags.Duration("execution-timeout", 0, "like --run-timeout, but counted across continue-as-new")
+	var runTimeout, executionTimeout time.Duration
+	spanVar(flags, &runTimeout, "run-timeout", 0, "close a run that has been open this long, such as 90m or 2d")
+	spanVar(flags, &executionTimeout, "execution-timeout", 0, "like --run-timeout, but counted across continue-as-new")
 	queue := flags.String("queue", "", "the run's task queue")
 	input.register(cmd)
 	request.register(cmd)
@@ -34,14 +36,12 @@ func startCommand() *cobra.Command {
 		if *useExisting && policy.given {
 			return usagef("give --use-existing or --if-id-taken, not both")
 		}
-		if *runTimeout < 0 || *executionTimeout < 0 {
-			return usagef("--run-timeout and --execution-timeout cannot be negative")
-		}
 		in, err := input.read(ctx)
 		if err != nil {
 			return err
 		}
-		opts := append(request.options(), client.Queue(*queue), client.RunTimeout(*runTimeout), client.ExecutionTimeout(*executionTimeout))
+		opts := append(request.options(),
+			client.Queue(*queue), client.RunTimeout(runTimeout), client.ExecutionTimeout(executionTimeout))
 		if id.given {
 			opts = append(opts, client.ID(id.value))
 		}

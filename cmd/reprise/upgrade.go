@@ -57,7 +57,8 @@ func upgradeCommand() *cobra.Command {
 		if id.given && only.given {
 			return usagef("give --id or --type, not both")
 		}
-		if u.client = c; access.given() {
+		u.client, u.options.DropSettings = c, access.drop
+		if access.given() {
 			u.options.Settings = &settings
 		}
 		module, err := u.provide(ctx, args[0])

@@ -9,7 +9,8 @@ import (
 	"strings"
 )
 
-// DeployOptions say what a module's activities may reach. The zero value allows nothing.
+// DeployOptions say what a module's activities may reach. A deploy with the zero value keeps
+// what the module's workflow types have, and is refused with the reason "settings_differ" if they disagree.
 type DeployOptions struct {
 	// AllowHTTP lists the hosts that they may call, each as HOST or HOST:PORT.
 	AllowHTTP []string
@@ -17,6 +18,9 @@ type DeployOptions struct {
 	Env map[string]string
 	// Secrets names the secrets that they may read.
 	Secrets []string
+	// DropSettings keeps no setting but those given here. Without it, a deploy that would
+	// take any away is refused with the reason "settings_would_be_dropped".
+	DropSettings bool
 }
 
 // Deployment is a module that the server has accepted.
@@ -25,6 +29,8 @@ type Deployment struct {
 	Module     string   `json:"module"`
 	Workflows  []string `json:"workflows"`
 	Activities []string `json:"activities"`
+	// Kept names the settings that a deploy which gave none has taken over from the last.
+	Kept []string `json:"kept,omitempty"`
 	// Dropped names what the workflow types were deployed with before and no longer are, as in "secret api-key".
 	Dropped []string `json:"dropped,omitempty"`
 }
@@ -39,6 +45,9 @@ func (c *Client) Deploy(ctx context.Context, wasm []byte, o DeployOptions) (Depl
 			return Deployment{}, invalid("the setting %q has = in its name", name)
 		}
 		query.Add("env", name+"="+o.Env[name])
+	}
+	if o.DropSettings {
+		query.Set("drop_settings", "true")
 	}
 	var d Deployment
 	err := c.call(ctx, &request{method: http.MethodPost, path: "/modules?" + query.Encode(), body: wasm, binary: true}, &d)

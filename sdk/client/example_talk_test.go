@@ -107,7 +107,7 @@ func ExampleWorkflow_Redrive() {
 
 	wasm, err := os.ReadFile(modulePath)
 	check(err)
-	_, err = c.Deploy(ctx, wasm, client.DeployOptions{Env: map[string]string{"ZONE": "north"}})
+	_, err = c.Deploy(ctx, wasm, client.DeployOptions{Env: map[string]string{"REGION": "eu", "ZONE": "north"}})
 	check(err)
 	redriven, err := w.Redrive(ctx)
 	check(err)

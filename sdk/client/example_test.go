@@ -18,7 +18,9 @@ func check(err error) {
 func ExampleClient_Deploy() {
 	wasm, err := os.ReadFile(modulePath) // from `reprise build`
 	check(err)
-	d, err := c.Deploy(context.Background(), wasm, client.DeployOptions{Env: map[string]string{"REGION": "eu"}})
+	// Without DropSettings, a deploy that lacks a setting of the last one is refused.
+	options := client.DeployOptions{Env: map[string]string{"REGION": "eu"}, DropSettings: true}
+	d, err := c.Deploy(context.Background(), wasm, options)
 	check(err)
 	fmt.Println(len(d.Workflows), "workflows")
 	// Output: 4 workflows

@@ -15,6 +15,9 @@ type UpgradeOptions struct {
 	// Settings says what the run's activities may reach from now on. If it is nil they
 	// get what the module is deployed with, or failing that keep what they have.
 	Settings *DeployOptions
+	// DropSettings, here or in Settings, has the run keep none of its own. Without it, an upgrade
+	// that would take any away is refused with the reason "settings_would_be_dropped".
+	DropSettings bool
 }
 
 // The outcomes of an upgrade.
@@ -66,6 +69,7 @@ func (w *Workflow) Upgrade(ctx context.Context, module string, o UpgradeOptions)
 	b.field("module", module)
 	b.field("dry_run", o.DryRun)
 	b.field("allow_changed_args", o.AllowChangedArgs)
+	b.field("drop_settings", o.DropSettings || (o.Settings != nil && o.Settings.DropSettings))
 	if s := o.Settings; s != nil {
 		b.field("settings", map[string]any{"allow_http": s.AllowHTTP, "env": s.Env, "secrets": s.Secrets})
 	}

@@ -32,9 +32,14 @@ func (s *Settings) Allows(target *url.URL) bool {
 	if target.Port() != "" {
 		targetPort = target.Port()
 	}
+	return s.allowsHost(target.Hostname(), targetPort)
+}
+
+// allowsHost takes an empty port for all of them.
+func (s *Settings) allowsHost(targetHost, targetPort string) bool {
 	for _, allowed := range s.AllowHTTP {
 		host, port, err := parseAllowedHost(allowed)
-		if err == nil && strings.EqualFold(host, target.Hostname()) && (port == "" || port == targetPort) {
+		if err == nil && strings.EqualFold(host, targetHost) && (port == "" || port == targetPort) {
 			return true
 		}
 	}

@@ -27,10 +27,10 @@ type Catalog struct {
 	// namespaces caches those that exist, by name.
 	namespaces recent.Cache[Namespace]
 
-	storage   storage.Storage
-	runtime   *sandbox.Runtime
-	limits    *limits.Limits
-	secretKey []byte
+	storage storage.Storage
+	runtime *sandbox.Runtime
+	limits  *limits.Limits
+	keyring *keyring
 
 	loading singleflight.Group
 
@@ -44,7 +44,7 @@ type Catalog struct {
 // New returns a catalog. Without a secretKey it cannot read or write secrets.
 func New(s storage.Storage, runtime *sandbox.Runtime, l *limits.Limits, secretKey []byte) *Catalog {
 	return &Catalog{
-		storage: s, runtime: runtime, limits: l, secretKey: secretKey,
+		storage: s, runtime: runtime, limits: l, keyring: newKeyring(secretKey),
 		modules:     map[string]*loadedModule{},
 		deployments: map[deploymentKey]*Deployment{},
 		routes:      map[string]*Routes{},

@@ -5,20 +5,12 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/reprise-engine/reprise/plugins/store"
 	"github.com/reprise-engine/reprise/wasm/abi"
 )
-
-// Settings are what a deploy gives to a module's activities.
-type Settings struct {
-	AllowHTTP []string          `json:"allow_http,omitempty"`
-	Env       map[string]string `json:"env,omitempty"`
-	Secrets   []string          `json:"secrets,omitempty"`
-}
 
 // Deployment is a module with its settings. It never changes: its ID is a hash of both.
 type Deployment struct {
@@ -32,44 +24,72 @@ type deploymentKey struct{ namespace, id string }
 
 const maxCachedDeployments = 1024
 
-// Deploy makes the module the one that new runs of its workflow types use. It
-// names the settings that those had until now and no longer have.
-func (c *Catalog) Deploy(ctx context.Context, namespace string, wasm []byte, settings Settings, now int64) (module StoredModule, dropped []string, err error) {
-	if err := c.checkSettings(ctx, namespace, settings); err != nil {
-		return module, nil, err
-	}
-	if module, err = c.Store(ctx, namespace, wasm, now); err != nil {
-		return module, nil, err
-	}
-	deployment := newDeployment(module, settings)
-	if err := c.SaveDeployment(ctx, namespace, deployment); err != nil {
-		return module, nil, err
-	}
-	routes, err := c.readRoutes(ctx, namespace)
-	if err != nil {
-		return module, nil, err
-	}
-	for _, workflowType := range module.Workflows {
-		if route, deployed := routes.Types[workflowType]; deployed {
-			// One that cannot be read must not stop the deploy that replaces it.
-			if earlier, err := c.Deployment(ctx, namespace, route.Deployment); err == nil {
-				dropped = append(dropped, earlier.names()...)
-			}
-		}
-	}
-	kept := settings.names()
-	dropped = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(dropped))), func(name string) bool { return slices.Contains(kept, name) })
-	return module, dropped, c.route(ctx, namespace, deployment)
+// errDamaged marks a deployment that cannot be read. It must not stop the deploy or the upgrade that replaces it.
+var errDamaged = errors.New("missing or damaged")
+
+// Deployed is what a deploy has done. Kept and Dropped name settings of earlier ones.
+type Deployed struct {
+	StoredModule
+	Kept, Dropped []string
 }
 
-// names has no value in it, since one may be private.
-func (s *Settings) names() (names []string) {
-	for kind, list := range map[string][]string{"allow-http": s.AllowHTTP, "env": slices.Collect(maps.Keys(s.Env)), "secret": s.Secrets} {
-		for _, name := range list {
-			names = append(names, kind+" "+name)
+// Deploy makes the module the one that new runs of its workflow types use. Given no settings, it keeps
+// those that the types have. With drop it keeps none, and without, it refuses to take any away.
+func (c *Catalog) Deploy(
+	ctx context.Context, namespace string, wasm []byte, given Settings, drop bool, now int64,
+) (deployed Deployed, err error) {
+	if err := c.checkSettings(ctx, namespace, given); err != nil {
+		return deployed, err
+	}
+	module, err := c.check(ctx, wasm)
+	if err != nil {
+		return deployed, err
+	}
+	module.StoredAt = now
+	err = c.route(ctx, namespace, func(routes *Routes) (*Deployment, error) {
+		earlier, err := c.settingsOf(ctx, namespace, routes, module.Workflows)
+		if err != nil {
+			return nil, err
+		}
+		settings := given
+		deployed = Deployed{StoredModule: module}
+		if given.IsZero() && !drop {
+			if settings, err = commonSettings(earlier); err != nil {
+				return nil, err
+			}
+			deployed.Kept = settings.without(&given)
+		}
+		for _, had := range earlier {
+			deployed.Dropped = sortedSet(append(deployed.Dropped, had.without(&settings)...))
+		}
+		if len(deployed.Dropped) > 0 && !drop {
+			return nil, refuseDropping("the deploy", deployed.Dropped)
+		}
+		if err := c.write(ctx, namespace, wasm, module); err != nil {
+			return nil, fmt.Errorf("store module %s: %w", module.Hash, err)
+		}
+		return newDeployment(module, settings), nil
+	})
+	return deployed, err
+}
+
+// settingsOf returns the settings of those of the workflow types that are deployed.
+func (c *Catalog) settingsOf(
+	ctx context.Context, namespace string, routes *Routes, types []string,
+) (map[string]Settings, error) {
+	byType := map[string]Settings{}
+	for _, workflowType := range types {
+		route, deployed := routes.Types[workflowType]
+		if !deployed {
+			continue
+		}
+		if d, err := c.Deployment(ctx, namespace, route.Deployment); err == nil {
+			byType[workflowType] = d.Settings
+		} else if !errors.Is(err, errDamaged) {
+			return nil, err
 		}
 	}
-	return names
+	return byType, nil
 }
 
 func newDeployment(module StoredModule, settings Settings) *Deployment {
@@ -100,47 +120,39 @@ func (c *Catalog) SaveDeployment(ctx context.Context, namespace string, d *Deplo
 	return nil
 }
 
-// Successor returns the deployment, not yet saved, that a run gets from an upgrade to a
-// module. Without settings, it has those that the module is deployed with, or else the run's.
-func (c *Catalog) Successor(ctx context.Context, namespace, workflowType, runsDeployment, hash string, settings *Settings) (*Deployment, error) {
+// Successor returns the deployment, not yet saved, that a run gets from an upgrade to a module.
+// Given no settings, it has those that the module is deployed with, or else keeps the run's.
+// With drop it keeps none of the run's, and without, it refuses to take any away.
+func (c *Catalog) Successor(
+	ctx context.Context, namespace, workflowType, runsDeployment, hash string, given *Settings, drop bool,
+) (*Deployment, error) {
 	module, err := c.stored(ctx, namespace, hash)
 	if err != nil {
 		return nil, err
 	}
-	if settings != nil {
-		return newDeployment(module, *settings), c.checkSettings(ctx, namespace, *settings)
+	var own Settings
+	if d, err := c.Deployment(ctx, namespace, runsDeployment); err == nil && !drop {
+		own = d.Settings
+	} else if err != nil && !errors.Is(err, errDamaged) {
+		return nil, err
 	}
 	routes, err := c.ReadRoutes(ctx, namespace)
 	if err != nil {
 		return nil, err
 	}
-	if route := routes.Types[workflowType]; route.Module == hash {
-		return c.Deployment(ctx, namespace, route.Deployment)
+	next := newDeployment(module, own)
+	if given != nil {
+		next, err = newDeployment(module, *given), c.checkSettings(ctx, namespace, *given)
+	} else if route := routes.Types[workflowType]; route.Module == hash {
+		next, err = c.Deployment(ctx, namespace, route.Deployment)
 	}
-	own, err := c.Deployment(ctx, namespace, runsDeployment)
 	if err != nil {
 		return nil, err
 	}
-	return newDeployment(module, own.Settings), nil
-}
-
-func (c *Catalog) checkSettings(ctx context.Context, namespace string, s Settings) error {
-	for _, allowed := range s.AllowHTTP {
-		if _, _, err := parseAllowedHost(allowed); err != nil {
-			return err
-		}
+	if dropped := own.without(&next.Settings); len(dropped) > 0 {
+		return nil, refuseDropping("the upgrade", dropped)
 	}
-	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
-		if err := c.limits.CheckName("the name of a setting in env", name); err != nil {
-			return err
-		}
-	}
-	for _, name := range s.Secrets {
-		if _, err := c.Secret(ctx, namespace, name); err != nil {
-			return err
-		}
-	}
-	return nil
+	return next, nil
 }
 
 // Deployment reads a deployment. The caller must not change it.
@@ -158,7 +170,7 @@ func (c *Catalog) Deployment(ctx context.Context, namespace, id string) (*Deploy
 	}
 	deployment = &Deployment{ID: id}
 	if err := json.Unmarshal(record.Data, deployment); err != nil {
-		return nil, fmt.Errorf("deployment %s is missing or damaged: %w", id, err)
+		return nil, fmt.Errorf("deployment %s is %w: %w", id, errDamaged, err)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -72,11 +72,20 @@ func (c *Catalog) readRoutes(ctx context.Context, namespace string) (*Routes, er
 	return routes, nil
 }
 
-func (c *Catalog) route(ctx context.Context, namespace string, d *Deployment) error {
+// route saves the deployment that next returns, and points its workflow types to it.
+// It asks again if another deploy has changed the routes meanwhile.
+func (c *Catalog) route(ctx context.Context, namespace string, next func(*Routes) (*Deployment, error)) error {
 	defer c.ForgetRoutes(namespace)
 	for {
 		routes, err := c.readRoutes(ctx, namespace)
 		if err != nil {
+			return err
+		}
+		d, err := next(routes)
+		if err != nil {
+			return err
+		}
+		if err := c.SaveDeployment(ctx, namespace, d); err != nil {
 			return err
 		}
 		for _, workflowType := range d.Workflows {

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"bytes"
 	"context"
 	"crypto/aes"
 	"crypto/cipher"
@@ -15,11 +16,8 @@ import (
 // A stored secret is this byte, then the output of AES-256-GCM with its nonce.
 const secretFormat = 1
 
-func (c *Catalog) secretCipher() (cipher.AEAD, error) {
-	if len(c.secretKey) == 0 {
-		return nil, problem.New(problem.SecretUnreadable, "this host has no key for secrets")
-	}
-	block, err := aes.NewCipher(c.secretKey)
+func secretCipher(key []byte) (cipher.AEAD, error) {
+	block, err := aes.NewCipher(key)
 	if err != nil {
 		return nil, err
 	}
@@ -37,7 +35,11 @@ func (c *Catalog) SetSecret(ctx context.Context, namespace, name string, value [
 	if err := c.limits.CheckText("the secret", string(value)); err != nil {
 		return err
 	}
-	aead, err := c.secretCipher()
+	key, err := c.checkedKey(ctx, true)
+	if err != nil {
+		return err
+	}
+	aead, err := secretCipher(key)
 	if err != nil {
 		return err
 	}
@@ -46,24 +48,42 @@ func (c *Catalog) SetSecret(ctx context.Context, namespace, name string, value [
 	return err
 }
 
-// Secret reads a secret's present value.
+// Secret reads a secret's present value, for an activity.
 func (c *Catalog) Secret(ctx context.Context, namespace, name string) ([]byte, error) {
-	record, err := c.secretRecord(ctx, namespace, name)
-	if err != nil {
-		return nil, err
+	value, err := c.readSecret(ctx, namespace, name)
+	if errors.Is(err, ErrWrongKey) {
+		// The fault is this host's, so the attempt is left to another and does not fail.
+		return nil, problem.New(problem.Unavailable, "%v", err)
 	}
-	aead, err := c.secretCipher()
+	return value, err
+}
+
+func (c *Catalog) readSecret(ctx context.Context, namespace, name string) ([]byte, error) {
+	record, err := c.secretRecord(ctx, namespace, name)
 	if err != nil {
 		return nil, err
 	}
 	if len(record.Data) == 0 || record.Data[0] != secretFormat {
 		return nil, errors.New("a stored secret has a format that this reprise does not know")
 	}
-	value, err := aead.Open(nil, nil, record.Data[1:], secretContext(namespace, name))
-	if err != nil {
-		return nil, problem.New(problem.SecretUnreadable, "secret %q was encrypted with another key: give this host the same --secret-key-file, or set the secret again", name)
+	key, _, _ := c.keyring.state()
+	if value, err := unseal(key, namespace, record); err == nil {
+		return value, nil
 	}
-	return value, nil
+	if _, err := c.checkedKey(ctx, true); err != nil {
+		return nil, err
+	}
+	return nil, problem.New(problem.SecretUnreadable,
+		"secret %q is damaged, or was encrypted with a key other than the store's: set it again", name)
+}
+
+func unseal(key []byte, namespace string, secret store.Record) ([]byte, error) {
+	aead, err := secretCipher(key)
+	if err != nil {
+		return nil, err
+	}
+	sealed := bytes.TrimPrefix(secret.Data, []byte{secretFormat})
+	return aead.Open(nil, nil, sealed, secretContext(namespace, secret.Key))
 }
 
 func (c *Catalog) secretRecord(ctx context.Context, namespace, name string) (store.Record, error) {

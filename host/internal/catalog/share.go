@@ -28,9 +28,5 @@ func (c *Catalog) DeployStored(ctx context.Context, namespace, hash string, sett
 	if err != nil {
 		return err
 	}
-	deployment := newDeployment(module, settings)
-	if err := c.SaveDeployment(ctx, namespace, deployment); err != nil {
-		return err
-	}
-	return c.route(ctx, namespace, deployment)
+	return c.route(ctx, namespace, func(*Routes) (*Deployment, error) { return newDeployment(module, settings), nil })
 }

@@ -23,6 +23,11 @@ func (e *Engine) Query(ctx context.Context, to Target, at int64, name string, ar
 	if err != nil {
 		return "", result, err
 	}
+	if surplus := machine.CheckOneArgument(problem.InvalidQueryInput, arguments); surplus != nil {
+		if run, err := e.readRun(ctx, to.Address, to.RunID); err != nil || !run.OnWorker() {
+			return "", result, cmp.Or(err, surplus)
+		}
+	}
 	var answer replay.Answer
 	if event := (abi.Event{Kind: abi.KindQuery, Name: name, Body: list}); at != 0 {
 		runID, answer, err = e.inspectAt(ctx, to, at, event)

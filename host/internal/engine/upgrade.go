@@ -20,6 +20,8 @@ type Upgrade struct {
 	// Settings is nil for those that the module is deployed with, or else the run's own.
 	Settings                 *catalog.Settings
 	AllowChangedArgs, DryRun bool
+	// DropSettings keeps none of the run's own. Without it, an upgrade that would take any away is refused.
+	DropSettings bool `json:",omitempty"`
 }
 
 // Upgraded is what came of that. The run has moved, or would, unless Needless or Finding is set.
@@ -85,7 +87,9 @@ func (e *Engine) upgradeOnce(ctx context.Context, to Target, asked Upgrade, o on
 		return Upgraded{}, problem.New(problem.RunNotActive, "run %s of workflow %q has ended: it is %s", run.RunID, run.WorkflowID, run.Status)
 	}
 	u := &upgrade{Upgraded: Upgraded{Run: run}, engine: e, namespace: to.Namespace}
-	if u.deployment, err = e.Catalog.Successor(ctx, to.Namespace, run.Type, run.Deployment, asked.Module, asked.Settings); err != nil {
+	u.deployment, err = e.Catalog.Successor(
+		ctx, to.Namespace, run.Type, run.Deployment, asked.Module, asked.Settings, asked.DropSettings)
+	if err != nil {
 		return Upgraded{}, err
 	}
 	if u.Needless = u.isReached(&run); u.Needless {

@@ -2,6 +2,7 @@ package httpapi
 
 import (
 	"net/http"
+	"strconv"
 	"strings"
 
 	"github.com/reprise-engine/reprise/host/internal/catalog"
@@ -15,23 +16,31 @@ func deploy(c *call) (reply, error) {
 		if !found {
 			return reply{}, problem.Field("env", "has %q: give NAME=VALUE", pair)
 		}
+		if first, repeated := settings.Env[key]; repeated && first != value {
+			return reply{}, problem.Field("env", "has %q more than once, with different values", key)
+		}
 		settings.Env[key] = value
 	}
+	drop, _ := strconv.ParseBool(c.query.Get("drop_settings")) // It is absent, or has been checked.
 	wasm, err := c.readBody("the module", &c.engine.Limits.ModuleBytes)
 	if err != nil {
 		return reply{}, err
 	}
-	var m catalog.StoredModule
-	var dropped []string
-	switch deploys := c.query.Get("deploy"); deploys {
-	case "", "true":
-		m, dropped, err = c.engine.Catalog.Deploy(c.Context(), c.Namespace, wasm, settings, c.now())
-	case "false":
-		m, err = c.engine.Catalog.Store(c.Context(), c.Namespace, wasm, c.now())
-	default:
+	var d catalog.Deployed
+	switch deploys := c.query.Get("deploy"); {
+	case deploys == "" || deploys == "true":
+		d, err = c.engine.Catalog.Deploy(c.Context(), c.Namespace, wasm, settings, drop, c.now())
+	case deploys != "false":
 		err = problem.Field("deploy", "is %.100q: it must be true or false", deploys)
+	case drop || !settings.IsZero():
+		err = problem.Field("deploy", "is false, so the module is only stored: give its settings to the upgrade")
+	default:
+		d.StoredModule, err = c.engine.Catalog.Store(c.Context(), c.Namespace, wasm, c.now())
 	}
-	return reply{http.StatusCreated, object{"module": m.Hash, "workflows": m.Workflows, "activities": orEmpty(m.Activities), "dropped": orEmpty(dropped)}}, err
+	return reply{http.StatusCreated, object{
+		"module": d.Hash, "workflows": d.Workflows, "activities": orEmpty(d.Activities),
+		"kept": orEmpty(d.Kept), "dropped": orEmpty(d.Dropped),
+	}}, err
 }
 
 func setSecret(c *call) (reply, error) {

@@ -10,9 +10,11 @@ import (
 	"time"
 
 	"github.com/reprise-engine/reprise/host/internal/engine"
+	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/mail"
 	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/wasm/abi"
+	"github.com/reprise-engine/reprise/wasm/history"
 )
 
 const (
@@ -45,6 +47,9 @@ func send(c *call) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
+	if err := c.checkMessageArguments(arguments, orStart); err != nil {
+		return reply{}, err
+	}
 	accepted, err := c.engine.Send(c.Context(), c.Target, envelope, arguments, orStart)
 	status, outcome := http.StatusAccepted, "accepted"
 	if accepted.Existing {
@@ -55,6 +60,22 @@ func send(c *call) (reply, error) {
 		"workflow_id": c.WorkflowID, "run_id": accepted.RunID, "stream_name": c.name,
 		"message_id": accepted.CommandID, "position": accepted.Position, "cursor_position": accepted.Cursor,
 	}}, err
+}
+
+// checkMessageArguments refuses several, unless the run that is to read them is on a worker.
+func (c *call) checkMessageArguments(arguments history.Payload, orStart *machine.Start) error {
+	surplus := machine.CheckOneArgument(problem.InvalidInput, arguments)
+	if surplus == nil {
+		return nil
+	}
+	run, err := c.engine.Describe(c.Context(), c.Address, "")
+	switch {
+	case orStart != nil && (problem.ReasonOf(err) == problem.WorkflowNotFound || (err == nil && !run.Status.Open())):
+		return c.checkArgumentsFor(orStart.Type, arguments)
+	case err != nil || run.OnWorker():
+		return err
+	}
+	return surplus
 }
 
 func (c *call) messageEnvelope(body *sendBody) (envelope abi.Envelope, err error) {

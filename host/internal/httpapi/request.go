@@ -58,7 +58,10 @@ func (c *call) readJSON(into any) error {
 		}
 		return problem.New(problem.MalformedJSON, "the body is not JSON: %v, at byte %d", malformed, malformed.Offset)
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return c.checkFields(body, into)
 }
 
 // isEmpty reports whether an object was left out. PHP writes an empty one as a list.
@@ -86,6 +89,8 @@ func (n *name) UnmarshalJSON(data []byte) error {
 type commandBody struct {
 	RequestID name            `json:"request_id"`
 	Input     json.RawMessage `json:"input"`
+	// Durable Workflow's clients may send this. Traces come from the traceparent header.
+	Observability json.RawMessage `json:"observability_context,omitempty"`
 }
 
 func (b *commandBody) common() *commandBody { return b }

@@ -166,6 +166,9 @@ func (c *call) readCommonParts() (err error) {
 			return err
 		}
 	}
+	if err := c.checkParameters(); err != nil {
+		return err
+	}
 	if err := c.engine.Limits.CheckOptionalName("workflow_id", c.WorkflowID); err != nil {
 		return err
 	}

@@ -29,6 +29,11 @@ type startBody struct {
 	BusinessKey      name                `json:"business_key"`
 	Memo             json.RawMessage     `json:"memo"`
 	SearchAttributes json.RawMessage     `json:"search_attributes"`
+
+	// Durable Workflow's clients may send these, which have no effect.
+	Priority       json.RawMessage `json:"priority,omitempty"`
+	FairnessKey    json.RawMessage `json:"fairness_key,omitempty"`
+	FairnessWeight json.RawMessage `json:"fairness_weight,omitempty"`
 }
 
 func start(c *call) (reply, error) {
@@ -84,6 +89,9 @@ func (c *call) orStart(body *startBody) (*machine.Start, error) {
 	if c.RunID != "" {
 		return nil, problem.Field("start", "cannot be given together with a run")
 	}
+	if body.WorkflowID != nil && string(*body.WorkflowID) != c.WorkflowID {
+		return nil, problem.Field("workflow_id", "in start is not the path's %q: leave it out", c.WorkflowID)
+	}
 	arguments, err := c.arguments(body.Input)
 	if err != nil {
 		return nil, err
@@ -115,7 +123,23 @@ func (c *call) specOf(body *startBody, arguments history.Payload) (*machine.Star
 	return spec, errors.Join(
 		l.CheckName("workflow_type", spec.Type),
 		l.CheckOptionalName("task_queue", spec.Queue), l.CheckOptionalName("build_id", spec.Build), l.CheckOptionalName("business_key", spec.Labels.BusinessKey),
-		memoErr, attributesErr, runErr, executionErr, policyErr)
+		memoErr, attributesErr, runErr, executionErr, policyErr, c.checkArgumentsFor(spec.Type, arguments))
+}
+
+// checkArgumentsFor refuses at once what a later run of the type would, such as a schedule's.
+func (c *call) checkArgumentsFor(workflowType string, arguments history.Payload) error {
+	surplus := machine.CheckOneArgument(problem.InvalidInput, arguments)
+	if surplus == nil {
+		return nil
+	}
+	routes, err := c.engine.Catalog.ReadRoutes(c.Context(), c.Namespace)
+	if err != nil {
+		return err
+	}
+	if _, sandboxed := routes.Types[workflowType]; sandboxed {
+		return surplus
+	}
+	return nil
 }
 
 func (c *call) labels(field string, value json.RawMessage) (json.RawMessage, error) {

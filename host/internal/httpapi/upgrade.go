@@ -18,6 +18,7 @@ func upgrade(c *call) (reply, error) {
 		Settings         *catalog.Settings `json:"settings"`
 		AllowChangedArgs bool              `json:"allow_changed_args"`
 		DryRun           bool              `json:"dry_run"`
+		DropSettings     bool              `json:"drop_settings"`
 	}
 	if _, err := c.readCommand(&body); err != nil {
 		return reply{}, err
@@ -29,7 +30,10 @@ func upgrade(c *call) (reply, error) {
 	if err := c.require(access.Admin); err != nil && body.Settings != nil {
 		return reply{}, err
 	}
-	u, err := c.engine.Upgrade(c.Context(), c.Target, engine.Upgrade{Module: body.Module, Settings: body.Settings, AllowChangedArgs: body.AllowChangedArgs, DryRun: body.DryRun})
+	u, err := c.engine.Upgrade(c.Context(), c.Target, engine.Upgrade{
+		Module: body.Module, Settings: body.Settings, DropSettings: body.DropSettings,
+		AllowChangedArgs: body.AllowChangedArgs, DryRun: body.DryRun,
+	})
 	view := object{
 		"workflow_id": c.WorkflowID, "run_id": u.Run.RunID, "module": body.Module, "previous_module": u.Run.Module,
 		"was_blocked": u.Run.Status == machine.Blocked, "blocked_again": u.BlockedAgain, "outcome": "upgraded",

@@ -45,10 +45,12 @@ func (t *Turn) Start(s Start, id Identity) (started bool, err error) {
 		refusal.RunID = t.RunID
 		return false, refusal
 	}
+	check := CheckOneArgument
 	if id.Module == "" {
-		if err := CheckPortable(problem.InvalidInput, s.Arguments); err != nil {
-			return false, err
-		}
+		check = CheckPortable
+	}
+	if err := check(problem.InvalidInput, s.Arguments); err != nil {
+		return false, err
 	}
 	if t.Open {
 		t.terminate("a new run was started under the same ID")

@@ -33,6 +33,11 @@ func (t *Turn) CheckUpdate(runID string, arguments history.Payload) error {
 	if t.Run.Status == Blocked {
 		return problem.New(problem.RunBlocked, "workflow %q is blocked, so it cannot take an update: %s", t.ID, t.Run.Blocked.Reason)
 	}
+	if !t.Run.OnWorker() {
+		if err := CheckOneArgument(problem.InvalidUpdateInput, arguments); err != nil {
+			return err
+		}
+	}
 	if open := t.Run.OpenSteps(); open >= t.limits.OpenSteps {
 		return t.limits.Over(&t.limits.OpenSteps, problem.Backlog, "the run has %d open steps and updates", open)
 	}

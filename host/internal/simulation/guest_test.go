@@ -85,7 +85,7 @@ func (c *code) deployed(t *testing.T) *rows {
 	must(t, err)
 	for _, namespace := range []string{catalog.DefaultNamespace, fleeting} {
 		must(t, books.SetSecret(ctx, namespace, "token", []byte("opened")))
-		_, _, err = books.Deploy(ctx, namespace, c.editions[0], catalog.Settings{Secrets: []string{"token"}}, 1)
+		_, err = books.Deploy(ctx, namespace, c.editions[0], catalog.Settings{Secrets: []string{"token"}}, false, 1)
 		must(t, err)
 	}
 	_, err = books.Store(ctx, catalog.DefaultNamespace, c.editions[1], 1)

@@ -38,8 +38,10 @@ type Settings struct {
 	Plugins       Plugins
 	// KeepTrying lets the host start while its store or broker is unavailable.
 	KeepTrying bool
-	// SecretKeyFile is made if it is missing. By default it is in the data folder.
+	// SecretKeyFile is made if it is missing and the store has no key in use. By default it is in the data folder.
 	SecretKeyFile string
+	// NoSecretKey is for a host that neither reads nor sets a secret, and so may lack the store's key.
+	NoSecretKey bool
 	// CompileCache is a folder in the data folder by default.
 	CompileCache string
 
@@ -101,9 +103,7 @@ func (h *Host) open(ctx context.Context) (err error) {
 		Limits: s.Limits, Lease: s.Lease, Grace: s.Grace, Token: s.Token, RequireToken: s.RequireToken,
 		CacheDir: cmp.Or(s.CompileCache, filepath.Join(s.Data, cacheFolder)), Logger: s.Logger, OTLPEndpoint: s.OTLPEndpoint,
 	}
-	keyFile := cmp.Or(s.SecretKeyFile, filepath.Join(s.Data, secretKeyFile))
-	_, noKeyYet := os.Stat(keyFile)
-	if c.SecretKey, err = loadSecretKey(keyFile); err != nil {
+	if err := s.giveSecretKey(&c); err != nil {
 		return err
 	}
 	if c.Store, err = rpc.LaunchStore(ctx, storePlugin); err != nil {
@@ -113,15 +113,12 @@ func (h *Host) open(ctx context.Context) (err error) {
 	if err := storecopy.RefuseUnfinished(ctx, c.Store); err != nil {
 		return err
 	}
-	if noKeyYet != nil && hasSecrets(ctx, c.Store) {
-		s.Logger.Warn("the store has secrets, which the key that was just made cannot read: put their key in its place, or set them again", "file", keyFile)
-	}
 	if c.Broker, err = rpc.LaunchBroker(ctx, brokerPlugin); err != nil {
 		return err
 	}
 	h.opened = append(h.opened, c.Broker)
 	if h.Host, err = host.New(ctx, c); err != nil {
-		return err
+		return s.explainKey(err)
 	}
 	h.opened = append(h.opened, h.Host)
 	return nil
@@ -149,6 +146,9 @@ func (s *Settings) plugins() (store, broker rpc.Plugin, err error) {
 	store.KeepTrying, broker.KeepTrying = s.KeepTrying, s.KeepTrying
 	return store, broker, nil
 }
+
+// Err says why Run has ended by itself, if it has.
+func (h *Host) Err() error { return h.settings.explainKey(h.Host.Err()) }
 
 // Close releases the host and then stops the plugins. Run and Serve must have returned.
 func (h *Host) Close() error {

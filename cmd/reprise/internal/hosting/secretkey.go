@@ -2,7 +2,7 @@ package hosting
 
 import (
 	"bytes"
-	"context"
+	"cmp"
 	"crypto/rand"
 	"encoding/hex"
 	"errors"
@@ -12,8 +12,42 @@ import (
 	"path/filepath"
 
 	"github.com/reprise-engine/reprise/host"
-	"github.com/reprise-engine/reprise/plugins/store"
 )
+
+func (s *Settings) keyFile() string {
+	return cmp.Or(s.SecretKeyFile, filepath.Join(s.Data, secretKeyFile))
+}
+
+// giveSecretKey leaves a missing key for the host to ask for, since a new one is wrong for a store that has one.
+func (s *Settings) giveSecretKey(c *host.Config) (err error) {
+	if s.NoSecretKey {
+		return nil
+	}
+	if _, err := os.Stat(s.keyFile()); errors.Is(err, fs.ErrNotExist) {
+		c.NewSecretKey = func() ([]byte, error) { return loadSecretKey(s.keyFile()) }
+		return nil
+	}
+	c.SecretKey, err = loadSecretKey(s.keyFile())
+	return err
+}
+
+// explainKey adds the ways out to host.ErrWrongKey, and leaves any other error as it is.
+func (s *Settings) explainKey(err error) error {
+	if !errors.Is(err, host.ErrWrongKey) {
+		return err
+	}
+	fault := "holds another"
+	if _, err := os.Stat(s.keyFile()); err != nil {
+		fault = "is missing"
+	}
+	where := "--data " + s.Data
+	if s.Store != "" {
+		where += " --store URL" // The URL may hold a password.
+	}
+	return fmt.Errorf("%w: %s %s.\nPut the right key there, or name its file with --secret-key-file.\n"+
+		"If it is lost, delete the secrets with `reprise secret reset %s --yes`, and set them again",
+		err, s.keyFile(), fault, where)
+}
 
 // loadSecretKey reads the key at path, after making one if there is none.
 func loadSecretKey(path string) ([]byte, error) {
@@ -66,10 +100,4 @@ func createSecretKey(path string) error {
 		_ = folder.Close()
 	}
 	return nil
-}
-
-// hasSecrets looks only at the default namespace, and is false for a store that is down.
-func hasSecrets(ctx context.Context, s store.Store) bool {
-	secrets, _ := s.Records(ctx, store.RecordQuery{Namespace: "default", Kind: "secret", OmitData: true, Limit: 1})
-	return len(secrets) > 0
 }

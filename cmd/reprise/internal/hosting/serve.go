@@ -57,7 +57,7 @@ func hasStoredToken(ctx context.Context, s Settings) (bool, error) {
 	if _, err := os.Stat(filepath.Join(s.Data, databaseFile)); s.Store == "" && err != nil {
 		return false, nil
 	}
-	s.KeepTrying, s.OTLPEndpoint = false, ""
+	s.KeepTrying, s.OTLPEndpoint, s.NoSecretKey = false, "", true
 	h, err := Open(ctx, s)
 	if err != nil {
 		return false, fmt.Errorf("look for tokens in the store: %w", err)

@@ -1,0 +1,169 @@
+package catalog
+
+import (
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"errors"
+	"sync"
+
+	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/host/internal/storage"
+	"github.com/reprise-engine/reprise/plugins/store"
+)
+
+// keyCheck tells which key seals the store's secrets. The first secret writes it, so
+// hosts that use none need not agree on a key.
+var keyCheck = store.RecordKey{Kind: "secret_key", Key: "check"}
+
+// ErrWrongKey is the refusal of a host whose key did not seal the store's secrets.
+var ErrWrongKey error = problem.New(problem.SecretUnreadable,
+	"the store's secrets are sealed with a key that this host does not have")
+
+// keyring is a host's secret key, and what is known of it.
+type keyring struct {
+	// wrong is closed once the key is found not to be the store's.
+	wrong     chan struct{}
+	markWrong func()
+
+	mu  sync.Mutex // guards the rest
+	key []byte
+	// newKey is for a host that has no key yet.
+	newKey func() ([]byte, error)
+	// foundNoSecrets spares later checks a look at every namespace.
+	foundNoSecrets bool
+}
+
+func newKeyring(key []byte) *keyring {
+	k := &keyring{key: key, wrong: make(chan struct{})}
+	k.markWrong = sync.OnceFunc(func() { close(k.wrong) })
+	return k
+}
+
+func (k *keyring) state() (key []byte, canMake, foundNoSecrets bool) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return k.key, k.newKey != nil, k.foundNoSecrets
+}
+
+// keyForNewStore returns the key, made if need be, once the store has shown that it has no secrets.
+func (k *keyring) keyForNewStore() (_ []byte, err error) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.foundNoSecrets = true
+	if len(k.key) == 0 {
+		k.key, err = k.newKey()
+	}
+	return k.key, err
+}
+
+// MakeKeyWith has a catalog without a key call newKey, but only if the store has none in use.
+func (c *Catalog) MakeKeyWith(newKey func() ([]byte, error)) {
+	c.keyring.mu.Lock()
+	defer c.keyring.mu.Unlock()
+	c.keyring.newKey = newKey
+}
+
+// WrongKey is closed once any call has found ErrWrongKey.
+func (c *Catalog) WrongKey() <-chan struct{} { return c.keyring.wrong }
+
+// CheckKey returns ErrWrongKey if the store has another key in use. A catalog that is to have no key passes.
+func (c *Catalog) CheckKey(ctx context.Context) error {
+	_, err := c.checkedKey(ctx, false)
+	if errors.Is(err, errNoKey) {
+		return nil
+	}
+	return err
+}
+
+var errNoKey error = problem.New(problem.SecretUnreadable, "this host has no key for secrets")
+
+// checkedKey returns the host's key, unless the store has another. With claim, a store that has none gets it.
+func (c *Catalog) checkedKey(ctx context.Context, claim bool) ([]byte, error) {
+	for {
+		key, canMake, foundNoSecrets := c.keyring.state()
+		if len(key) == 0 && !canMake {
+			return nil, errNoKey
+		}
+		check, err := c.storage.Record(ctx, DefaultNamespace, keyCheck)
+		if err != nil {
+			return nil, err
+		}
+		inUse, fits := check.Version != store.Absent, hmac.Equal(check.Data, checkOf(key))
+		if fits {
+			return key, nil
+		}
+		if !inUse && (claim || !foundNoSecrets) {
+			// A store may have secrets and no check. Its key is then one that opens any of them.
+			if inUse, fits, err = c.trySecrets(ctx, key); err != nil {
+				return nil, err
+			}
+		}
+		if inUse && !fits {
+			if made, _, _ := c.keyring.state(); len(made) != len(key) {
+				continue // Another call has just made the key, and used it.
+			}
+			c.keyring.markWrong()
+			return nil, ErrWrongKey
+		}
+		if !inUse {
+			if key, err = c.keyring.keyForNewStore(); err != nil || !claim {
+				return key, err
+			}
+		}
+		written, err := c.storage.PutRecord(ctx, DefaultNamespace, keyCheck, store.Absent, checkOf(key))
+		if written || err != nil {
+			return key, err
+		}
+	}
+}
+
+// checkOf tells keys apart, and gives nothing away about one.
+func checkOf(key []byte) []byte {
+	mac := hmac.New(sha256.New, key)
+	mac.Write([]byte("reprise: the check of a secret key"))
+	return mac.Sum(nil)
+}
+
+// trySecrets reports whether the store has any secret, and whether the key opens one.
+func (c *Catalog) trySecrets(ctx context.Context, key []byte) (found, opens bool, err error) {
+	err = c.eachSecret(ctx, func(namespace string, secret store.Record) error {
+		_, err := unseal(key, namespace, secret)
+		found, opens = true, opens || err == nil
+		return nil
+	})
+	return found, opens, err
+}
+
+// eachSecret visits those of every namespace.
+func (c *Catalog) eachSecret(ctx context.Context, visit func(namespace string, secret store.Record) error) error {
+	within := func(namespace string) error {
+		query := store.RecordQuery{Namespace: namespace, Kind: kindSecret}
+		return c.storage.EachRecord(ctx, query, func(secret store.Record) error { return visit(namespace, secret) })
+	}
+	if err := within(DefaultNamespace); err != nil {
+		return err
+	}
+	namespaces := store.RecordQuery{Namespace: DefaultNamespace, Kind: kindNamespace, OmitData: true}
+	return c.storage.EachRecord(ctx, namespaces, func(namespace store.Record) error {
+		if namespace.Key == DefaultNamespace {
+			return nil
+		}
+		return within(namespace.Key)
+	})
+}
+
+// ResetSecrets deletes every secret, telling deleted of each, and then the check of their key. It needs no key.
+func (c *Catalog) ResetSecrets(ctx context.Context, deleted func(namespace, name string)) error {
+	err := c.eachSecret(ctx, func(namespace string, secret store.Record) error {
+		_, err := c.storage.Write(ctx, namespace, storage.Delete(secret.RecordKey))
+		if err == nil {
+			deleted(namespace, secret.Key)
+		}
+		return err
+	})
+	if err == nil {
+		_, err = c.storage.Write(ctx, DefaultNamespace, storage.Delete(keyCheck))
+	}
+	return err
+}

@@ -1,0 +1,94 @@
+package catalog
+
+import (
+	"bytes"
+	"errors"
+	"path/filepath"
+	"testing"
+
+	"github.com/reprise-engine/reprise/host/internal/limits"
+	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/host/internal/storage"
+	"github.com/reprise-engine/reprise/plugins/sqlite"
+)
+
+func expect(t *testing.T, got, want error) {
+	t.Helper()
+	if !errors.Is(got, want) {
+		t.Fatalf("got %v, want %v", got, want)
+	}
+}
+
+// newStore returns a way to open catalogs on one store, each with a key that repeats a byte, or with none for zero.
+func newStore(t *testing.T) func(key byte) *Catalog {
+	s, err := sqlite.Open(t.Context(), "sqlite:"+filepath.Join(t.TempDir(), "store.db"))
+	expect(t, err, nil)
+	t.Cleanup(func() { expect(t, s.Close(), nil) })
+	l, err := limits.Limits{}.Resolve()
+	expect(t, err, nil)
+	return func(key byte) *Catalog {
+		if key == 0 {
+			return New(storage.Storage{Store: s}, nil, &l, nil)
+		}
+		return New(storage.Storage{Store: s}, nil, &l, bytes.Repeat([]byte{key}, 32))
+	}
+}
+
+func TestFirstSecretSettlesTheKey(t *testing.T) {
+	ctx, open := t.Context(), newStore(t)
+	ours, theirs := open(1), open(2)
+	expect(t, theirs.CheckKey(ctx), nil)
+	expect(t, ours.CheckKey(ctx), nil)
+	expect(t, ours.SetSecret(ctx, DefaultNamespace, "a", []byte("v")), nil)
+
+	if _, err := theirs.Secret(ctx, DefaultNamespace, "a"); problem.ReasonOf(err) != problem.Unavailable {
+		t.Fatalf("got %v, want an error that does not fail the attempt", err)
+	}
+	select {
+	case <-theirs.WrongKey():
+	default:
+		t.Fatal("the host is not told to stop")
+	}
+	expect(t, theirs.SetSecret(ctx, DefaultNamespace, "a", []byte("w")), ErrWrongKey)
+	expect(t, ours.DeleteSecret(ctx, DefaultNamespace, "a"), nil)
+	expect(t, open(2).CheckKey(ctx), ErrWrongKey)
+	expect(t, open(1).CheckKey(ctx), nil)
+	expect(t, open(0).CheckKey(ctx), nil)
+}
+
+func TestStoreWithSecretsAndNoCheckTakesTheKeyThatOpensThem(t *testing.T) {
+	ctx, open := t.Context(), newStore(t)
+	c := open(1)
+	_, err := c.CreateNamespace(ctx, Namespace{Name: "other"})
+	expect(t, err, nil)
+	expect(t, c.SetSecret(ctx, "other", "a", []byte("v")), nil)
+	_, err = c.storage.Write(ctx, DefaultNamespace, storage.Delete(keyCheck))
+	expect(t, err, nil)
+
+	expect(t, open(2).CheckKey(ctx), ErrWrongKey)
+	expect(t, open(2).SetSecret(ctx, DefaultNamespace, "b", nil), ErrWrongKey)
+	expect(t, open(1).CheckKey(ctx), nil)
+	expect(t, c.DeleteSecret(ctx, "other", "a"), nil)
+	expect(t, open(2).CheckKey(ctx), ErrWrongKey)
+}
+
+func TestKeyIsMadeOnlyForAStoreThatHasNone(t *testing.T) {
+	ctx, open := t.Context(), newStore(t)
+	expect(t, open(1).SetSecret(ctx, DefaultNamespace, "a", []byte("v")), nil)
+	c, made := open(0), 0
+	c.MakeKeyWith(func() ([]byte, error) {
+		made++
+		return bytes.Repeat([]byte{2}, 32), nil
+	})
+	expect(t, c.CheckKey(ctx), ErrWrongKey)
+	if made != 0 {
+		t.Fatal("a key was made")
+	}
+
+	expect(t, open(0).ResetSecrets(ctx, func(string, string) {}), nil)
+	expect(t, c.CheckKey(ctx), nil)
+	expect(t, c.SetSecret(ctx, DefaultNamespace, "a", []byte("w")), nil)
+	if value, err := open(2).Secret(ctx, DefaultNamespace, "a"); string(value) != "w" || made != 1 {
+		t.Fatalf("got %q, %v, after %d keys were made", value, err, made)
+	}
+}
