@@ -46,8 +46,14 @@ type stepDone struct {
 	err      error
 }
 
+type requestHead struct {
+	abi.HTTPRequest
+	// Decode has the host undo the response's Content-Encoding. The headers stay as they came.
+	Decode bool `json:"decode"`
+}
+
 func (a *attempt) httpRequest(head, body []byte) ([]byte, error) {
-	spec, err := abi.ParseHead[abi.HTTPRequest](abi.FuncHTTPRequest, head)
+	spec, err := abi.ParseHead[requestHead](abi.FuncHTTPRequest, head)
 	if err != nil {
 		return nil, err
 	}
@@ -85,6 +91,11 @@ func (a *attempt) httpRequest(head, body []byte) ([]byte, error) {
 		}
 		context.AfterFunc(e.ctx, func() { _ = response.Body.Close() })
 		e.body = response.Body
+		if spec.Decode {
+			if e.body, err = decodedBody(response); err != nil {
+				return nil, err
+			}
+		}
 		return json.Marshal(abi.HTTPResponse{Status: response.StatusCode, Header: response.Header, ContentLength: response.ContentLength})
 	}), nil
 }
