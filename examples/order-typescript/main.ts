@@ -12,10 +12,10 @@ workflow("order", async (input?: Partial<Order> | null) => {
   const payment = charge.run(order, { firstBackoffMs: 200 });
   const reservation = reserve.run(order);
   try {
-    const receipt = { item: order.item, payment: await payment, reservation: await reservation };
+    const [paid, reserved] = await Promise.all([payment, reservation]);
     // Time for the customer to cancel. A day would cost the host no more.
     await sleep(500);
-    return { ...receipt, tracking: await ship.run(order) };
+    return { item: order.item, payment: paid, reservation: reserved, tracking: await ship.run(order) };
   } catch (error) {
     // A bug blocks the run, which mended code can then finish.
     if (!(error instanceof Failure)) throw error;

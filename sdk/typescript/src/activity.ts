@@ -1,10 +1,12 @@
 import { runAttempt, type Attempt } from "./attempt.js";
+import { aCount, aFunction, aName, aPause, aTimeout, check, checkNoMore, checkOptions, type Rules } from "./internal/check.js";
+import { typeOfName } from "./internal/errors.js";
 import { decodeArguments, encodeArguments } from "./internal/json.js";
 import { requireLiveWorkflow, requireName } from "./internal/place.js";
 import { register } from "./internal/registry.js";
 import { Step } from "./internal/steps.js";
 import { wholeMs } from "./internal/timers.js";
-import { throwIfCancelled, type WaitOptions } from "./internal/waits.js";
+import { throwIfCancelled, waitRules, type WaitOptions } from "./internal/waits.js";
 
 export interface ActivityOptions extends WaitOptions {
   /** 10 by default, and Infinity for no limit. */
@@ -13,13 +15,13 @@ export interface ActivityOptions extends WaitOptions {
   firstBackoffMs?: number;
   /** A minute by default. */
   longestBackoffMs?: number;
-  /** For each attempt. Five minutes by default. */
+  /** For each attempt. Five minutes by default, and Infinity for no limit. */
   attemptTimeoutMs?: number;
   /** For all attempts and the waits between them. */
   totalTimeoutMs?: number;
   /** The longest time without a heartbeat. */
   heartbeatTimeoutMs?: number;
-  /** Types of Failure that stop the retries. */
+  /** Types of Failure, or names of errors, that stop the retries. */
   nonRetryableTypes?: readonly string[];
   /** The task queue of a remote activity. */
   queue?: string;
@@ -34,13 +36,33 @@ export interface Activity<In, Out> {
   run(input: In, options?: ActivityOptions): Promise<Out>;
 }
 
+const rules: Rules<ActivityOptions> = {
+  ...waitRules,
+  maxAttempts: aCount,
+  firstBackoffMs: aPause,
+  longestBackoffMs: aPause,
+  attemptTimeoutMs: aTimeout,
+  totalTimeoutMs: aTimeout,
+  heartbeatTimeoutMs: aTimeout,
+  nonRetryableTypes: ["a list of strings", (value) => Array.isArray(value) && value.every((type) => typeof type === "string")],
+  queue: aName,
+};
+
+function checkSandboxed(what: string, { queue, nonRetryableTypes = [] }: ActivityOptions): void {
+  if (queue) throw new TypeError(`${what} runs in the sandbox, and so takes no queue`);
+  const name = nonRetryableTypes.find((type) => typeOfName(type) !== type);
+  if (name) throw new TypeError(`nonRetryableTypes of ${what} has "${name}", but an error of that name has the type "${typeOfName(name)}"`);
+}
+
 function refer<In, Out>(name: string, remote: boolean): Activity<In, Out> {
   const what = `the activity "${name}"`;
   return {
     name,
-    async run(input, options = {}) {
+    async run(input, options = {}, ...surplus: []) {
       requireLiveWorkflow(what);
-      if (!remote && options.queue) throw new TypeError(`${what} runs in the sandbox, and so takes no queue`);
+      checkOptions(what, options, rules);
+      checkNoMore(what, surplus);
+      if (!remote) checkSandboxed(what, options);
       throwIfCancelled(options);
       const step = new Step("activity", {
         name,
@@ -63,7 +85,13 @@ function refer<In, Out>(name: string, remote: boolean): Activity<In, Out> {
  * Declares an activity that runs in the sandbox. Call it while the module loads. fn runs at least once, so
  * make it safe to repeat. Whatever it throws fails the attempt.
  */
-export function activity<In = void, Out = void>(name: string, fn: (input: In, attempt: Attempt) => Out | Promise<Out>): Activity<In, Out> {
+export function activity<In = void, Out = void>(
+  name: string,
+  fn: (input: In, attempt: Attempt) => Out | Promise<Out>,
+  ...surplus: []
+): Activity<In, Out> {
+  check("the second argument of activity", fn, aFunction);
+  checkNoMore("activity", surplus);
   register("activity", name, (args) => {
     void runAttempt((attempt) => fn(decodeArguments(args) as In, attempt));
   });
@@ -71,7 +99,8 @@ export function activity<In = void, Out = void>(name: string, fn: (input: In, at
 }
 
 /** Refers to an activity that a worker runs. */
-export function remoteActivity<In = unknown, Out = unknown>(name: string): Activity<In, Out> {
+export function remoteActivity<In = unknown, Out = unknown>(name: string, ...surplus: []): Activity<In, Out> {
+  checkNoMore("remoteActivity", surplus);
   requireName("activity", name);
   return refer(name, true);
 }

@@ -1,10 +1,12 @@
 import { Failure } from "./failure.js";
-import { isFailure, messageOf, toWire, type WireError } from "./internal/errors.js";
-import { fromUtf8 } from "./internal/glue.js";
+import { checkNoMore } from "./internal/check.js";
+import { bugNames, isFailure, messageOf, toWire, type WireError } from "./internal/errors.js";
+import { fromValidUtf8 } from "./internal/glue.js";
 import { call, tell } from "./internal/host.js";
 import { inspect } from "./internal/inspect.js";
 import { decode, encode } from "./internal/json.js";
-import { enter } from "./internal/place.js";
+import { enter, requireName } from "./internal/place.js";
+import { warnOfUnhandled } from "./internal/rejections.js";
 import { stackOf } from "./internal/stack.js";
 import type { AbortSignal } from "./web/abort.js";
 
@@ -39,15 +41,14 @@ interface WireInfo {
   heartbeat?: unknown;
 }
 
-const bugs = [TypeError, ReferenceError, RangeError, SyntaxError];
-
 function describeFailure(error: unknown): WireError {
-  const stack = stackOf(error);
-  const isBug = !isFailure(error) && bugs.some((bug) => error instanceof bug);
-  return isBug ? { type: "crashed", message: inspect(error), stack } : { ...toWire(error), stack };
+  const wire = { ...toWire(error), stack: stackOf(error) };
+  const isBug = !isFailure(error) && error instanceof Error && bugNames.includes(error.name);
+  return isBug ? { ...wire, type: "crashed", message: inspect(error) } : wire;
 }
 
 function complete(result: unknown): void {
+  warnOfUnhandled();
   try {
     call("complete", undefined, encode(result));
   } catch (error) {
@@ -72,11 +73,22 @@ export async function runAttempt(work: (attempt: Attempt) => unknown): Promise<v
       env: wire.env ?? {},
       lastHeartbeat: wire.heartbeat,
       signal: enter("in an activity"),
-      secret: (name) => fromUtf8(callWhileLive("secret", { name })),
-      heartbeat: (progress) => void callWhileLive("heartbeat", undefined, encode(progress)),
-      emit: (name, chunk) => void callWhileLive("emit", { name }, encode(chunk)),
+      secret(name) {
+        requireName("secret", name);
+        return fromValidUtf8(`the secret "${name}"`, callWhileLive("secret", { name }));
+      },
+      heartbeat(progress, ...surplus: []) {
+        checkNoMore("heartbeat", surplus);
+        callWhileLive("heartbeat", undefined, encode(progress));
+      },
+      emit(name, chunk, ...surplus: []) {
+        requireName("stream", name);
+        checkNoMore("emit", surplus);
+        callWhileLive("emit", { name }, encode(chunk));
+      },
     }));
   } catch (error) {
+    warnOfUnhandled();
     tell("fail", describeFailure(error));
   }
   ended = true;

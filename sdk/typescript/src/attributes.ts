@@ -1,3 +1,4 @@
+import { anObject, check } from "./internal/check.js";
 import { call } from "./internal/host.js";
 import { encode } from "./internal/json.js";
 import { requireLiveWorkflow } from "./internal/place.js";
@@ -12,5 +13,9 @@ export type AttributeValue = Scalar | readonly Scalar[];
  */
 export function setAttributes(attributes: Readonly<Record<string, AttributeValue | null>>): void {
   requireLiveWorkflow("setAttributes");
+  check("the argument of setAttributes", attributes, anObject);
+  for (const [name, value] of Object.entries(attributes)) {
+    check(`the attribute "${name}"`, value, ["a value, or null to remove it", (given) => given !== undefined]);
+  }
   call("set_attributes", undefined, encode(attributes));
 }

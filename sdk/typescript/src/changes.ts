@@ -1,4 +1,5 @@
 // Calls that let new code meet an old history.
+import { aFunction, check } from "./internal/check.js";
 import { call } from "./internal/host.js";
 import { decode, encode } from "./internal/json.js";
 import { loop } from "./internal/loop.js";
@@ -20,5 +21,6 @@ export function patched(id: string): boolean {
 /** Records what fn returns. A replay calls fn too, but returns the recorded value. */
 export function sideEffect<T>(fn: () => T): T {
   requireLiveWorkflow("sideEffect");
+  check("the argument of sideEffect", fn, aFunction);
   return decode(call("side_effect", undefined, encode(fn()))) as T;
 }

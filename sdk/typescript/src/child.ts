@@ -1,8 +1,9 @@
+import { aName, aTimeout, checkNoMore, checkOptions, oneOf, type Rules } from "./internal/check.js";
 import { decode, encodeArguments } from "./internal/json.js";
 import { requireLiveWorkflow, requireName } from "./internal/place.js";
 import { Step } from "./internal/steps.js";
 import { wholeMs } from "./internal/timers.js";
-import { throwIfCancelled, wait, type WaitOptions } from "./internal/waits.js";
+import { throwIfCancelled, wait, waitRules, type WaitOptions } from "./internal/waits.js";
 
 export interface ChildOptions extends WaitOptions {
   /** By default it is made from the run and the step. */
@@ -36,8 +37,18 @@ export interface Child<Out> {
   cancel(): void;
 }
 
+const rules: Rules<ChildOptions> = {
+  ...waitRules,
+  workflowId: aName,
+  ifIdTaken: oneOf("fail", "reuse-closed", "reuse-failed", "terminate-existing"),
+  onParentClose: oneOf("abandon", "request-cancel", "terminate"),
+  runTimeoutMs: aTimeout,
+  queue: aName,
+};
+
 function schedule(type: string, input: unknown, options: ChildOptions): Step {
   requireLiveWorkflow(`the child "${type}"`);
+  checkOptions(`the child "${type}"`, options, rules);
   throwIfCancelled(options);
   return new Step("child", {
     workflow_type: type,
@@ -58,7 +69,10 @@ function started<Out>(step: Step, what: string, options: WaitOptions): Promise<C
       resolve({
         workflowId: ids.workflow_id,
         runId: ids.run_id,
-        result: (resultOptions = {}) => step.result(what, resultOptions),
+        async result(resultOptions = {}) {
+          checkOptions("result", resultOptions, waitRules);
+          return await step.result<Out>(what, resultOptions);
+        },
         cancel: () => {
           step.stop();
         },
@@ -75,7 +89,8 @@ function started<Out>(step: Step, what: string, options: WaitOptions): Promise<C
 }
 
 /** Refers to a workflow of another module, or of a worker. */
-export function remoteWorkflow<In = unknown, Out = unknown>(type: string): Workflow<In, Out> {
+export function remoteWorkflow<In = unknown, Out = unknown>(type: string, ...surplus: []): Workflow<In, Out> {
+  checkNoMore("remoteWorkflow", surplus);
   requireName("workflow", type);
   const what = `the child "${type}"`;
   return {

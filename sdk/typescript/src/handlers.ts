@@ -1,18 +1,21 @@
 // Queries and updates.
 import { Failure } from "./failure.js";
+import { aFunction, check, checkOptions, type Rules } from "./internal/check.js";
 import { toWire, type WireError } from "./internal/errors.js";
 import { call, tell } from "./internal/host.js";
 import { encode } from "./internal/json.js";
 import { Kind, loop, onEvent, type HostEvent } from "./internal/loop.js";
 import { requireName, requirePlace } from "./internal/place.js";
-import { parseInput, unknownName, type InputOptions } from "./internal/registry.js";
+import { inputRules, parseInput, unknownName, type InputOptions } from "./internal/registry.js";
 import { beginUpdate } from "./internal/run.js";
 import { describeWaits } from "./internal/waits.js";
 
 export interface UpdateOptions<In> extends InputOptions<In> {
-  /** Runs first, on a copy as a query does. Whatever it throws rejects the update, which then leaves no trace. */
-  validate?: (input: In) => void | Promise<void>;
+  /** Runs first, on a copy as a query does. Whatever it throws rejects the update, as does returning false. That leaves no trace. */
+  validate?: (input: In) => unknown;
 }
+
+const updateRules: Rules<UpdateOptions<unknown>> = { ...inputRules, validate: aFunction };
 
 type Handler = UpdateOptions<unknown> & { fn: (input: unknown) => unknown };
 
@@ -25,6 +28,8 @@ const handlers = { query: new Map<string, Handler>(), update: new Map<string, Ha
 export function onQuery<In = void>(name: string, fn: (input: In) => unknown, options: InputOptions<In> = {}): void {
   requirePlace("onQuery", "in a workflow");
   requireName("query", name);
+  check("the second argument of onQuery", fn, aFunction);
+  checkOptions("onQuery", options, inputRules);
   handlers.query.set(name, { ...options, fn } as Handler);
 }
 
@@ -35,6 +40,8 @@ export function onQuery<In = void>(name: string, fn: (input: In) => unknown, opt
 export function onUpdate<In = void>(name: string, fn: (input: In) => unknown, options: UpdateOptions<In> = {}): void {
   requirePlace("onUpdate", "in a workflow");
   requireName("update", name);
+  check("the second argument of onUpdate", fn, aFunction);
+  checkOptions("onUpdate", options, updateRules);
   handlers.update.set(name, { ...options, fn } as Handler);
 }
 
@@ -45,11 +52,11 @@ function find(kind: keyof typeof handlers, { name, body }: HostEvent): { handler
   return "input" in parsed ? { handler, input: parsed.input } : parsed;
 }
 
-async function answer(work: () => unknown): Promise<void> {
+async function answer(work: () => unknown, finish = (result: unknown) => result): Promise<void> {
   try {
     const result = work();
     // Without a needless await, no other code runs between the handler and its answer.
-    call("answer", undefined, encode(result instanceof Promise ? await result : result));
+    call("answer", undefined, encode(finish(result instanceof Promise ? await result : result)));
   } catch (error) {
     tell("answer", { error: toWire(error) });
   }
@@ -68,6 +75,10 @@ export function answerIfSilent(): void {
   loop.stopped = true;
 }
 
+function requireNotFalse(verdict: unknown): void {
+  if (verdict === false) throw new Error("the update's validator returned false");
+}
+
 onEvent(Kind.stack, () => void answer(describeWaits));
 
 onEvent(Kind.query, (event) => {
@@ -78,7 +89,7 @@ onEvent(Kind.query, (event) => {
 
 onEvent(Kind.validate, (event) => {
   const found = find("update", event);
-  if ("handler" in found) void answer(() => found.handler.validate?.(found.input));
+  if ("handler" in found) void answer(() => found.handler.validate?.(found.input), requireNotFalse);
   else refuse(found);
 });
 

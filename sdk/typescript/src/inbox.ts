@@ -1,14 +1,15 @@
+import { aCount, check, checkNoMore } from "./internal/check.js";
 import { call } from "./internal/host.js";
 import { decode } from "./internal/json.js";
 import { Kind, loop, onEvent } from "./internal/loop.js";
-import { requireLiveWorkflow, requirePlace } from "./internal/place.js";
+import { requireLiveWorkflow, requireName, requirePlace } from "./internal/place.js";
 import { nextEventMs, startTimer } from "./internal/timers.js";
-import { notYet, waitFor, type WaitOptions } from "./internal/waits.js";
+import { notYet, waitForInput, type WaitOptions } from "./internal/waits.js";
 import { toMessage, type Message, type WireMessage } from "./message.js";
 
 /** The receiving end of a stream, oldest first. `for await` receives one message after the other. */
 export interface Inbox<T> extends AsyncIterable<Message<T>> {
-  /** Consumes the next. One that loses a Promise.race still consumes it, so cancel it, or race `ready`. */
+  /** Consumes the next. One that has lost a race consumes nothing, unless it is awaited again. */
   receive(options?: WaitOptions): Promise<Message<T>>;
   /** Waits until one is pending, and consumes none. */
   ready(options?: WaitOptions): Promise<void>;
@@ -38,7 +39,8 @@ function noteFound(stream: string, count: number): number {
 }
 
 function list<T>(command: "receive" | "peek", stream: string, limit: number): Message<T>[] {
-  const reply = call(command, { stream, limit });
+  check("the limit", limit, aCount);
+  const reply = call(command, { stream, limit: Math.min(limit, Number.MAX_SAFE_INTEGER) });
   if (taken.event !== loop.events) taken = { event: loop.events, receives: 0, bytes: 0, resting: false };
   taken.receives++;
   taken.bytes += reply.byteLength;
@@ -56,23 +58,20 @@ function restIfFull(): boolean {
 }
 
 /** Refers to a stream. It may be kept anywhere. */
-export function inbox<T = unknown>(stream: string): Inbox<T> {
+export function inbox<T = unknown>(stream: string, ...surplus: []): Inbox<T> {
+  requireName("stream", stream);
+  checkNoMore("inbox", surplus);
   const what = `a message on "${stream}"`;
   const pending = () => {
     requirePlace("pending", "in a workflow");
     return noteFound(stream, decode(call("count", { stream })) as number);
   };
-  const receive = async (options: WaitOptions = {}) => {
-    requireLiveWorkflow("receive");
-    return await waitFor(what, options, () => (empty.has(stream) || restIfFull() ? notYet : (list<T>("receive", stream, 1)[0] ?? notYet)));
-  };
+  const receive = (options: WaitOptions = {}) =>
+    waitForInput<Message<T>>("receive", what, options, () => (empty.has(stream) || restIfFull() ? notYet : (list<T>("receive", stream, 1)[0] ?? notYet)));
   return {
     receive,
     pending,
-    async ready(options = {}) {
-      requireLiveWorkflow("ready");
-      await waitFor(what, options, () => (!empty.has(stream) && pending() > 0) || notYet);
-    },
+    ready: (options = {}) => waitForInput<undefined>("ready", what, options, () => (!empty.has(stream) && pending() > 0 ? undefined : notYet)),
     tryReceive(limit) {
       requireLiveWorkflow("tryReceive");
       return list("receive", stream, limit);
@@ -81,6 +80,6 @@ export function inbox<T = unknown>(stream: string): Inbox<T> {
       requirePlace("peek", "in a workflow");
       return list("peek", stream, limit);
     },
-    [Symbol.asyncIterator]: () => ({ next: async () => ({ value: await receive() }) }),
+    [Symbol.asyncIterator]: () => ({ next: () => receive().then((value) => ({ value })) }),
   };
 }

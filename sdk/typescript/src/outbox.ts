@@ -1,6 +1,7 @@
+import { aName, anObject, aString, check, checkNoMore, checkOptions, type Rules } from "./internal/check.js";
 import { call } from "./internal/host.js";
 import { decode, encode } from "./internal/json.js";
-import { requireLiveWorkflow } from "./internal/place.js";
+import { requireLiveWorkflow, requireName } from "./internal/place.js";
 import { toMessage, type Message, type WireMessage } from "./message.js";
 
 export interface SendOptions {
@@ -17,6 +18,15 @@ export interface SendOptions {
   expiresAt?: Date;
 }
 
+const rules: Rules<SendOptions> = {
+  key: aName,
+  correlationId: aString,
+  channel: aString,
+  reference: aString,
+  metadata: anObject,
+  expiresAt: ["a valid Date after 1970", (value) => value instanceof Date && value.getTime() > 0],
+};
+
 /** The sending end of a stream. Neither method waits. */
 export interface Outbox<T> {
   /** Sends to a workflow ID, which need not have started yet. */
@@ -26,10 +36,15 @@ export interface Outbox<T> {
 }
 
 /** Refers to a stream. It may be kept anywhere. */
-export function outbox<T = unknown>(stream: string): Outbox<T> {
+export function outbox<T = unknown>(stream: string, ...surplus: []): Outbox<T> {
+  requireName("stream", stream);
+  checkNoMore("outbox", surplus);
   return {
-    send(target, payload, { key, correlationId, channel, reference, metadata, expiresAt } = {}) {
+    send(target, payload, options = {}) {
       requireLiveWorkflow("send");
+      check("the target of send", target, aName);
+      checkOptions("send", options, rules);
+      const { key, correlationId, channel, reference, metadata, expiresAt } = options;
       const head = {
         stream, target, key, channel, reference, metadata,
         correlation_id: correlationId,
@@ -38,8 +53,9 @@ export function outbox<T = unknown>(stream: string): Outbox<T> {
       const body = reference && payload === undefined ? undefined : encode(payload);
       return toMessage(decode(call("send", head, body)) as WireMessage, payload);
     },
-    publish(payload) {
+    publish(payload, ...more: []) {
       requireLiveWorkflow("publish");
+      checkNoMore("publish", more);
       return toMessage(decode(call("publish", { stream }, encode(payload))) as WireMessage, payload);
     },
   };

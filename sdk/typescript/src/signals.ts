@@ -1,14 +1,14 @@
 import { listen, takeSignal, unreadCount } from "./internal/backlog.js";
-import { log } from "./internal/host.js";
+import { aName, check, checkOptions } from "./internal/check.js";
 import { encodeArguments } from "./internal/json.js";
 import { requireLiveWorkflow, requireName } from "./internal/place.js";
-import { parseInput, type InputOptions } from "./internal/registry.js";
+import { inputRules, parseInput, type InputOptions } from "./internal/registry.js";
 import { Step } from "./internal/steps.js";
-import { notYet, throwIfCancelled, waitFor, type WaitOptions } from "./internal/waits.js";
+import { notYet, throwIfCancelled, waitForInput, waitRules, type WaitOptions } from "./internal/waits.js";
 
 /** The signals of one name, oldest first. `for await` receives them one after the other. */
 export interface Signals<T> extends AsyncIterable<T> {
-  /** Takes the next. One that loses a Promise.race still takes it, so cancel it, or race `ready`. */
+  /** Takes the next. One that has lost a race takes nothing, unless it is awaited again. */
   receive(options?: WaitOptions): Promise<T>;
   /** Waits until one is pending, and takes none. */
   ready(options?: WaitOptions): Promise<void>;
@@ -18,35 +18,32 @@ export interface Signals<T> extends AsyncIterable<T> {
 
 /**
  * Refers to the signals of a name, including those that came before the call. It may be kept anywhere.
- * A signal that `parse` throws for is skipped and logged.
+ * Once the workflow has waited for the name, a signal that `parse` throws for is refused. One that came before is skipped.
  */
 export function signals<T = unknown>(name: string, options: InputOptions<T> = {}): Signals<T> {
   requireName("signal", name);
+  checkOptions("signals", options, inputRules);
   const what = `the signal "${name}"`;
-  const take = () => {
-    for (let args; (args = takeSignal(name)); ) {
-      const parsed = parseInput(what, args, options);
-      if ("input" in parsed) return parsed.input;
-      log(`skipped a signal, as ${parsed.message}`);
-    }
-    return notYet;
+  const listener = (args: ArrayBuffer) => parseInput(what, args, options);
+  const beginListening = () => {
+    listen(name, listener);
   };
-  const listenFor = async <V>(poll: () => V | typeof notYet, waitOptions: WaitOptions = {}) => {
-    requireLiveWorkflow(what);
-    listen(name);
-    return await waitFor(what, waitOptions, poll);
-  };
+  const take = () => (takeSignal(name, listener) ?? { input: notYet }).input as T | typeof notYet;
+  const receive = (waitOptions: WaitOptions = {}) => waitForInput<T>("receive", what, waitOptions, take, beginListening);
   return {
-    receive: (waitOptions) => listenFor<T>(take, waitOptions),
-    ready: (waitOptions) => listenFor<undefined>(() => (unreadCount(name) > 0 ? undefined : notYet), waitOptions),
+    receive,
+    ready: (waitOptions = {}) => waitForInput<undefined>("ready", what, waitOptions, () => (unreadCount(name) > 0 ? undefined : notYet), beginListening),
     pending: () => unreadCount(name),
-    [Symbol.asyncIterator]: () => ({ next: async () => ({ value: await listenFor<T>(take) }) }),
+    [Symbol.asyncIterator]: () => ({ next: () => receive().then((value) => ({ value })) }),
   };
 }
 
 /** Signals another workflow, and waits until that has the signal. It fails if the ID has no open run. */
 export async function sendSignal(workflowId: string, name: string, input?: unknown, options: WaitOptions = {}): Promise<void> {
   requireLiveWorkflow("sendSignal");
+  check("the workflow ID of sendSignal", workflowId, aName);
+  requireName("signal", name);
+  checkOptions("sendSignal", options, waitRules);
   throwIfCancelled(options);
   await new Step("signal", { target: workflowId, name }, encodeArguments(input)).result(`the delivery of "${name}"`, options);
 }

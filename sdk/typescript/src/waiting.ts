@@ -1,11 +1,13 @@
+import { aDelay, aFunction, check, checkNotAsync, checkOptions } from "./internal/check.js";
 import { requireLiveWorkflow, requirePlace } from "./internal/place.js";
 import { startTimer, stopTimer } from "./internal/timers.js";
-import { notYet, wait, waitFor, type WaitOptions } from "./internal/waits.js";
+import { notYet, wait, waitFor, waitRules, type WaitOptions } from "./internal/waits.js";
 
 /** Waits for some milliseconds, in a workflow or an activity. Unlike setTimeout, it ends at a cancellation. */
 export async function sleep(ms: number, options: WaitOptions = {}): Promise<void> {
   requirePlace("sleep", "in a workflow", "in an activity");
-  if (typeof ms !== "number" || Number.isNaN(ms)) throw new TypeError("sleep takes a number of milliseconds");
+  check("the time of sleep", ms, aDelay);
+  checkOptions("sleep", options, waitRules);
   await wait(`a sleep of ${ms} ms`, options, ({ resolve, reject }) => {
     const timer = startTimer(ms, () => {
       resolve(undefined);
@@ -23,5 +25,11 @@ export async function sleep(ms: number, options: WaitOptions = {}): Promise<void
  */
 export async function condition(holds: () => boolean, options: WaitOptions = {}): Promise<void> {
   requireLiveWorkflow("condition");
-  await waitFor("a condition", options, () => holds() || notYet);
+  check("the first argument of condition", holds, aFunction);
+  checkOptions("condition", options, waitRules);
+  await waitFor("a condition", options, () => {
+    const result = holds();
+    checkNotAsync("the function of condition", result);
+    return result || notYet;
+  });
 }

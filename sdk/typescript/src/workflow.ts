@@ -1,8 +1,9 @@
 import { remoteWorkflow, type Workflow } from "./child.js";
+import { aFunction, check, checkNoMore, checkOptions } from "./internal/check.js";
 import { call } from "./internal/host.js";
 import { decode } from "./internal/json.js";
 import { enter, requirePlace } from "./internal/place.js";
-import { parseInput, register, type InputOptions } from "./internal/registry.js";
+import { inputRules, parseInput, register, type InputOptions } from "./internal/registry.js";
 import { beginRun, Continuation } from "./internal/run.js";
 import { notePlace } from "./internal/stack.js";
 import type { AbortSignal } from "./web/abort.js";
@@ -17,6 +18,8 @@ export function workflow<In = void, Out = void>(
   fn: (input: In, run: { readonly signal: AbortSignal }) => Out | Promise<Out>,
   options: InputOptions<In> = {},
 ): Workflow<In, Exclude<Out, Continuation>> {
+  check("the second argument of workflow", fn, aFunction);
+  checkOptions("workflow", options, inputRules);
   const declaration = new Error();
   register("workflow", type, (args) => {
     notePlace(declaration);
@@ -30,9 +33,13 @@ export function workflow<In = void, Out = void>(
 /**
  * Gives a value for the workflow to return. The run then ends, and a new one starts with this input, an
  * empty history and the signals that are unread. Updates that are running finish first, and the input is
- * encoded after that.
+ * encoded after that. A workflow that does not return the value is blocked when it ends, or calls this again.
  */
-export const continueAsNew = (input?: unknown): Continuation => new Continuation(input);
+export function continueAsNew(input?: unknown, ...surplus: []): Continuation {
+  requirePlace("continueAsNew", "in a workflow");
+  checkNoMore("continueAsNew", surplus);
+  return new Continuation(input);
+}
 
 export interface Info {
   readonly namespace: string;

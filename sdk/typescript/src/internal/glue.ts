@@ -30,6 +30,15 @@ export const toUtf8 = (text: string): ArrayBuffer => $host(3, text) as ArrayBuff
 
 export const fromUtf8 = (bytes: ArrayBuffer): string => $host(4, bytes) as string;
 
+/** Throws where fromUtf8 would put U+FFFD for bad bytes. */
+export function fromValidUtf8(what: string, bytes: ArrayBuffer): string {
+  const text = fromUtf8(bytes);
+  if (text.isWellFormed() && !text.includes("\ufffd")) return text;
+  const [given, again] = [new Uint8Array(bytes), new Uint8Array(toUtf8(text.toWellFormed()))];
+  if (given.length !== again.length || given.some((byte, i) => byte !== again[i])) throw new TypeError(`${what} is not valid UTF-8`);
+  return text;
+}
+
 /** Runs one microtask, and reports whether there was one. */
 export const runJob = (): boolean => $host(5, null) !== 0;
 

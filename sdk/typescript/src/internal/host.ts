@@ -16,12 +16,14 @@ export function call(name: Command, head?: object, body = nothing): ArrayBuffer 
   throw failure;
 }
 
-/** For calls whose failure changes nothing that the guest does. */
-export function tell(name: Command, head?: object, body?: ArrayBuffer): void {
+/** For calls whose failure is no fault. It reports whether the call succeeded. */
+export function tell(name: Command, head?: object, body?: ArrayBuffer): boolean {
   try {
     call(name, head, body);
+    return true;
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
+    return false;
   }
 }
 

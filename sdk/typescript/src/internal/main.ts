@@ -3,10 +3,11 @@ import "../index.js";
 import { answerIfSilent } from "../handlers.js";
 import { installGlobals } from "../web/globals.js";
 import { reportBacklog } from "./backlog.js";
+import { installRaces } from "./claims.js";
 import { fromUtf8, read, runJob } from "./glue.js";
 import { loop, turn } from "./loop.js";
 import { blockOnUnhandledBugs, noteRejection } from "./rejections.js";
-import { block, isPaused } from "./run.js";
+import { block, isPaused, warnOfUnreturned } from "./run.js";
 import { fireTimer, nextWakeMicros } from "./timers.js";
 import { wakeWaiter } from "./waits.js";
 
@@ -23,6 +24,7 @@ function handleEvent(kind: number, step: number, nameLength: number, bodyLength:
   else turn({ kind, step, name: fromUtf8(bytes.slice(0, nameLength)), body: bytes.slice(nameLength) }, idle);
   if (loop.readOnly) answerIfSilent();
   if (loop.stopped) return 0;
+  warnOfUnreturned();
   reportBacklog();
   return nextWakeMicros();
 }
@@ -42,6 +44,7 @@ export function load(program: () => void): typeof dispatch {
   // The SDK's own frames count too.
   (Error as { stackTraceLimit?: number }).stackTraceLimit = 24;
   installGlobals();
+  installRaces();
   try {
     program();
     while (runJob());

@@ -1,6 +1,7 @@
 // Where the code is running, and what it may do there.
 import { Failure } from "../failure.js";
 import { AbortController, type AbortSignal } from "../web/abort.js";
+import { aName, check } from "./check.js";
 import { decodeFailure } from "./errors.js";
 import { Kind, loop, onEvent } from "./loop.js";
 
@@ -22,6 +23,8 @@ export function enter(next: Place): AbortSignal {
 
 export const cancellation = (): AbortSignal => controller.signal;
 
+export const isIn = (where: Place): boolean => place === where;
+
 /** A call in the wrong place is a bug, so its error is not a Failure. */
 export function requirePlace(call: string, ...allowed: Place[]): void {
   if (!allowed.includes(place)) throw new TypeError(`${call} works only ${allowed.join(" or ")}, but was called ${place}`);
@@ -38,5 +41,5 @@ export function requireLiveWorkflow(call: string): void {
 }
 
 export function requireName(kind: string, name: unknown): void {
-  if (typeof name !== "string" || name.trim() === "") throw new TypeError(`the name of the ${kind} is blank`);
+  check(`the name of the ${kind}`, name, aName);
 }

@@ -1,4 +1,5 @@
 // The module's workflows and activities.
+import { aFunction, checkNotAsync, type Rules } from "./check.js";
 import { messageOf, type WireError } from "./errors.js";
 import { call, tell } from "./host.js";
 import { decodeArguments, encode } from "./json.js";
@@ -10,14 +11,26 @@ export interface InputOptions<In> {
   parse?: (input: unknown) => In;
 }
 
+export const inputRules: Rules<InputOptions<unknown>> = { parse: aFunction };
+
+/** Schema libraries list `issues`, each with a path, and some leave that out of the message. */
+function fieldOf(error: unknown): string {
+  const path = (error as { issues?: ({ path?: unknown } | null)[] } | null)?.issues?.[0]?.path;
+  if (!Array.isArray(path) || path.length === 0) return "";
+  return `the field "${path.map((step: { key?: unknown } | null) => String(step?.key ?? (step as unknown))).join(".")}": `;
+}
+
 /** Returns the input, or the error with which to refuse it. */
 export function parseInput<In>(what: string, args: ArrayBuffer, { parse }: InputOptions<In>): { input: In } | WireError {
+  let input;
   try {
-    const input = decodeArguments(args);
-    return { input: parse ? parse(input) : (input as In) };
+    input = decodeArguments(args);
+    if (parse) input = parse(input);
   } catch (error) {
-    return { type: "invalid_input", message: `the input does not fit ${what}: ${messageOf(error)}` };
+    return { type: "invalid_input", message: `the input does not fit ${what}: ${fieldOf(error)}${messageOf(error)}` };
   }
+  checkNotAsync(`the option parse of ${what}`, input);
+  return { input: input as In };
 }
 
 export function unknownName(kind: string, name: string, known: Map<string, unknown>): WireError {

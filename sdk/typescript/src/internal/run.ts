@@ -1,5 +1,5 @@
 // The life of the one run that an instance serves.
-import { unreadSignals } from "./backlog.js";
+import { reportBacklog, unreadSignals } from "./backlog.js";
 import { abortFailure, failedStep, isFailure, toWire } from "./errors.js";
 import { toUtf8 } from "./glue.js";
 import { call } from "./host.js";
@@ -7,8 +7,15 @@ import { inspect } from "./inspect.js";
 import { encode, encodeArguments } from "./json.js";
 import { loop } from "./loop.js";
 import { cancellation } from "./place.js";
-import { crash } from "./stack.js";
+import { warnOfUnhandled } from "./rejections.js";
+import { crash, stackOf } from "./stack.js";
 import { nextEventMs, startTimer } from "./timers.js";
+import { warn, withdrawWarning } from "./warnings.js";
+
+const mustBeReturned = "continueAsNew works only when a workflow's function returns it";
+
+/** The error for a call of continueAsNew whose value the workflow has not returned yet. */
+let unreturned: TypeError | undefined;
 
 /** What continueAsNew gives, for the workflow to return. */
 export class Continuation {
@@ -16,6 +23,9 @@ export class Continuation {
 
   constructor(input: unknown) {
     this.#input = input;
+    if (continuation || loop.readOnly) return;
+    if (unreturned) throw unreturned;
+    unreturned = new TypeError(`${mustBeReturned}, and this one was not returned`);
   }
 
   static inputOf(continuation: Continuation): unknown {
@@ -23,7 +33,7 @@ export class Continuation {
   }
 
   toJSON(): never {
-    throw new TypeError("continueAsNew works only when a workflow's function returns it");
+    throw new TypeError(mustBeReturned);
   }
 }
 
@@ -34,6 +44,11 @@ let mayContinue = false;
 
 /** While this holds, what the workflow left behind must not take the next run's signals and messages. */
 export const isPaused = (): boolean => continuation !== undefined && runningUpdates === 0;
+
+/** The workflow may yet return it, after cleaning up, so this is no reason to block. */
+export function warnOfUnreturned(): void {
+  if (unreturned) warn(unreturned, `${mustBeReturned}, and the workflow is waiting instead`, stackOf(unreturned));
+}
 
 export const block = (error: unknown): never => crash(error, inspect(error));
 
@@ -54,6 +69,8 @@ function supervise(work: () => unknown, succeed: (result: unknown) => void, fail
 }
 
 function end(...command: Parameters<typeof call>): void {
+  warnOfUnhandled();
+  reportBacklog();
   call(...command);
   loop.stopped = true;
 }
@@ -66,12 +83,15 @@ export function beginRun(work: () => unknown): void {
   firstEvent = loop.events;
   supervise(work, (result) => {
     if (result instanceof Continuation) beginContinuing(result);
+    else if (unreturned) throw unreturned;
     else end("complete", undefined, encode(result));
   }, failRun);
 }
 
 function beginContinuing(next: Continuation): void {
   continuation = next;
+  withdrawWarning(unreturned);
+  unreturned = undefined;
   mayContinue = loop.events !== firstEvent;
   // The host blocks a chain of runs that never waits.
   if (!mayContinue) {

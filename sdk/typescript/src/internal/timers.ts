@@ -56,5 +56,6 @@ export function fireTimer(): boolean {
 /** Returns 0 for never. */
 export const nextWakeMicros = (): number => timers.at(-1)?.dueMicros ?? 0;
 
-/** Rounds an option up, since the host takes whole milliseconds, and 0 for its default. */
-export const wholeMs = (ms: number | undefined): number | undefined => ms && Math.ceil(ms);
+/** Fits an option to the host, which takes whole milliseconds, and 0 for its default. Infinity becomes 285 years. */
+export const wholeMs = (ms: number | undefined): number | undefined =>
+  ms === undefined ? ms : Math.min(Math.max(Math.ceil(ms), 1), endOfTimeMicros / 1000);

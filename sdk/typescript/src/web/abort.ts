@@ -1,3 +1,5 @@
+import { aDelay, check, type Rule } from "../internal/check.js";
+import { loop } from "../internal/loop.js";
 import { startTimer } from "../internal/timers.js";
 
 declare const DOMException: new (message: string, name: string) => Error;
@@ -32,6 +34,9 @@ export class AbortSignal {
 
   /** In a workflow, its timer is durable. */
   static timeout(ms: number): AbortSignal {
+    check("the time of AbortSignal.timeout", ms, aDelay);
+    // The clock is not real before the first event.
+    if (loop.events === 0) throw new TypeError("AbortSignal.timeout does not work while the module loads");
     const signal = new AbortSignal();
     startTimer(ms, () => {
       abort(signal, new DOMException("the operation timed out", "TimeoutError"));
@@ -41,6 +46,7 @@ export class AbortSignal {
 
   static any(signals: Iterable<AbortSignal>): AbortSignal {
     const sources = [...signals];
+    for (const source of sources) check("each item of AbortSignal.any", source, aSignal);
     const first = sources.find((source) => source.aborted);
     if (first) return AbortSignal.abort(first.reason);
     const signal = new AbortSignal();
@@ -50,6 +56,10 @@ export class AbortSignal {
     };
     for (const source of sources) source.addEventListener("abort", follow);
     return signal;
+  }
+
+  get [Symbol.toStringTag](): string {
+    return "AbortSignal";
   }
 
   get aborted(): boolean {
@@ -74,6 +84,8 @@ export class AbortSignal {
     if (type === "abort") this.#listeners.delete(listener);
   }
 }
+
+export const aSignal: Rule = ["an AbortSignal", (value) => value instanceof AbortSignal];
 
 export class AbortController {
   readonly signal = new AbortSignal();

@@ -18,6 +18,11 @@ export class Exchange {
     this.#options = options;
   }
 
+  /** Some of the body has been read, or the rest has been given up. */
+  get touched(): boolean {
+    return this.#latest !== this.#request || this.#ending === "finished";
+  }
+
   /** Waits for the JSON of the response's head. */
   head(): Promise<ArrayBuffer> {
     return this.#outcome();

@@ -3,6 +3,7 @@ import * as abort from "./abort.js";
 import { console as durableConsole } from "./console.js";
 import * as http from "./fetch.js";
 import * as headers from "./headers.js";
+import { refuseLocales } from "./locale.js";
 import * as chance from "./random.js";
 import type * as response from "./response.js";
 import * as text from "./text.js";
@@ -38,6 +39,7 @@ declare global {
 
 export function installGlobals(): void {
   Math.random = chance.random;
+  refuseLocales();
   Object.assign(globalThis, {
     AbortController: abort.AbortController,
     AbortSignal: abort.AbortSignal,

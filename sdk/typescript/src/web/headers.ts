@@ -1,5 +1,7 @@
 export type HeadersInit = Iterable<readonly [string, string]> | Record<string, string>;
 
+const normalize = (value: unknown) => String(value).replace(/^[\t\n\r ]+|[\t\n\r ]+$/g, "");
+
 export class Headers implements Iterable<[string, string]> {
   readonly #values = new Map<string, string[]>();
 
@@ -8,11 +10,11 @@ export class Headers implements Iterable<[string, string]> {
   }
 
   append(name: string, value: string): void {
-    this.#values.set(name.toLowerCase(), [...(this.#values.get(name.toLowerCase()) ?? []), value]);
+    this.#values.set(name.toLowerCase(), [...(this.#values.get(name.toLowerCase()) ?? []), normalize(value)]);
   }
 
   set(name: string, value: string): void {
-    this.#values.set(name.toLowerCase(), [value]);
+    this.#values.set(name.toLowerCase(), [normalize(value)]);
   }
 
   get(name: string): string | null {

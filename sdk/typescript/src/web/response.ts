@@ -51,14 +51,15 @@ export function newResponse(exchange: Exchange, head: Pick<Response, "url" | "re
   const body = bodyOf(exchange);
   let used = false;
   const bytes = async () => {
-    if (used) throw new TypeError("the response's body has been read already");
+    if (used || exchange.touched) throw new TypeError("the response's body has been read already");
     used = true;
     const chunks = [];
     for await (const chunk of body) chunks.push(chunk);
     return concatenate(chunks);
   };
   const text = async () => new TextDecoder().decode(await bytes());
-  return {
+  const response = {
+    [Symbol.toStringTag]: "Response",
     ...head,
     ok: head.status >= 200 && head.status < 300,
     body,
@@ -67,4 +68,5 @@ export function newResponse(exchange: Exchange, head: Pick<Response, "url" | "re
     arrayBuffer: async () => (await bytes()).buffer,
     json: async () => parse(await text()),
   };
+  return response;
 }

@@ -1,6 +1,9 @@
-import { fromUtf8, toUtf8 } from "../internal/glue.js";
+import { check, type Rule } from "../internal/check.js";
+import { fromUtf8, fromValidUtf8, toUtf8 } from "../internal/glue.js";
 
 export type Bytes = ArrayBuffer | ArrayBufferView;
+
+const someBytes: Rule = ["bytes", (value) => value instanceof ArrayBuffer || ArrayBuffer.isView(value)];
 
 export const viewOf = (bytes: Bytes): Uint8Array =>
   bytes instanceof ArrayBuffer ? new Uint8Array(bytes) : new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.byteLength);
@@ -35,19 +38,25 @@ function unfinished(bytes: Uint8Array): number {
 
 export class TextDecoder {
   readonly encoding = "utf-8";
+  readonly fatal: boolean;
+  readonly ignoreBOM: boolean;
   #held = new Uint8Array();
   #atStart = true;
 
-  constructor(encoding = "utf-8") {
+  constructor(encoding = "utf-8", { fatal = false, ignoreBOM = false } = {}) {
     if (!/^utf-?8$/i.test(encoding)) throw new RangeError(`TextDecoder has only UTF-8, and not ${encoding}`);
+    this.fatal = fatal;
+    this.ignoreBOM = ignoreBOM;
   }
 
   decode(input: Bytes = new Uint8Array(), { stream = false } = {}): string {
+    check("the input of decode", input, someBytes);
     const bytes = concatenate([this.#held, viewOf(input)]);
     const end = bytes.length - (stream ? unfinished(bytes) : 0);
-    const text = fromUtf8(bytes.buffer.slice(0, end));
-    const hasByteOrderMark = this.#atStart && text.startsWith("\ufeff");
+    const whole = bytes.buffer.slice(0, end);
     this.#held = bytes.slice(end);
+    const text = this.fatal ? fromValidUtf8("the text", whole) : fromUtf8(whole);
+    const hasByteOrderMark = this.#atStart && !this.ignoreBOM && text.startsWith("\ufeff");
     this.#atStart = !stream || (this.#atStart && end === 0);
     return hasByteOrderMark ? text.slice(1) : text;
   }
