@@ -70,6 +70,12 @@ func TestQueriesFindRuns(t *testing.T) {
 		`BusinessKey = "key-b"`:                     "b",
 		`StartTime >= "` + stamp + `"`:              "c d-42",
 		`CloseTime > "2001-01-01"`:                  "a b",
+		`WorkflowID != "a"`:                         "b c d-42",
+		`execution_status NOT IN ("Running")`:       "a b",
+		`Tier STARTS_WITH "it'"`:                    "c",
+		`Tier IS NULL OR (Rush = true AND Big > 1)`: "a d-42",
+		`Total IS NOT NULL AND Tags IS NULL`:        "c d-42",
+		s.describe(s.Workflow("b")).RunID:           "b",
 		`-42`:                                       "d-42",
 	} {
 		if got := s.found(client.Filter{Query: query}); got != want {
@@ -80,11 +86,23 @@ func TestQueriesFindRuns(t *testing.T) {
 	s.equal("from, of a status", s.found(client.Filter{StartedFrom: middle, Status: "blocked", Module: s.describe(s.Workflow("a")).Module}), "d-42")
 
 	for query, cause := range map[string]string{
-		`Tier = gold`: "text in quotes", `Tier = "a" OR Tier = "b"`: "needs AND", `Tier = "open`: "text in quotes", `= 1`: "a name",
+		`Tier = gold`: "text in quotes", `Tier = "a" XOR Tier = "b"`: "needs AND", `Tier = "open`: "text in quotes", `= 1`: "a name",
 		`Total IN (1 2)`: "a comma", `Status = "asleep"`: "asleep", `StartTime > "noon"`: "noon", `Total BETWEEN 1`: "needs AND",
+		`Teir != "gold"`: `nearest name is "Tier"`, `Tier LIKE "g%"`: "STARTS_WITH", `Rush != "true"`: "with text",
 	} {
 		reply := s.answers(http.MethodGet, "/workflows?query="+url.QueryEscape(query), "", 422, object{"reason": "validation_failed"})
 		s.contains(reply["message"].(string), cause)
+	}
+}
+
+func TestListRefusesAFilterThatItWouldNotRead(t *testing.T) {
+	s := newStage(t)
+	for path, cause := range map[string]string{
+		"/workflows?workflow_id=a": "workflow_id", "/workflows?query=a&query=b": "more than once",
+		"/workflows?module=ab12": "whole hash",
+		"/schedules?type=a":      "workflow_type", "/schedules?status=asleep": "asleep",
+	} {
+		s.contains(s.answers(http.MethodGet, path, "", 422, nil)["message"].(string), cause)
 	}
 }
 
@@ -100,7 +118,7 @@ func TestPagesOfASearchNeitherSkipNorRepeat(t *testing.T) {
 		}
 	}
 	for token, i := any(""), 15; token != nil; i += 2 {
-		query := url.Values{"query": {"Parity != 0 AND Both >= 1"}, "page_size": {"3"}, "next_page_token": {token.(string)}}
+		query := url.Values{"query": {"Parity != 0 AND Both >= 1 AND (Parity = 1 OR Both = 3)"}, "page_size": {"3"}, "next_page_token": {token.(string)}}
 		page := s.answers(http.MethodGet, "/workflows?"+query.Encode(), "", 200, nil)
 		for _, run := range page["workflows"].([]any) {
 			got = append(got, run.(object)["workflow_id"].(string))

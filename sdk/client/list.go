@@ -50,7 +50,8 @@ type Filter struct {
 	Module string
 	// StartedFrom is included, and StartedBefore is not.
 	StartedFrom, StartedBefore time.Time
-	// Query is an expression such as `Tier = "gold" AND Total >= 100`, or text to find in IDs and business keys.
+	// Query is an expression such as `Tier = "gold" AND Total >= 100`, a run's ID,
+	// or text to find in workflow IDs and business keys.
 	Query string
 }
 

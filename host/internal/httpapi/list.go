@@ -3,6 +3,7 @@ package httpapi
 import (
 	"cmp"
 	"encoding/base64"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -65,8 +66,32 @@ func (c *call) filter() (*search.Filter, error) {
 	position, err := c.pagePosition()
 	f.Before(position)
 	where := func(field, name, operator string) error { return f.Where(field, name, operator, c.query.Get(field)) }
-	return f, cmp.Or(err, where("workflow_type", "WorkflowType", "="), where("status", "Status", "="), where("module", "Module", "="),
-		where("started_from", "StartTime", ">="), where("started_before", "StartTime", "<"), f.Add(c.query.Get("query")))
+	err = cmp.Or(err,
+		c.checkListQuery("workflow_type", "status", "module", "started_from", "started_before", "query"),
+		where("workflow_type", "WorkflowType", "="), where("status", "Status", "="), where("module", "Module", "="),
+		where("started_from", "StartTime", ">="), where("started_before", "StartTime", "<"))
+	if err != nil || c.query.Get("query") == "" {
+		return f, err
+	}
+	scope, err := c.engine.SearchScope(c.Context(), c.Namespace)
+	if err != nil {
+		return nil, err
+	}
+	return f, f.Add(c.query.Get("query"), scope)
+}
+
+// checkListQuery refuses a filter that would go unread, since the list would then have more than was asked for.
+func (c *call) checkListQuery(filters ...string) error {
+	known := slices.Concat(filters, []string{"namespace", "page_size", "next_page_token"})
+	for _, key := range slices.Sorted(maps.Keys(c.query)) {
+		if !slices.Contains(known, key) {
+			return problem.New(problem.Invalid, "this list has no filter %.60q: it has %v", key, filters)
+		}
+		if len(c.query[key]) > 1 {
+			return problem.Field(key, "is given more than once")
+		}
+	}
+	return nil
 }
 
 // passesFilters reports whether a view has each of those fields that the request's query gives.

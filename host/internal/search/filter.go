@@ -1,10 +1,13 @@
 package search
 
 import (
+	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/problem"
@@ -28,132 +31,194 @@ type bounds struct {
 	meets func(key string) bool
 }
 
-// Keeps reports whether a run that the store has found meets all the conditions.
+// Keeps reports whether a run meets all the conditions.
 func (f *Filter) Keeps(run *machine.Summary) bool {
 	return !slices.ContainsFunc(f.tests, func(test func(*machine.Summary) bool) bool { return !test(run) })
 }
 
-// SystemAttributes are the names that every run has, with their types.
-var SystemAttributes = map[string]string{
-	"WorkflowType": "keyword", "WorkflowId": "keyword", "RunId": "keyword", "Status": "keyword", "ExecutionStatus": "keyword",
-	"Module": "keyword", "TaskQueue": "keyword", "BusinessKey": "keyword", "StartTime": "datetime", "CloseTime": "datetime",
-}
-
-// Add narrows the filter by an expression. Text with no operator is looked for in IDs and business keys.
-func (f *Filter) Add(query string) error {
-	if query = strings.TrimSpace(query); query == "" {
+// Add narrows the filter by an expression, a run's ID, or text to look for in workflow IDs and business keys.
+func (f *Filter) Add(query string, scope *Scope) error {
+	if !utf8.ValidString(query) {
+		return problem.Field("query", "is not UTF-8")
+	}
+	query = strings.TrimSpace(query)
+	if query == "" {
 		return nil
 	}
-	if !operator.MatchString(query) {
+	var err error
+	switch text := scope.text(query); {
+	case text == "":
+		var conditions []condition
+		conditions, err = parse(query)
+		if err == nil {
+			err = f.addAll(conditions, scope)
+		}
+	case scope.hasRun(strings.ToLower(text)):
+		err = f.Where("query", "RunId", "=", strings.ToLower(text))
+	default:
 		f.tests = append(f.tests, func(run *machine.Summary) bool {
-			return strings.Contains(run.WorkflowID, query) || strings.Contains(run.BusinessKey, query)
+			return strings.Contains(run.WorkflowID, text) || strings.Contains(run.BusinessKey, text)
 		})
-		return nil
 	}
-	conditions, err := parse(query)
-	for i := 0; i < len(conditions) && err == nil; i++ {
-		err = f.add("query", conditions[i])
-	}
-	return err
+	return cmp.Or(scope.err, err)
 }
 
-// Where narrows the filter by one comparison with text, unless that is empty. field names it in a refusal.
+// Where narrows the filter by comparing a built-in name with text, unless that is empty. field names it in a refusal.
 func (f *Filter) Where(field, name, operator, text string) error {
 	if text == "" {
 		return nil
 	}
-	return f.add(field, condition{name, operator, []any{text}})
+	return f.addBuiltIn(field, condition{name: name, operator: operator, values: []any{text}})
 }
 
-func (f *Filter) add(field string, c condition) error {
-	switch q := &f.Query; c.name {
-	case "Status", "ExecutionStatus":
-		return f.addStatus(field, c)
-	case "StartTime", "CloseTime":
-		return f.addTime(field, c)
-	case "WorkflowType":
-		f.addText(c, &q.Type, func(run *machine.Summary) string { return run.Type })
-	case "WorkflowId":
-		f.addText(c, &q.WorkflowID, func(run *machine.Summary) string { return run.WorkflowID })
-	case "RunId":
-		f.addText(c, &q.ID, func(run *machine.Summary) string { return run.RunID })
-	case "Module":
-		f.addText(c, &q.Module, func(run *machine.Summary) string { return run.Module })
-	case "TaskQueue":
-		f.addText(c, new(string), func(run *machine.Summary) string { return run.Queue })
-	case "BusinessKey":
-		c.name = businessKeyName
-		f.addAttribute(c, func(value any) string { return keyOfText(fmt.Sprint(value)) })
-	default:
-		f.addAttribute(c, keyOf)
+func (f *Filter) addAll(conditions []condition, scope *Scope) error {
+	for _, c := range conditions {
+		if err := f.add(c, scope); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-// holds compares keys, which are comparable only if they are of one type.
-func holds(key, operator string, wanted []string) bool {
-	order := strings.Compare(key, wanted[0])
-	switch operator {
-	case "=", "IN":
-		return slices.Contains(wanted, key)
-	case "!=":
-		return order != 0
+func (f *Filter) add(c condition, scope *Scope) error {
+	if c.anyOf != nil {
+		return f.addChoice(c.anyOf, scope)
 	}
-	return key[0] == wanted[0][0] && ((order < 0 && operator[0] == '<') || (order > 0 && operator[0] == '>') || (order == 0 && len(operator) == 2))
+	switch name := scope.builtIn(c.name); name {
+	case "":
+		f.addAttribute(c, keyOf)
+		return scope.check(c)
+	case notKept:
+		return problem.Field("query", "names %.60s, which runs do not have here: set it as a search attribute", c.name)
+	default:
+		c.name = name
+		return f.addBuiltIn("query", c)
+	}
 }
 
-func (f *Filter) addText(c condition, indexed *string, of func(*machine.Summary) string) {
+// addChoice asks nothing of the store, whose queries have no OR.
+func (f *Filter) addChoice(anyOf [][]condition, scope *Scope) error {
+	sides := make([]Filter, len(anyOf))
+	for i := range sides {
+		if err := sides[i].addAll(anyOf[i], scope); err != nil {
+			return err
+		}
+	}
+	f.tests = append(f.tests, func(run *machine.Summary) bool {
+		return slices.ContainsFunc(sides, func(side Filter) bool { return side.Keeps(run) })
+	})
+	return nil
+}
+
+func (f *Filter) addBuiltIn(field string, c condition) error {
+	switch c.name {
+	case "Status":
+		return f.addStatus(field, c)
+	case "StartTime", "CloseTime":
+		return f.addTime(field, c)
+	case "BusinessKey":
+		c.name = businessKeyName
+		f.addAttribute(c, func(value any) string { return keyOfText(fmt.Sprint(value)) })
+		return nil
+	default:
+		return f.addText(field, c)
+	}
+}
+
+// holds compares keys, which are comparable only if they are of one type.
+func holds(key, operator string, wanted []string) bool {
+	switch operator {
+	case "=", opIn:
+		return slices.Contains(wanted, key)
+	case opPrefix:
+		return strings.HasPrefix(key, wanted[0])
+	case opPresent:
+		return true
+	}
+	if key == wanted[0] {
+		return strings.HasSuffix(operator, "=")
+	}
+	return key[0] == wanted[0][0] && (key < wanted[0]) == (operator[0] == '<')
+}
+
+func (f *Filter) addText(field string, c condition) error {
 	var wanted []string
 	for _, value := range c.values {
-		wanted = append(wanted, textKey+fmt.Sprint(value))
+		text := fmt.Sprint(value)
+		// Lists show a hash cut short, and that would equal no run's.
+		if c.name == "Module" && c.operator != opPrefix && text != "" && len(text) != 2*sha256.Size {
+			return problem.Field(field, `has the module %.70q: give its whole hash, or Module STARTS_WITH "..."`, text)
+		}
+		wanted = append(wanted, textKey+text)
 	}
-	if c.operator == "=" {
-		*indexed = wanted[0][len(textKey):]
+	q := &f.Query
+	indexed := map[string]*string{
+		"WorkflowType": &q.Type, "WorkflowId": &q.WorkflowID, "RunId": &q.ID, "Module": &q.Module,
 	}
-	f.tests = append(f.tests, func(run *machine.Summary) bool { return holds(textKey+of(run), c.operator, wanted) })
+	if indexed[c.name] != nil && c.operator == "=" && !c.negated {
+		*indexed[c.name] = wanted[0][len(textKey):]
+	}
+	f.tests = append(f.tests, func(run *machine.Summary) bool {
+		text := textFields[c.name](run)
+		return c.negated != (holds(textKey+text, c.operator, wanted) && (c.operator != opPresent || text != ""))
+	})
+	return nil
 }
 
 func (f *Filter) addStatus(field string, c condition) error {
 	var named []machine.Status
 	for _, value := range c.values {
 		status := machine.Status(strings.ToLower(fmt.Sprint(value)))
-		if named = append(named, status); !slices.Contains(machine.Statuses, status) {
+		if status == "canceled" { // as Temporal spells it
+			status = machine.Cancelled
+		}
+		if !slices.Contains(machine.Statuses, status) {
 			return problem.Field(field, "has the status %.60q: it must be one of %v", status, machine.Statuses)
 		}
+		named = append(named, status)
 	}
-	if c.operator[0] == '<' || c.operator[0] == '>' {
-		return problem.Field(field, "compares a status with %s: use =, != or IN", c.operator)
+	if c.isBound() || c.operator == opPrefix {
+		return problem.Field(field, "compares a status with %s: use =, !=, IN or NOT IN", c.operator)
 	}
 	var kept []string
 	for _, status := range machine.Statuses {
-		isNamed := slices.Contains(named, status) || slices.Contains(named, status.Bucket())
-		if isNamed != (c.operator == "!=") && (f.Query.Statuses == nil || slices.Contains(f.Query.Statuses, string(status))) {
+		isNamed := c.operator == opPresent || slices.Contains(named, status) || slices.Contains(named, status.Bucket())
+		if isNamed != c.negated && (f.Query.Statuses == nil || slices.Contains(f.Query.Statuses, string(status))) {
 			kept = append(kept, string(status))
 		}
 	}
 	f.Query.Statuses, f.Empty = kept, f.Empty || kept == nil
+	f.tests = append(f.tests, func(run *machine.Summary) bool { return slices.Contains(kept, string(run.Status)) })
 	return nil
 }
 
 func (f *Filter) addTime(field string, c condition) error {
-	text := fmt.Sprint(c.values[0])
-	at, err := time.Parse(time.RFC3339Nano, text)
-	if err != nil {
-		at, err = time.Parse(time.DateOnly, text)
+	if c.operator == opPrefix {
+		return problem.Field(field, "compares %s with STARTS_WITH: use BETWEEN, or >= and <", c.name)
 	}
-	if err != nil || c.operator == "IN" {
-		return problem.Field(field, `compares %s with %.60q: use =, <, <=, >, >= or BETWEEN, and a time such as "2030-01-02T03:04:05Z"`, c.name, text)
+	var at time.Time
+	var wanted []string
+	for _, value := range c.values {
+		var err error
+		if at, err = parseTime(fmt.Sprint(value)); err != nil {
+			return notATime(field, c.name, fmt.Sprint(value))
+		}
+		wanted = append(wanted, keyOfTime(at))
 	}
-	wanted, isStart := []string{keyOfTime(at)}, c.name == "StartTime"
+	isStart := c.name == "StartTime"
 	f.tests = append(f.tests, func(run *machine.Summary) bool {
-		micros := map[bool]int64{true: run.StartedAt, false: run.ClosedAt}[isStart]
-		return micros != 0 && holds(keyOfTime(time.UnixMicro(micros)), c.operator, wanted)
+		micros := run.ClosedAt
+		if isStart {
+			micros = run.StartedAt
+		}
+		return c.negated != (micros != 0 && holds(keyOfTime(time.UnixMicro(micros)), c.operator, wanted))
 	})
+	isEqual := c.operator == "=" && !c.negated
 	// A run closes after it starts, so a latest close bounds its start too.
-	if c.operator[0] == '<' || c.operator == "=" {
+	if c.operator[0] == '<' || isEqual {
 		f.Before(storage.RunIDBound(at.UnixMicro() + 1))
 	}
-	if isStart && (c.operator[0] == '>' || c.operator == "=") {
+	if isStart && (c.operator[0] == '>' || isEqual) {
 		f.Query.AfterID = max(f.Query.AfterID, storage.RunIDBound(at.UnixMicro()))
 	}
 	return nil
@@ -166,27 +231,38 @@ func (f *Filter) Before(id string) {
 	}
 }
 
-// addAttribute keeps a run if any value of the attribute meets the condition. For !=, none may equal it.
+// addAttribute keeps a run if any value of the attribute meets the condition, or if none does and it is negated.
 func (f *Filter) addAttribute(c condition, keyOf func(any) string) {
 	var wanted []string
 	for _, value := range c.values {
 		wanted = append(wanted, keyOf(value))
 	}
-	operator, negated := strings.TrimPrefix(c.operator, "!"), c.operator == "!="
-	meets := func(key string) bool { return holds(key, operator, wanted) }
-	r := store.AttributeRange{Name: c.name, Min: slices.Min(wanted), Max: slices.Max(wanted)}
-	switch kind := wanted[0][0]; {
-	case operator[0] == '<':
-		r.Min = string(kind)
+	var r store.AttributeRange
+	switch c.operator {
+	case opPresent:
+		r = keysFrom(c.name, "")
+	case opPrefix:
+		wanted[0] = keyOfText(fmt.Sprint(c.values[0])) // even if it is a time
+		r = keysFrom(c.name, wanted[0])
+	case "<", "<=":
+		r = keysFrom(c.name, wanted[0][:1])
+		r.Max = wanted[0]
+	case ">", ">=":
+		r = keysFrom(c.name, wanted[0][:1])
+		r.Min = wanted[0]
+	default:
+		r = store.AttributeRange{Name: c.name, Min: slices.Min(wanted), Max: slices.Max(wanted)}
+	}
+	meets := func(key string) bool { return holds(key, c.operator, wanted) }
+	if c.isBound() {
 		meets = f.bound(r, meets)
-	case operator[0] == '>':
-		r.Max = string(kind + 1)
-		meets = f.bound(r, meets)
-	case !negated && !slices.Contains(f.Query.Attributes, r):
+	} else if !c.negated && !slices.Contains(f.Query.Attributes, r) {
 		f.Query.Attributes = append(f.Query.Attributes, r)
 	}
 	f.tests = append(f.tests, func(run *machine.Summary) bool {
-		return negated != slices.ContainsFunc(Index(&run.Labels), func(a store.Attribute) bool { return a.Name == c.name && meets(a.Value) })
+		return c.negated != slices.ContainsFunc(Index(&run.Labels), func(a store.Attribute) bool {
+			return a.Name == c.name && meets(a.Value)
+		})
 	})
 }
 

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-	"unicode/utf8"
 
 	"github.com/reprise-engine/reprise/host/internal/limits"
 	"github.com/reprise-engine/reprise/host/internal/machine"
@@ -28,20 +27,16 @@ func FuzzFilter(f *testing.F) {
 		"`a` > 'g' AND z != 1", `t <= "2030-01-02T04:04:05+01:00"`, `t >= "2030-01-01" AND t < "2030-02-01T00:00:00Z"`,
 		`Status IN ("failed", "running") AND ExecutionStatus != "cancelled"`, `StartTime = "2030-01-02T03:04:05Z" AND CloseTime > "2030-01-02"`,
 		`WorkflowId = "order-1" AND WorkflowType >= "o" AND Module != 1 AND TaskQueue IN ("q") AND RunId > ""`, `BusinessKey = 17`,
-		`order`, `a = `, `a IN (1`, "` ` = '17'",
+		`order`, `a = `, `a IN (1`, "` ` = '17'", `inv=42`, `n=3`, `"der-1"`, `a LIKE "g%"`, `x != 1`,
+		`a = "tin" OR (n > 0 AND (n < 2 OR status = "Canceled"))`, `n NOT IN (1, 2) or workflow_id STARTS_WITH "ord"`,
+		`a STARTS_WITH "go" AND t IS NOT NULL`, `b IS NULL OR closed_at IS NULL OR BuildId is not null`,
+		`ExecutionTime NOT IN ("2030-01-02", "2030-01-02T03:04:05Z") AND business_key STARTS_WITH "1"`,
 	} {
 		f.Add(query, attributes, uint8(0))
-		f.Add(query, `{"n":3}`, uint8(4))
+		f.Add(query, `{"n":3,"status":"Canceled"}`, uint8(4))
 	}
 	bounds, _ := limits.Limits{}.Resolve()
 	f.Fuzz(func(t *testing.T, query, attributes string, status uint8) {
-		var filter Filter
-		if err := filter.Add(query); err != nil {
-			if refusal := problem.Of(err); refusal == nil || refusal.Field != "query" || len(refusal.Message) > 1000 {
-				t.Fatalf("want a short refusal of the query, got %v", err)
-			}
-			return
-		}
 		started := time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC).UnixMicro()
 		run := &machine.Summary{
 			RunID: storage.RunIDBound(started) + "-8000-000000000000", WorkflowID: "order-1", Type: "order", Module: "m", Queue: "q",
@@ -53,14 +48,24 @@ func FuzzFilter(f *testing.F) {
 		if bounds.CheckAttributes("", []byte(attributes)) == nil {
 			run.SearchAttributes = []byte(attributes)
 		}
-		text := strings.TrimSpace(query)
-		want := strings.Contains(run.WorkflowID, text) || strings.Contains(run.BusinessKey, text)
-		if operator.MatchString(text) {
-			conditions, _ := parse(text)
-			if again, err := parse(spell(conditions)); utf8.ValidString(text) && (err != nil || !reflect.DeepEqual(again, conditions)) {
+		var filter Filter
+		scope := scopeOf(Definitions{"z": "int"}, run)
+		if err := filter.Add(query, scope); err != nil {
+			if refusal := problem.Of(err); refusal == nil || refusal.Field != "query" || len(refusal.Message) > 1000 {
+				t.Fatalf("want a short refusal of the query, got %v", err)
+			}
+			return
+		}
+		query = strings.TrimSpace(query)
+		text := scope.text(query)
+		want := strings.Contains(run.WorkflowID, text) || strings.Contains(run.BusinessKey, text) ||
+			strings.EqualFold(text, run.RunID)
+		if text == "" && query != "" {
+			conditions, _ := parse(query)
+			if again, err := parse(spell(conditions)); err != nil || !reflect.DeepEqual(again, conditions) {
 				t.Fatalf("%s is parsed as %v, %v", spell(conditions), again, err)
 			}
-			want = !slices.ContainsFunc(conditions, func(c condition) bool { return !meets(run, c, conditions) })
+			want = meetsAll(run, conditions)
 		}
 		if found, kept := !filter.Empty && storeFinds(filter.Query, run), filter.Keeps(run); (found && kept) != want {
 			t.Fatalf("found by %+v: %t; kept: %t; want %t", filter.Query, found, kept, want)
@@ -68,12 +73,34 @@ func FuzzFilter(f *testing.F) {
 	})
 }
 
+// spell uses no more brackets than it must, so as to stay within their limit.
 func spell(conditions []condition) string {
 	var parts []string
 	for _, c := range conditions {
-		values, _ := json.Marshal(c.values)
-		form := map[bool]string{false: "`%s` %s %s", true: "`%s` %s (%s)"}[c.operator == "IN"]
-		parts = append(parts, fmt.Sprintf(form, c.name, c.operator, values[1:len(values)-1]))
+		var sides []string
+		for _, side := range c.anyOf {
+			text := spell(side)
+			if len(side) == 1 && side[0].anyOf != nil {
+				text = "(" + text + ")"
+			}
+			sides = append(sides, text)
+		}
+		operator := c.operator
+		if c.negated {
+			operator = map[string]string{"=": "!=", opIn: "NOT IN", opPresent: "IS NULL"}[operator]
+		}
+		list, _ := json.Marshal(append([]any{}, c.values...))
+		text := string(list[1 : len(list)-1])
+		if c.anyOf != nil {
+			text = strings.Join(sides, " OR ")
+		}
+		if c.operator == opIn || (c.anyOf != nil && len(conditions) > 1) {
+			text = "(" + text + ")"
+		}
+		if c.anyOf == nil {
+			text = fmt.Sprintf("`%s` %s %s", c.name, operator, text)
+		}
+		parts = append(parts, text)
 	}
 	return strings.Join(parts, " AND ")
 }
@@ -90,43 +117,69 @@ func storeFinds(q store.RunQuery, run *machine.Summary) bool {
 		(q.Statuses == nil || slices.Contains(q.Statuses, string(run.Status))) && run.RunID > q.AfterID && (q.BeforeID == "" || run.RunID < q.BeforeID)
 }
 
-// meets is what a condition is documented to mean. It compares values, and knows nothing of keys.
+func meetsAll(run *machine.Summary, all []condition) bool {
+	return !slices.ContainsFunc(all, func(c condition) bool {
+		if c.anyOf != nil {
+			return !slices.ContainsFunc(c.anyOf, func(side []condition) bool { return meetsAll(run, side) })
+		}
+		return c.negated == meets(run, c, all)
+	})
+}
+
+// meets is what a condition is documented to mean, unless negated. It compares values, and knows nothing of keys.
 func meets(run *machine.Summary, c condition, all []condition) bool {
 	texts := map[string]string{
-		"WorkflowId": run.WorkflowID, "RunId": run.RunID, "WorkflowType": run.Type, "Module": run.Module, "TaskQueue": run.Queue, "BusinessKey": run.BusinessKey,
+		"WorkflowId": run.WorkflowID, "RunId": run.RunID, "WorkflowType": run.Type, "Module": run.Module,
+		"TaskQueue": run.Queue, "BusinessKey": run.BusinessKey,
 	}
-	items, order := valuesOf(run.SearchAttributes)[c.name], orderOfValues
-	switch c.name {
-	case "Status", "ExecutionStatus":
+	items, order := slices.DeleteFunc(valuesOf(run.SearchAttributes)[c.name], func(v any) bool { return v == nil }), orderOfValues
+	builtIn := builtIns[fold(c.name)]
+	if len(items) > 0 && SystemAttributes[c.name] == "" {
+		builtIn = ""
+	}
+	switch builtIn {
+	case "":
+	case "Status":
 		items = []any{run.Status, run.Status.Bucket()}
-		order = func(a, b any) (int, bool) { return cmp.Compare(fmt.Sprint(a), strings.ToLower(fmt.Sprint(b))), true }
+		order = func(a, b any) (int, bool) {
+			return cmp.Compare(fmt.Sprint(a), strings.Replace(strings.ToLower(fmt.Sprint(b)), "celed", "celled", 1)), true
+		}
 	case "StartTime", "CloseTime":
-		at := map[string]int64{"StartTime": run.StartedAt, "CloseTime": run.ClosedAt}[c.name]
+		at := map[string]int64{"StartTime": run.StartedAt, "CloseTime": run.ClosedAt}[builtIn]
 		if at == 0 {
 			return false
 		}
 		items = []any{time.UnixMicro(at).UTC().Format(time.RFC3339Nano)}
-		if day := c.values[0].(string); len(day) == len(time.DateOnly) {
-			c.values = []any{day + "T00:00:00Z"}
+		order = func(a, b any) (int, bool) {
+			if day := b.(string); len(day) == len(time.DateOnly) {
+				b = day + "T00:00:00Z"
+			}
+			return orderOfValues(a, b)
 		}
 	default:
-		if text, has := texts[c.name]; has {
-			items, order = []any{text}, func(a, b any) (int, bool) { return cmp.Compare(fmt.Sprint(a), fmt.Sprint(b)), true }
+		if c.operator == opPresent {
+			return texts[builtIn] != ""
 		}
+		items = []any{texts[builtIn]}
+		order = func(a, b any) (int, bool) { return cmp.Compare(fmt.Sprint(a), fmt.Sprint(b)), true }
 	}
 	holds := func(item any, c condition) bool {
-		return slices.ContainsFunc(c.values, func(value any) bool {
+		return c.operator == opPresent || slices.ContainsFunc(c.values, func(value any) bool {
+			if text, isText := item.(string); c.operator == opPrefix {
+				return isText && strings.HasPrefix(text, value.(string))
+			}
 			n, comparable := order(item, value)
-			return comparable && map[string]bool{"<": n < 0, "<=": n <= 0, ">": n > 0, ">=": n >= 0, "=": n == 0, "IN": n == 0, "!=": n == 0}[c.operator]
+			return comparable && map[string]bool{"<": n < 0, "<=": n <= 0, ">": n > 0, ">=": n >= 0, "=": n == 0, opIn: n == 0}[c.operator]
 		})
 	}
-	isBound := func(c condition) bool { return strings.ContainsAny(c.operator, "<>") }
-	return (c.operator == "!=") != slices.ContainsFunc(items, func(item any) bool {
+	return slices.ContainsFunc(items, func(item any) bool {
 		return holds(item, c) && !slices.ContainsFunc(all, func(other condition) bool {
+			if builtIn != "" || other.name != c.name || !c.isBound() || !other.isBound() {
+				return false
+			}
 			_, forward := order(other.values[0], c.values[0])
 			_, backward := order(c.values[0], other.values[0])
-			oneRange := SystemAttributes[c.name] == "" && other.name == c.name && isBound(c) && isBound(other) && forward && backward
-			return oneRange && !holds(item, other)
+			return forward && backward && !holds(item, other)
 		})
 	})
 }

@@ -97,3 +97,11 @@ func keyOfNumber(number json.Number) string {
 func appendInt(key []byte, n int64) []byte {
 	return binary.BigEndian.AppendUint64(key, uint64(n)^1<<63)
 }
+
+// keysFrom is a range that holds each key of the attribute that begins with the prefix.
+func keysFrom(name, prefix string) store.AttributeRange {
+	if len(prefix) == 1 { // A number's or a time's next byte may be any.
+		return store.AttributeRange{Name: name, Min: prefix, Max: string(prefix[0] + 1)}
+	}
+	return store.AttributeRange{Name: name, Min: prefix, Max: prefix + "\xff"}
+}

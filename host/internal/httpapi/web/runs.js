@@ -27,9 +27,13 @@ export async function runsView(params, signal) {
   const chosen = Object.fromEntries(filters.map((name) => [name, params.get(name)]));
   const isFiltered = Object.values(chosen).some(Boolean);
   const runs = await pagedTable(runColumns, async (token) => {
-    /** @type {Paged<"workflows", ListedRun>} */
-    const page = await get("workflows", signal, { ...chosen, next_page_token: token });
-    return { rows: page.workflows, next: page.next_page_token };
+    // Where no index serves a query, a page may be empty and not be the last.
+    for (;;) {
+      /** @type {Paged<"workflows", ListedRun>} */
+      const page = await get("workflows", signal, { ...chosen, next_page_token: token });
+      if (page.workflows.length > 0 || !page.next_page_token) return { rows: page.workflows, next: page.next_page_token };
+      token = page.next_page_token;
+    }
   }, isFiltered ? "No run matches these filters." : ["This namespace has no runs. Start one with ", el("code", {}, "reprise start"), "."]);
   return [heading("Runs"), filterForm(params, isFiltered), runs];
 }
@@ -41,7 +45,7 @@ function filterForm(params, isFiltered) {
   /** @param {string} name */
   const moment = (name) => el("input", { name, type: "datetime-local", value: localTime(params.get(name) ?? "").slice(0, 16) });
   const controls = {
-    "Search": text("query", 'Part of an ID, or an expression such as WorkflowType = "order"'),
+    "Search": text("query", 'A run ID, part of a workflow ID, or an expression such as WorkflowType = "order"'),
     "Status": select("status", statuses, params.get("status")),
     "Type": text("workflow_type", "Any"),
     "Module": text("module", "Any hash"),
