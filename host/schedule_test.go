@@ -182,7 +182,7 @@ func TestScheduleThatCannotStartItsRunSaysWhyAndGoesOn(t *testing.T) {
 	n.equal("runs", n.found(client.Filter{}), firings(from, 2))
 }
 
-func TestPauseDropsTheTimesThatWait(t *testing.T) {
+func TestWhilePausedOnlyANewTriggerStartsARun(t *testing.T) {
 	s := newStage(t)
 	from := s.newSchedule("s", "wait go", client.ScheduleSettings{Overlap: "buffer_all"})
 	s.passHours(3)
@@ -192,8 +192,45 @@ func TestPauseDropsTheTimesThatWait(t *testing.T) {
 	_, err = s.PauseSchedule(s.ctx, "s", "")
 	s.check(err)
 	s.signal(s.Workflow(firings(from, 1)), "go", "")
-	s.untilFires(2)
-	s.equal("runs", s.found(client.Filter{Status: "running"}), firings(from, 0))
+	fired, err := s.TriggerSchedule(s.ctx, "s", "")
+	s.check(err)
+	s.equal("runs while paused", s.found(client.Filter{Status: "running"}), fired.WorkflowID)
+	s.signal(s.Workflow(fired.WorkflowID), "go", "")
+
+	_, err = s.ResumeSchedule(s.ctx, "s", "")
+	s.check(err)
+	s.clock.skip(time.Minute)
+	s.untilFires(3)
+	s.equal("runs once resumed", s.found(client.Filter{Status: "running"}), firings(from, 0))
+}
+
+func TestNewScheduleShowsItsNextTimes(t *testing.T) {
+	n := newCluster(t).startHost()
+	year := n.clock.Now().Year() + 2
+	n.clock.skip(time.Date(year, 1, 1, 0, 0, 0, 0, time.UTC).Sub(n.clock.Now()))
+	s, err := n.CreateSchedule(n.ctx, "s", client.ScheduleSettings{
+		Spec:   &client.ScheduleSpec{Cron: []string{"30 9 L dec-jan *"}, Timezone: "Asia/Tokyo"},
+		Action: &client.ScheduleAction{Type: "script"}, MaxRuns: new(int64(3)),
+	})
+	n.check(err)
+	at := func(year int, month time.Month) time.Time { return time.Date(year, month, 31, 0, 30, 0, 0, time.UTC) }
+	n.equal("the times", s.NextFireTimes, []time.Time{at(year, 1), at(year, 12), at(year+1, 1)})
+}
+
+func TestScheduleRefusesWhatItWouldDrop(t *testing.T) {
+	s := newStage(t)
+	s.newSchedule("s", "", client.ScheduleSettings{})
+	for body, cause := range map[string]string{
+		`{"spec":{"cron_expressions":["@daily"],"time_zone":"Asia/Tokyo"}}`: "time_zone",
+		`{"spec":{"cron_expressions":["*/90 * * * *"]}}`:                    "a step is from 1 to 60",
+		`{"action":{"workflow_type":"script","business_key":"k"}}`:          "business_key",
+		`{"overlap":"allow_all"}`:                                           "overlap",
+		`{"max_runs":"3"}`:                                                  "max_runs cannot be a JSON string",
+		`{"paused":true}`:                                                   "pause the schedule",
+		`{"schedule_id":"other"}`:                                           "cannot be changed",
+	} {
+		s.contains(s.answers(http.MethodPut, "/schedules/s", body, 422, nil)["message"].(string), cause)
+	}
 }
 
 func TestOnlyTheLatestTimeWaitsForARunThatIsSlowToCancel(t *testing.T) {

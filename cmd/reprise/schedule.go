@@ -54,6 +54,13 @@ func scheduleSwitchCommand(use, short string, turn func(*client.Client, context.
 	cmd := &cobra.Command{Use: use, Short: short}
 	why := cmd.Flags().String("note", "", "why, for others to read")
 	return new(remote).clientAction(cmd, func(ctx context.Context, c *client.Client, args []string) error {
+		if !cmd.Flags().Changed("note") {
+			old, err := c.Schedule(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			why = cmp.Or(old.Note, why)
+		}
 		s, err := turn(c, ctx, args[0], *why)
 		return noteIfDone(err, "The schedule %s is %s", s.ID, s.Status)
 	})

@@ -46,7 +46,7 @@ type ScheduleSettings struct {
 	Note             *string         `json:"note,omitempty"`
 	Memo             json.RawMessage `json:"memo,omitempty"`
 	SearchAttributes json.RawMessage `json:"search_attributes,omitempty"`
-	// Paused counts only when a schedule is created.
+	// Paused creates a schedule paused. An update cannot pause one, and false does not resume it.
 	Paused bool `json:"paused"`
 }
 
@@ -61,6 +61,8 @@ type Schedule struct {
 	LatestWorkflowID string     `json:"latest_workflow_instance_id"`
 	Fires            int64      `json:"fires_count"`
 	Failures         int64      `json:"failures_count"`
+	// NextFireTimes are up to five, from NextFireAt on. There are none unless it is active.
+	NextFireTimes []time.Time `json:"next_fire_times"`
 	// Info is an object that tells of buffered and skipped times, and of the last failure.
 	Info json.RawMessage `json:"info"`
 }
@@ -101,7 +103,7 @@ func (c *Client) UpdateSchedule(ctx context.Context, id string, settings Schedul
 	return c.callSchedule(ctx, http.MethodPut, id, "", settings)
 }
 
-// PauseSchedule stops one from firing by itself. The note replaces its own.
+// PauseSchedule stops one from starting runs, but for later triggers and backfills. The note replaces its own.
 func (c *Client) PauseSchedule(ctx context.Context, id, note string) (Schedule, error) {
 	return c.callSchedule(ctx, http.MethodPost, id, "/pause", ScheduleSettings{Note: &note})
 }

@@ -54,7 +54,7 @@ func (e *Engine) sweepSchedules(ctx context.Context) {
 func (e *Engine) advanceSchedule(ctx context.Context, namespace, id string, steps int) error {
 	for moved := true; moved && steps > 0; steps-- {
 		_, err := e.EditSchedule(ctx, namespace, id, func(s *schedule.Schedule) (err error) {
-			if moved, err = e.stepSchedule(ctx, namespace, s); err == nil && !moved && len(s.Buffer) == 0 {
+			if moved, err = e.stepSchedule(ctx, namespace, s); err == nil && !moved && len(s.Waiting()) == 0 {
 				return errUnchanged
 			}
 			// One that waits for its last run is written all the same, to be due again later.
@@ -141,6 +141,18 @@ func (e *Engine) startFiring(ctx context.Context, namespace string, s *schedule.
 		e.Logger.Warn("a schedule could not start its run", "namespace", namespace, "schedule_id", s.ID, "error", err)
 		s.Refused(e.now(), string(refusal.Reason), refusal.Message)
 	}
+	return nil
+}
+
+// PauseSchedule is an edit for EditSchedule. A start that has been decided on cannot be called off, since another
+// host may be making it, so it is made first.
+func (e *Engine) PauseSchedule(ctx context.Context, namespace string, s *schedule.Schedule) error {
+	if s.Starting != nil {
+		if err := e.startFiring(ctx, namespace, s); err != nil {
+			return err
+		}
+	}
+	s.Pause(e.now())
 	return nil
 }
 

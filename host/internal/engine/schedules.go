@@ -84,7 +84,7 @@ func (e *Engine) EditSchedule(ctx context.Context, namespace, id string, edit fu
 func (e *Engine) saveSchedule(ctx context.Context, namespace string, s *schedule.Schedule, version int64) (bool, error) {
 	writes := []store.RecordWrite{storage.PutJSON(scheduleKey(s.ID), version, s)}
 	due := &writes[0].DueAt
-	if *due = s.NextFireAt(); s.Starting != nil || len(s.Buffer) > 0 {
+	if *due = s.NextFireAt(); s.Starting != nil || len(s.Waiting()) > 0 {
 		if soon := e.now() + sweepEvery.Microseconds(); *due == 0 || soon < *due {
 			*due = soon
 		}

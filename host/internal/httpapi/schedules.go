@@ -1,12 +1,15 @@
 package httpapi
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"math"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/reprise-engine/reprise/host/internal/access"
 	"github.com/reprise-engine/reprise/host/internal/engine"
@@ -18,7 +21,7 @@ import (
 type scheduleBody struct {
 	ID               *name            `json:"schedule_id"`
 	Spec             *schedule.Spec   `json:"spec"`
-	Action           *startBody       `json:"action"`
+	Action           *actionBody      `json:"action"`
 	Overlap          schedule.Overlap `json:"overlap_policy"`
 	Jitter           *float64         `json:"jitter_seconds"`
 	CatchUp          *float64         `json:"catch_up_window_seconds"`
@@ -28,6 +31,28 @@ type scheduleBody struct {
 	Note             *string          `json:"note"`
 	Paused           bool             `json:"paused"`
 	RequestID        name             `json:"request_id"`
+}
+
+// actionBody has those fields of a start that a schedule keeps.
+type actionBody struct {
+	Type             name            `json:"workflow_type"`
+	Queue            name            `json:"task_queue"`
+	Input            json.RawMessage `json:"input"`
+	RunTimeout       float64         `json:"run_timeout_seconds"`
+	ExecutionTimeout float64         `json:"execution_timeout_seconds"`
+}
+
+// knownFields decodes into a body, and refuses a field that it has no place for.
+type knownFields struct{ body any }
+
+func (k *knownFields) UnmarshalJSON(data []byte) error {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode(k.body)
+	if field, unknown := strings.CutPrefix(fmt.Sprint(err), "json: unknown field "); unknown {
+		return problem.Field("body", "has the field %.60s where a schedule has none of that name", field)
+	}
+	return err
 }
 
 func checkOverlap(policy schedule.Overlap) error {
@@ -46,7 +71,7 @@ func (c *call) apply(body *scheduleBody, s *schedule.Schedule) (fields []string,
 	}
 	given("spec", body.Spec != nil, func() error {
 		s.Spec = *body.Spec
-		return c.restart(s)
+		return cmp.Or(s.Spec.Check(), c.restart(s))
 	})
 	given("action", body.Action != nil, func() (err error) { s.Action, err = c.actionOf(body.Action); return err })
 	given("overlap_policy", body.Overlap != "", func() error { s.Overlap = body.Overlap; return checkOverlap(s.Overlap) })
@@ -86,12 +111,14 @@ func (c *call) restart(s *schedule.Schedule) error {
 	return err
 }
 
-func (c *call) actionOf(body *startBody) (schedule.Action, error) {
+func (c *call) actionOf(body *actionBody) (schedule.Action, error) {
 	arguments, err := c.arguments(body.Input)
 	if err != nil {
 		return schedule.Action{}, err
 	}
-	start, err := c.specOf(body, arguments)
+	start, err := c.specOf(&startBody{
+		Type: body.Type, Queue: body.Queue, RunTimeout: body.RunTimeout, ExecutionTimeout: body.ExecutionTimeout,
+	}, arguments)
 	return schedule.Action{
 		Type: start.Type, Queue: start.Queue, Arguments: arguments,
 		RunTimeoutMS: start.Lineage.RunTimeoutMS, ExecutionTimeoutMS: start.Lineage.ExecutionTimeoutMS,
@@ -112,7 +139,7 @@ func (c *call) scheduleReply(s *schedule.Schedule, outcome string) object {
 
 func createSchedule(c *call) (reply, error) {
 	var body scheduleBody
-	if err := c.readJSON(&body); err != nil {
+	if err := c.readJSON(&knownFields{&body}); err != nil {
 		return reply{}, err
 	}
 	s := &schedule.Schedule{
@@ -144,7 +171,7 @@ func createSchedule(c *call) (reply, error) {
 
 func (c *call) editSchedule(outcome, eventType string, edit func(*scheduleBody, *schedule.Schedule) ([]string, error)) (reply, error) {
 	var body scheduleBody
-	if err := cmp.Or(c.checkScheduleID(), c.readJSON(&body)); err != nil {
+	if err := cmp.Or(c.checkScheduleID(), c.readJSON(&knownFields{&body})); err != nil {
 		return reply{}, err
 	}
 	s, err := c.engine.EditSchedule(c.Context(), c.Namespace, c.name, func(s *schedule.Schedule) error {
@@ -161,12 +188,23 @@ func (c *call) editSchedule(outcome, eventType string, edit func(*scheduleBody, 
 func (c *call) checkScheduleID() error { return c.engine.Limits.CheckName("schedule_id", c.name) }
 
 func updateSchedule(c *call) (reply, error) {
-	return c.editSchedule("updated", "ScheduleUpdated", c.apply)
+	edit := func(body *scheduleBody, s *schedule.Schedule) ([]string, error) {
+		if body.Paused && s.PausedAt == 0 {
+			return nil, problem.Field("paused", "cannot be set by an update: pause the schedule")
+		}
+		if body.ID != nil && string(*body.ID) != s.ID {
+			return nil, problem.Field("schedule_id", "cannot be changed")
+		}
+		return c.apply(body, s)
+	}
+	return c.editSchedule("updated", "ScheduleUpdated", edit)
 }
 
 func pauseSchedule(c *call) (reply, error) {
 	return c.editSchedule("paused", "SchedulePaused", func(body *scheduleBody, s *schedule.Schedule) ([]string, error) {
-		s.Pause(c.now())
+		if err := c.engine.PauseSchedule(c.Context(), c.Namespace, s); err != nil {
+			return nil, err
+		}
 		return c.apply(&scheduleBody{Note: body.Note}, s)
 	})
 }
@@ -212,20 +250,25 @@ var errPageFull = errors.New("the page is full")
 func listSchedules(c *call) (reply, error) {
 	afterID, tokenErr := c.pagePosition()
 	size, sizeErr := c.number("page_size", defaultListPage, 1, largestListPage)
-	if err := cmp.Or(tokenErr, sizeErr); err != nil {
+	if err := cmp.Or(tokenErr, sizeErr, c.checkListQuery("status", "workflow_type", "query")); err != nil {
 		return reply{}, err
 	}
 	if c.query.Get("query") != "" {
 		return reply{}, problem.Field("query", "is not supported for schedules: filter by status and workflow_type")
 	}
+	status := strings.ToLower(c.query.Get("status"))
+	if status != "" && !slices.Contains(scheduleStatuses, status) {
+		return reply{}, problem.Field("status", "is %.60q: it must be one of %v", status, scheduleStatuses)
+	}
+	workflowType := c.query.Get("workflow_type")
 	views, next := []object{}, any(nil)
 	err := c.engine.EachSchedule(c.Context(), c.Namespace, afterID, func(s *schedule.Schedule) error {
 		if len(views) == size {
 			next = pageToken(afterID)
 			return errPageFull
 		}
-		if view := c.scheduleView(s); c.passesFilters(view, "status", "workflow_type") {
-			views, afterID = append(views, view), s.ID
+		if (status == "" || status == scheduleStatus(s)) && (workflowType == "" || workflowType == s.Action.Type) {
+			views, afterID = append(views, c.scheduleView(s)), s.ID
 		}
 		return nil
 	})

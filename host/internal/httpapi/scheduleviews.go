@@ -14,12 +14,25 @@ func seconds(ms int64) any {
 	return float64(ms) / 1000
 }
 
+var scheduleStatuses = []string{"active", "paused", "exhausted"}
+
+func scheduleStatus(s *schedule.Schedule) string {
+	switch {
+	case s.PausedAt != 0:
+		return "paused"
+	case s.IsExhausted():
+		return "exhausted"
+	default:
+		return "active"
+	}
+}
+
+const shownFireTimes = 5
+
 func (c *call) scheduleView(s *schedule.Schedule) object {
-	status := "active"
-	if s.PausedAt != 0 {
-		status = "paused"
-	} else if s.IsExhausted() {
-		status = "exhausted"
+	times := []any{}
+	for _, at := range s.NextFireTimes(shownFireTimes) {
+		times = append(times, timestamp(at))
 	}
 	spec := s.Spec
 	spec.Timezone = cmp.Or(spec.Timezone, "UTC")
@@ -29,7 +42,8 @@ func (c *call) scheduleView(s *schedule.Schedule) object {
 	}
 	next, last := timestamp(s.NextFireAt()), timestamp(s.LatestAt)
 	view := object{
-		"namespace": c.Namespace, "schedule_id": s.ID, "workflow_type": s.Action.Type, "status": status, "paused": s.PausedAt != 0, "spec": spec,
+		"namespace": c.Namespace, "schedule_id": s.ID, "workflow_type": s.Action.Type,
+		"status": scheduleStatus(s), "paused": s.PausedAt != 0, "spec": spec,
 		"action": object{
 			"workflow_type": s.Action.Type, "task_queue": optional(s.Action.Queue), "input": valueOf(s.Action.Arguments),
 			"run_timeout_seconds": seconds(s.Action.RunTimeoutMS), "execution_timeout_seconds": seconds(s.Action.ExecutionTimeoutMS),
@@ -37,7 +51,7 @@ func (c *call) scheduleView(s *schedule.Schedule) object {
 		"overlap_policy": s.Overlap, "jitter_seconds": float64(s.JitterMS) / 1000, "catch_up_window_seconds": seconds(s.CatchUpMS),
 		"memo": s.Labels.Memo, "search_attributes": s.Labels.SearchAttributes, "note": optional(s.Note), "max_runs": nil, "remaining_actions": nil,
 		"fires_count": s.Fired, "failures_count": s.Failed, "latest_workflow_instance_id": optional(s.Latest),
-		"next_fire_at": next, "next_fire": next, "last_fired_at": last, "last_fire": last,
+		"next_fire_at": next, "next_fire": next, "next_fire_times": times, "last_fired_at": last, "last_fire": last,
 		"created_at": timestamp(s.CreatedAt), "updated_at": timestamp(s.UpdatedAt), "paused_at": timestamp(s.PausedAt),
 		"info": object{"buffered_actions": buffered, "skipped_trigger_count": s.Skipped, "last_skip_reason": optional(s.LastSkip), "last_error": optional(s.LastError)},
 	}

@@ -38,11 +38,19 @@ func (s *Schedule) TakeDue(calendar Calendar, now int64, running bool) bool {
 	return true
 }
 
-// Pause stops the clock's firings, those that wait among them.
+// Pause stops the clock's firings, those that wait among them. Triggers and backfills that wait are held for a resume.
 func (s *Schedule) Pause(now int64) {
 	s.PausedAt = cmp.Or(s.PausedAt, now)
 	s.dropWaitingTimes(now, SkipPaused)
+	for i := range s.Buffer {
+		s.Buffer[i].WhilePaused = false
+	}
 }
+
+func (s *Schedule) isHeld(f Firing) bool { return s.PausedAt != 0 && !f.WhilePaused }
+
+// Waiting returns the buffered firings that no pause holds back.
+func (s *Schedule) Waiting() []Firing { return slices.DeleteFunc(slices.Clone(s.Buffer), s.isHeld) }
 
 func (s *Schedule) dropWaitingTimes(now int64, reason string) {
 	s.Buffer = slices.DeleteFunc(s.Buffer, func(f Firing) bool {
@@ -56,7 +64,15 @@ func (s *Schedule) dropWaitingTimes(now int64, reason string) {
 
 // Offer buffers a firing, or else returns why its policy skips it.
 func (s *Schedule) Offer(f Firing, now int64, running bool) (skipped string) {
-	ahead := len(s.Buffer)
+	f.WhilePaused = s.PausedAt != 0
+	for i, held := range s.Buffer {
+		// A new backfill lets a held time go. The repeat of a trigger has a later At, and does not.
+		if s.isHeld(held) && held.WorkflowID == f.WorkflowID && held.At == f.At {
+			s.Buffer[i].WhilePaused = true
+			return ""
+		}
+	}
+	ahead := len(s.Waiting())
 	if running || s.Starting != nil {
 		ahead++
 	}
@@ -82,7 +98,7 @@ func (s *Schedule) skip(now int64, f Firing, reason string) {
 
 // Promote makes the first firing that may start the Starting one, and reports whether there was one.
 func (s *Schedule) Promote(running bool) bool {
-	i := slices.IndexFunc(s.Buffer, func(f Firing) bool { return !running || f.Overlap == AllowAll })
+	i := slices.IndexFunc(s.Buffer, func(f Firing) bool { return !s.isHeld(f) && (!running || f.Overlap == AllowAll) })
 	if i < 0 || s.Starting != nil {
 		return false
 	}
@@ -93,7 +109,7 @@ func (s *Schedule) Promote(running bool) bool {
 // Displaces returns the policy by which a firing that waits wants the open run stopped, or "".
 func (s *Schedule) Displaces() Overlap {
 	for _, policy := range []Overlap{TerminateOther, CancelOther} {
-		if slices.ContainsFunc(s.Buffer, func(f Firing) bool { return f.Overlap == policy }) {
+		if slices.ContainsFunc(s.Waiting(), func(f Firing) bool { return f.Overlap == policy }) {
 			return policy
 		}
 	}

@@ -89,6 +89,8 @@ type Firing struct {
 	Overlap    Overlap `json:"overlap"`
 	// ByClock is set unless a trigger or a backfill asked for it.
 	ByClock bool `json:"by_clock,omitempty"`
+	// WhilePaused is set if it was asked for during the present pause, which holds all others back.
+	WhilePaused bool `json:"while_paused,omitempty"`
 }
 
 // Event is an entry of a schedule's history.
@@ -126,6 +128,16 @@ func (s *Schedule) NextFireAt() int64 {
 	hash := fnv.New64a()
 	hash.Write(strconv.AppendInt([]byte(s.ID), s.NextAt, 10))
 	return s.NextAt + int64(hash.Sum64()%uint64(s.JitterMS+1))*1000
+}
+
+// NextFireTimes returns NextFireAt and those that follow it, n at most.
+func (s *Schedule) NextFireTimes(n int) (times []int64) {
+	calendar, err := s.Spec.Calendar()
+	for later := *s; err == nil && len(times) < n && later.NextFireAt() != 0; later.Taken++ {
+		times = append(times, later.NextFireAt())
+		later.NextAt = calendar(later.NextAt)
+	}
+	return times
 }
 
 // Holds reports whether a firing for that workflow ID is waiting or starting.

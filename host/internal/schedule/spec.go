@@ -3,10 +3,8 @@
 package schedule
 
 import (
-	"strings"
+	"errors"
 	"time"
-
-	"github.com/robfig/cron/v3"
 
 	"github.com/reprise-engine/reprise/host/internal/problem"
 )
@@ -30,7 +28,25 @@ type Interval struct {
 // Calendar gives the first time of a Spec after another, or zero if there is none. Times are in microseconds.
 type Calendar func(after int64) int64
 
-// Calendar checks the spec.
+// Check refuses what Calendar does, and also a cron expression of which all or a part would have no effect.
+// It is for a spec that is being given: one that is stored has to open whatever it says.
+func (s *Spec) Check() error {
+	if _, err := s.Calendar(); err != nil {
+		return err
+	}
+	for _, expression := range s.Cron {
+		c, _ := parseCron(expression) // Calendar has parsed it.
+		if c.next(time.Unix(0, 0).UTC()).IsZero() {
+			c.flaw = errors.New("which is a day that never comes")
+		}
+		if c.flaw != nil {
+			return cronProblem(expression, c.flaw)
+		}
+	}
+	return nil
+}
+
+// Calendar reads the spec.
 func (s *Spec) Calendar() (Calendar, error) {
 	zone, err := time.LoadLocation(s.Timezone)
 	if err != nil || zone == time.Local {
@@ -74,41 +90,57 @@ func (i Interval) rule() (Calendar, error) {
 	}, err
 }
 
-var cronParser = cron.NewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Descriptor)
-
-// cronRule finds times on the zone's wall clock, which the library is shown as
-// UTC. Left to it, a time that daylight saving skips or repeats would fire never or twice.
-func cronRule(expression string, zone *time.Location) (Calendar, error) {
-	if strings.Contains(expression, "TZ=") || strings.Contains(expression, "@every") {
-		return nil, problem.Field("cron_expressions", "has %.100q: give a time zone or an interval in its own field", expression)
-	}
-	parsed, err := cronParser.Parse("TZ=UTC " + withSundayAsZero(expression))
-	if err != nil {
-		return nil, problem.Field("cron_expressions", "has %.100q, which is not minute, hour, day, month and weekday: %.200v", expression, err)
-	}
-	rule := func(after int64) int64 {
-		for wall := wallClock(time.UnixMicro(after).In(zone)); ; {
-			if wall = parsed.Next(wall); wall.IsZero() {
-				return 0
-			}
-			if at := firstMomentFrom(wall, zone).UnixMicro(); at > after {
-				return at
-			}
-		}
-	}
-	if rule(0) == 0 {
-		return nil, problem.Field("cron_expressions", "has %.100q, which is a day that never comes", expression)
-	}
-	return rule, nil
+func cronProblem(expression string, err error) error {
+	return problem.Field("cron_expressions", "has %.100q, %v", expression, err)
 }
 
-// withSundayAsZero rewrites a weekday of 7, which other crons take and the library does not.
-func withSundayAsZero(expression string) string {
-	fields := strings.Fields(expression)
-	if len(fields) == 5 {
-		fields[4] = strings.Trim(strings.NewReplacer(",7,", ",0,", "-7,", "-6,0,").Replace(","+fields[4]+","), ",")
+// cronRule finds times on the zone's wall clock.
+func cronRule(expression string, zone *time.Location) (Calendar, error) {
+	c, err := parseCron(expression)
+	if err != nil {
+		return nil, cronProblem(expression, err)
 	}
-	return strings.Join(fields, " ")
+	return func(micros int64) int64 {
+		after := time.UnixMicro(micros).In(zone)
+		at := firstShowing(c, after)
+		if at.IsZero() {
+			return 0
+		}
+		if c.periodic {
+			if again := showingOnceChanged(c, after); !again.IsZero() && again.Before(at) {
+				at = again
+			}
+		}
+		return at.UnixMicro()
+	}, nil
+}
+
+// firstShowing is when the clocks next show one of the times that they have not shown before, or jump past it.
+func firstShowing(c *cron, after time.Time) time.Time {
+	for wall := c.next(wallClock(after)); !wall.IsZero(); wall = c.next(wall) {
+		if at := firstMomentFrom(wall, after.Location()); at.After(after) {
+			return at
+		}
+	}
+	return time.Time{}
+}
+
+// showingOnceChanged is when the clocks next show one of the times at tomorrow's offset, if that is within a day.
+// Where they go back, it finds those that they show for the second time.
+func showingOnceChanged(c *cron, after time.Time) time.Time {
+	tomorrow := after.Add(24 * time.Hour)
+	_, seconds := tomorrow.Zone()
+	offset := time.Duration(seconds) * time.Second
+	for wall := c.next(after.UTC().Add(offset)); !wall.IsZero(); wall = c.next(wall) {
+		at := wall.Add(-offset).In(after.Location())
+		if at.After(tomorrow) {
+			break
+		}
+		if wallClock(at).Equal(wall) {
+			return at
+		}
+	}
+	return time.Time{}
 }
 
 func wallClock(t time.Time) time.Time {

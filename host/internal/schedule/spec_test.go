@@ -18,7 +18,9 @@ func TestTimesOfASpec(t *testing.T) {
 		"a repeated time fires the first time":  {in("Europe/Berlin", "30 2 * * *"), "2026-10-24T00:30 2026-10-25T00:30 2026-10-26T01:30"},
 		"and not when asked in the repeat":      {in("Europe/Berlin", "30 2 * * *"), "2026-10-25T01:10 2026-10-26T01:30"},
 		"all times of a skipped hour fire once": {in("America/New_York", "*/30 * * * *"), "2026-03-08T06:30 2026-03-08T07:00 2026-03-08T07:30"},
-		"a repeated hour is passed over":        {in("America/New_York", "*/30 * * * *"), "2026-11-01T05:00 2026-11-01T05:30 2026-11-01T07:00"},
+		"a * goes on through a repeated hour":   {in("America/New_York", "*/30 * * * *"), "2026-11-01T05:00 2026-11-01T05:30 2026-11-01T06:00 2026-11-01T06:30 2026-11-01T07:00"},
+		"and so does a word":                    {in("Europe/Berlin", "@Hourly"), "2026-10-25T00:00 2026-10-25T01:00 2026-10-25T02:00"},
+		"the rarest day":                        {in("", "0 0 29 2 */7"), "2088-03-01T00:00 2128-02-29T00:00"},
 		"a midnight that is skipped":            {in("America/Santiago", "@daily"), "2026-09-05T04:00 2026-09-06T04:00 2026-09-07T03:00"},
 		"a jump of half an hour":                {in("Australia/Lord_Howe", "15 2 * * *"), "2026-10-02T15:45 2026-10-03T15:30 2026-10-04T15:15"},
 		"a leap day":                            {in("", "0 0 29 2 *"), "2026-01-01T00:00 2028-02-29T00:00 2032-02-29T00:00"},
@@ -57,7 +59,7 @@ func TestBadSpecNamesItsFault(t *testing.T) {
 		"P1M":           {Intervals: []Interval{{Every: "P1M"}}},
 		"100 years":     {Intervals: []Interval{{Every: "P9999W"}}},
 	} {
-		if _, err := spec.Calendar(); err == nil || !strings.Contains(err.Error(), cause) {
+		if err := spec.Check(); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%+v gives %v, want %q", spec, err, cause)
 		}
 	}

@@ -24,7 +24,7 @@ const columns = [
 ];
 
 const changes = {
-  pause: { verb: "Pause", effect: "It starts no runs until it is resumed. Those that are open go on." },
+  pause: { verb: "Pause", effect: "Until it is resumed, only a new trigger or backfill starts a run. Those that are open go on." },
   resume: { verb: "Resume", effect: "It fires again from its next time." },
   trigger: { verb: "Trigger", effect: "It fires once now, subject to its overlap policy." },
 };
