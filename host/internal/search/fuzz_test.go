@@ -132,7 +132,8 @@ func meets(run *machine.Summary, c condition, all []condition) bool {
 		"WorkflowId": run.WorkflowID, "RunId": run.RunID, "WorkflowType": run.Type, "Module": run.Module,
 		"TaskQueue": run.Queue, "BusinessKey": run.BusinessKey,
 	}
-	items, order := slices.DeleteFunc(valuesOf(run.SearchAttributes)[c.name], func(v any) bool { return v == nil }), orderOfValues
+	items := slices.DeleteFunc(valuesOf(run.SearchAttributes)[c.name], func(v any) bool { return v == nil })
+	order := orderOfValues
 	builtIn := builtIns[fold(c.name)]
 	if len(items) > 0 && SystemAttributes[c.name] == "" {
 		builtIn = ""
@@ -142,7 +143,8 @@ func meets(run *machine.Summary, c condition, all []condition) bool {
 	case "Status":
 		items = []any{run.Status, run.Status.Bucket()}
 		order = func(a, b any) (int, bool) {
-			return cmp.Compare(fmt.Sprint(a), strings.Replace(strings.ToLower(fmt.Sprint(b)), "celed", "celled", 1)), true
+			named := strings.Replace(strings.ToLower(fmt.Sprint(b)), "canceled", "cancelled", 1)
+			return cmp.Compare(fmt.Sprint(a), named), true
 		}
 	case "StartTime", "CloseTime":
 		at := map[string]int64{"StartTime": run.StartedAt, "CloseTime": run.ClosedAt}[builtIn]
@@ -169,7 +171,9 @@ func meets(run *machine.Summary, c condition, all []condition) bool {
 				return isText && strings.HasPrefix(text, value.(string))
 			}
 			n, comparable := order(item, value)
-			return comparable && map[string]bool{"<": n < 0, "<=": n <= 0, ">": n > 0, ">=": n >= 0, "=": n == 0, opIn: n == 0}[c.operator]
+			return comparable && map[string]bool{
+				"<": n < 0, "<=": n <= 0, ">": n > 0, ">=": n >= 0, "=": n == 0, opIn: n == 0,
+			}[c.operator]
 		})
 	}
 	return slices.ContainsFunc(items, func(item any) bool {
