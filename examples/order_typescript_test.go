@@ -8,15 +8,14 @@ import (
 
 	"github.com/reprise-engine/reprise/sdk/client"
 	"github.com/reprise-engine/reprise/wasm/build"
+	"github.com/reprise-engine/reprise/wasm/testtools"
 )
 
-// deployTypeScript starts a server with the project in dir. It skips the test if Node.js is not installed.
+// deployTypeScript starts a server with the project in dir. It skips the test if Node.js or npm does not work.
 func deployTypeScript(t *testing.T, dir string, flags ...string) *client.Client {
 	t.Helper()
+	testtools.Need(t, testtools.TypeScript)
 	wasm, err := build.Module(t.Context(), dir, build.Options{})
-	if errors.Is(err, build.ErrNoToolchain) {
-		t.Skip(err)
-	}
 	must(t, err)
 	module, address := filepath.Join(t.TempDir(), "module.wasm"), serve(t)
 	must(t, os.WriteFile(module, wasm, 0o600))

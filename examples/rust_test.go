@@ -1,7 +1,6 @@
 package examples_test
 
 import (
-	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -9,20 +8,19 @@ import (
 	"testing"
 
 	"github.com/reprise-engine/reprise/wasm/build"
+	"github.com/reprise-engine/reprise/wasm/testtools"
 )
 
 // rustModule builds a new project with other sources, and returns the module's
 // file. All new projects have the same flags, and so share their compiled dependencies.
 func rustModule(t *testing.T, fill func(src string) error) string {
 	t.Helper()
+	testtools.Need(t, testtools.Rust)
 	dir := filepath.Join(t.TempDir(), "project")
 	reprise(t, "init", dir, "--lang", "rust")
 	must(t, os.Remove(filepath.Join(dir, "src", "lib.rs")))
 	must(t, fill(filepath.Join(dir, "src")))
 	module, err := build.Module(t.Context(), dir, build.Options{})
-	if errors.Is(err, build.ErrNoToolchain) {
-		t.Skip(err)
-	}
 	must(t, err)
 	if place := regexp.MustCompile(regexp.QuoteMeta(dir) + `|\.cargo/registry`).Find(module); place != nil {
 		t.Errorf("the module names %s", place)

@@ -9,13 +9,12 @@ import (
 
 	"github.com/reprise-engine/reprise/sdk/client"
 	"github.com/reprise-engine/reprise/sdk/workflow"
+	"github.com/reprise-engine/reprise/wasm/testtools"
 )
 
 func TestShippingUsesAGoAndAPythonWorker(t *testing.T) {
+	testtools.Need(t, testtools.Python)
 	python := os.Getenv("REPRISE_TEST_PYTHON")
-	if python == "" {
-		t.Skip("set REPRISE_TEST_PYTHON to the path of a python that has the package durable-workflow")
-	}
 	packer := filepath.Join(t.TempDir(), "packer.exe")
 	if out, err := exec.Command("go", "build", "-o", packer, "./shipping/packer").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)

@@ -8,6 +8,9 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/reprise-engine/reprise/plugins/testdb"
+	"github.com/reprise-engine/reprise/wasm/testtools"
 )
 
 func buildReprise(t *testing.T) string {
@@ -44,13 +47,23 @@ func TestEveryEngineRunsEveryWorkload(t *testing.T) {
 	if strings.Contains(out.String(), "closed runs") || len(results) != len(workloads)-2 {
 		t.Errorf("%d workloads ran:\n%s", len(results), out.String())
 	}
-	t.Run("peers and toolchains", func(t *testing.T) {
-		for name := range openers {
-			if !strings.Contains(out.String(), "\n"+name+"  ") {
-				t.Skipf("%s is left out: it needs cargo, temporal or PostgreSQL", name)
+	for name := range openers {
+		t.Run(name, func(t *testing.T) {
+			if strings.Contains(out.String(), "\n"+name+"  ") {
+				return
 			}
-		}
-	})
+			if strings.Contains(name, "Rust") {
+				testtools.Need(t, testtools.Rust)
+			}
+			if strings.Contains(name, "Temporal") {
+				testtools.Need(t, testtools.Temporal)
+			}
+			if strings.Contains(name, "PostgreSQL") {
+				testdb.Start(t, testdb.Postgres)
+			}
+			t.Error("it is left out, though it has all that it needs")
+		})
+	}
 	o.only = "query"
 	if results, err := bench(t.Context(), o, &out); err != nil || len(results) != 1 {
 		t.Errorf("with -only, got %v, %v", results, err)

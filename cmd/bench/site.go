@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 
 	"github.com/reprise-engine/reprise/plugins/testdb"
+	"github.com/reprise-engine/reprise/wasm/testtools"
 )
 
 // A site makes empty stores and hosts on them, and removes them all at the end.
@@ -37,8 +38,10 @@ func (w workload) onSite(ctx context.Context, dir string, o options) (_ result, 
 }
 
 func (s *site) buildGuest(ctx context.Context, language string) (module string, _ error) {
-	if _, err := exec.LookPath("cargo"); language == "rust" && err != nil {
-		return "", fmt.Errorf("cargo: %w", errNotInstalled)
+	if language == "rust" {
+		if err := testtools.Rust(); err != nil {
+			return "", fmt.Errorf("%w: %w", errNotInstalled, err)
+		}
 	}
 	module = filepath.Join(s.dir, language+".wasm")
 	if _, err := os.Stat(module); err == nil {

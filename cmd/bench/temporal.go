@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/reprise-engine/reprise/wasm/testtools"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/log"
 	"go.temporal.io/sdk/worker"
@@ -33,9 +34,8 @@ type temporalEngine struct{ client client.Client }
 
 func openTemporal(localActivities bool) opener {
 	return func(ctx context.Context, s *site) (c contender, err error) {
-		program, err := exec.LookPath("temporal")
-		if err != nil {
-			return c, fmt.Errorf("temporal: %w", errNotInstalled)
+		if err := testtools.Temporal(); err != nil {
+			return c, fmt.Errorf("%w: %w", errNotInstalled, err)
 		}
 		if c.storeURL, err = s.newStoreOn("sqlite"); err != nil {
 			return c, err
@@ -45,7 +45,7 @@ func openTemporal(localActivities bool) opener {
 		if err != nil {
 			return c, err
 		}
-		server := exec.Command(program, "server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port", port, "--db-filename", file,
+		server := exec.Command("temporal", "server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port", port, "--db-filename", file,
 			"--sqlite-pragma", "journal_mode=WAL", "--sqlite-pragma", "synchronous=FULL", "--log-level", "never", "--disable-config-file", "--disable-config-env")
 		for _, setting := range temporalSettings {
 			server.Args = append(server.Args, "--dynamic-config-value", setting)

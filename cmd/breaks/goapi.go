@@ -26,6 +26,7 @@ var unpromised = map[string][]string{
 	"wasm/build":     nil,
 	"wasm/payload":   nil,
 	"wasm/sandbox":   nil,
+	"wasm/testtools": nil,
 	"wasm/history":   {"ExportWriter", "NewExportWriter"},
 	"wasm/replay":    {"Guest", "New", "Options", "Host", "Reaction", "Log", "Mismatch"},
 }

@@ -10,13 +10,13 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/reprise-engine/reprise/wasm/testtools"
 )
 
 func TestTheGuestOnTheABIPageRunsAnActivityAndReplays(t *testing.T) {
 	t.Parallel()
-	if _, err := exec.LookPath("wat2wasm"); err != nil {
-		t.Skip("wat2wasm is missing: install the package wabt")
-	}
+	testtools.Need(t, testtools.Wat2Wasm)
 	page, err := os.ReadFile(filepath.Join(checkout, "docs/abi.md"))
 	must(t, err)
 	block := regexp.MustCompile("(?ms)^```wat\n(.*?)^```").FindSubmatch(page)

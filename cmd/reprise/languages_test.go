@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -18,6 +17,7 @@ import (
 	"github.com/reprise-engine/reprise/wasm/build"
 	"github.com/reprise-engine/reprise/wasm/history"
 	"github.com/reprise-engine/reprise/wasm/payload"
+	"github.com/reprise-engine/reprise/wasm/testtools"
 )
 
 // conformanceModules builds each language's once, into a file.
@@ -25,6 +25,8 @@ var conformanceModules = map[string]func() (string, error){
 	"go": buildOnce("sdk/testdata/conformance"), "rust": buildOnce("sdk/rust/conformance"),
 	"typescript": buildOnce("sdk/typescript/conformance"), "c": buildOnce("sdk/c/conformance"),
 }
+
+var toolchains = map[string]testtools.Tool{"rust": testtools.Rust, "typescript": testtools.TypeScript, "c": testtools.C}
 
 func buildOnce(dir string) func() (string, error) {
 	return sync.OnceValues(func() (string, error) {
@@ -40,10 +42,10 @@ func buildOnce(dir string) func() (string, error) {
 // moduleIn skips the test if the language's toolchain is not installed.
 func moduleIn(t *testing.T, language string) string {
 	t.Helper()
-	file, err := conformanceModules[language]()
-	if errors.Is(err, build.ErrNoToolchain) {
-		t.Skip(err)
+	if toolchain := toolchains[language]; toolchain != nil {
+		testtools.Need(t, toolchain)
 	}
+	file, err := conformanceModules[language]()
 	must(t, err)
 	return file
 }

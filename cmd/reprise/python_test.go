@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"testing"
+
+	"github.com/reprise-engine/reprise/wasm/testtools"
 )
 
 // allPassed does not match a run with no tests, or with a skip.
@@ -14,10 +16,8 @@ var allPassed = regexp.MustCompile(`\nRan [1-9]\d* tests? in .*\n\nOK\n`)
 
 // The cases are in testdata/python/test_sdk.py.
 func TestPythonSDK(t *testing.T) {
+	testtools.Need(t, testtools.Python)
 	python := os.Getenv("REPRISE_TEST_PYTHON")
-	if python == "" {
-		t.Skip("set REPRISE_TEST_PYTHON to the path of a Python 3.11 or later that has the package durable-workflow")
-	}
 	suite := filepath.Join(checkout, "cmd/reprise/testdata/python")
 	server, sh := newShell(t).serve(newData(t))
 	sh.run("deploy", filepath.Join(suite, "guest")).exits(0)

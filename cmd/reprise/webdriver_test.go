@@ -8,11 +8,12 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"os/exec"
 	"regexp"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/reprise-engine/reprise/wasm/testtools"
 )
 
 // browser is a headless Chromium, driven over WebDriver.
@@ -28,17 +29,14 @@ type fields = map[string]any
 var driverPort = regexp.MustCompile(`started successfully on port (\d+)\.`)
 
 func newBrowser(t *testing.T) browser {
-	driver, err := exec.LookPath("chromedriver")
-	if err != nil {
-		t.Skip("install Chromium and chromedriver to test the web page")
-	}
+	testtools.Need(t, testtools.ChromeDriver)
 	sh := newShell(t)
-	sh.program = driver
+	sh.program = "chromedriver"
 	p := sh.with("HOME="+sh.dir, "XDG_CONFIG_HOME="+sh.dir, "XDG_CACHE_HOME="+sh.dir).start("--port=0")
 	p.await("it listens", func() bool { return driverPort.MatchString(p.stdout.String()) })
 	b := browser{t, "http://127.0.0.1:" + driverPort.FindStringSubmatch(p.stdout.String())[1] + "/session", t.TempDir()}
 	var made struct{ SessionID string }
-	b.do("", fields{"capabilities": fields{"alwaysMatch": fields{
+	err := b.send(http.MethodPost, "", fields{"capabilities": fields{"alwaysMatch": fields{
 		"goog:loggingPrefs": fields{"browser": "SEVERE", "performance": "ALL"},
 		"goog:chromeOptions": fields{
 			"prefs": fields{"download.default_directory": b.downloads, "credentials_enable_service": false},
@@ -51,6 +49,9 @@ func newBrowser(t *testing.T) browser {
 			},
 		},
 	}}}, &made)
+	if err != nil {
+		t.Skip("it needs a Chromium that chromedriver can start: ", err)
+	}
 	b.session += "/" + made.SessionID
 	t.Cleanup(func() { must(t, b.send(http.MethodDelete, "", fields{}, nil)) })
 	return b

@@ -52,7 +52,8 @@ func launch(kind Kind, durable bool, parent string) (*Instance, error) {
 		err = in.serveOnFreePort()
 	}
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("starting %s: %w", kind, err), in.Close())
+		err = fmt.Errorf("%s does not start, so a part of it may be %w: %w", kind, errNotInstalled, err)
+		return nil, errors.Join(err, in.Close())
 	}
 	return in, nil
 }

@@ -20,9 +20,7 @@ func TestServerGoesWithItsParent(t *testing.T) {
 		_, _ = io.Copy(io.Discard, os.Stdin)
 		return
 	}
-	if _, err := findPrograms(Redis); err != nil {
-		t.Skip(err)
-	}
+	Start(t, Redis) // It skips the test where the parent could start none.
 	parent := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
 	parent.Env = append(os.Environ(), role+"=1")
 	_, err := parent.StdinPipe()

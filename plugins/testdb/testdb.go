@@ -62,7 +62,7 @@ type Server struct {
 }
 
 // Start starts a server with ordinary durability, and removes it after the test.
-// It skips the test if the program is not installed.
+// It skips the test if the program is not installed, or does not start.
 func Start(t testing.TB, kind Kind) *Server {
 	t.Helper()
 	return StartIn(t, kind, "")

@@ -13,6 +13,7 @@ import (
 
 	"github.com/reprise-engine/reprise/wasm/abi"
 	"github.com/reprise-engine/reprise/wasm/sandbox"
+	"github.com/reprise-engine/reprise/wasm/testtools"
 )
 
 // harmlessEdits each replace testdata/trace/edit.go.
@@ -35,11 +36,8 @@ func TestDeterminismOnAnotherToolchain(t *testing.T) {
 }
 
 func otherToolchain(t *testing.T) string {
-	name := os.Getenv("REPRISE_TEST_GO_TOOLCHAIN")
-	if name == "" {
-		t.Skipf("set REPRISE_TEST_GO_TOOLCHAIN=%s to test with that toolchain, which Go will download", fallbackToolchain)
-	}
-	return name
+	testtools.Need(t, testtools.OtherGo)
+	return os.Getenv("REPRISE_TEST_GO_TOOLCHAIN")
 }
 
 func testDeterminism(t *testing.T, o Options) {

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/reprise-engine/reprise/sdk"
+	"github.com/reprise-engine/reprise/wasm/testtools"
 )
 
 // newTypeScriptProject returns a project with its own copy of the SDK, as `reprise init` makes one.
@@ -22,13 +23,12 @@ func newTypeScriptProject(t *testing.T, main string) string {
 }
 
 func TestTypeScriptGivesTheSameBytesInAnyFolder(t *testing.T) {
+	testtools.Need(t, testtools.TypeScript)
 	var modules [2][]byte
 	for i := range modules {
 		var err error
 		modules[i], err = Module(t.Context(), newTypeScriptProject(t, `import { workflow } from "reprise"; workflow("w", () => 1);`), Options{})
-		if errors.Is(err, ErrNoToolchain) {
-			t.Skip(err)
-		} else if err != nil {
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -38,9 +38,7 @@ func TestTypeScriptGivesTheSameBytesInAnyFolder(t *testing.T) {
 }
 
 func TestTypeScriptMistakesGetClearMessages(t *testing.T) {
-	if err := errors.Join(requireNodeProgram("node"), requireNodeProgram("npm")); err != nil {
-		t.Skip(err)
-	}
+	testtools.Need(t, testtools.TypeScript)
 	withManifest := func(text string) string {
 		return writeFiles(t, t.TempDir(), map[string]string{"main.ts": "", "package.json": text})
 	}
