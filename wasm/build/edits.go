@@ -8,8 +8,8 @@ type edit struct {
 	old, new string
 }
 
-// edits make a workflow behave the same after a harmless rebuild, and let the
-// guest return to the host. The functions that they call are in the folder overlay.
+// edits make a workflow behave the same after a harmless rebuild, let the guest return to the
+// host, and mend what would be wrong with no machine below. The functions that they call are in the folder overlay.
 var edits = []edit{
 	// Every map draws a seed, so one more map would reorder all later ones.
 	{
@@ -163,6 +163,28 @@ var edits = []edit{
 		file: "context/context.go",
 		old:  "for child := range c.children {",
 		new:  "for _, child := range repriseInOrder(c.children) {",
+	},
+
+	// A module has no files, so it carries the time zones. With no init function
+	// to keep them, the linker drops them from one that never calls LoadLocation.
+	{
+		name: "no zones by init",
+		file: "time/tzdata/tzdata.go",
+		old:  "func init() {\n\tregisterLoadFromEmbeddedTZData(loadFromEmbeddedTZData)\n",
+		new:  "func RepriseLoad(name string) (string, error) {\n\treturn loadFromEmbeddedTZData(name)\n",
+	},
+	{
+		name: "zones from the module",
+		file: "time/zoneinfo_read.go",
+		old:  "var loadFromEmbeddedTZData func(zipname string) (string, error)\n",
+		new:  "var loadFromEmbeddedTZData = repriseZoneData\n",
+	},
+	// The stock package feigns a network in memory, where listening and dialling succeed and reach no one.
+	{
+		name: "no feigned network",
+		file: "net/net_fake.go",
+		old:  "\tif raddr != nil && ctrlCtxFn != nil {\n",
+		new:  "\treturn nil, errors.New(\"a module has no sockets\")\n\tif raddr != nil && ctrlCtxFn != nil {\n",
 	},
 }
 

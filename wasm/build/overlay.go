@@ -16,6 +16,8 @@ var (
 	runtimeAddition string
 	//go:embed overlay/context.go.tmpl
 	contextAddition string
+	//go:embed overlay/time.go.tmpl
+	timeAddition string
 )
 
 // overlayFiles returns the files that replace or join those of the standard
@@ -24,6 +26,7 @@ func overlayFiles(tc toolchain) (map[string]string, error) {
 	files := map[string]string{
 		"runtime/reprise.go": runtimeAddition,
 		"context/reprise.go": contextAddition,
+		"time/reprise.go":    timeAddition,
 	}
 	for _, e := range edits {
 		if e.only != "" && e.only != version.Lang(tc.version) {
