@@ -70,6 +70,7 @@ func buildC(ctx context.Context, dir string, o Options) ([]byte, error) {
 	if cc.command, err = findClang(); err != nil {
 		return nil, dialect.missing(err)
 	}
+	cc.command = append(cc.command, findTarget(ctx, cc.command))
 	o.progress("Building %s with %s", dir, filepath.Base(cc.command[0]))
 	module, err := cc.build(ctx, sources, headerDir, dialect)
 	if err == nil {
@@ -92,7 +93,7 @@ func buildC(ctx context.Context, dir string, o Options) ([]byte, error) {
 }
 
 func (d *cDialect) missing(cause error) error {
-	return fmt.Errorf("%w: clang cannot build for wasm32-wasi. On Debian or Ubuntu, run:\n\t%s\nElsewhere, set CC to the clang of the WASI SDK. The cause: %w",
+	return fmt.Errorf("%w: clang cannot build for WASI. On Debian or Ubuntu, run:\n\t%s\nElsewhere, set CC to the clang of the WASI SDK. The cause: %w",
 		ErrNoToolchain, d.install, cause)
 }
 
@@ -154,6 +155,19 @@ func findClang() ([]string, error) {
 	return command, err
 }
 
+// findTarget returns the flag for WASI's target, by the name under which this clang has a C library.
+// The WASI SDK has only the new name, and Debian only the old.
+func findTarget(ctx context.Context, command []string) string {
+	const target, startFile = "--target=wasm32-wasip1", "crt1-reactor.o"
+	args := slices.Concat(command[1:], []string{target, "-print-file-name=" + startFile})
+	// For a file that it does not find, clang prints the bare name.
+	path, err := exec.CommandContext(ctx, command[0], args...).Output()
+	if err == nil && strings.TrimSpace(string(path)) != startFile {
+		return target
+	}
+	return "--target=wasm32-wasi"
+}
+
 // clang is the compiler, during one build.
 type clang struct {
 	command  []string
@@ -207,7 +221,7 @@ func (cc *clang) link(ctx context.Context, d *cDialect) ([]byte, error) {
 
 // run's error is what the compiler printed.
 func (cc *clang) run(ctx context.Context, args []string) error {
-	cmd := exec.CommandContext(ctx, cc.command[0], slices.Concat(cc.command[1:], []string{"--target=wasm32-wasi"}, args)...)
+	cmd := exec.CommandContext(ctx, cc.command[0], slices.Concat(cc.command[1:], args)...)
 	cmd.Dir, cmd.WaitDelay = cc.dir, time.Second
 	out, err := cmd.CombinedOutput()
 	if err != nil && len(out) > 0 {

@@ -5,9 +5,13 @@ package build
 import (
 	"bytes"
 	"errors"
+	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/reprise-engine/reprise/wasm/testtools"
 )
 
 // standInHeader spares these tests the compiling of the real one.
@@ -17,18 +21,8 @@ __attribute__((export_name("event"))) void event(void) { reprise_setup(); }
 #endif
 `
 
-func needClang(t *testing.T) {
-	t.Helper()
-	dir := writeFiles(t, t.TempDir(), map[string]string{cHeader: standInHeader, "main.c": "void reprise_setup(void) {}"})
-	if _, err := Module(t.Context(), dir, Options{}); errors.Is(err, ErrNoToolchain) {
-		t.Skip(err)
-	} else if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func TestCGivesTheSameBytesAnywhereWhateverItsFilesAreCalled(t *testing.T) {
-	needClang(t)
+	testtools.Need(t, testtools.C)
 	var modules [][]byte
 	for _, folder := range []string{"plain", "-o $(x) a=b"} {
 		root := writeFiles(t, filepath.Join(t.TempDir(), folder), map[string]string{
@@ -48,7 +42,7 @@ func TestCGivesTheSameBytesAnywhereWhateverItsFilesAreCalled(t *testing.T) {
 }
 
 func TestMistakesInCGetClearMessages(t *testing.T) {
-	needClang(t)
+	testtools.Need(t, testtools.C)
 	for want, files := range map[string]map[string]string{
 		"main.c:1:1: error":    {cHeader: standInHeader, "main.c": "oops"},
 		"defines no workflows": {cHeader: standInHeader, "main.c": "int main(void) { return 0; }"},
@@ -74,6 +68,32 @@ func TestAMissingPartOfClangGetsTheCommandThatInstallsIt(t *testing.T) {
 		_, err := Module(t.Context(), writeFiles(t, t.TempDir(), map[string]string{cHeader: standInHeader, c.file: source}), Options{})
 		if !errors.Is(err, ErrNoToolchain) || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("with CC=%s, got %v, want %q", c.cc, err, c.want)
+		}
+	}
+}
+
+// Debian's C library is only for wasm32-wasi, and the WASI SDK's only for wasm32-wasip1.
+func TestCBuildsForTheTargetThatClangHasALibraryFor(t *testing.T) {
+	testtools.Need(t, testtools.C)
+	command, err := findClang()
+	if err != nil {
+		t.Fatal(err)
+	}
+	installed := fmt.Sprintf("'%s' %s", strings.Join(command, "' '"), findTarget(t.Context(), command))
+	for _, target := range []string{"wasm32-wasi", "wasm32-wasip1"} {
+		dir := writeFiles(t, t.TempDir(), map[string]string{
+			cHeader: standInHeader, "main.c": "#include <stdlib.h>\nvoid reprise_setup(void) {}",
+		})
+		standIn := filepath.Join(dir, "clang")
+		script := fmt.Sprintf(`#!/bin/sh
+[ "$1" = --target=%s ] || exec %s "$@" --sysroot=/no/such/folder
+shift; exec %[2]s "$@"`, target, installed)
+		if err := os.WriteFile(standIn, []byte(script), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		t.Setenv("CC", standIn)
+		if _, err := Module(t.Context(), dir, Options{}); err != nil {
+			t.Errorf("with a library only for %s: %v", target, err)
 		}
 	}
 }
