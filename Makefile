@@ -19,7 +19,10 @@ RUST_CRATES := sdk/rust examples/order-rust cmd/bench/guest-rust
 TS_LINT := sdk/typescript/_lint
 WEB := host/internal/httpapi/web
 SAVESET := cmd/reprise/internal/saveset
-CHECK_C := clang --target=wasm32-wasi -Wall -Wextra -Werror -fsyntax-only -Isdk/c
+CLANG ?= clang
+# The WASI SDK has a C library only under the target's new name, and Debian only under the old.
+C_TARGET = $(if $(findstring /,$(shell $(CLANG) --target=wasm32-wasip1 -print-file-name=crt1-reactor.o)),wasm32-wasip1,wasm32-wasi)
+CHECK_C = $(CLANG) --target=$(C_TARGET) -Wall -Wextra -Werror -fsyntax-only -Isdk/c
 
 .PHONY: build test test-stores test-fleet test-race simulate soak test-all test-full test-limits test-dist compat saved-set dist fuzz lint lint-go lint-python lint-rust lint-typescript lint-c bench bench-filters corpus generate
 
@@ -90,6 +93,8 @@ test-dist:
 # Checks that the working tree keeps what the commit BASE promised: its interfaces, its plugins, and what it stored.
 compat:
 	@test -n '$(BASE)' || { echo 'name a commit: make compat BASE=v1.0.0' >&2; exit 2; }
+	@git cat-file -e '$(BASE)^{commit}' 2>/dev/null || \
+		{ echo 'this clone does not have the commit $(BASE): if it is shallow, run git fetch --unshallow' >&2; exit 2; }
 	@set -e; base=$$(mktemp -d); trap 'rm -rf "$$base"' EXIT; status=0; \
 	git archive --prefix source/ --output "$$base/source.tar" '$(BASE)'; tar -xf "$$base/source.tar" -C "$$base"; \
 	$(GO) build -C "$$base/source" -o "$$base/" ./cmd/reprise ./$(SAVESET); \

@@ -1,12 +1,14 @@
 // Command breaks lists what a program that was written against one checkout of
 // reprise could no longer count on in another: the Go API, the plugin protocol,
-// the routes, and the commands with their flags. Additions pass.
+// the routes, and the commands with their flags. Additions pass, and so do the breaks
+// that the new checkout accepts in cmd/breaks/accepted.txt.
 //
 //	breaks OLD_CHECKOUT OLD_BINARY NEW_CHECKOUT NEW_BINARY
 package main
 
 import (
 	"fmt"
+	"io"
 	"os"
 )
 
@@ -33,20 +35,34 @@ func main() {
 		os.Exit(2)
 	}
 	before, after := release{os.Args[1], os.Args[2]}, release{os.Args[3], os.Args[4]}
-	status := 0
+	os.Exit(report(os.Stdout, checks, before, after))
+}
+
+// report prints what the checks find, and returns the status to exit with.
+func report(out io.Writer, checks []check, before, after release) (status int) {
+	accepted, err := readAccepted(after)
+	if err != nil {
+		_, _ = fmt.Fprintln(out, err)
+		status = 1
+	}
 	for _, c := range checks {
 		breaks, err := c.run(before, after)
 		switch {
 		case err != nil:
-			fmt.Printf("%s: not checked: %v\n", c.name, err)
+			_, _ = fmt.Fprintf(out, "%s: not checked: %v\n", c.name, err)
 			status = 1
 		case len(breaks) == 0:
-			fmt.Printf("%s: nothing breaks\n", c.name)
+			_, _ = fmt.Fprintf(out, "%s: nothing breaks\n", c.name)
 		}
 		for _, b := range breaks {
-			fmt.Printf("%s: %s\n", c.name, b)
-			status = 1
+			line := c.name + ": " + b
+			if accepted[line] {
+				line += " (accepted)"
+			} else {
+				status = 1
+			}
+			_, _ = fmt.Fprintln(out, line)
 		}
 	}
-	os.Exit(status)
+	return status
 }
