@@ -53,7 +53,7 @@ func compileRust(ctx context.Context, dir string, o Options) ([]byte, error) {
 		return nil, err
 	}
 	defer remove()
-	args, env := addRustFlag(target, flag)
+	args, env := addRustFlag(ctx, dir, target, flag)
 	// In a target folder that projects share, cargo takes two of one name for
 	// the same. An output of our own is never another's, nor stale.
 	args = append(args, "rustc", "--quiet", "--release", "--lib", "--crate-type", "cdylib", "--target", target, "--", "--emit", "link="+out)
@@ -89,7 +89,7 @@ func findRust(ctx context.Context, dir string) (sysroot, target string, _ error)
 
 // addRustFlag returns the arguments or the environment by which cargo passes
 // flag on beside the user's own. It heeds only the first source that is set.
-func addRustFlag(target, flag string) (args, env []string) {
+func addRustFlag(ctx context.Context, dir, target, flag string) (args, env []string) {
 	const encoded, separator = "CARGO_ENCODED_RUSTFLAGS", "\x1f"
 	if flags, set := os.LookupEnv(encoded); set {
 		return nil, []string{encoded + "=" + strings.TrimPrefix(flags+separator+flag, separator)}
@@ -98,7 +98,31 @@ func addRustFlag(target, flag string) (args, env []string) {
 		return nil, []string{encoded + "=" + strings.Join(append(strings.Fields(flags), flag), separator)}
 	}
 	list, _ := json.Marshal([]string{flag}) // Strings always encode, and this JSON is TOML too.
-	return []string{"--config", fmt.Sprintf("target.%s.rustflags=%s", target, list)}, nil
+	table := "target." + target
+	if heedsBuildFlags(ctx, dir, target) {
+		table = "build"
+	}
+	return []string{"--config", fmt.Sprintf("%s.rustflags=%s", table, list)}, nil
+}
+
+// heedsBuildFlags reports whether build.rustflags counts, which it does unless a target has flags.
+// Cargo has no stable command that prints its settings, so a crate looks for a flag that is put there.
+func heedsBuildFlags(ctx context.Context, dir, target string) bool {
+	out, remove, err := temporaryOutput()
+	if err != nil {
+		return false
+	}
+	defer remove()
+	crate := filepath.Dir(out)
+	manifest := filepath.Join(crate, "Cargo.toml")
+	err = errors.Join(
+		os.WriteFile(manifest, []byte("package.name = 'probe'\nlib.path = 'lib.rs'\n[workspace]\n"), 0o600),
+		os.WriteFile(filepath.Join(crate, "lib.rs"), []byte(`#[cfg(probe)] compile_error!("heeded");`), 0o600))
+	if err == nil {
+		_, err = runRust(ctx, dir, []string{"CARGO_BUILD_RUSTFLAGS=--cfg=probe"},
+			"cargo", "check", "--color=never", "--manifest-path", manifest, "--target", target, "--target-dir", crate)
+	}
+	return err != nil && strings.Contains(err.Error(), "error: heeded")
 }
 
 // runRust returns a program's output, or an error with all that it complained of.

@@ -16,7 +16,8 @@ func TestStandardLibraryOnAnotherToolchain(t *testing.T) {
 }
 
 func testStandardLibrary(t *testing.T, o Options) {
-	const want = `["2030-01-01T13:00:00+01:00 CET","2030-07-01T14:00:00+02:00 CEST","unknown time zone Europe/Bärlin",` +
+	const want = `["2030-01-01T13:00:00+01:00 CET","2030-07-01T14:00:00+02:00 CEST",` +
+		`"unknown time zone Europe/Bärlin",` +
 		`"listen tcp 127.0.0.1:80: a module has no sockets","dial udp 127.0.0.1:8125: a module has no sockets"]`
 	wasm, err := Module(t.Context(), "testdata/stdlib", o)
 	if err != nil {
