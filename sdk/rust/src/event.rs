@@ -6,7 +6,7 @@ use std::hash::RandomState;
 use serde_json::Value;
 
 use crate::registry::{self, Registry, Sort};
-use crate::workflow::{condition, inbox, query, signal, update};
+use crate::workflow::{backlog, condition, inbox, query, signal, update};
 use crate::{Error, executor, host, panic, run, scope, step, wait};
 
 const DESCRIBE: i32 = 0;
@@ -50,7 +50,12 @@ pub unsafe fn deliver(
         registry::fill(register);
     }
     READ_ONLY.set(matches!(kind, QUERY | VALIDATE | STACK));
-    dispatch(kind, step, &String::from_utf8_lossy(&name), body);
+    let name = String::from_utf8_lossy(&name);
+    if kind != SIGNAL {
+        dispatch(kind, step, &name, body);
+    } else if !signal::accept(&name, step, body) {
+        return 0;
+    }
     if kind != DESCRIBE && !is_read_only() {
         run_tasks();
     }
@@ -65,7 +70,6 @@ fn dispatch(kind: i32, number: i64, name: &str, body: Vec<u8>) {
         STEP_DONE => step::settle(number, Ok(body)),
         STEP_FAILED => step::settle(number, Err(Error::from_host(&body))),
         CHILD_STARTED => step::note_child_start(number, body),
-        SIGNAL => signal::keep(name, number, body),
         CANCEL => scope::cancel(&body),
         MESSAGE => inbox::note(name, true),
         UPDATE => update::begin(name, number, body),
@@ -86,7 +90,9 @@ fn run_tasks() {
             break;
         }
     }
-    signal::report_backlog();
+    if run::in_workflow() {
+        backlog::report();
+    }
 }
 
 /// Tells the event in hand from earlier ones.

@@ -1,14 +1,23 @@
 //! Payloads, and errors that say which field of one does not fit.
 
+use std::fmt::Display;
+
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
-use crate::{Error, Result};
+use crate::{Error, Result, finite};
 
 pub(crate) fn encode<T: Serialize + ?Sized>(value: &T) -> Result<String> {
-    serde_json::to_string(value)
-        .map_err(|e| Error::new("invalid_argument", format!("the value cannot be encoded: {e}")).non_retryable())
+    let text = serde_json::to_string(value).map_err(unencodable)?;
+    if text.contains("null") {
+        finite::check(value).map_err(unencodable)?;
+    }
+    Ok(text)
+}
+
+fn unencodable(reason: impl Display) -> Error {
+    Error::new("invalid_argument", format!("the value cannot be encoded: {reason}")).non_retryable()
 }
 
 pub(crate) fn encode_arguments<T: Serialize + ?Sized>(value: &T) -> Result<String> {

@@ -14,6 +14,7 @@ mod combine;
 mod error;
 mod event;
 mod executor;
+mod finite;
 mod host;
 mod json;
 mod log;

@@ -3,7 +3,7 @@ use std::panic::Location;
 
 use serde::Serialize;
 
-use super::{signal, update};
+use super::{backlog, update};
 use crate::wait::{self, Topic};
 use crate::{Error, Result, host, json, run, scope, time};
 
@@ -30,7 +30,7 @@ pub fn continue_as_new<T>(input: impl Serialize) -> impl Future<Output = Result<
             time::sleep_from(caller, time::NEXT_EVENT).await?;
         }
         scope::shield(wait::until(caller, Topic::Updates, || update::all_finished().then_some(()))).await?;
-        host::call_from(caller, host::continue_as_new, signal::unread()?, json::encode_arguments(&input)?.as_bytes())?;
+        host::call_from(caller, host::continue_as_new, backlog::unread()?, json::encode_arguments(&input)?.as_bytes())?;
         run::end();
         std::future::pending().await
     }

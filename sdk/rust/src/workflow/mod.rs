@@ -2,6 +2,7 @@
 
 mod activity;
 mod attributes;
+pub(crate) mod backlog;
 mod child;
 pub(crate) mod condition;
 mod continuation;
