@@ -3,7 +3,7 @@
 package main
 
 import (
-	"errors"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -14,20 +14,20 @@ import (
 	"testing"
 
 	"github.com/reprise-engine/reprise/sdk"
+	"github.com/reprise-engine/reprise/sdk/client"
 	"github.com/reprise-engine/reprise/wasm/build"
+	"github.com/reprise-engine/reprise/wasm/testtools"
 )
 
 // buildWithClang skips the test if the toolchain is not installed, and fails it at a warning.
 func buildWithClang(t *testing.T, dir string) []byte {
 	t.Helper()
+	testtools.Need(t, testtools.C)
 	wasm, err := build.Module(t.Context(), dir, build.Options{Progress: func(said string) {
 		if strings.Contains(said, "warning") {
 			t.Error(said)
 		}
 	}})
-	if errors.Is(err, build.ErrNoToolchain) {
-		t.Skip(err)
-	}
 	must(t, err)
 	return wasm
 }
@@ -44,6 +44,9 @@ func TestTheExamplesOfTheCPageRun(t *testing.T) {
 		extension, source, input, result := example[1], example[2], example[3], example[4]
 		t.Run(extension, func(t *testing.T) {
 			t.Parallel()
+			if extension == "cpp" {
+				testtools.Need(t, testtools.CPlusPlus)
+			}
 			sh := newShell(t)
 			sh.save("reprise.h", []byte(sdk.CHeader))
 			sh.save("main."+extension, []byte(source))
@@ -73,14 +76,23 @@ func TestTheEdgesOfTheCSDK(t *testing.T) {
 	sh.run("start", "stream", "--wait", "--input", strconv.Quote(web.URL)).prints(`300000`)
 	sh.run("start", "malformed", "--wait").exits(1, "the result cannot be recorded")
 
-	for _, workflow := range []string{"overflow", "signal_order", "handover", "shielded"} {
+	for _, workflow := range []string{"overflow", "signal_order", "handover", "shielded", "late_refusal"} {
 		sh.run("start", workflow, "--id", workflow).exits(0)
 	}
 	sh.run("describe", "overflow").shows("blocked", "out of bounds memory access", "recurse")
 
 	eventually(t, "it has its signals", func() bool { return strings.Count(sh.run("history", "signal_order").stdout, "SignalReceived") == 4 })
+	sh.run("signal", "signal_order", "og").exits(0)
+	var d client.Description
+	sh.run("describe", "signal_order", "--json").decode(&d)
+	if want := map[string]int64{"a": 3, "b": 1, "og": 1}; !maps.Equal(d.UnreadSignals, want) {
+		t.Errorf("the unread signals are %v, want %v", d.UnreadSignals, want)
+	}
 	sh.run("signal", "signal_order", "go").exits(0)
 	sh.run("result", "signal_order").prints(`4`)
+
+	sh.run("signal", "late_refusal", "go").exits(0)
+	sh.run("describe", "late_refusal").shows("blocked", "reprise_refuse works only for a start")
 
 	sh.run("update", "handover", "go").prints(`"finished"`)
 	sh.run("result", "handover").prints(`"after the update"`)

@@ -114,7 +114,7 @@ reprise_wait reprise_child(const char *workflow_type, reprise_json input, const 
 
 // Takes the oldest unread signal of a name, and waits if there is none.
 reprise_wait reprise_signal(const char *name, reprise_callback *then, void *context);
-// Waits until the target has the signal, and fails if it has no open run.
+// Waits until the target has the signal, and fails if it has no open run or refuses it.
 reprise_wait reprise_send_signal(const char *workflow_id, const char *name, reprise_json input,
                                  reprise_callback *then, void *context);
 
@@ -194,7 +194,8 @@ reprise_wait reprise_http(const reprise_request *request, reprise_responder *the
 reprise_json reprise_field(reprise_json object, const char *name);
 reprise_json reprise_item(reprise_json list, size_t index);
 // Gives each value of a list or an object in turn, and then NULL. Begin with the
-// whole of it in *rest. If name is not NULL, it gets each field's name.
+// whole of it in *rest. If name is not NULL, it gets each field's name, as
+// reprise_text gives that with no length.
 reprise_json reprise_next(const char **rest, const char **name);
 
 bool reprise_is_null(reprise_json value);
@@ -202,7 +203,8 @@ bool reprise_bool(reprise_json value, bool *out);
 // It is exact: a fraction, an exponent or a number out of range gives false.
 bool reprise_int(reprise_json value, int64_t *out);
 bool reprise_double(reprise_json value, double *out);
-// A string's UTF-8. It may hold NULs, which length counts if it is not NULL.
+// A string's UTF-8. It gives NULL for half of a surrogate pair, and for a string
+// that holds a NUL unless there is a length to tell it by.
 const char *reprise_text(reprise_json value, size_t *length);
 
 // These make a JSON string. Text must pass through one before it goes into JSON.
@@ -305,7 +307,7 @@ enum {
   // The rest of the host's limits on one event is left for what the workflow does with each message.
   RECEIVES_PER_EVENT = 1000,
   RECEIVED_BYTES_PER_EVENT = 16 << 20,
-  MAX_LISTENING = 32,
+  MAX_REPORTED = 32,
   MAX_WAITS_SHOWN = 100,
 };
 
@@ -495,7 +497,8 @@ static size_t unescape(const char **from, char *to) {
     c = 0x10000 + ((c & 0x3FF) << 10) + (escaped_unit(*from) & 0x3FF);
     *from += 6;
   } else if (c >= 0xD800 && c <= 0xDFFF) {
-    c = 0xFFFD;
+    *from = p;
+    return 0;
   }
   size_t length = c < 0x80 ? 1 : c < 0x800 ? 2 : c < 0x10000 ? 3 : 4;
   for (size_t i = length - 1; i > 0; i--, c >>= 6) to[i] = (char)(0x80 | (c & 0x3F));
@@ -509,8 +512,8 @@ const char *reprise_text(reprise_json value, size_t *length) {
   char *text = lend((size_t)(skip_string(p) - p)), *end = text;
   p++;
   for (size_t n; (n = unescape(&p, end)) > 0;) end += n;
-  if (*p != '"') return NULL;
   *end = 0;
+  if (*p != '"' || (!length && text + strlen(text) != end)) return NULL;
   if (length) *length = (size_t)(end - text);
   return text;
 }
@@ -520,7 +523,7 @@ static bool spells(const char *quoted, const char *name) {
   char bytes[4];
   for (size_t n; (n = unescape(&quoted, bytes)) > 0; name += n)
     if (!*name || strncmp(name, bytes, n) != 0) return false;
-  return !*name;
+  return !*name && *quoted == '"';
 }
 
 reprise_json reprise_field(reprise_json object, const char *name) {
@@ -620,11 +623,17 @@ static reprise_json step_head(int64_t step) { return reprise_format("{\"step\":%
 
 static const char *or_empty(const char *text) { return text ? text : ""; }
 
+// A string that C cannot hold is left as JSON, so that none of it is lost.
+static const char *text_or_json(reprise_json value) {
+  const char *text = reprise_text(value, NULL);
+  return text ? text : or_empty(value);
+}
+
 static reprise_error *decode_error(reprise_json text) {
   reprise_error *error = lend(sizeof *error);
   *error = (reprise_error){
-      .type = or_empty(reprise_text(reprise_field(text, "type"), NULL)),
-      .message = or_empty(reprise_text(reprise_field(text, "message"), NULL)),
+      .type = text_or_json(reprise_field(text, "type")),
+      .message = text_or_json(reprise_field(text, "message")),
       .details = reprise_field(text, "details"),
   };
   // Only another deploy can allow what this one does not.
@@ -734,13 +743,14 @@ static void *with_rank(set *s, int64_t rank) {
   return e && e->rank == rank ? e->owner : NULL;
 }
 
-// A binding is a name in a set, with the functions that it stands for, if any.
+// A binding is a name in a set, with the functions or the count that it stands for, if any.
 typedef struct {
   entry entry;
   reprise_function *begin;
   reprise_reader *read;
   reprise_updater *update;
   void *context;
+  int64_t count;
   char name[];
 } binding;
 
@@ -877,7 +887,12 @@ static void refuse(const reprise_error *why) {
   *over = true;
 }
 
-void reprise_refuse(const char *why) { refuse(&(reprise_error){.type = "invalid_input", .message = why}); }
+void reprise_refuse(const char *why) {
+  // During a signal's event the host would take it, but only if that signal were not yet in history.
+  if (stage == IN_WORKFLOW && !event.starts_run && !event.read_only && !run.ended)
+    reprise_panic("reprise_refuse works only for a start, an attempt, a query or a validator");
+  refuse(&(reprise_error){.type = "invalid_input", .message = why});
+}
 
 static reply try_to_respond(host_function *function, int64_t update, reprise_json result, const reprise_error *error) {
   buffer head = {0};
@@ -1160,7 +1175,7 @@ typedef struct {
   char *name, *arguments;
 } unread_signal;
 
-static set unread, arrivals, listening;
+static set unread, arrivals, listening, unread_counts;
 static struct { size_t bytes; bool changed; } backlog;
 
 // A wait's turn is its signal's arrival, so signals of different names stay in order.
@@ -1173,7 +1188,7 @@ static void offer_signal(waiter *w) {
 reprise_wait reprise_signal(const char *name, reprise_callback *then, void *context) {
   need_workflow(__func__);
   need_name(__func__, name);
-  if (listening.size < MAX_LISTENING && !first_named(&listening, name)) {
+  if (listening.size < MAX_REPORTED && !first_named(&listening, name)) {
     bind_name(&listening, name);
     backlog.changed = true;
   }
@@ -1187,6 +1202,7 @@ static void on_signal(const char *name, reprise_json arguments) {
   *s = (unread_signal){{.owner = s}, {.owner = s}, copy(name), copy(*arguments ? arguments : "[]")};
   move(&s->by_name, &unread, s->name, ++last_id);
   move(&s->by_arrival, &arrivals, "", last_id);
+  bind_name(&unread_counts, name)->count++;
   backlog.bytes += strlen(s->arguments);
   backlog.changed = true;
   for (waiter *w; (w = first_named(&listeners, name));) offer_signal(w);
@@ -1199,6 +1215,7 @@ static reprise_json take_signal(waiter *w) {
     return NULL;
   }
   reprise_json value = first_argument(s->arguments);
+  if (--bind_name(&unread_counts, s->name)->count == 0) unbind_name(&unread_counts, s->name);
   backlog.bytes -= strlen(s->arguments);
   backlog.changed = true;
   leave(&s->by_name);
@@ -1209,11 +1226,29 @@ static reprise_json take_signal(waiter *w) {
   return value;
 }
 
+// It has each name that the code listens for, and only so many others.
+static reprise_json unread_by_name(void) {
+  buffer object = {0};
+  for (const entry *e = first(&listening); e; e = after(&listening, e)) {
+    const binding *b = first_named(&unread_counts, e->name);
+    if (b) put_int(&object, b->name, b->count);
+  }
+  int others = 0;
+  for (const entry *e = first(&unread_counts); e && others < MAX_REPORTED; e = after(&unread_counts, e)) {
+    if (first_named(&listening, e->name)) continue;
+    put_int(&object, e->name, ((const binding *)e->owner)->count);
+    others++;
+  }
+  return end_object(&object);
+}
+
 static void report_backlog(void) {
-  if (!backlog.changed || run.ended) return;
+  if (!backlog.changed) return;
   backlog.changed = false;
-  // It only guides the host's limits, so the run goes on without it.
-  call(host_backlog, reprise_format("{\"signals\":%zu,\"bytes\":%zu,\"listening\":%s}", unread.size, backlog.bytes, names_in(&listening)), NULL);
+  reprise_json head = reprise_format("{\"signals\":%zu,\"bytes\":%zu,\"listening\":%s,\"unread\":%s}", unread.size,
+                                     backlog.bytes, names_in(&listening), unread_by_name());
+  // It only informs the host, so the run goes on without it.
+  call(host_backlog, head, NULL);
 }
 
 // ---- Messages

@@ -14,13 +14,14 @@ static void check_numbers(void) {
 }
 
 static void check_strings(void) {
-  static const char want[] = "é日😀\0\n\"\\/\xEF\xBF\xBDx";
+  static const char want[] = "é日😀\0\n\"\\/x";
   size_t length = 0;
-  const char *text = reprise_text("\"\\u00e9\\u65E5\\ud83d\\ude00\\u0000\\n\\\"\\\\\\/\\ud83dx\"", &length);
+  const char *text = reprise_text("\"\\u00e9\\u65E5\\ud83d\\ude00\\u0000\\n\\\"\\\\\\/x\"", &length);
   CHECK(length == sizeof want - 1 && memcmp(text, want, sizeof want) == 0);
   CHECK(same(reprise_quote_n("é\0\x1f\"\\\xff", 7), "\"é\\u0000\\u001f\\\"\\\\\xff\""));
-  const char *broken[] = {"\"open", "\"\\", "\"\\u12\"", "\"\\q\"", "7"};
-  for (size_t i = 0; i < sizeof broken / sizeof *broken; i++) CHECK(!reprise_text(broken[i], NULL));
+  const char *broken[] = {"\"open", "\"\\", "\"\\u12\"", "\"\\q\"", "7", "\"\\ud83dx\"", "\"x\\ude00\""};
+  for (size_t i = 0; i < sizeof broken / sizeof *broken; i++) CHECK(!reprise_text(broken[i], &length));
+  CHECK(!reprise_text("\"admin\\u0000x\"", NULL));
 }
 
 static void check_members(void) {
@@ -29,9 +30,10 @@ static void check_members(void) {
   CHECK(same(reprise_item(list, 1), "\"],\\\"\"") && same(reprise_field(reprise_item(list, 2), "b"), "2") && !reprise_item(list, 3));
   CHECK(same(reprise_field(object, "b"), "3") && !reprise_field(object, "c") && same(reprise_field(object, "d"), "{}"));
   CHECK(!reprise_field(list, "a") && !reprise_item(object, 0) && !reprise_item("[ ]", 0) && !reprise_field("{\"a\":", "a"));
+  CHECK(!reprise_field("{\"a\\ud83d\":1}", "a"));
   const char *names = "", *name;
-  while (reprise_next(&object, &name)) names = reprise_format("%s%s", names, name);
-  CHECK(same(names, "abcdd"));
+  while (reprise_next(&object, &name)) names = reprise_format("%s%s", names, name ? name : "?");
+  CHECK(same(names, "ab?dd"));
 }
 
 void check_json(reprise_json) {

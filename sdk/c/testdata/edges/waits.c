@@ -68,6 +68,9 @@ static void signal_order(reprise_json) {
   reprise_signal("go", listen, NULL);
 }
 
+static void refuse_late(void *, reprise_json, const reprise_error *) { reprise_refuse("too late"); }
+static void late_refusal(reprise_json) { reprise_signal("go", refuse_late, NULL); }
+
 // Two receivers take turns, also across the pause that keeps an event within its limits.
 static void received(void *turn, reprise_json message, const reprise_error *error) {
   static int64_t began;
@@ -157,6 +160,7 @@ void reprise_setup(void) {
   reprise_register_workflow("timers", timers);
   reprise_register_workflow("churn", churn);
   reprise_register_workflow("overflow", overflow);
+  reprise_register_workflow("late_refusal", late_refusal);
   reprise_register_workflow("signal_order", signal_order);
   reprise_register_workflow("drain", drain);
   reprise_register_workflow("handover", handover);
