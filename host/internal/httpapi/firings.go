@@ -19,7 +19,7 @@ type firingBody struct {
 
 func (c *call) fire(choose func(*firingBody, *schedule.Schedule) ([]schedule.Firing, error)) ([]engine.Fired, error) {
 	var body firingBody
-	if err := cmp.Or(c.checkScheduleID(), c.readJSON(&knownFields{&body}), checkOverlap(body.Overlap)); err != nil {
+	if err := cmp.Or(c.checkScheduleID(), c.readJSON(&body), checkOverlap(body.Overlap)); err != nil {
 		return nil, err
 	}
 	body.RequestID = cmp.Or(body.RequestID, storage.NewID().String())

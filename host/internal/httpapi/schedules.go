@@ -1,11 +1,9 @@
 package httpapi
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"math"
 	"net/http"
 	"slices"
@@ -21,7 +19,7 @@ import (
 type scheduleBody struct {
 	ID               *name            `json:"schedule_id"`
 	Spec             *schedule.Spec   `json:"spec"`
-	Action           *actionBody      `json:"action"`
+	Action           *startBody       `json:"action"`
 	Overlap          schedule.Overlap `json:"overlap_policy"`
 	Jitter           *float64         `json:"jitter_seconds"`
 	CatchUp          *float64         `json:"catch_up_window_seconds"`
@@ -31,28 +29,6 @@ type scheduleBody struct {
 	Note             *string          `json:"note"`
 	Paused           bool             `json:"paused"`
 	RequestID        name             `json:"request_id"`
-}
-
-// actionBody has those fields of a start that a schedule keeps.
-type actionBody struct {
-	Type             name            `json:"workflow_type"`
-	Queue            name            `json:"task_queue"`
-	Input            json.RawMessage `json:"input"`
-	RunTimeout       float64         `json:"run_timeout_seconds"`
-	ExecutionTimeout float64         `json:"execution_timeout_seconds"`
-}
-
-// knownFields decodes into a body, and refuses a field that it has no place for.
-type knownFields struct{ body any }
-
-func (k *knownFields) UnmarshalJSON(data []byte) error {
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.DisallowUnknownFields()
-	err := decoder.Decode(k.body)
-	if field, unknown := strings.CutPrefix(fmt.Sprint(err), "json: unknown field "); unknown {
-		return problem.Field("body", "has the field %.60s where a schedule has none of that name", field)
-	}
-	return err
 }
 
 func checkOverlap(policy schedule.Overlap) error {
@@ -111,14 +87,17 @@ func (c *call) restart(s *schedule.Schedule) error {
 	return err
 }
 
-func (c *call) actionOf(body *actionBody) (schedule.Action, error) {
+func (c *call) actionOf(body *startBody) (schedule.Action, error) {
+	if body.WorkflowID != nil || cmp.Or(body.BusinessKey, body.Build, body.Compatibility, body.RequestID) != "" ||
+		body.Policy != "" || !isEmpty(body.Memo) || !isEmpty(body.SearchAttributes) {
+		return schedule.Action{}, problem.Field("action", "takes only workflow_type, task_queue, input and the two "+
+			"time-outs: memo and search_attributes go beside it, and its runs have no business_key or build_id")
+	}
 	arguments, err := c.arguments(body.Input)
 	if err != nil {
 		return schedule.Action{}, err
 	}
-	start, err := c.specOf(&startBody{
-		Type: body.Type, Queue: body.Queue, RunTimeout: body.RunTimeout, ExecutionTimeout: body.ExecutionTimeout,
-	}, arguments)
+	start, err := c.specOf(body, arguments)
 	return schedule.Action{
 		Type: start.Type, Queue: start.Queue, Arguments: arguments,
 		RunTimeoutMS: start.Lineage.RunTimeoutMS, ExecutionTimeoutMS: start.Lineage.ExecutionTimeoutMS,
@@ -139,7 +118,7 @@ func (c *call) scheduleReply(s *schedule.Schedule, outcome string) object {
 
 func createSchedule(c *call) (reply, error) {
 	var body scheduleBody
-	if err := c.readJSON(&knownFields{&body}); err != nil {
+	if err := c.readJSON(&body); err != nil {
 		return reply{}, err
 	}
 	s := &schedule.Schedule{
@@ -171,7 +150,7 @@ func createSchedule(c *call) (reply, error) {
 
 func (c *call) editSchedule(outcome, eventType string, edit func(*scheduleBody, *schedule.Schedule) ([]string, error)) (reply, error) {
 	var body scheduleBody
-	if err := cmp.Or(c.checkScheduleID(), c.readJSON(&knownFields{&body})); err != nil {
+	if err := cmp.Or(c.checkScheduleID(), c.readJSON(&body)); err != nil {
 		return reply{}, err
 	}
 	s, err := c.engine.EditSchedule(c.Context(), c.Namespace, c.name, func(s *schedule.Schedule) error {
