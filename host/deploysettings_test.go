@@ -7,6 +7,8 @@ import (
 	"github.com/reprise-engine/reprise/sdk/client"
 )
 
+var withoutSettings = client.UpgradeOptions{Settings: &client.DeployOptions{DropSettings: true}}
+
 // release ends a run of the type version, which returns its setting RELEASE.
 func (n *node) release(w *client.Workflow) string {
 	n.t.Helper()

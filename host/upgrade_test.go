@@ -123,7 +123,7 @@ func TestAnUpgradeTakesPendingRetriesAndTimersAlong(t *testing.T) {
 	s.service.set("flaky", broken)
 	retrying := s.run("retrying", "try { call flaky attempts=2 }")
 	s.until("a retry is pending", func() bool { return strings.Contains(s.eventTypes(retrying), "ActivityRetryScheduled") })
-	s.upgrade(retrying, s.edition(2), client.UpgradeOptions{Settings: &client.DeployOptions{DropSettings: true}}, client.OutcomeUpgraded)
+	s.upgrade(retrying, s.edition(2), withoutSettings, client.OutcomeUpgraded)
 
 	sleeping := s.run("sleeping", "edition 1 { sleep 1000h }; edition 2 { sleep 1h }; note woke")
 	s.upgrade(sleeping, s.edition(2), plainly, client.OutcomeUpgraded)
@@ -237,7 +237,7 @@ func TestArgumentsThatAnUpgradeAllowedAreNotHeldAgainstTheRunsOwnModule(t *testi
 	s.equal("the verdict on its own module", s.checker(2).Check(s.ctx, run).Verdict, replay.Passed)
 	s.equal("the verdict on another", s.checker(3).Check(s.ctx, run).Verdict, replay.Failed)
 	s.upgrade(w, s.edition(3), asDryRun, client.OutcomeMismatch)
-	s.upgrade(w, s.edition(2), client.UpgradeOptions{Settings: &client.DeployOptions{DropSettings: true}}, client.OutcomeUpgraded)
+	s.upgrade(w, s.edition(2), withoutSettings, client.OutcomeUpgraded)
 }
 
 func TestInputsThatWaitedOutlastASecondBlockAndAContinuation(t *testing.T) {

@@ -80,6 +80,18 @@ func TestRunKeepsItsSettingsUnlessToldToDropThem(t *testing.T) {
 	run("--secret", "key", "--drop-settings").prints(`" v"`)
 }
 
+func TestUpgradeDropsSettingsOnlyWhenToldTo(t *testing.T) {
+	t.Parallel()
+	_, sh := newShell(t).serve(newData(t))
+	sh.run("deploy", guest, "--env", "FIRST=1").exits(0)
+	sh.run("start", "nap", "--id", "nap").exits(0)
+	sh.run("deploy", guest, "--drop-settings").exits(0)
+	sh.run("upgrade", guest, "--id", "nap").exits(1, "--env FIRST", "--drop-settings")
+	sh.run("upgrade", guest).exits(1, "1 run cannot move")
+	sh.run("upgrade", guest, "--drop-settings").exits(0)
+	sh.run("history", "nap").shows("WorkflowUpgraded")
+}
+
 func TestHostWithoutTheStoresKeyRefusesToStart(t *testing.T) {
 	t.Parallel()
 	sh, data := newShell(t), newData(t)

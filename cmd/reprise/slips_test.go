@@ -49,7 +49,8 @@ func TestDeploySaysWhatItDrops(t *testing.T) {
 	if o := sh.run("deploy", guest, "--env", "A=private", "--env", "B=1", "--allow-http", "127.0.0.1").exits(0); strings.Contains(o.stderr, "no longer") {
 		o.fatalf("there was no earlier deploy")
 	}
-	sh.run("deploy", guest, "--env", "B=2", "--drop-settings").exits(0, "no longer have --allow-http 127.0.0.1, --env A.")
+	sh.run("deploy", guest, "--env", "B=2", "--drop-settings").
+		exits(0, "no longer have --allow-http 127.0.0.1, --env A.")
 	sh.run("deploy", guest).exits(0, "Kept --env B ")
 	if o := sh.run("deploy", guest, "--secret", "key=hunter2").exits(2, "only a name"); strings.Contains(o.stderr, "hunter2") {
 		o.fatalf("the value is repeated")

@@ -19,7 +19,8 @@ func TestParse(t *testing.T) {
 		}
 	}
 	for _, text := range []string{
-		"", "90", "d", "1h30", "-1h", "1h-5m", "1 d", "2days", "1M", "1y", "P", "P1M", "P1Y", "200000d", "100000d100000d",
+		"", "90", "d", "1h30", "-1h", "1h-5m", "1 d", "2days", "1M", "1y", "P", "P1M", "P1Y",
+		"200000d", "100000d100000d",
 	} {
 		if got, err := duration.Parse(text); err == nil {
 			t.Errorf("%q was read as %s", text, got)
