@@ -78,7 +78,7 @@ func TestParameterThatCannotBeHeededIsRefused(t *testing.T) {
 	s.refusedRaw(http.MethodPost, "/modules?env=A=1&env=A=2", "", "validation_failed", `"A"`)
 	s.refusedRaw(http.MethodPost, "/modules?deploy=false&env=A=1", "", "validation_failed", "settings")
 	s.acceptedRaw(http.MethodGet, "/workflows?namespace=default&status=&page_size=1", "")
-	s.acceptedRaw(http.MethodGet, "/workflows?page=1", "", "X-Durable-Workflow-Control-Plane-Version", "2")
+	s.acceptedRaw(http.MethodGet, "/workers?page=1", "", "X-Durable-Workflow-Control-Plane-Version", "2")
 }
 
 func TestSandboxedCodeIsGivenAtMostOneArgument(t *testing.T) {

@@ -87,7 +87,7 @@ func TestUpgradeDropsSettingsOnlyWhenToldTo(t *testing.T) {
 	sh.run("start", "nap", "--id", "nap").exits(0)
 	sh.run("deploy", guest, "--drop-settings").exits(0)
 	sh.run("upgrade", guest, "--id", "nap").exits(1, "--env FIRST", "--drop-settings")
-	sh.run("upgrade", guest).exits(1, "1 run cannot move")
+	sh.run("upgrade", guest).failsCheck("1 run cannot move")
 	sh.run("upgrade", guest, "--drop-settings").exits(0)
 	sh.run("history", "nap").shows("WorkflowUpgraded")
 }
