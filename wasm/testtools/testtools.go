@@ -91,8 +91,10 @@ func rust(dir string) error {
 	// The embedded crate lacks the workspace's other member.
 	member := filepath.Join(dir, "rust", "conformance")
 	manifest := "[package]\nname = 'conformance'\n[lib]\npath = 'Cargo.toml'\n"
-	err := errors.Join(os.Mkdir(member, 0o700), os.WriteFile(filepath.Join(member, "Cargo.toml"), []byte(manifest), 0o600))
-	if err != nil {
+	if err := os.Mkdir(member, 0o700); err != nil {
+		return err
+	}
+	if err := os.WriteFile(filepath.Join(member, "Cargo.toml"), []byte(manifest), 0o600); err != nil {
 		return err
 	}
 	return run(member, "", "cargo", "fetch", "--quiet")
