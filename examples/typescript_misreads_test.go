@@ -6,7 +6,6 @@ import (
 	"compress/gzip"
 	"compress/zlib"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -21,6 +20,7 @@ import (
 
 	"github.com/reprise-engine/reprise/sdk/client"
 	"github.com/reprise-engine/reprise/wasm/build"
+	"github.com/reprise-engine/reprise/wasm/testtools"
 )
 
 // misreadsHost runs sdk/typescript/testdata/misreads, and keeps its log.
@@ -30,10 +30,8 @@ type misreadsHost struct {
 }
 
 func newMisreadsHost(t *testing.T, web *httptest.Server) misreadsHost {
+	testtools.Need(t, testtools.TypeScript)
 	wasm, err := build.Module(t.Context(), "../sdk/typescript/testdata/misreads", build.Options{})
-	if errors.Is(err, build.ErrNoToolchain) {
-		t.Skip(err)
-	}
 	must(t, err)
 	module, h := filepath.Join(t.TempDir(), "module.wasm"), misreadsHost{logFile: filepath.Join(t.TempDir(), "log")}
 	must(t, os.WriteFile(module, wasm, 0o600))
