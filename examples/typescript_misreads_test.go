@@ -18,6 +18,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/andybalholm/brotli"
+
 	"github.com/reprise-engine/reprise/sdk/client"
 	"github.com/reprise-engine/reprise/wasm/build"
 	"github.com/reprise-engine/reprise/wasm/testtools"
@@ -302,6 +304,8 @@ func serveEncoded(w http.ResponseWriter, r *http.Request) {
 		switch coding {
 		case "deflate":
 			encoder = zlib.NewWriter(&packed)
+		case "br":
+			encoder = brotli.NewWriter(&packed)
 		case "raw":
 			encoder, _ = flate.NewWriter(&packed, flate.DefaultCompression)
 			coding = "deflate"
@@ -328,6 +332,7 @@ func (h misreadsHost) testFetch(t *testing.T, base string) {
 	for _, c := range []struct{ name, url, rest, want string }{
 		{"gzip", base + "/a", asking("gzip"), gives("gzip|/a")},
 		{"deflate", base + "/a", asking("deflate"), gives("deflate|/a")},
+		{"br", base + "/a", asking("br"), gives("br|/a")},
 		{"raw deflate", base + "/a", asking("raw"), gives("deflate|/a")},
 		{"two codings", base + "/a", asking("deflate gzip"), gives("deflate, gzip|/a")},
 		{"unknown coding", base + "/a", asking("unknown"), gives("unknown|/a")},

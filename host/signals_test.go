@@ -24,6 +24,7 @@ func TestSignalThatDoesNotFitIsRefused(t *testing.T) {
 			return nil
 		})
 		n.refused(w.Signal(n.ctx, "add", "one"), "invalid_signal_arguments", `"add"`, "want int")
+		n.refused(w.Signal(n.ctx, "add", client.Args{1, 2}), "invalid_signal_arguments", "several arguments")
 		n.equal("events", len(n.events(w)), 22)
 		n.signal(w, "add", -1)
 		n.equal("signals that were read", len(resultOf[[]int](n, w)), 20)

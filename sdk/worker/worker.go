@@ -13,6 +13,7 @@ package worker
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"log/slog"
 	"strings"
@@ -65,7 +66,7 @@ func New(c Config) *Worker { return &Worker{config: c, activities: map[string]ac
 // Activity adds an activity to w. It panics if the name is blank or taken, or
 // if Run has been called.
 //
-// fn gets the first argument of the call, or the zero value if there is none.
+// fn gets the call's one argument, or the zero value if there is none.
 // An error or a panic fails the attempt. An input that does not fit In, or a
 // result that cannot be sent, fails the activity with no retry.
 //
@@ -87,6 +88,10 @@ func Activity[In, Out any](w *Worker, name string, fn func(context.Context, In) 
 	}
 	w.activities[name] = func(ctx context.Context, args []byte) ([]byte, error) {
 		var in In
+		var given [2]json.RawMessage
+		if json.Unmarshal(args, &given) == nil && given[1] != nil {
+			return nil, final(abi.ErrorInvalidInput, fmt.Errorf("activity %q takes one argument, and was given several", name))
+		}
 		if err := codec.UnmarshalArgs(args, &in); err != nil {
 			return nil, final(abi.ErrorInvalidInput, fmt.Errorf("the input does not fit activity %q: %w", name, err))
 		}

@@ -95,6 +95,8 @@ type HTTPRequest struct {
 	Method string              `json:"method"`
 	URL    string              `json:"url"`
 	Header map[string][]string `json:"header,omitempty"`
+	// Decode has the host undo the response's Content-Encoding. The headers stay as they came.
+	Decode bool `json:"decode,omitempty"`
 }
 
 // HTTPResponse is the result of FuncHTTPRequest's step.

@@ -11,18 +11,18 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+
+	"github.com/andybalholm/brotli"
 )
 
 // maxEncodings bounds the decoders, and so the memory, that one response can ask for.
 const maxEncodings = 5
 
 var decoders = map[string]func(*bufio.Reader) (io.Reader, error){
-	"gzip":    gunzip,
-	"x-gzip":  gunzip,
-	"deflate": inflate,
-	"br": func(*bufio.Reader) (io.Reader, error) {
-		return nil, errors.New("the host has no decoder: leave br out of Accept-Encoding")
-	},
+	"gzip":     gunzip,
+	"x-gzip":   gunzip,
+	"deflate":  inflate,
+	"br":       func(r *bufio.Reader) (io.Reader, error) { return brotli.NewReader(r), nil },
 	"identity": func(r *bufio.Reader) (io.Reader, error) { return r, nil },
 }
 

@@ -46,14 +46,8 @@ type stepDone struct {
 	err      error
 }
 
-type requestHead struct {
-	abi.HTTPRequest
-	// Decode has the host undo the response's Content-Encoding. The headers stay as they came.
-	Decode bool `json:"decode"`
-}
-
 func (a *attempt) httpRequest(head, body []byte) ([]byte, error) {
-	spec, err := abi.ParseHead[requestHead](abi.FuncHTTPRequest, head)
+	spec, err := abi.ParseHead[abi.HTTPRequest](abi.FuncHTTPRequest, head)
 	if err != nil {
 		return nil, err
 	}

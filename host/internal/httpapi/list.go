@@ -3,7 +3,6 @@ package httpapi
 import (
 	"cmp"
 	"encoding/base64"
-	"maps"
 	"slices"
 	"strconv"
 
@@ -67,7 +66,6 @@ func (c *call) filter() (*search.Filter, error) {
 	f.Before(position)
 	where := func(field, name, operator string) error { return f.Where(field, name, operator, c.query.Get(field)) }
 	err = cmp.Or(err,
-		c.checkListQuery("workflow_type", "status", "module", "started_from", "started_before", "query"),
 		where("workflow_type", "WorkflowType", "="), where("status", "Status", "="), where("module", "Module", "="),
 		where("started_from", "StartTime", ">="), where("started_before", "StartTime", "<"))
 	if err != nil || c.query.Get("query") == "" {
@@ -78,20 +76,6 @@ func (c *call) filter() (*search.Filter, error) {
 		return nil, err
 	}
 	return f, f.Add(c.query.Get("query"), scope)
-}
-
-// checkListQuery refuses a filter that would go unread, since the list would then have more than was asked for.
-func (c *call) checkListQuery(filters ...string) error {
-	known := slices.Concat(filters, []string{"namespace", "page_size", "next_page_token"})
-	for _, key := range slices.Sorted(maps.Keys(c.query)) {
-		if !slices.Contains(known, key) {
-			return problem.New(problem.Invalid, "this list has no filter %.60q: it has %v", key, filters)
-		}
-		if len(c.query[key]) > 1 {
-			return problem.Field(key, "is given more than once")
-		}
-	}
-	return nil
 }
 
 // passesFilters reports whether a view has each of those fields that the request's query gives.

@@ -4,7 +4,8 @@ info:
   version: "2"
   license: {name: MIT, identifier: MIT}
   description: |
-    Each operation's `x-role` is the role that its token needs. Unknown fields of a request are ignored, and a reply
+    Each operation's `x-role` is the role that its token needs. Unknown fields of a request are refused, unless they
+    stand beside an `input` or come from a worker. A reply
     may have more fields than are given here. The manual's pages `http.md` and `protocol.md` explain them all.
 servers: [{url: "http://127.0.0.1:7420"}]
 security: [{token: []}]
@@ -71,6 +72,7 @@ paths:
         - {name: env, in: query, description: K=V, schema: *texts}
         - {name: secret, in: query, schema: *texts}
         - {name: deploy, in: query, schema: {type: boolean, default: true}}
+        - {name: drop_settings, in: query, schema: {type: boolean}}
       requestBody: {required: true, content: {application/wasm: {}}}
       responses: *created
   /api/secrets:
@@ -458,6 +460,7 @@ components:
         module: *text
         dry_run: *flag
         allow_changed_args: *flag
+        drop_settings: *flag
         request_id: *text
         settings: {type: object, properties: {allow_http: *texts, env: {type: object, additionalProperties: *text}, secrets: *texts}}
     Message:

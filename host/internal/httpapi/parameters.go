@@ -2,6 +2,7 @@ package httpapi
 
 import (
 	"maps"
+	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -49,9 +50,10 @@ func (r *route) parameters() map[string]parameter {
 }
 
 // checkParameters refuses a query that the route would not heed, such as a misspelt filter.
-// Clients of Durable Workflow may send any, as that protocol demands.
+// Clients of Durable Workflow may send any, as that protocol demands, but to a list, which would then have too much.
 func (c *call) checkParameters() error {
-	if len(c.query) == 0 || c.speaksProtocol() || c.onWorkerPlane() {
+	isList := c.route.path == "/workflows" || c.route.path == "/schedules"
+	if len(c.query) == 0 || c.onWorkerPlane() || (c.speaksProtocol() && !(isList && c.Method == http.MethodGet)) {
 		return nil
 	}
 	known := c.route.parameters()

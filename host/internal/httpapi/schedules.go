@@ -229,7 +229,7 @@ var errPageFull = errors.New("the page is full")
 func listSchedules(c *call) (reply, error) {
 	afterID, tokenErr := c.pagePosition()
 	size, sizeErr := c.number("page_size", defaultListPage, 1, largestListPage)
-	if err := cmp.Or(tokenErr, sizeErr, c.checkListQuery("status", "workflow_type", "query")); err != nil {
+	if err := cmp.Or(tokenErr, sizeErr); err != nil {
 		return reply{}, err
 	}
 	if c.query.Get("query") != "" {

@@ -30,6 +30,8 @@ func (t *Turn) Signal(s Signal) error {
 		if err := checkSignal(t.Run.Contract, s.Name, s.Arguments); err != nil {
 			return err
 		}
+	} else if err := CheckOneArgument(problem.InvalidSignalInput, s.Arguments); err != nil {
+		return err
 	}
 	if err := t.checkBacklog(s); err != nil {
 		return err

@@ -31,8 +31,9 @@ function signal(run) {
     title: `Signal ${run.workflow_id}`, verb: "Send signal",
     content: [field("Name", name), el("datalist", { id: "signals" }, awaited.map((value) => el("option", { value }))), field("Input, as JSON", input)],
     async act(requestID) {
-      await post(`${runPath(run)}/signal/${segment(name.value)}`, withInput({ request_id: requestID }, input.value));
-      return `Sent the signal ${name.value}.`;
+      /** @type {{warning?: string}} */
+      const { warning } = await post(`${runPath(run)}/signal/${segment(name.value)}`, withInput({ request_id: requestID }, input.value));
+      return warning ? `Sent, but ${warning}.` : `Sent the signal ${name.value}.`;
     },
   });
 }

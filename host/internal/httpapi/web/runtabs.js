@@ -68,8 +68,14 @@ export async function logsTab(path, signal) {
 
 /** @param {Run} run @param {AbortSignal} signal */
 export async function runsTab(run, signal) {
-  /** @type {{runs: ListedRun[]}} */
-  const { runs } = await get(`workflows/${segment(run.workflow_id)}/runs`, signal);
+  /** @type {ListedRun[]} */
+  const runs = [];
+  for (let /** @type {string | null} */ next = ""; next !== null;) {
+    /** @type {{runs: ListedRun[], next_page_token: string | null}} */
+    const page = await get(`workflows/${segment(run.workflow_id)}/runs`, signal, { next_page_token: next });
+    runs.push(...page.runs);
+    next = page.next_page_token;
+  }
   runs.reverse();
   return pagedTable(runColumns, (token) => {
     const end = Number(token) + pageSize;

@@ -14,7 +14,7 @@ export function summary(run) {
     ["Search attributes", run.search_attributes, run.search_attributes != null], ["Memo", run.memo, run.memo != null],
   ];
   return [
-    facts(run), trouble(run), !run.is_terminal && waits(run),
+    facts(run), trouble(run), !run.is_terminal && waits(run), warnings(run),
     el("div", { class: "values" }, values.map(([title, value, isShown]) => isShown && el("section", { "aria-label": title }, el("h2", {}, title), json(value)))),
   ];
 }
@@ -62,6 +62,16 @@ function waits({ waiting_on: all, open_steps: steps }) {
   return all.length > 0 && el("section", { class: "card waits" },
     el("h2", {}, "Waiting for"), el("ul", {}, shown.map(waitItem)),
     all.length > shown.length && aside(["Only ", shown.length, " are shown. The run has ", steps, " open steps."]));
+}
+
+/** @param {Run} run */
+function warnings(run) {
+  const all = [
+    ...Object.entries(run.unread_signals ?? {}).map(([name, count]) => `Unread signals named ${name}: ${String(count)}`),
+    ...(run.skipped_signals ?? []).map(({ name, count, reason }) => `Skipped signals named ${name}: ${String(count)}, as ${reason}`),
+    ...run.warnings ?? [],
+  ];
+  return all.length > 0 && el("section", { class: "card", "aria-label": "Warnings" }, all.map((text) => aside(text, "warn")));
 }
 
 /** @param {Wait} wait */

@@ -22,6 +22,8 @@ interface Run extends ListedRun {
   input: unknown; output: unknown; memo: unknown; search_attributes: unknown;
   failure?: { type?: string; message: string; stack?: string; details?: unknown };
   blocked: { kind: string; reason: string; stack: string } | null;
+  unread_signals: Record<string, number> | null; warnings: string[] | null;
+  skipped_signals: { name: string; count: number; reason: string }[] | null;
   waiting_on: Wait[]; open_steps: number; run_count: number; is_current_run: boolean; cancel_requested: boolean;
   parent_workflow_id: string | null; continued_from_run_id: string | null; continued_to_run_id: string | null;
   run_deadline_at: string | null; execution_deadline_at: string | null;
