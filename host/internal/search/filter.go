@@ -149,6 +149,14 @@ func (f *Filter) addText(field string, c condition) error {
 		if c.name == "Module" && c.operator != opPrefix && text != "" && len(text) != 2*sha256.Size {
 			return problem.Field(field, `has the module %.70q: give its whole hash, or Module STARTS_WITH "..."`, text)
 		}
+		if c.name == "RunId" || c.name == "ParentRunId" {
+			// A workflow's ID, or a part of a run's, would leave out no run.
+			if c.negated && text != "" && !runID.MatchString(text) {
+				return problem.Field(field, "would match every run on %s, since %.60q is no run's ID: "+
+					"give all of one, or use WorkflowId", c.name, text)
+			}
+			text = strings.ToLower(text)
+		}
 		wanted = append(wanted, textKey+text)
 	}
 	q := &f.Query

@@ -85,6 +85,8 @@ func TestWhatAQueryFinds(t *testing.T) {
 		`Unknown = 1`:                                          "",
 		`Unknown IS NOT NULL`:                                  "",
 
+		`RunId != "` + strings.ToUpper(runs[0].RunID) + `"`: "12",
+
 		runs[1].RunID:                  "1",
 		strings.ToUpper(runs[2].RunID): "2",
 		`8000`:                         "",
@@ -122,6 +124,8 @@ func TestQueryThatCouldBeMisreadIsRefused(t *testing.T) {
 		`status != "runing"`:                "runing",
 		`status=running`:                    "text in quotes",
 		`Module != "abababababab"`:          "whole hash",
+		`RunId != "keep-me"`:                "no run's ID",
+		`ParentRunId NOT IN ("01a2d530")`:   "no run's ID",
 		`HistoryLength > 5`:                 "do not have here",
 		`WorkflowId != "dom\user"`:          "backslash",
 		`WorkflowId LIKE "keep%"`:           "one of =",
