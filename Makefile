@@ -2,7 +2,7 @@ GO ?= go
 # It needs the packages of .ci/requirements.txt.
 PYTHON ?= $(or $(REPRISE_TEST_PYTHON),python3)
 # Nested modules keep their dependencies out of the main one.
-MODULES := . cmd/bench cmd/breaks examples/boltstore
+MODULES := . cmd/dev/bench cmd/dev/breaks examples/boltstore
 # The engine's suite runs on SQLite with the rest, on bolt, and on each of these that has a server.
 DATABASES := postgres mysql mysql-no-backslash mariadb
 # On those, these tests stand for the suite until test-stores runs all of it. That SQL mode changes only how text is read.
@@ -15,10 +15,10 @@ TEST_PLUGINS := ./cmd/reprise/testdata/plugin/
 TEST_GUESTS := $(filter-out $(TEST_PLUGINS),$(sort $(dir $(shell find . -name node_modules -prune -o -path '*/testdata/*' -name '*.go' -print))))
 # These have files for other systems. test-full checks the whole program for those.
 PLATFORM_PACKAGES := ./cmd/reprise/internal/filelock ./wasm/sandbox/internal/linear
-RUST_CRATES := sdk/rust examples/order-rust cmd/bench/guest-rust
+RUST_CRATES := sdk/rust examples/order-rust cmd/dev/bench/guest-rust
 TS_LINT := sdk/typescript/_lint
 WEB := host/internal/httpapi/web
-SAVESET := cmd/reprise/internal/saveset
+SAVESET := cmd/dev/saveset
 CLANG ?= clang
 # The WASI SDK has a C library only under the target's new name, and Debian only under the old.
 C_TARGET = $(if $(findstring /,$(shell $(CLANG) --target=wasm32-wasip1 -print-file-name=crt1-reactor.o)),wasm32-wasip1,wasm32-wasi)
@@ -51,7 +51,7 @@ test:
 
 # Needs PostgreSQL, MySQL, MariaDB and Redis to be installed. It starts throwaway servers.
 test-all:
-	$(GO) run ./plugins/testdb/withservers $(MAKE) test
+	$(GO) run ./cmd/dev/withservers $(MAKE) test
 
 # The checks that make test runs small, at their whole size. It needs the servers of test-all.
 test-full: test-stores test-limits test-dist simulate test-fleet soak
@@ -62,7 +62,7 @@ test-full: test-stores test-limits test-dist simulate test-fleet soak
 
 # Runs the engine's whole suite on each store but SQLite. It needs the servers of test-all.
 test-stores:
-	$(GO) run ./plugins/testdb/withservers sh -ec 'for store in bolt $(DATABASES); do $(GO) test -count 1 -timeout 60m ./host -parallel 4 -store $$store; done'
+	$(GO) run ./cmd/dev/withservers sh -ec 'for store in bolt $(DATABASES); do $(GO) test -count 1 -timeout 60m ./host -parallel 4 -store $$store; done'
 
 # Runs the simulation on SEEDS seeds, from SEED on, and has it find the planted bugs.
 SEED ?= 1
@@ -88,7 +88,7 @@ test-limits:
 
 # Runs the order example from this machine's archive as make dist compiles it, and from a clone of what is committed.
 test-dist:
-	$(GO) test -count 1 -timeout 30m ./cmd/reprise/internal/dist -release
+	$(GO) test -count 1 -timeout 30m ./cmd/dev/dist -release
 
 # Checks that the working tree keeps what the commit BASE promised: its interfaces, its plugins, and what it stored.
 compat:
@@ -97,9 +97,10 @@ compat:
 		{ echo 'this clone does not have the commit $(BASE): if it is shallow, run git fetch --unshallow' >&2; exit 2; }
 	@set -e; base=$$(mktemp -d); trap 'rm -rf "$$base"' EXIT; status=0; \
 	git archive --prefix source/ --output "$$base/source.tar" '$(BASE)'; tar -xf "$$base/source.tar" -C "$$base"; \
-	$(GO) build -C "$$base/source" -o "$$base/" ./cmd/reprise ./$(SAVESET); \
+	saveset=$$(cd "$$base/source" && find ./cmd -type d -name saveset); \
+	$(GO) build -C "$$base/source" -o "$$base/" ./cmd/reprise "$$saveset"; \
 	$(GO) build -o "$$base/current" ./cmd/reprise; \
-	$(GO) run -C cmd/breaks . "$$base/source" "$$base/reprise" "$(CURDIR)" "$$base/current" || status=1; \
+	$(GO) run -C cmd/dev/breaks . "$$base/source" "$$base/reprise" "$(CURDIR)" "$$base/current" || status=1; \
 	$(GO) build -C "$$base/source/examples/boltstore" -o "$$base/reprise-store-bolt"; \
 	"$$base/current" plugin check "$$base/reprise-store-bolt" "bolt:$$base/check.bolt" || status=1; \
 	$(GO) test -count 1 -timeout 30m ./$(SAVESET) -run SavedSet -base "$$base" -servers $(TESTFLAGS) || status=1; \
@@ -110,7 +111,7 @@ saved-set:
 	$(GO) run ./$(SAVESET) -reprise '$(REPRISE)' -store '$(STORE)' '$(SET)'
 
 dist:
-	$(GO) run ./cmd/reprise/internal/dist -o dist -version '$(VERSION)' -platforms '$(PLATFORMS)'
+	$(GO) run ./cmd/dev/dist -o dist -version '$(VERSION)' -platforms '$(PLATFORMS)'
 
 # Fuzzes in turn each target whose name begins with FUZZ. A failing input is saved under its package's testdata, where go test runs it.
 # Only reprise's own packages are instrumented: go test -fuzz would do SQLite too, which takes many minutes.
@@ -158,17 +159,17 @@ lint-c:
 	$(CHECK_C) -std=gnu2x -x c sdk/c/conformance/*.c sdk/c/testdata/edges/*.c cmd/reprise/internal/scaffold/templates/c/main.c.tmpl
 
 bench: build
-	cd cmd/bench && $(GO) run . -reprise ../../bin/reprise $(if $(CHECK),-check) $(BENCHFLAGS)
+	cd cmd/dev/bench && $(GO) run . -reprise ../../../bin/reprise $(if $(CHECK),-check) $(BENCHFLAGS)
 
 # Lists 1,000,000 runs on each dialect. Needs PostgreSQL and MySQL to be installed.
 bench-filters: build
 	@status=0; for store in sqlite postgres mysql; do \
-		$(GO) run -C cmd/bench . -reprise ../../bin/reprise -check -only filters -store $$store $(BENCHFLAGS) || status=1; \
+		$(GO) run -C cmd/dev/bench . -reprise ../../../bin/reprise -check -only filters -store $$store $(BENCHFLAGS) || status=1; \
 	done; exit $$status
 
 # Records the entries that the replay corpus lacks. Needs wat2wasm.
 corpus: build
-	$(GO) run ./wasm/replay/internal/recordcorpus
+	$(GO) run ./cmd/dev/recordcorpus
 
 # Needs protoc.
 generate:

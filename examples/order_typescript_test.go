@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/reprise-engine/reprise/cmd/dev/testtools"
 	"github.com/reprise-engine/reprise/sdk/client"
 	"github.com/reprise-engine/reprise/wasm/build"
-	"github.com/reprise-engine/reprise/wasm/testtools"
 )
 
 // deployTypeScript starts a server with the project in dir. It skips the test if Node.js or npm does not work.

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/reprise-engine/reprise/cmd/dev/testtools"
 	"github.com/reprise-engine/reprise/wasm/build"
-	"github.com/reprise-engine/reprise/wasm/testtools"
 )
 
 // rustModule builds a new project with other sources, and returns the module's

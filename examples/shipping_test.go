@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/reprise-engine/reprise/cmd/dev/testtools"
 	"github.com/reprise-engine/reprise/sdk/client"
 	"github.com/reprise-engine/reprise/sdk/workflow"
-	"github.com/reprise-engine/reprise/wasm/testtools"
 )
 
 func TestShippingUsesAGoAndAPythonWorker(t *testing.T) {

@@ -20,9 +20,9 @@ import (
 
 	"github.com/andybalholm/brotli"
 
+	"github.com/reprise-engine/reprise/cmd/dev/testtools"
 	"github.com/reprise-engine/reprise/sdk/client"
 	"github.com/reprise-engine/reprise/wasm/build"
-	"github.com/reprise-engine/reprise/wasm/testtools"
 )
 
 // misreadsHost runs sdk/typescript/testdata/misreads, and keeps its log.

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/reprise-engine/reprise/cmd/dev/testdb"
 	"github.com/reprise-engine/reprise/plugins/broker"
 	"github.com/reprise-engine/reprise/plugins/memory"
 	"github.com/reprise-engine/reprise/plugins/mysql"
@@ -16,7 +17,6 @@ import (
 	"github.com/reprise-engine/reprise/plugins/sqlbroker"
 	"github.com/reprise-engine/reprise/plugins/sqlite"
 	"github.com/reprise-engine/reprise/plugins/store"
-	"github.com/reprise-engine/reprise/plugins/testdb"
 )
 
 var storeName = flag.String("store", "sqlite", "the suite's store: sqlite, bolt, postgres, mysql, mysql-no-backslash or mariadb")

@@ -7,13 +7,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/reprise-engine/reprise/cmd/dev/testdb"
 	"github.com/reprise-engine/reprise/host"
 	"github.com/reprise-engine/reprise/plugins/broker"
 	"github.com/reprise-engine/reprise/plugins/memory"
 	"github.com/reprise-engine/reprise/plugins/redis"
 	"github.com/reprise-engine/reprise/plugins/sqlbroker"
 	"github.com/reprise-engine/reprise/plugins/store"
-	"github.com/reprise-engine/reprise/plugins/testdb"
 )
 
 // hostPair is two hosts on one store and broker. Cases use it one after

@@ -18,7 +18,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/reprise-engine/reprise/plugins/testdb"
+	"github.com/reprise-engine/reprise/cmd/dev/testdb"
 	"github.com/reprise-engine/reprise/sdk/client"
 )
 

@@ -13,10 +13,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/reprise-engine/reprise/cmd/dev/testtools"
 	"github.com/reprise-engine/reprise/sdk"
 	"github.com/reprise-engine/reprise/sdk/client"
 	"github.com/reprise-engine/reprise/wasm/build"
-	"github.com/reprise-engine/reprise/wasm/testtools"
 )
 
 // buildWithClang skips the test if the toolchain is not installed, and fails it at a warning.

@@ -13,11 +13,11 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/reprise-engine/reprise/cmd/dev/testtools"
 	"github.com/reprise-engine/reprise/sdk/client"
 	"github.com/reprise-engine/reprise/wasm/build"
 	"github.com/reprise-engine/reprise/wasm/history"
 	"github.com/reprise-engine/reprise/wasm/payload"
-	"github.com/reprise-engine/reprise/wasm/testtools"
 )
 
 // conformanceModules builds each language's once, into a file.

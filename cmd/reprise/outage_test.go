@@ -14,7 +14,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/reprise-engine/reprise/plugins/testdb"
+	"github.com/reprise-engine/reprise/cmd/dev/testdb"
 )
 
 // answer gets a path from a server.

@@ -12,9 +12,9 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/reprise-engine/reprise/cmd/dev/testdb"
 	"github.com/reprise-engine/reprise/plugins/brokertest"
 	"github.com/reprise-engine/reprise/plugins/storetest"
-	"github.com/reprise-engine/reprise/plugins/testdb"
 )
 
 var buildPlugin = sync.OnceValue(func() error {

@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"testing"
 
-	"github.com/reprise-engine/reprise/wasm/testtools"
+	"github.com/reprise-engine/reprise/cmd/dev/testtools"
 )
 
 // allPassed does not match a run with no tests, or with a skip.

@@ -9,8 +9,8 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/reprise-engine/reprise/cmd/dev/testdb"
 	"github.com/reprise-engine/reprise/cmd/reprise/internal/storecopy"
-	"github.com/reprise-engine/reprise/plugins/testdb"
 )
 
 // leaveRunsOpen fills the data folder's store with runs that finishRuns can end.

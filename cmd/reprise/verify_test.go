@@ -12,8 +12,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/reprise-engine/reprise/cmd/dev/testdb"
 	"github.com/reprise-engine/reprise/host"
-	"github.com/reprise-engine/reprise/plugins/testdb"
 )
 
 func TestVerifyChangesNothingAndNamesWhatIsWrong(t *testing.T) {

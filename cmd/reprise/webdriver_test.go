@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/reprise-engine/reprise/wasm/testtools"
+	"github.com/reprise-engine/reprise/cmd/dev/testtools"
 )
 
 // browser is a headless Chromium, driven over WebDriver.

@@ -9,12 +9,12 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/reprise-engine/reprise/cmd/dev/testdb"
 	"github.com/reprise-engine/reprise/plugins/broker"
 	"github.com/reprise-engine/reprise/plugins/brokertest"
 	"github.com/reprise-engine/reprise/plugins/redis"
 	"github.com/reprise-engine/reprise/plugins/rpc"
 	"github.com/reprise-engine/reprise/plugins/sqlbroker"
-	"github.com/reprise-engine/reprise/plugins/testdb"
 )
 
 // TestMain lets the test binary play the plugin.

@@ -4,9 +4,9 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/reprise-engine/reprise/cmd/dev/testdb"
 	"github.com/reprise-engine/reprise/plugins/broker"
 	"github.com/reprise-engine/reprise/plugins/memory"
-	"github.com/reprise-engine/reprise/plugins/testdb"
 )
 
 // BenchmarkRecords times one caller, without a plugin process, on servers that sync their commits.

@@ -10,9 +10,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/reprise-engine/reprise/cmd/dev/testdb"
 	"github.com/reprise-engine/reprise/plugins/broker"
 	"github.com/reprise-engine/reprise/plugins/internal/relay"
-	"github.com/reprise-engine/reprise/plugins/testdb"
 )
 
 // patient bounds a test only so that a failure does not hang.

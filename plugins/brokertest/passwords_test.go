@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/reprise-engine/reprise/cmd/dev/testdb"
 	"github.com/reprise-engine/reprise/plugins/broker"
-	"github.com/reprise-engine/reprise/plugins/testdb"
 )
 
 // keepsSecret fails if text has the URL's password, escaped or not.

@@ -5,8 +5,8 @@ import (
 
 	goredis "github.com/redis/go-redis/v9"
 
+	"github.com/reprise-engine/reprise/cmd/dev/testdb"
 	"github.com/reprise-engine/reprise/plugins/broker"
-	"github.com/reprise-engine/reprise/plugins/testdb"
 )
 
 func TestEvictionOfEitherKeyLeaksNothing(t *testing.T) {

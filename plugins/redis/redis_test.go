@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/reprise-engine/reprise/cmd/dev/testdb"
 	"github.com/reprise-engine/reprise/plugins/broker"
-	"github.com/reprise-engine/reprise/plugins/testdb"
 )
 
 // The contract, outages and passwords are tested in package brokertest, with the other brokers.

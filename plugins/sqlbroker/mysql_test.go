@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/reprise-engine/reprise/plugins/testdb"
+	"github.com/reprise-engine/reprise/cmd/dev/testdb"
 )
 
 func must(t *testing.T, err error) {

@@ -6,9 +6,9 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/reprise-engine/reprise/cmd/dev/testdb"
 	"github.com/reprise-engine/reprise/plugins/broker"
 	"github.com/reprise-engine/reprise/plugins/internal/relay"
-	"github.com/reprise-engine/reprise/plugins/testdb"
 )
 
 // onEach gives a test a way to start hosts on one database, of each kind.

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/reprise-engine/reprise/wasm/testtools"
+	"github.com/reprise-engine/reprise/cmd/dev/testtools"
 )
 
 // standInHeader spares these tests the compiling of the real one.

@@ -11,9 +11,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/reprise-engine/reprise/cmd/dev/testtools"
 	"github.com/reprise-engine/reprise/wasm/abi"
 	"github.com/reprise-engine/reprise/wasm/sandbox"
-	"github.com/reprise-engine/reprise/wasm/testtools"
 )
 
 // harmlessEdits each replace testdata/trace/edit.go.

@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"testing"
 
+	"github.com/reprise-engine/reprise/cmd/dev/testtools"
 	"github.com/reprise-engine/reprise/wasm/abi"
-	"github.com/reprise-engine/reprise/wasm/testtools"
 )
 
 func TestRustKeepsTheUsersFlagsWhereverCargoFindsThem(t *testing.T) {

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/reprise-engine/reprise/cmd/dev/testtools"
 	"github.com/reprise-engine/reprise/sdk"
-	"github.com/reprise-engine/reprise/wasm/testtools"
 )
 
 // newTypeScriptProject returns a project with its own copy of the SDK, as `reprise init` makes one.

@@ -4,8 +4,8 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/reprise-engine/reprise/cmd/dev/testdb"
 	"github.com/reprise-engine/reprise/plugins/store"
-	"github.com/reprise-engine/reprise/plugins/testdb"
 )
 
 // BenchmarkTurns commits turns of 1 or 64 workflows to a transaction.

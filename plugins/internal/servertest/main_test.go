@@ -9,12 +9,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/reprise-engine/reprise/cmd/dev/testdb"
 	"github.com/reprise-engine/reprise/plugins/mysql"
 	"github.com/reprise-engine/reprise/plugins/postgres"
 	"github.com/reprise-engine/reprise/plugins/rpc"
 	"github.com/reprise-engine/reprise/plugins/store"
 	"github.com/reprise-engine/reprise/plugins/storetest"
-	"github.com/reprise-engine/reprise/plugins/testdb"
 )
 
 // TestMain lets the test binary play a plugin.

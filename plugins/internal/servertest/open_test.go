@@ -8,8 +8,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/reprise-engine/reprise/cmd/dev/testdb"
 	"github.com/reprise-engine/reprise/plugins/store"
-	"github.com/reprise-engine/reprise/plugins/testdb"
 	"github.com/reprise-engine/reprise/schema"
 )
 

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"testing"
 
+	"github.com/reprise-engine/reprise/cmd/dev/testdb"
 	"github.com/reprise-engine/reprise/plugins/store"
-	"github.com/reprise-engine/reprise/plugins/testdb"
 )
 
 // warm returns a store behind a proxy, whose workflow "w" has version 2. From

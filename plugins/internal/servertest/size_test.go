@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/reprise-engine/reprise/cmd/dev/testdb"
 	"github.com/reprise-engine/reprise/plugins/store"
-	"github.com/reprise-engine/reprise/plugins/testdb"
 )
 
 func TestLargeChangeIsSplitAndReadInPages(t *testing.T) {

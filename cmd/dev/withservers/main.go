@@ -1,7 +1,7 @@
 // Withservers runs a command with a throwaway server of each kind, named in its
 // environment as package testdb expects, and exits with the command's status.
 //
-//	go run ./plugins/testdb/withservers make test
+//	go run ./cmd/dev/withservers make test
 package main
 
 import (
@@ -14,7 +14,7 @@ import (
 	"sync"
 	"syscall"
 
-	"github.com/reprise-engine/reprise/plugins/testdb"
+	"github.com/reprise-engine/reprise/cmd/dev/testdb"
 )
 
 func main() {

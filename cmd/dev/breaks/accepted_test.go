@@ -30,7 +30,7 @@ func TestOnlyABreakThatIsListedAndExplainedPasses(t *testing.T) {
 }
 
 func TestThisChangelogExplainsEachAcceptedBreak(t *testing.T) {
-	if _, err := readAccepted(release{dir: "../.."}); err != nil {
+	if _, err := readAccepted(release{dir: "../../.."}); err != nil {
 		t.Error(err)
 	}
 }

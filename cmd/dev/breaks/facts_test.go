@@ -87,11 +87,11 @@ func TestFactsAreFoundInThisCheckout(t *testing.T) {
 		{handshakeFacts, "MagicCookieKey", `"REPRISE_PLUGIN"`},
 		{routeFacts, "POST /api/workflows/{}/signal/{}", "role operate"},
 	} {
-		if found, err := c.read(release{dir: "../.."}); err != nil || found[c.name] != c.want {
+		if found, err := c.read(release{dir: "../../.."}); err != nil || found[c.name] != c.want {
 			t.Errorf("%s is %q, want %q (error: %v)", c.name, found[c.name], c.want, err)
 		}
 	}
-	if _, err := compared(handshakeFacts)(checkout(t, nil), release{dir: "../.."}); err == nil {
+	if _, err := compared(handshakeFacts)(checkout(t, nil), release{dir: "../../.."}); err == nil {
 		t.Error("a comparison with nothing passed")
 	}
 }

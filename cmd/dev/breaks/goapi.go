@@ -20,15 +20,17 @@ import (
 
 // unpromised is what reprise exports for its own use, as its documentation says: whole packages, or some of their names.
 var unpromised = map[string][]string{
+	"sdk":          nil,
+	"wasm":         nil,
+	"wasm/build":   nil,
+	"wasm/payload": nil,
+	"wasm/sandbox": nil,
+	"wasm/history": {"ExportWriter", "NewExportWriter"},
+	"wasm/replay":  {"Guest", "New", "Options", "Host", "Reaction", "Log", "Mismatch"},
+
+	// Earlier commits have the tests' helpers here, and not under cmd/dev.
 	"plugins/testdb": nil,
-	"sdk":            nil,
-	"wasm":           nil,
-	"wasm/build":     nil,
-	"wasm/payload":   nil,
-	"wasm/sandbox":   nil,
 	"wasm/testtools": nil,
-	"wasm/history":   {"ExportWriter", "NewExportWriter"},
-	"wasm/replay":    {"Guest", "New", "Options", "Host", "Reaction", "Log", "Mismatch"},
 }
 
 // Workflows are compiled for the sandbox, and may have names that only that target does.
@@ -125,7 +127,7 @@ func (m *module) promised() (*reach, error) {
 	r := &reach{module: m.path, names: map[string]map[string]bool{}}
 	for _, path := range m.public {
 		left, listed := unpromised[m.relative(path)]
-		if listed && left == nil {
+		if listed && left == nil || strings.HasPrefix(m.relative(path), "cmd/dev/") {
 			continue
 		}
 		p, err := m.Import(path)

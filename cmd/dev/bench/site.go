@@ -9,8 +9,8 @@ import (
 	"os/exec"
 	"path/filepath"
 
-	"github.com/reprise-engine/reprise/plugins/testdb"
-	"github.com/reprise-engine/reprise/wasm/testtools"
+	"github.com/reprise-engine/reprise/cmd/dev/testdb"
+	"github.com/reprise-engine/reprise/cmd/dev/testtools"
 )
 
 // A site makes empty stores and hosts on them, and removes them all at the end.
@@ -49,7 +49,7 @@ func (s *site) buildGuest(ctx context.Context, language string) (module string, 
 	}
 	folder := map[string]string{"go": "guest", "rust": "guest-rust"}[language]
 	if out, err := exec.CommandContext(ctx, s.reprise, "build", folder, "-o", module).CombinedOutput(); err != nil {
-		return "", fmt.Errorf("build %s, which is in cmd/bench: %w\n%s", folder, err, out)
+		return "", fmt.Errorf("build %s, which is in cmd/dev/bench: %w\n%s", folder, err, out)
 	}
 	return module, nil
 }

@@ -12,10 +12,11 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/reprise-engine/reprise/wasm/testtools"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/log"
 	"go.temporal.io/sdk/worker"
+
+	"github.com/reprise-engine/reprise/cmd/dev/testtools"
 )
 
 const temporalQueue = "bench"

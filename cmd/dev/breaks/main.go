@@ -1,7 +1,7 @@
 // Command breaks lists what a program that was written against one checkout of
 // reprise could no longer count on in another: the Go API, the plugin protocol,
 // the routes, and the commands with their flags. Additions pass, and so do the breaks
-// that the new checkout accepts in cmd/breaks/accepted.txt.
+// that the new checkout accepts in cmd/dev/breaks/accepted.txt.
 //
 //	breaks OLD_CHECKOUT OLD_BINARY NEW_CHECKOUT NEW_BINARY
 package main

@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reprise-engine/reprise/cmd/reprise/internal/scaffold"
 	"github.com/reprise-engine/reprise/wasm/build"
 )
 
@@ -42,7 +41,10 @@ func (f files) add(prefix, dir, name string) error {
 // commonFiles has the example twice: built, which needs no Go, and as a project with the SDK in it.
 func (r *release) commonFiles(ctx context.Context, scratch string) (files, error) {
 	template, project := filepath.Join(scratch, "template"), filepath.Join(scratch, "project")
-	if err := errors.Join(scaffold.Init(template, "go"), os.CopyFS(project, os.DirFS(filepath.Join(r.checkout, example)))); err != nil {
+	if _, err := r.run(ctx, nil, "go", "run", mainPackage, "init", template); err != nil {
+		return nil, err
+	}
+	if err := os.CopyFS(project, os.DirFS(filepath.Join(r.checkout, example))); err != nil {
 		return nil, err
 	}
 	for _, name := range []string{"go.mod", "third_party"} {

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	acceptedFile  = "cmd/breaks/accepted.txt"
+	acceptedFile  = "cmd/dev/breaks/accepted.txt"
 	changelogFile = "docs/changelog.md"
 )
 

@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/reprise-engine/reprise/cmd/dev/testdb"
 	"github.com/reprise-engine/reprise/plugins/store"
-	"github.com/reprise-engine/reprise/plugins/testdb"
 )
 
 func TestFullStoreReportsAndCleansUp(t *testing.T) {

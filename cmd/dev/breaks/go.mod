@@ -1,4 +1,4 @@
-module github.com/reprise-engine/reprise/cmd/breaks
+module github.com/reprise-engine/reprise/cmd/dev/breaks
 
 go 1.26.0
 

@@ -1,4 +1,4 @@
-module github.com/reprise-engine/reprise/cmd/bench
+module github.com/reprise-engine/reprise/cmd/dev/bench
 
 go 1.26.0
 
@@ -93,4 +93,4 @@ require (
 	modernc.org/sqlite v1.63.0 // indirect
 )
 
-replace github.com/reprise-engine/reprise => ../..
+replace github.com/reprise-engine/reprise => ../../..

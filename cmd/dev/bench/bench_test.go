@@ -9,15 +9,15 @@ import (
 	"testing"
 	"time"
 
-	"github.com/reprise-engine/reprise/plugins/testdb"
-	"github.com/reprise-engine/reprise/wasm/testtools"
+	"github.com/reprise-engine/reprise/cmd/dev/testdb"
+	"github.com/reprise-engine/reprise/cmd/dev/testtools"
 )
 
 func buildReprise(t *testing.T) string {
 	t.Helper()
 	binary := filepath.Join(t.TempDir(), "reprise.exe")
 	build := exec.Command("go", "build", "-o", binary, "./cmd/reprise")
-	build.Dir = "../.."
+	build.Dir = "../../.."
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}

@@ -17,7 +17,7 @@ import (
 var asReleased = flag.Bool("release", false, "compile the archive's binary as make dist does, and install from a clone too")
 
 const (
-	checkout = "../../../.."
+	checkout = "../../.."
 	receipt  = `{"item":"teapot","payment":"PAY-1042","reservation":"RES-2077","tracking":"TRK-3319"}`
 )
 

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/reprise-engine/reprise/plugins/testdb"
+	"github.com/reprise-engine/reprise/cmd/dev/testdb"
 )
 
 var (
@@ -28,7 +28,7 @@ func must(t *testing.T, err error) {
 
 func TestSavedSetOpensAndItsRunsFinish(t *testing.T) {
 	current := filepath.Join(t.TempDir(), "reprise")
-	_, err := output(exec.Command("go", "build", "-o", current, "../.."))
+	_, err := output(exec.Command("go", "build", "-o", current, "../../reprise"))
 	must(t, err)
 	if *savedSet != "" {
 		open(t, binary(current), *savedSet, *setStore)

@@ -3,11 +3,11 @@ package main
 import (
 	"context"
 
+	"github.com/reprise-engine/reprise/cmd/dev/testdb"
 	"github.com/reprise-engine/reprise/plugins/mysql"
 	"github.com/reprise-engine/reprise/plugins/postgres"
 	"github.com/reprise-engine/reprise/plugins/sqlite"
 	"github.com/reprise-engine/reprise/plugins/store"
-	"github.com/reprise-engine/reprise/plugins/testdb"
 )
 
 // stores are the values of -store.

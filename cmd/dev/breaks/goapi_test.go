@@ -60,6 +60,7 @@ type Private struct{ Count int }
 		{"oldpackage/p.go", "package p; func F() {}", "", "oldpackage: removed"},
 		{"command/main.go", "package main; func F() {}; func main() {}", "", ""},
 		{"internal/p/p.go", "package p; func F() {}", "", ""},
+		{"cmd/dev/testdb/p.go", "package p; func F() {}", "", ""},
 		{"plugins/testdb/p.go", "package p; func F() {}", "", ""},
 		{"wasm/history/p.go", "package p; type ExportWriter int; func F() {}", "package p; func F() {}", ""},
 		{"sdk/workflow/p_wasip1.go", "package p; func F() {}", "package p", "sdk/workflow: F: removed"},
