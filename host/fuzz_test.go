@@ -32,8 +32,9 @@ func goodRequests() []goodRequest {
 	const (
 		list     = `{"codec":"avro","blob":"wwHioz3/VYAiNwwCBAIA"}`
 		labels   = `"memo":{"a":1},"search_attributes":{"a":[1,"x"]}`
-		start    = `"workflow_type":"n","input":[1],"task_queue":"q","build_id":"","duplicate_policy":"fail","run_timeout_seconds":9,"execution_timeout_seconds":9,"business_key":"k",` + labels
-		schedule = `"spec":{"cron_expressions":["*/5 1-3 * JAN 7"],"intervals":[{"every":"PT1H","offset":"5m"}],"timezone":"Europe/Berlin"},"action":{` + start + `},` +
+		action   = `"workflow_type":"n","input":[1],"task_queue":"q","run_timeout_seconds":9,"execution_timeout_seconds":9`
+		start    = action + `,"build_id":"","duplicate_policy":"fail","business_key":"k",` + labels
+		schedule = `"spec":{"cron_expressions":["*/5 1-3 * JAN 7"],"intervals":[{"every":"PT1H","offset":"5m"}],"timezone":"Europe/Berlin"},"action":{` + action + `},` +
 			`"overlap_policy":"buffer_one","jitter_seconds":1,"catch_up_window_seconds":60,"max_runs":3,"note":"x","paused":false,` + labels
 		poll    = `{"worker_id":"n","task_queue":"q","build_id":"","registration_token":"","poll_request_id":"p","timeout_seconds":0,"lease_seconds":5,"task_kinds":["workflow"],"history_page_size":1}`
 		failure = `"failure":{"message":"m","type":"t","reason":"update_validator_rejected","stack_trace":"s","class":"c","code":1,"non_retryable":false,"details":{"a":1},"validation_errors":{"a":["x"]}}}`

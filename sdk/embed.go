@@ -37,6 +37,6 @@ var GuestSource embed.FS
 //go:embed client/rehearse.go client/repair.go client/request.go client/result.go client/retry.go
 //go:embed client/secret.go client/send.go client/signal.go client/start.go client/startoption.go client/stop.go
 //go:embed client/update.go client/upgrade.go client/workers.go client/workflow.go
-//go:embed client/limits.go client/namespaces.go client/schedules.go client/tokens.go
+//go:embed client/limits.go client/runs.go client/namespaces.go client/schedules.go client/tokens.go
 //go:embed internal/endpoint/endpoint.go
 var TestSource embed.FS
