@@ -18,7 +18,8 @@ import (
 	"github.com/reprise-engine/reprise/host/internal/catalog"
 	"github.com/reprise-engine/reprise/host/internal/engine"
 	"github.com/reprise-engine/reprise/host/internal/httpapi"
-	"github.com/reprise-engine/reprise/host/internal/storage"
+	"github.com/reprise-engine/reprise/host/internal/node"
+	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/host/internal/telemetry"
 	"github.com/reprise-engine/reprise/host/internal/testbed"
 	"github.com/reprise-engine/reprise/plugins/broker"
@@ -79,7 +80,7 @@ type Config struct {
 // Host serves the HTTP API and runs workflows.
 type Host struct {
 	runtime *sandbox.Runtime
-	engine  runner
+	node    runner
 	api     http.Handler
 	store   store.Store
 	tracer  *telemetry.Tracer
@@ -89,7 +90,7 @@ type Host struct {
 	keyUnchecked bool
 }
 
-// runner is an engine, or a test bed of them.
+// runner is a node, or a test bed of them.
 type runner interface {
 	Run(context.Context)
 	Close()
@@ -110,23 +111,24 @@ func New(ctx context.Context, c Config) (*Host, error) {
 			return nil, errors.Join(fmt.Errorf("start the sandbox: %w", err), tracer.Close())
 		}
 	}
-	rows := storage.Storage{Store: c.Store}
+	stored := rows.Store{Store: c.Store}
 	if c.TestBed {
-		rows.Store = catalog.ShareModules(c.Store)
+		stored.Store = catalog.ShareModules(c.Store)
 	}
-	h.catalog = catalog.New(rows, cmp.Or(c.runtime, h.runtime), c.Limits.internal(), c.SecretKey)
+	h.catalog = catalog.New(stored, cmp.Or(c.runtime, h.runtime), c.Limits.internal(), c.SecretKey)
 	h.catalog.MakeKeyWith(c.NewSecretKey)
-	config := engine.Config{
-		Storage: storage.Storage{Store: keyedStore{rows.Store, h.catalog}}, Broker: c.Broker, Catalog: h.catalog,
-		Limits: c.Limits.internal(), Logger: c.Logger, Clock: c.clock, Lease: c.Lease, Grace: c.Grace, Tracer: tracer,
+	config := node.Config{Lease: c.Lease, Grace: c.Grace}
+	config.Config = engine.Config{
+		Store: rows.Store{Store: keyedStore{stored.Store, h.catalog}}, Broker: c.Broker, Catalog: h.catalog,
+		Limits: c.Limits.internal(), Logger: c.Logger, Clock: c.clock, Tracer: tracer,
 	}
-	guard := access.NewGuard(rows, c.Token, c.RequireToken)
+	guard := access.NewGuard(stored, c.Token, c.RequireToken)
 	if h.store = c.Store; c.TestBed {
 		bed := testbed.New(config, guard)
-		h.engine, h.api = bed, bed
+		h.node, h.api = bed, bed
 	} else {
-		e := engine.New(config)
-		h.engine, h.api = e, httpapi.New(e, guard)
+		n := node.New(config)
+		h.node, h.api = n, httpapi.New(n, guard)
 	}
 	err = h.catalog.CheckKey(ctx)
 	h.keyUnchecked = errors.Is(err, store.ErrUnavailable)
@@ -175,7 +177,7 @@ func (h *Host) HasTokens(ctx context.Context) (bool, error) { return access.AnyS
 func (h *Host) Run(ctx context.Context) {
 	ctx, stop := context.WithCancel(ctx)
 	var running sync.WaitGroup
-	running.Go(func() { h.engine.Run(ctx) })
+	running.Go(func() { h.node.Run(ctx) })
 	h.awaitWrongKey(ctx)
 	stop()
 	running.Wait()
@@ -183,7 +185,7 @@ func (h *Host) Run(ctx context.Context) {
 
 // Close releases the host, once Run has returned. Later requests get status 503.
 func (h *Host) Close() error {
-	h.engine.Close()
+	h.node.Close()
 	if err := h.tracer.Close(); err != nil {
 		h.logger.Warn("could not send the last spans", "error", err)
 	}

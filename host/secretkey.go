@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/reprise-engine/reprise/host/internal/catalog"
-	"github.com/reprise-engine/reprise/host/internal/storage"
+	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/plugins/store"
 )
 
@@ -23,7 +23,7 @@ type SecretName struct {
 // It needs none itself. It returns those that it has deleted, after an error too.
 func ResetSecrets(ctx context.Context, s store.Store) ([]SecretName, error) {
 	deleted := []SecretName{}
-	err := catalog.New(storage.Storage{Store: s}, nil, nil, nil).ResetSecrets(ctx, func(namespace, name string) {
+	err := catalog.New(rows.Store{Store: s}, nil, nil, nil).ResetSecrets(ctx, func(namespace, name string) {
 		deleted = append(deleted, SecretName{namespace, name})
 	})
 	return deleted, err

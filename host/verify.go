@@ -8,8 +8,8 @@ import (
 	"log/slog"
 
 	"github.com/reprise-engine/reprise/host/internal/catalog"
-	"github.com/reprise-engine/reprise/host/internal/engine"
-	"github.com/reprise-engine/reprise/host/internal/storage"
+	"github.com/reprise-engine/reprise/host/internal/rows"
+	"github.com/reprise-engine/reprise/host/internal/verify"
 	"github.com/reprise-engine/reprise/plugins/store"
 )
 
@@ -54,23 +54,19 @@ func Verify(ctx context.Context, c Config, o VerifyOptions, found func(Flaw)) (t
 		}
 		defer func() { err = errors.Join(err, c.runtime.Close(ctx)) }()
 	}
-	rows := storage.Storage{Store: readOnly{c.Store}}
-	e := engine.New(engine.Config{
-		Storage: rows, Catalog: catalog.New(rows, c.runtime, c.Limits.internal(), nil), Limits: c.Limits.internal(), Logger: c.Logger, Clock: engine.SystemClock{},
-	})
-	defer e.Close()
-
-	namespaces, err := namespacesToVerify(ctx, e.Catalog, o.Namespace)
+	stored := rows.Store{Store: readOnly{c.Store}}
+	v := verify.Verifier{Store: stored, Catalog: catalog.New(stored, c.runtime, c.Limits.internal(), nil)}
+	namespaces, err := namespacesToVerify(ctx, v.Catalog, o.Namespace)
 	for i := 0; i < len(namespaces) && err == nil; i++ {
 		name := namespaces[i].Name
 		if namespaces[i].Deleting {
 			continue
 		}
-		if err := e.Catalog.Verify(ctx, name, func(message string) { found(Flaw{Namespace: name, Message: message}) }); err != nil {
+		if err := v.Catalog.Verify(ctx, name, func(message string) { found(Flaw{Namespace: name, Message: message}) }); err != nil {
 			return total, err
 		}
-		var n engine.Verified
-		n, err = e.Verify(ctx, name, !o.NoReplay, func(f engine.Flaw) { found(Flaw{name, f.WorkflowID, f.RunID, f.Message}) })
+		var n verify.Verified
+		n, err = v.Check(ctx, name, !o.NoReplay, func(f verify.Flaw) { found(Flaw{name, f.WorkflowID, f.RunID, f.Message}) })
 		total = Verified{total.Workflows + n.Workflows, total.Runs + n.Runs, total.Replayed + n.Replayed, total.Events + n.Events}
 	}
 	return total, err

@@ -13,12 +13,11 @@ import (
 	"github.com/reprise-engine/reprise/host/internal/catalog"
 	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/host/internal/recent"
-	"github.com/reprise-engine/reprise/host/internal/storage"
+	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/plugins/store"
 )
 
 const (
-	kindToken = "token"
 	// A token's text is this, its name, a dot and 128 random bits. That is too many to guess, so a plain hash protects it.
 	textPrefix = "reprise."
 	// RootName stands in history for the token that the host was started with.
@@ -29,7 +28,7 @@ var tokenName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$`)
 
 // Guard checks tokens. It is safe for concurrent use.
 type Guard struct {
-	storage  storage.Storage
+	store    rows.Store
 	root     *Token
 	required bool
 
@@ -40,8 +39,8 @@ type Guard struct {
 
 // NewGuard returns a guard that also takes the text root, if that is set, as an admin's.
 // Unless required is set, it asks for no token while there is none.
-func NewGuard(s storage.Storage, root string, required bool) *Guard {
-	g := &Guard{storage: s, required: required || root != ""}
+func NewGuard(s rows.Store, root string, required bool) *Guard {
+	g := &Guard{store: s, required: required || root != ""}
 	if root != "" {
 		g.root = &Token{Name: RootName, Role: Admin, Hash: hashOf(root)}
 	}
@@ -63,7 +62,7 @@ func (g *Guard) IsClosed(ctx context.Context) (bool, error) {
 		return true, nil
 	}
 	return g.anyStored.Get("", func() (bool, error) {
-		exist, err := AnyStored(ctx, g.storage)
+		exist, err := AnyStored(ctx, g.store)
 		if err == nil {
 			g.wasClosed.Store(exist)
 		}
@@ -76,7 +75,7 @@ func (g *Guard) WasClosed() bool { return g.required || g.wasClosed.Load() }
 
 // AnyStored reports whether the store has a token.
 func AnyStored(ctx context.Context, s store.Store) (bool, error) {
-	records, err := s.Records(ctx, store.RecordQuery{Namespace: catalog.DefaultNamespace, Kind: kindToken, OmitData: true, Limit: 1})
+	records, err := s.Records(ctx, store.RecordQuery{Namespace: catalog.DefaultNamespace, Kind: rows.KindToken, OmitData: true, Limit: 1})
 	return len(records) > 0, err
 }
 
@@ -99,11 +98,11 @@ func (g *Guard) Identify(ctx context.Context, text string) (*Token, error) {
 	return token, err
 }
 
-func keyOf(name string) store.RecordKey { return store.RecordKey{Kind: kindToken, Key: name} }
+func keyOf(name string) store.RecordKey { return store.RecordKey{Kind: rows.KindToken, Key: name} }
 
 func (g *Guard) read(ctx context.Context, name string) (*Token, error) {
 	if tokenName.MatchString(name) {
-		token, version, err := storage.Load[Token](ctx, g.storage, catalog.DefaultNamespace, keyOf(name))
+		token, version, err := rows.Load[Token](ctx, g.store, catalog.DefaultNamespace, keyOf(name))
 		if token.Name = name; err != nil || version != store.Absent {
 			return &token, err
 		}
@@ -124,7 +123,7 @@ func (g *Guard) Create(ctx context.Context, t Token) (text string, err error) {
 	defer g.anyStored.Forget()
 	text = textPrefix + t.Name + "." + rand.Text()
 	t.Hash = hashOf(text)
-	created, err := g.storage.Write(ctx, catalog.DefaultNamespace, storage.PutJSON(keyOf(t.Name), store.Absent, t))
+	created, err := g.store.Write(ctx, catalog.DefaultNamespace, rows.PutJSON(keyOf(t.Name), store.Absent, t))
 	if err == nil && !created {
 		err = problem.New(problem.TokenExists, "there is a token %q already: revoke it, or choose another name", t.Name)
 	}
@@ -138,7 +137,7 @@ func (g *Guard) Revoke(ctx context.Context, name string) error {
 	}
 	defer g.anyStored.Forget()
 	defer g.tokens.Forget()
-	_, err := g.storage.Write(ctx, catalog.DefaultNamespace, storage.Delete(keyOf(name)))
+	_, err := g.store.Write(ctx, catalog.DefaultNamespace, rows.Delete(keyOf(name)))
 	return err
 }
 
@@ -146,16 +145,16 @@ func (g *Guard) Revoke(ctx context.Context, name string) error {
 // Otherwise they would open the next namespace of that name.
 func (g *Guard) Withdraw(ctx context.Context, namespace string) error {
 	defer g.tokens.Forget()
-	return g.storage.EachRecord(ctx, store.RecordQuery{Namespace: catalog.DefaultNamespace, Kind: kindToken, OmitData: true}, func(record store.Record) error {
+	return g.store.EachRecord(ctx, store.RecordQuery{Namespace: catalog.DefaultNamespace, Kind: rows.KindToken, OmitData: true}, func(record store.Record) error {
 		for {
-			token, version, err := storage.Load[Token](ctx, g.storage, catalog.DefaultNamespace, record.RecordKey)
+			token, version, err := rows.Load[Token](ctx, g.store, catalog.DefaultNamespace, record.RecordKey)
 			if err != nil || !slices.Contains(token.Namespaces, namespace) {
 				return err
 			}
 			token.Namespaces = slices.DeleteFunc(token.Namespaces, func(name string) bool { return name == namespace })
-			write := storage.PutJSON(record.RecordKey, version, token)
+			write := rows.PutJSON(record.RecordKey, version, token)
 			write.Delete = len(token.Namespaces) == 0
-			if written, err := g.storage.Write(ctx, catalog.DefaultNamespace, write); written || err != nil {
+			if written, err := g.store.Write(ctx, catalog.DefaultNamespace, write); written || err != nil {
 				return err
 			}
 		}
@@ -164,8 +163,8 @@ func (g *Guard) Withdraw(ctx context.Context, namespace string) error {
 
 // List returns the tokens by name.
 func (g *Guard) List(ctx context.Context) (tokens []Token, err error) {
-	err = g.storage.EachRecord(ctx, store.RecordQuery{Namespace: catalog.DefaultNamespace, Kind: kindToken}, func(record store.Record) error {
-		token, err := storage.Decode[Token](record)
+	err = g.store.EachRecord(ctx, store.RecordQuery{Namespace: catalog.DefaultNamespace, Kind: rows.KindToken}, func(record store.Record) error {
+		token, err := rows.Decode[Token](record)
 		token.Name = record.Key
 		tokens = append(tokens, token)
 		return err

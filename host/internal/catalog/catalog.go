@@ -9,17 +9,8 @@ import (
 
 	"github.com/reprise-engine/reprise/host/internal/limits"
 	"github.com/reprise-engine/reprise/host/internal/recent"
-	"github.com/reprise-engine/reprise/host/internal/storage"
+	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/wasm/sandbox"
-)
-
-// The kinds of record that the catalog writes.
-const (
-	kindModule     = "module"
-	kindModulePart = "module_part"
-	kindDeployment = "deployment"
-	kindRoutes     = "routes"
-	kindSecret     = "secret"
 )
 
 // Catalog reads and writes through to the store, and caches what cannot change.
@@ -27,7 +18,7 @@ type Catalog struct {
 	// namespaces caches those that exist, by name.
 	namespaces recent.Cache[Namespace]
 
-	storage storage.Storage
+	store   rows.Store
 	runtime *sandbox.Runtime
 	limits  *limits.Limits
 	keyring *keyring
@@ -42,9 +33,9 @@ type Catalog struct {
 }
 
 // New returns a catalog. Without a secretKey it cannot read or write secrets.
-func New(s storage.Storage, runtime *sandbox.Runtime, l *limits.Limits, secretKey []byte) *Catalog {
+func New(s rows.Store, runtime *sandbox.Runtime, l *limits.Limits, secretKey []byte) *Catalog {
 	return &Catalog{
-		storage: s, runtime: runtime, limits: l, keyring: newKeyring(secretKey),
+		store: s, runtime: runtime, limits: l, keyring: newKeyring(secretKey),
 		modules:     map[string]*loadedModule{},
 		deployments: map[deploymentKey]*Deployment{},
 		routes:      map[string]*Routes{},

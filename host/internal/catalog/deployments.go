@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/plugins/store"
 	"github.com/reprise-engine/reprise/wasm/abi"
 )
@@ -109,10 +110,10 @@ func (c *Catalog) SaveDeployment(ctx context.Context, namespace string, d *Deplo
 	if err := c.keepStored(ctx, namespace, d.Module); err != nil {
 		return err
 	}
-	key := store.RecordKey{Kind: kindDeployment, Key: d.ID}
-	record, err := c.storage.Record(ctx, namespace, key)
+	key := store.RecordKey{Kind: rows.KindDeployment, Key: d.ID}
+	record, err := c.store.Record(ctx, namespace, key)
 	if err == nil && record.Version == store.Absent {
-		_, err = c.storage.PutRecord(ctx, namespace, key, store.Absent, d.encode())
+		_, err = c.store.Write(ctx, namespace, rows.Put(key, store.Absent, d.encode()))
 	}
 	if err != nil {
 		return fmt.Errorf("store deployment %s: %w", d.ID, err)
@@ -164,7 +165,7 @@ func (c *Catalog) Deployment(ctx context.Context, namespace, id string) (*Deploy
 	if deployment != nil {
 		return deployment, nil
 	}
-	record, err := c.storage.Record(ctx, namespace, store.RecordKey{Kind: kindDeployment, Key: id})
+	record, err := c.store.Record(ctx, namespace, store.RecordKey{Kind: rows.KindDeployment, Key: id})
 	if err != nil {
 		return nil, err
 	}

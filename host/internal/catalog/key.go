@@ -8,13 +8,13 @@ import (
 	"sync"
 
 	"github.com/reprise-engine/reprise/host/internal/problem"
-	"github.com/reprise-engine/reprise/host/internal/storage"
+	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/plugins/store"
 )
 
 // keyCheck tells which key seals the store's secrets. The first secret writes it, so
 // hosts that use none need not agree on a key.
-var keyCheck = store.RecordKey{Kind: "secret_key", Key: "check"}
+var keyCheck = store.RecordKey{Kind: rows.KindSecretKey, Key: "check"}
 
 // ErrWrongKey is the refusal of a host whose key did not seal the store's secrets.
 var ErrWrongKey error = problem.New(problem.SecretUnreadable,
@@ -85,7 +85,7 @@ func (c *Catalog) checkedKey(ctx context.Context, claim bool) ([]byte, error) {
 		if len(key) == 0 && !canMake {
 			return nil, errNoKey
 		}
-		check, err := c.storage.Record(ctx, DefaultNamespace, keyCheck)
+		check, err := c.store.Record(ctx, DefaultNamespace, keyCheck)
 		if err != nil {
 			return nil, err
 		}
@@ -111,7 +111,7 @@ func (c *Catalog) checkedKey(ctx context.Context, claim bool) ([]byte, error) {
 				return key, err
 			}
 		}
-		written, err := c.storage.PutRecord(ctx, DefaultNamespace, keyCheck, store.Absent, checkOf(key))
+		written, err := c.store.Write(ctx, DefaultNamespace, rows.Put(keyCheck, store.Absent, checkOf(key)))
 		if written || err != nil {
 			return key, err
 		}
@@ -138,14 +138,14 @@ func (c *Catalog) trySecrets(ctx context.Context, key []byte) (found, opens bool
 // eachSecret visits those of every namespace.
 func (c *Catalog) eachSecret(ctx context.Context, visit func(namespace string, secret store.Record) error) error {
 	within := func(namespace string) error {
-		query := store.RecordQuery{Namespace: namespace, Kind: kindSecret}
-		return c.storage.EachRecord(ctx, query, func(secret store.Record) error { return visit(namespace, secret) })
+		query := store.RecordQuery{Namespace: namespace, Kind: rows.KindSecret}
+		return c.store.EachRecord(ctx, query, func(secret store.Record) error { return visit(namespace, secret) })
 	}
 	if err := within(DefaultNamespace); err != nil {
 		return err
 	}
-	namespaces := store.RecordQuery{Namespace: DefaultNamespace, Kind: kindNamespace, OmitData: true}
-	return c.storage.EachRecord(ctx, namespaces, func(namespace store.Record) error {
+	namespaces := store.RecordQuery{Namespace: DefaultNamespace, Kind: rows.KindNamespace, OmitData: true}
+	return c.store.EachRecord(ctx, namespaces, func(namespace store.Record) error {
 		if namespace.Key == DefaultNamespace {
 			return nil
 		}
@@ -156,14 +156,14 @@ func (c *Catalog) eachSecret(ctx context.Context, visit func(namespace string, s
 // ResetSecrets deletes every secret, telling deleted of each, and then the check of their key. It needs no key.
 func (c *Catalog) ResetSecrets(ctx context.Context, deleted func(namespace, name string)) error {
 	err := c.eachSecret(ctx, func(namespace string, secret store.Record) error {
-		_, err := c.storage.Write(ctx, namespace, storage.Delete(secret.RecordKey))
+		_, err := c.store.Write(ctx, namespace, rows.Delete(secret.RecordKey))
 		if err == nil {
 			deleted(namespace, secret.Key)
 		}
 		return err
 	})
 	if err == nil {
-		_, err = c.storage.Write(ctx, DefaultNamespace, storage.Delete(keyCheck))
+		_, err = c.store.Write(ctx, DefaultNamespace, rows.Delete(keyCheck))
 	}
 	return err
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/reprise-engine/reprise/host/internal/limits"
 	"github.com/reprise-engine/reprise/host/internal/problem"
-	"github.com/reprise-engine/reprise/host/internal/storage"
+	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/plugins/sqlite"
 )
 
@@ -28,9 +28,9 @@ func newStore(t *testing.T) func(key byte) *Catalog {
 	expect(t, err, nil)
 	return func(key byte) *Catalog {
 		if key == 0 {
-			return New(storage.Storage{Store: s}, nil, &l, nil)
+			return New(rows.Store{Store: s}, nil, &l, nil)
 		}
-		return New(storage.Storage{Store: s}, nil, &l, bytes.Repeat([]byte{key}, 32))
+		return New(rows.Store{Store: s}, nil, &l, bytes.Repeat([]byte{key}, 32))
 	}
 }
 
@@ -62,7 +62,7 @@ func TestStoreWithSecretsAndNoCheckTakesTheKeyThatOpensThem(t *testing.T) {
 	_, err := c.CreateNamespace(ctx, Namespace{Name: "other"})
 	expect(t, err, nil)
 	expect(t, c.SetSecret(ctx, "other", "a", []byte("v")), nil)
-	_, err = c.storage.Write(ctx, DefaultNamespace, storage.Delete(keyCheck))
+	_, err = c.store.Write(ctx, DefaultNamespace, rows.Delete(keyCheck))
 	expect(t, err, nil)
 
 	expect(t, open(2).CheckKey(ctx), ErrWrongKey)

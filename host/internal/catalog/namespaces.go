@@ -5,14 +5,12 @@ import (
 	"regexp"
 
 	"github.com/reprise-engine/reprise/host/internal/problem"
-	"github.com/reprise-engine/reprise/host/internal/storage"
+	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/plugins/store"
 )
 
 // DefaultNamespace always exists, and holds the records of the others.
 const DefaultNamespace = "default"
-
-const kindNamespace = "namespace"
 
 var namespaceName = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]{0,127}$`)
 
@@ -32,7 +30,7 @@ type Namespace struct {
 }
 
 func namespaceKey(name string) store.RecordKey {
-	return store.RecordKey{Kind: kindNamespace, Key: name}
+	return store.RecordKey{Kind: rows.KindNamespace, Key: name}
 }
 
 func noNamespace(name string) error {
@@ -45,11 +43,11 @@ func (c *Catalog) CreateNamespace(ctx context.Context, n Namespace) (Namespace, 
 		return n, problem.Field("name", "is %.200q: it must be 1 to 128 letters, digits, dots, dashes and underscores, and begin with a letter or digit", n.Name)
 	}
 	if n.Name != DefaultNamespace {
-		if created, err := c.storage.Write(ctx, DefaultNamespace, storage.PutJSON(namespaceKey(n.Name), store.Absent, n)); created || err != nil {
+		if created, err := c.store.Write(ctx, DefaultNamespace, rows.PutJSON(namespaceKey(n.Name), store.Absent, n)); created || err != nil {
 			return n, err
 		}
 	}
-	stored, _, err := storage.Load[Namespace](ctx, c.storage, DefaultNamespace, namespaceKey(n.Name))
+	stored, _, err := rows.Load[Namespace](ctx, c.store, DefaultNamespace, namespaceKey(n.Name))
 	if stored.Name = n.Name; err == nil && (n.Request == "" || n.Request != stored.Request || stored.Deleting) {
 		err = problem.New(problem.NamespaceExists, "there is a namespace %q already", n.Name)
 	}
@@ -62,7 +60,7 @@ func (c *Catalog) EditNamespace(ctx context.Context, name string, edit func(*Nam
 		return Namespace{}, noNamespace(name)
 	}
 	defer c.namespaces.Forget()
-	return storage.Edit(ctx, c.storage, DefaultNamespace, namespaceKey(name), func(n *Namespace, exists bool) error {
+	return rows.Edit(ctx, c.store, DefaultNamespace, namespaceKey(name), func(n *Namespace, exists bool) error {
 		if n.Name = name; !exists && name != DefaultNamespace {
 			return noNamespace(name)
 		}
@@ -73,7 +71,7 @@ func (c *Catalog) EditNamespace(ctx context.Context, name string, edit func(*Nam
 // RemoveNamespace forgets a namespace that is empty.
 func (c *Catalog) RemoveNamespace(ctx context.Context, name string) error {
 	defer c.ForgetRoutes(name)
-	_, err := c.storage.Write(ctx, DefaultNamespace, storage.Delete(namespaceKey(name)))
+	_, err := c.store.Write(ctx, DefaultNamespace, rows.Delete(namespaceKey(name)))
 	return err
 }
 
@@ -83,7 +81,7 @@ func (c *Catalog) Namespace(ctx context.Context, name string) (Namespace, error)
 		return Namespace{}, noNamespace(name)
 	}
 	return c.namespaces.Get(name, func() (Namespace, error) {
-		n, version, err := storage.Load[Namespace](ctx, c.storage, DefaultNamespace, namespaceKey(name))
+		n, version, err := rows.Load[Namespace](ctx, c.store, DefaultNamespace, namespaceKey(name))
 		if n.Name = name; err == nil && (n.Deleting || (version == store.Absent && name != DefaultNamespace)) {
 			err = noNamespace(name)
 		}
@@ -102,8 +100,8 @@ func (c *Catalog) RequireNamespace(ctx context.Context, name string) (err error)
 // Namespaces lists the default namespace, and then the others by name.
 func (c *Catalog) Namespaces(ctx context.Context) ([]Namespace, error) {
 	all := []Namespace{{Name: DefaultNamespace}}
-	err := c.storage.EachRecord(ctx, store.RecordQuery{Namespace: DefaultNamespace, Kind: kindNamespace}, func(record store.Record) error {
-		n, err := storage.Decode[Namespace](record)
+	err := c.store.EachRecord(ctx, store.RecordQuery{Namespace: DefaultNamespace, Kind: rows.KindNamespace}, func(record store.Record) error {
+		n, err := rows.Decode[Namespace](record)
 		if n.Name = record.Key; n.Name == DefaultNamespace {
 			all[0] = n
 		} else {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/plugins/store"
 )
 
@@ -21,7 +22,7 @@ type Route struct {
 	Module     string `json:"module"`
 }
 
-var routesKey = store.RecordKey{Kind: kindRoutes, Key: "current"}
+var routesKey = store.RecordKey{Kind: rows.KindRoutes, Key: "current"}
 
 // Check is the guard with which a change makes sure that r was current.
 func (r *Routes) Check() store.RecordCheck {
@@ -59,7 +60,7 @@ func (c *Catalog) ForgetRoutes(namespace string) {
 }
 
 func (c *Catalog) readRoutes(ctx context.Context, namespace string) (*Routes, error) {
-	record, err := c.storage.Record(ctx, namespace, routesKey)
+	record, err := c.store.Record(ctx, namespace, routesKey)
 	if err != nil {
 		return nil, err
 	}
@@ -95,7 +96,7 @@ func (c *Catalog) route(ctx context.Context, namespace string, next func(*Routes
 		if err != nil {
 			return err
 		}
-		if written, err := c.storage.PutRecord(ctx, namespace, routesKey, routes.version, data); written || err != nil {
+		if written, err := c.store.Write(ctx, namespace, rows.Put(routesKey, routes.version, data)); written || err != nil {
 			return err
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"fmt"
 
 	"github.com/reprise-engine/reprise/host/internal/problem"
-	"github.com/reprise-engine/reprise/host/internal/storage"
+	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/plugins/store"
 )
 
@@ -44,7 +44,7 @@ func (c *Catalog) SetSecret(ctx context.Context, namespace, name string, value [
 		return err
 	}
 	sealed := aead.Seal([]byte{secretFormat}, nil, value, secretContext(namespace, name))
-	_, err = c.storage.PutRecord(ctx, namespace, store.RecordKey{Kind: kindSecret, Key: name}, store.Any, sealed)
+	_, err = c.store.Write(ctx, namespace, rows.Put(store.RecordKey{Kind: rows.KindSecret, Key: name}, store.Any, sealed))
 	return err
 }
 
@@ -90,7 +90,7 @@ func (c *Catalog) secretRecord(ctx context.Context, namespace, name string) (sto
 	if err := c.limits.CheckName("the secret's name", name); err != nil {
 		return store.Record{}, err
 	}
-	record, err := c.storage.Record(ctx, namespace, store.RecordKey{Kind: kindSecret, Key: name})
+	record, err := c.store.Record(ctx, namespace, store.RecordKey{Kind: rows.KindSecret, Key: name})
 	if err == nil && record.Version == store.Absent {
 		err = problem.New(problem.SecretNotFound, "there is no secret %q: reprise secret list shows those there are, and reprise secret set adds one", name)
 	}
@@ -103,14 +103,14 @@ func (c *Catalog) DeleteSecret(ctx context.Context, namespace, name string) erro
 	if err != nil {
 		return err
 	}
-	_, err = c.storage.ApplyOne(ctx, store.Change{Namespace: namespace, Records: []store.RecordWrite{storage.Delete(record.RecordKey)}})
+	_, err = c.store.ApplyOne(ctx, store.Change{Namespace: namespace, Records: []store.RecordWrite{rows.Delete(record.RecordKey)}})
 	return err
 }
 
 // SecretNames lists a namespace's secrets in order.
 func (c *Catalog) SecretNames(ctx context.Context, namespace string) ([]string, error) {
 	names := []string{}
-	err := c.storage.EachRecord(ctx, store.RecordQuery{Namespace: namespace, Kind: kindSecret, OmitData: true},
+	err := c.store.EachRecord(ctx, store.RecordQuery{Namespace: namespace, Kind: rows.KindSecret, OmitData: true},
 		func(record store.Record) error {
 			names = append(names, record.Key)
 			return nil

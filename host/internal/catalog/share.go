@@ -3,6 +3,7 @@ package catalog
 import (
 	"context"
 
+	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/plugins/store"
 )
 
@@ -13,7 +14,7 @@ func ShareModules(s store.Store) store.Store { return sharedModules{s} }
 type sharedModules struct{ store.Store }
 
 func (s sharedModules) Records(ctx context.Context, query store.RecordQuery) ([]store.Record, error) {
-	if query.Kind == kindModule || query.Kind == kindModulePart {
+	if query.Kind == rows.KindModule || query.Kind == rows.KindModulePart {
 		query.Namespace = DefaultNamespace
 	}
 	return s.Store.Records(ctx, query)

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/plugins/store"
 	"github.com/reprise-engine/reprise/wasm/abi"
 	"github.com/reprise-engine/reprise/wasm/sandbox"
@@ -74,8 +75,8 @@ func (c *Catalog) write(ctx context.Context, namespace string, wasm []byte, m St
 	if _, err := c.ModuleBytes(ctx, namespace, m.Hash); err != nil {
 		index := 0
 		for part := range slices.Chunk(wasm, modulePartBytes) {
-			key := store.RecordKey{Kind: kindModulePart, Key: fmt.Sprintf("%s/%06d", m.Hash, index)}
-			if _, err := c.storage.PutRecord(ctx, namespace, key, store.Any, part); err != nil {
+			key := store.RecordKey{Kind: rows.KindModulePart, Key: fmt.Sprintf("%s/%06d", m.Hash, index)}
+			if _, err := c.store.Write(ctx, namespace, rows.Put(key, store.Any, part)); err != nil {
 				return err
 			}
 			index++
@@ -83,7 +84,7 @@ func (c *Catalog) write(ctx context.Context, namespace string, wasm []byte, m St
 	}
 	data, err := json.Marshal(m)
 	if err == nil {
-		_, err = c.storage.PutRecord(ctx, namespace, store.RecordKey{Kind: kindModule, Key: m.Hash}, store.Absent, data)
+		_, err = c.store.Write(ctx, namespace, rows.Put(store.RecordKey{Kind: rows.KindModule, Key: m.Hash}, store.Absent, data))
 	}
 	return err
 }
@@ -91,8 +92,8 @@ func (c *Catalog) write(ctx context.Context, namespace string, wasm []byte, m St
 // ModuleBytes reads a stored module.
 func (c *Catalog) ModuleBytes(ctx context.Context, namespace, hash string) ([]byte, error) {
 	var wasm []byte
-	query := store.RecordQuery{Namespace: namespace, Kind: kindModulePart, KeyPrefix: hash + "/"}
-	err := c.storage.EachRecord(ctx, query, func(part store.Record) error {
+	query := store.RecordQuery{Namespace: namespace, Kind: rows.KindModulePart, KeyPrefix: hash + "/"}
+	err := c.store.EachRecord(ctx, query, func(part store.Record) error {
 		wasm = append(wasm, part.Data...)
 		return nil
 	})
@@ -109,7 +110,7 @@ func (c *Catalog) stored(ctx context.Context, namespace, hash string) (StoredMod
 	var record store.Record
 	var err error
 	if len(hash) <= store.MaxShortKeyBytes {
-		record, err = c.storage.Record(ctx, namespace, store.RecordKey{Kind: kindModule, Key: hash})
+		record, err = c.store.Record(ctx, namespace, store.RecordKey{Kind: rows.KindModule, Key: hash})
 	}
 	if err == nil && record.Version == store.Absent {
 		err = noModule(hash)
@@ -143,7 +144,7 @@ func (c *Catalog) Modules(ctx context.Context, namespace string) (modules []Stor
 		hash := routes.Types[workflowType].Module
 		deployedFor[hash] = append(deployedFor[hash], workflowType)
 	}
-	err = c.storage.EachRecord(ctx, store.RecordQuery{Namespace: namespace, Kind: kindModule}, func(record store.Record) error {
+	err = c.store.EachRecord(ctx, store.RecordQuery{Namespace: namespace, Kind: rows.KindModule}, func(record store.Record) error {
 		m, err := storedModuleOf(record)
 		m.DeployedFor = deployedFor[m.Hash]
 		modules = append(modules, m)

@@ -4,14 +4,14 @@ import (
 	"context"
 	"time"
 
-	"github.com/reprise-engine/reprise/host/internal/storage"
+	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/plugins/store"
 )
 
 // leastUnused outlasts any start, upgrade or attempt that had chosen a module just before it was found unused.
 const leastUnused = time.Hour
 
-func moduleKey(hash string) store.RecordKey { return store.RecordKey{Kind: kindModule, Key: hash} }
+func moduleKey(hash string) store.RecordKey { return store.RecordKey{Kind: rows.KindModule, Key: hash} }
 
 // RemoveUnusedModules deletes those that no run has been on, and that have not been deployed, for so long.
 // attempted gives the IDs of the deployments that pending attempts name, and is asked only before a removal.
@@ -21,7 +21,7 @@ func (c *Catalog) RemoveUnusedModules(ctx context.Context, namespace string, now
 		m := &modules[i]
 		var runs []store.Run
 		if len(m.DeployedFor) == 0 {
-			runs, err = c.storage.Runs(ctx, store.RunQuery{Namespace: namespace, Module: m.Hash, Limit: 1})
+			runs, err = c.store.Runs(ctx, store.RunQuery{Namespace: namespace, Module: m.Hash, Limit: 1})
 		}
 		switch used := len(m.DeployedFor)+len(runs) > 0; {
 		case err != nil:
@@ -29,7 +29,7 @@ func (c *Catalog) RemoveUnusedModules(ctx context.Context, namespace string, now
 			err = c.markUsed(ctx, namespace, m)
 		case m.UnusedSince == 0:
 			m.UnusedSince = now
-			_, err = c.storage.Write(ctx, namespace, storage.PutJSON(moduleKey(m.Hash), m.version, m))
+			_, err = c.store.Write(ctx, namespace, rows.PutJSON(moduleKey(m.Hash), m.version, m))
 		case now-m.UnusedSince >= max(retention, leastUnused).Microseconds():
 			err = c.remove(ctx, namespace, m, attempted)
 		}
@@ -51,7 +51,7 @@ func (c *Catalog) markUsed(ctx context.Context, namespace string, m *StoredModul
 	if m.UnusedSince == 0 {
 		return nil
 	}
-	_, err := storage.Edit(ctx, c.storage, namespace, moduleKey(m.Hash), func(stored *StoredModule, exists bool) error {
+	_, err := rows.Edit(ctx, c.store, namespace, moduleKey(m.Hash), func(stored *StoredModule, exists bool) error {
 		if stored.UnusedSince = 0; !exists {
 			return noModule(m.Hash)
 		}
@@ -66,18 +66,18 @@ func (c *Catalog) remove(ctx context.Context, namespace string, m *StoredModule,
 		return err
 	}
 	writes := []store.RecordWrite{{Record: store.Record{RecordKey: moduleKey(m.Hash)}, Expect: m.version, Delete: true}}
-	err = c.storage.EachRecord(ctx, store.RecordQuery{Namespace: namespace, Kind: kindModulePart, KeyPrefix: m.Hash + "/", OmitData: true}, func(part store.Record) error {
-		writes = append(writes, storage.Delete(part.RecordKey))
+	err = c.store.EachRecord(ctx, store.RecordQuery{Namespace: namespace, Kind: rows.KindModulePart, KeyPrefix: m.Hash + "/", OmitData: true}, func(part store.Record) error {
+		writes = append(writes, rows.Delete(part.RecordKey))
 		return nil
 	})
 	if err != nil {
 		return err
 	}
 	used := false
-	err = c.storage.EachRecord(ctx, store.RecordQuery{Namespace: namespace, Kind: kindDeployment}, func(record store.Record) error {
-		d, err := storage.Decode[Deployment](record)
+	err = c.store.EachRecord(ctx, store.RecordQuery{Namespace: namespace, Kind: rows.KindDeployment}, func(record store.Record) error {
+		d, err := rows.Decode[Deployment](record)
 		if d.Module == m.Hash {
-			writes, used = append(writes, storage.Delete(record.RecordKey)), used || needed[record.Key]
+			writes, used = append(writes, rows.Delete(record.RecordKey)), used || needed[record.Key]
 		}
 		return err
 	})
@@ -86,7 +86,7 @@ func (c *Catalog) remove(ctx context.Context, namespace string, m *StoredModule,
 	case used:
 		err = c.markUsed(ctx, namespace, m)
 	default:
-		_, err = c.storage.Write(ctx, namespace, writes...)
+		_, err = c.store.Write(ctx, namespace, writes...)
 	}
 	return err
 }

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/plugins/store"
 )
 
@@ -19,14 +20,14 @@ func (c *Catalog) Verify(ctx context.Context, namespace string, found func(messa
 		found(fmt.Sprintf("%s: %v", what, err))
 		return nil
 	}
-	err := c.storage.EachRecord(ctx, store.RecordQuery{Namespace: namespace, Kind: kindModule}, func(record store.Record) error {
+	err := c.store.EachRecord(ctx, store.RecordQuery{Namespace: namespace, Kind: rows.KindModule}, func(record store.Record) error {
 		_, err := storedModuleOf(record)
 		if err == nil {
 			_, err = c.ModuleBytes(ctx, namespace, record.Key)
 		}
 		if err != nil {
 			// Retention may have taken it since it was listed.
-			if current, readErr := c.storage.Record(ctx, namespace, record.RecordKey); readErr != nil || current.Version == store.Absent {
+			if current, readErr := c.store.Record(ctx, namespace, record.RecordKey); readErr != nil || current.Version == store.Absent {
 				return readErr
 			}
 		}

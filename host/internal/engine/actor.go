@@ -9,20 +9,19 @@ import (
 
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/mail"
+	"github.com/reprise-engine/reprise/host/internal/planted"
 	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/plugins/store"
 	"github.com/reprise-engine/reprise/wasm/history"
 	"github.com/reprise-engine/reprise/wasm/replay"
 )
 
-// maxTurnBytes ends a turn early, so that a change stays small enough to store.
-const maxTurnBytes = 8 << 20
-
 // actor is this host's view of one workflow ID.
 type actor struct {
 	engine *Engine
-	Address
-	topic string
+	rows.Address
+	key string
 
 	// These belong to actors.mu. idle is nil while a goroutine serves the actor.
 	mailbox   []*request
@@ -31,8 +30,8 @@ type actor struct {
 	idleSince int64
 	cost      int64
 
-	// hurried is set while urgent has requests.
-	hurried atomic.Bool
+	// hasUrgent is set while urgent has requests.
+	hasUrgent atomic.Bool
 	// stale is set when another host is known to have changed the workflow.
 	stale atomic.Bool
 	// latest is the current run as of this host's last commit.
@@ -48,51 +47,12 @@ type actor struct {
 	streams mail.Streams
 	// replayFailure says why there is no guest, if the code is to blame.
 	replayFailure *history.Blocked
-	// contended means that a turn has been lost, so checkpoints are worth their cost.
-	contended  bool
-	rivalry    rivalry
-	checkpoint *checkpoint
-	snapshots  snapshotNotes
+	contention    contention
+	checkpoint    *checkpoint
+	snapshots     snapshotNotes
 	// trialSignals is for how many more turns a signal is first tried on a copy of the code.
 	trialSignals int
 }
-
-// request is one input, or one read, for a workflow.
-type request struct {
-	// apply may be called again, in a new turn, if the first is not committed.
-	// A refusal from it must leave the state as it was.
-	apply func(*turn) error
-	// needsGuest means that the run's code may be given an event.
-	needsGuest bool
-	// inspects means that the code is to be read, even if the run is blocked or closed.
-	inspects bool
-	// urgent goes ahead of all that waits for the run's code.
-	urgent bool
-	// expectsNew lets the turn skip its read, and count on the guard instead.
-	expectsNew bool
-	// confirm, if set, is given the version of a turn that stores nothing, to check it in the turn's place.
-	confirm func(version int64)
-	// again is set once a turn with this request has been thrown away. The
-	// next reads afresh all that it could have taken from a cache.
-	again bool
-	// mayRepeat is set once a turn with this request has met a record that it did not expect.
-	mayRepeat bool
-
-	ctx  context.Context
-	err  error
-	done chan error
-}
-
-// spoiled wraps a refusal that came after the state had been changed.
-type spoiled struct{ error }
-
-func (s spoiled) Unwrap() error { return s.error }
-
-// errLookAgain asks for a new turn, on state that has been read afresh.
-var errLookAgain = errors.New("the turn must be done again")
-
-// errNextTurn asks to end the turn before this request, which has changed nothing.
-var errNextTurn = errors.New("the request must wait for the next turn")
 
 // takeTurn serves some of the batch, and returns the requests that still wait.
 func (a *actor) takeTurn(ctx context.Context, batch []*request) []*request {
@@ -100,28 +60,29 @@ func (a *actor) takeTurn(ctx context.Context, batch []*request) []*request {
 	if len(batch) == 0 {
 		return nil
 	}
-	a.giveWay(ctx)
+	a.yieldIfAsked(ctx)
 	t, err := a.begin(ctx, batch)
 	if err != nil {
 		return a.fail(batch, err)
 	}
 	taken := 0
-	for taken < len(batch) && (taken == 0 || !t.full()) {
+	for ; taken < len(batch) && (taken == 0 || t.canTake(batch[taken])); taken++ {
 		r := batch[taken]
-		if r.err = t.take(r); errors.Is(r.err, errNextTurn) {
-			break
-		}
-		_, isSpoiled := errors.AsType[spoiled](r.err)
-		if isSpoiled && !r.again {
+		r.err = t.take(r)
+		_, isLate := errors.AsType[lateRefusal](r.err)
+		if isLate && !r.Fresh {
 			// No guard will check what this refusal rests on, such as the deployment.
-			r.err = errLookAgain
+			r.err = errRedo
 		}
-		if isSpoiled || (r.err != nil && !problem.IsRefusal(r.err)) {
+		if isLate || (r.err != nil && !problem.IsRefusal(r.err)) {
 			return a.abandon(batch, taken)
 		}
-		taken++
 	}
-	outcome, err := t.commit(batch[:taken])
+	if planted.On(planted.ReplyBeforeCommit) && batch[0].Code && t.changed() {
+		batch[0].done <- batch[0].err
+		batch[0] = &request{Needs: batch[0].Needs, act: batch[0].act, ctx: ctx, done: make(chan error, 1)}
+	}
+	outcome, err := t.commit()
 	switch {
 	case err != nil:
 		return append(a.fail(batch[:taken], err), batch[taken:]...)
@@ -132,16 +93,16 @@ func (a *actor) takeTurn(ctx context.Context, batch []*request) []*request {
 		a.noteLoss()
 		return a.again(batch)
 	}
-	a.rivalry.losses, a.trialSignals = 0, max(a.trialSignals-1, 0)
+	a.contention.losses, a.trialSignals = 0, max(a.trialSignals-1, 0)
 	for _, r := range batch[:taken] {
 		r.done <- r.err
 	}
-	if t.Bytes() > 0 && a.state.Run.Status != machine.Running {
-		// The run has just closed or is blocked. A query would load it again.
-		a.dropGuest()
-		a.dropCheckpoint()
-	}
-	if t.Bytes() > 0 {
+	if t.Machine.Bytes() > 0 {
+		if a.state.Run.Status != machine.Running {
+			// The run has just closed or is blocked. A query would load it again.
+			a.dropGuest()
+			a.dropCheckpoint()
+		}
 		a.beginSnapshot(ctx)
 	}
 	a.saveCheckpoint(ctx)
@@ -151,7 +112,7 @@ func (a *actor) takeTurn(ctx context.Context, batch []*request) []*request {
 // abandon throws away a turn that the request at index culprit has left half
 // done. The others have committed nothing, and are served again without it.
 func (a *actor) abandon(batch []*request, culprit int) []*request {
-	if r := batch[culprit]; !errors.Is(r.err, errLookAgain) {
+	if r := batch[culprit]; !errors.Is(r.err, errRedo) {
 		r.done <- r.err
 		batch = slices.Delete(batch, culprit, culprit+1)
 	}
@@ -161,15 +122,15 @@ func (a *actor) abandon(batch []*request, culprit int) []*request {
 func (a *actor) again(batch []*request) []*request {
 	a.dropState()
 	for _, r := range batch {
-		r.again = true
+		r.Fresh = true
 	}
 	return batch
 }
 
 func (a *actor) fail(batch []*request, err error) []*request {
 	a.dropState()
-	if a.engine.ctx.Err() != nil {
-		err = errStopping
+	if a.engine.lifetime.Err() != nil {
+		err = ErrStopping
 	}
 	for _, r := range batch {
 		r.done <- err
@@ -219,12 +180,4 @@ func (a *actor) memoryBytes() int64 {
 		total += latest.Last.Size()
 	}
 	return total
-}
-
-// spoilIf marks the refusal of a request's second half, if its first half has changed the state.
-func spoilIf(changed bool, err error) error {
-	if changed && problem.IsRefusal(err) {
-		return spoiled{err}
-	}
-	return err
 }

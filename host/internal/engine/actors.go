@@ -3,31 +3,25 @@ package engine
 import (
 	"container/list"
 	"context"
+	"math"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
-	"github.com/reprise-engine/reprise/host/internal/storage"
+	"github.com/reprise-engine/reprise/host/internal/rows"
 )
 
 const (
 	// maxTurnInputs bounds the requests that one turn takes from a mailbox.
 	maxTurnInputs = 512
 	// Runs that have had no request for quietAfter keep one part in quietShare of the cache.
-	quietAfter       = 30 * time.Second
-	quietShare       = 16
+	quietAfter = 30 * time.Second
+	quietShare = 16
+	// worthACollection is how many bytes must have been evicted for a collection to be forced.
 	worthACollection = 64 << 20
 )
-
-// Address names a workflow ID.
-type Address struct {
-	Namespace  string
-	WorkflowID string
-}
-
-// topic is a short key for the address, which brokers carry between hosts.
-func (a Address) topic() string { return storage.Digest(a.Namespace, a.WorkflowID) }
 
 // actors is the cache of workflows, and their mailboxes. An actor has a
 // goroutine only while it has mail; an idle one may be evicted at any time.
@@ -36,41 +30,36 @@ type actors struct {
 	running sync.WaitGroup
 
 	mu        sync.Mutex // guards the rest, and the fields of each actor that say so
-	byTopic   map[string]*actor
+	byKey     map[string]*actor
 	idle      list.List // least recently used first
 	idleBytes int64
 	closed    bool
-	// heldBack has the *heldRequests that wait for fewer actors to be busy, oldest first.
-	heldBack list.List
+	// deferred has the *deferredRequests that wait for fewer actors to be busy, oldest first.
+	deferred list.List
 }
 
-func newActors(e *Engine) *actors { return &actors{engine: e, byTopic: map[string]*actor{}} }
+func newActors(e *Engine) *actors { return &actors{engine: e, byKey: map[string]*actor{}} }
 
-// submit queues a request and waits until its turn is committed. After an
-// error from ctx, the request may still be running.
-func (c *actors) submit(ctx context.Context, to Address, r *request) error {
-	r.ctx, r.done = ctx, make(chan error, 1)
-	if err := c.admit(to, r); err != nil {
-		return err
-	}
-	select {
-	case err := <-r.done:
-		return err
-	case <-ctx.Done():
-		return context.Cause(ctx)
+// hear takes a topic that another host has announced.
+func (c *actors) hear(topic string) {
+	key, wantsTurn := strings.CutPrefix(topic, yieldPrefix)
+	if a := c.find(key); a != nil && wantsTurn {
+		a.contention.askedToYield.Store(true)
+	} else if a != nil {
+		a.stale.Store(true)
 	}
 }
 
 // post needs the lock.
-func (c *actors) post(to Address, topic string, r *request) {
-	a, cached := c.byTopic[topic]
+func (c *actors) post(to rows.Address, key string, r *request) {
+	a, cached := c.byKey[key]
 	if !cached {
-		a = &actor{engine: c.engine, Address: to, topic: topic}
-		c.byTopic[topic] = a
+		a = &actor{engine: c.engine, Address: to, key: key}
+		c.byKey[key] = a
 	}
-	if r.urgent {
+	if r.Urgent {
 		a.urgent = append(a.urgent, r)
-		a.hurried.Store(true)
+		a.hasUrgent.Store(true)
 	} else {
 		a.mailbox = append(a.mailbox, r)
 	}
@@ -80,21 +69,7 @@ func (c *actors) post(to Address, topic string, r *request) {
 	}
 }
 
-// growStack makes a new goroutine's stack as large as a turn needs, in one
-// step and while there is nothing on it to move.
-//
-//go:noinline
-func growStack(index int) byte { //nolint:unparam // The result keeps the compiler from dropping the frame.
-	if index == 0 { // The frame is reserved all the same, and need not be cleared.
-		return 0
-	}
-	var frame [24 << 10]byte
-	frame[index] = 1
-	return frame[0]
-}
-
 func (c *actors) serve(a *actor) {
-	growStack(0)
 	for rest := []*request(nil); ; {
 		batch, evicted := c.nextBatch(a, rest)
 		for _, other := range evicted {
@@ -103,7 +78,7 @@ func (c *actors) serve(a *actor) {
 		if len(batch) == 0 {
 			return
 		}
-		rest = a.takeTurn(c.engine.ctx, batch)
+		rest = a.takeTurn(c.engine.lifetime, batch)
 	}
 }
 
@@ -120,7 +95,7 @@ func (c *actors) nextBatch(a *actor, rest []*request) (batch []*request, evicted
 		a.cost = a.memoryBytes()
 		c.mu.Lock()
 	}
-	if a.hurried.Swap(false) {
+	if a.hasUrgent.Swap(false) {
 		batch, a.urgent = a.urgent, nil
 		return batch, nil
 	}
@@ -128,10 +103,10 @@ func (c *actors) nextBatch(a *actor, rest []*request) (batch []*request, evicted
 		batch, a.mailbox = a.mailbox[:n:n], a.mailbox[n:]
 		return batch, nil
 	}
-	a.mailbox, a.idle, a.idleSince = nil, c.idle.PushBack(a), c.engine.now()
+	a.mailbox, a.idle, a.idleSince = nil, c.idle.PushBack(a), c.engine.Now()
 	c.idleBytes += a.cost
-	c.postHeldBack()
-	return nil, c.evict(c.engine.Limits.CacheBytes, never)
+	c.postDeferred()
+	return nil, c.evict(c.engine.Limits.CacheBytes, math.MaxInt64)
 }
 
 // evict takes out those that have been idle since before a time, until the rest fit. It needs the lock.
@@ -139,7 +114,7 @@ func (c *actors) evict(keepBytes, idleBefore int64) (evicted []*actor) {
 	for c.idleBytes > keepBytes && c.idle.Front().Value.(*actor).idleSince < idleBefore {
 		oldest := c.idle.Front().Value.(*actor)
 		c.removeFromIdle(oldest)
-		delete(c.byTopic, oldest.topic)
+		delete(c.byKey, oldest.key)
 		evicted = append(evicted, oldest)
 	}
 	return evicted
@@ -147,14 +122,9 @@ func (c *actors) evict(keepBytes, idleBefore int64) (evicted []*actor) {
 
 // shrinkWhenIdle gives most of the cache back once its runs have gone quiet.
 func (c *actors) shrinkWhenIdle(ctx context.Context) {
-	for e, freed := c.engine, int64(0); ; {
-		select {
-		case <-e.Clock.At(e.Clock.Now().Add(quietAfter / 6)):
-		case <-ctx.Done():
-			return
-		}
+	for e, freed := c.engine, int64(0); e.Pause(ctx, quietAfter/6, nil); {
 		c.mu.Lock()
-		evicted := c.evict(e.Limits.CacheBytes/quietShare, e.now()-quietAfter.Microseconds())
+		evicted := c.evict(e.Limits.CacheBytes/quietShare, e.Now()-quietAfter.Microseconds())
 		c.mu.Unlock()
 		for _, a := range evicted {
 			freed += a.cost
@@ -176,17 +146,11 @@ func (c *actors) removeFromIdle(a *actor) {
 	}
 }
 
-// find returns the cached actor of a topic, or nil. Only its atomic fields may be used.
-func (c *actors) find(topic string) *actor {
+// find returns the cached actor of an address's key, or nil. Only its atomic fields may be used.
+func (c *actors) find(key string) *actor {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.byTopic[topic]
-}
-
-func (c *actors) size() (count, idleBytes int64) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return int64(len(c.byTopic)), c.idleBytes
+	return c.byKey[key]
 }
 
 func (c *actors) close() {
@@ -194,7 +158,24 @@ func (c *actors) close() {
 	c.closed = true
 	c.mu.Unlock()
 	c.running.Wait()
-	for _, a := range c.byTopic {
+	for _, a := range c.byKey {
 		a.forget()
 	}
+}
+
+// CacheSize returns how many workflows are in memory, and the bytes of those that are idle.
+func (e *Engine) CacheSize() (runs, bytes int64) {
+	e.actors.mu.Lock()
+	defer e.actors.mu.Unlock()
+	return int64(len(e.actors.byKey)), e.actors.idleBytes
+}
+
+// CachedDeployment is that of the workflow's run at this host's last commit, or empty if the host does not know.
+func (e *Engine) CachedDeployment(at rows.Address) string {
+	if a := e.actors.find(at.Key()); a != nil {
+		if latest := a.latest.Load(); latest != nil {
+			return latest.Deployment
+		}
+	}
+	return ""
 }

@@ -6,14 +6,15 @@ import (
 	"time"
 
 	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/host/internal/rows"
 )
 
 // Work that has been accepted goes ahead of new work, which waits briefly and is then refused.
 // So a host that is offered more than it can do still finishes as much as it can.
 const (
-	longestHoldBack = time.Second
-	// heldBackPerBusyRun sizes the queue for a burst.
-	heldBackPerBusyRun = 4
+	longestDeferral = time.Second
+	// deferredPerBusyRun sizes the queue for a burst.
+	deferredPerBusyRun = 4
 )
 
 type newWorkKey struct{}
@@ -28,61 +29,62 @@ func isNewWork(ctx context.Context) bool {
 	return marked && !admitted.Swap(true)
 }
 
-type heldRequest struct {
+type deferredRequest struct {
 	*request
-	to    Address
-	topic string
+	to  rows.Address
+	key string
 	// posted is closed, under actors.mu, once the request is in its mailbox.
 	posted chan struct{}
 }
 
-func (c *actors) isFull() bool { return int64(len(c.byTopic)-c.idle.Len()) >= c.engine.Limits.BusyRuns }
+func (c *actors) isFull() bool { return int64(len(c.byKey)-c.idle.Len()) >= c.engine.Limits.BusyRuns }
 
 // admit posts a request, once there is room for it if it is new work.
-func (c *actors) admit(to Address, r *request) error {
-	topic, l := to.topic(), c.engine.Limits
+func (c *actors) admit(to rows.Address, r *request) error {
+	key, l := to.Key(), c.engine.Limits
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	// A request for a run that is busy shares its next turn, which costs little.
-	switch a := c.byTopic[topic]; {
+	switch a := c.byKey[key]; {
 	case c.closed:
-		return errStopping
+		return ErrStopping
 	case !isNewWork(r.ctx) || !c.isFull() || (a != nil && a.idle == nil):
-		c.post(to, topic, r)
+		c.post(to, key, r)
 		return nil
-	case int64(c.heldBack.Len()/heldBackPerBusyRun) < l.BusyRuns && c.holdBack(&heldRequest{r, to, topic, make(chan struct{})}):
+	case int64(c.deferred.Len()/deferredPerBusyRun) < l.BusyRuns && c.awaitRoom(&deferredRequest{r, to, key, make(chan struct{})}):
 		return nil
 	case r.ctx.Err() != nil:
 		return context.Cause(r.ctx)
 	}
-	c.engine.counters.shed.Add(1)
-	return l.Over(&l.BusyRuns, problem.Overloaded, "this host has too much to do, and has not acted on this try of the request: %d runs are in a turn", l.BusyRuns)
+	c.engine.Metrics.OverloadRefusals.Add(1)
+	return l.Over(&l.BusyRuns, problem.Overloaded,
+		"this host has too much to do, and has not acted on this try of the request: %d runs are in a turn", l.BusyRuns)
 }
 
-// holdBack lets go of the lock while it waits, and reports whether the request was posted.
-func (c *actors) holdBack(held *heldRequest) bool {
-	place := c.heldBack.PushBack(held)
+// awaitRoom lets go of the lock while it waits, and reports whether the request was posted.
+func (c *actors) awaitRoom(waiting *deferredRequest) bool {
+	place := c.deferred.PushBack(waiting)
 	c.mu.Unlock()
 	select {
-	case <-held.posted:
-	case <-c.engine.Clock.At(c.engine.Clock.Now().Add(longestHoldBack)):
-	case <-held.ctx.Done():
+	case <-waiting.posted:
+	case <-c.engine.Clock.At(c.engine.Clock.Now().Add(longestDeferral)):
+	case <-waiting.ctx.Done():
 	}
 	c.mu.Lock()
 	select {
-	case <-held.posted:
+	case <-waiting.posted:
 		return true
 	default:
-		c.heldBack.Remove(place)
+		c.deferred.Remove(place)
 		return false
 	}
 }
 
-// postHeldBack needs the lock.
-func (c *actors) postHeldBack() {
-	for c.heldBack.Len() > 0 && !c.isFull() && !c.closed {
-		held := c.heldBack.Remove(c.heldBack.Front()).(*heldRequest)
-		c.post(held.to, held.topic, held.request)
-		close(held.posted)
+// postDeferred needs the lock.
+func (c *actors) postDeferred() {
+	for c.deferred.Len() > 0 && !c.isFull() && !c.closed {
+		waiting := c.deferred.Remove(c.deferred.Front()).(*deferredRequest)
+		c.post(waiting.to, waiting.key, waiting.request)
+		close(waiting.posted)
 	}
 }

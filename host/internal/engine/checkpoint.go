@@ -23,7 +23,7 @@ type checkpoint struct {
 // contended and the last copy is not recent.
 func (a *actor) saveCheckpoint(ctx context.Context) {
 	run := a.state.Run
-	if !a.contended || a.guest == nil || run.Status != machine.Running {
+	if !a.contention.hasLost || a.guest == nil || run.Status != machine.Running {
 		return
 	}
 	if last := a.checkpoint; last != nil && last.run.RunID == run.RunID &&

@@ -7,6 +7,7 @@ import (
 
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/mail"
+	"github.com/reprise-engine/reprise/host/internal/rows"
 )
 
 // maxRecentBytes bounds the turns whose chunks are kept for readers, who then need not ask the store.
@@ -14,8 +15,8 @@ const maxRecentBytes = 16 << 10
 
 // Chunks returns the next chunks of an output stream, waiting for up to wait.
 // If there are none and can be no more, ended is the status of the last run.
-func (e *Engine) Chunks(ctx context.Context, at Address, stream string, afterOffset int64, wait time.Duration) (chunks []*mail.Message, ended machine.Status, err error) {
-	err = e.await(ctx, at, wait, func(mustRead bool) (bool, error) {
+func (e *Engine) Chunks(ctx context.Context, at rows.Address, stream string, afterOffset int64, wait time.Duration) (chunks []*mail.Message, ended machine.Status, err error) {
+	err = e.Await(ctx, at, wait, func(mustRead bool) (bool, error) {
 		if !mustRead {
 			if recent, known := e.recentChunks(at, stream, afterOffset); known {
 				chunks = recent
@@ -23,17 +24,17 @@ func (e *Engine) Chunks(ctx context.Context, at Address, stream string, afterOff
 			}
 		}
 		// The workflow is read first, so that no chunk can come between the two reads.
-		workflow, _, err := e.readWorkflow(ctx, at)
+		workflow, _, err := e.Store.Workflow(ctx, at)
 		if err != nil {
 			return false, err
 		}
 		if workflow.RunID == "" {
 			return false, machine.NotFound(at.WorkflowID)
 		}
-		if chunks, err = e.Mail(at).Chunks(ctx, stream, afterOffset); err != nil || len(chunks) > 0 || workflow.Open {
+		if chunks, err = (mail.Reader{Store: e.Store, Address: at}).Chunks(ctx, stream, afterOffset); err != nil || len(chunks) > 0 || workflow.Open {
 			return len(chunks) > 0, err
 		}
-		run, err := e.readRun(ctx, at, workflow.RunID)
+		run, err := e.Store.Run(ctx, at, workflow.RunID)
 		ended = run.Status
 		return true, err
 	})
@@ -41,8 +42,8 @@ func (e *Engine) Chunks(ctx context.Context, at Address, stream string, afterOff
 }
 
 // recentChunks serves a reader that had caught up before this host's last turn.
-func (e *Engine) recentChunks(at Address, stream string, afterOffset int64) (chunks []*mail.Message, known bool) {
-	a := e.actors.find(at.topic())
+func (e *Engine) recentChunks(at rows.Address, stream string, afterOffset int64) (chunks []*mail.Message, known bool) {
+	a := e.actors.find(at.Key())
 	if a == nil || a.stale.Load() {
 		return nil, false
 	}
@@ -60,8 +61,8 @@ func (e *Engine) recentChunks(at Address, stream string, afterOffset int64) (chu
 }
 
 // keepChunks follows a commit. The end of a stream is left to the store.
-func (t *turn) keepChunks() {
-	if t.box == nil || !t.Open || t.box.Bytes() > maxRecentBytes {
+func (t *Turn) keepChunks() {
+	if t.box == nil || !t.Machine.Open || t.box.Bytes() > maxRecentBytes {
 		t.actor.published.Store(nil)
 		return
 	}

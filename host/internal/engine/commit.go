@@ -3,23 +3,26 @@ package engine
 import (
 	"encoding/json"
 	"fmt"
+	"log/slog"
 	"slices"
 	"time"
 
 	"github.com/reprise-engine/reprise/host/internal/machine"
-	"github.com/reprise-engine/reprise/host/internal/storage"
+	"github.com/reprise-engine/reprise/host/internal/planted"
+	"github.com/reprise-engine/reprise/host/internal/rows"
+	"github.com/reprise-engine/reprise/host/internal/search"
 	"github.com/reprise-engine/reprise/plugins/store"
 	"github.com/reprise-engine/reprise/wasm/history"
 )
 
 // commit stores the turn and then acts on it. The outcome is not Applied if the
 // turn rested on something that is out of date.
-func (t *turn) commit(served []*request) (store.Outcome, error) {
+func (t *Turn) commit() (store.Outcome, error) {
 	a, e := t.actor, t.actor.engine
-	effects := t.Effects()
+	effects := t.Machine.Effects()
 	t.records = append(t.records, t.snapshotWrites()...)
 	if effects.Empty() && len(t.records) == 0 && (t.box == nil || !t.box.Changed()) {
-		return t.confirmVersion(served)
+		return t.confirmVersion()
 	}
 	change, err := t.change(&effects)
 	if err != nil {
@@ -32,14 +35,16 @@ func (t *turn) commit(served []*request) (store.Outcome, error) {
 		}
 		effects.Tasks = mergeTasks(effects.Tasks, expiries)
 	}
-	limits, err := e.limitsFor(t.ctx, t.Namespace, effects.Tasks)
+	finish, err := e.Placer.Place(t.ctx, &change, effects.Tasks, t.Machine.LastSeq)
 	if err != nil {
 		return 0, err
 	}
-	plan := e.planTasks(&change, effects.Tasks, t.LastSeq, limits)
+	if planted.On(planted.LogBeforeCommit) {
+		t.writeLog(&machine.Effects{})
+	}
 	begun := time.Now()
-	outcome, err := e.Storage.ApplyOne(t.ctx, change)
-	defer plan.finish(outcome)
+	outcome, err := e.Store.ApplyOne(t.ctx, change)
+	defer finish(outcome)
 	if err != nil {
 		return 0, fmt.Errorf("commit workflow %q: %w", a.WorkflowID, err)
 	}
@@ -49,41 +54,37 @@ func (t *turn) commit(served []*request) (store.Outcome, error) {
 		}
 		return outcome, nil
 	}
-	e.counters.commits.Add(1)
-	e.Metrics.Committed(t.Namespace, &effects, time.Since(begun))
-	e.Tracer.Committed(t.Namespace, t.ID, &effects)
+	e.Metrics.Committed(a.Namespace, &effects, time.Since(begun))
+	e.Tracer.Committed(a.Namespace, a.WorkflowID, &effects)
 	a.version = change.Workflow.Version
 	t.publish(&effects)
+	t.writeLog(&effects)
 	return store.Applied, nil
 }
 
 // confirmVersion stands in for the guard of a turn that has nothing to store:
 // its refusals and reads count only if the state was current.
-func (t *turn) confirmVersion(served []*request) (store.Outcome, error) {
+func (t *Turn) confirmVersion() (store.Outcome, error) {
 	// Messages are read after the state, and so may be newer than it.
-	if t.fresh && t.box == nil {
+	if (t.fresh && t.box == nil) || (planted.On(planted.StaleQuery) && t.request.Copy) {
 		return store.Applied, nil
 	}
-	if t.box == nil && len(served) == 1 && served[0].confirm != nil && served[0].err == nil {
-		served[0].confirm(t.actor.version)
-		return store.Applied, nil
-	}
-	_, version, err := t.actor.engine.readWorkflow(t.ctx, t.actor.Address)
+	_, version, err := t.actor.engine.Store.Workflow(t.ctx, t.actor.Address)
 	if version != t.actor.version {
 		return store.WorkflowConflict, err
 	}
 	return store.Applied, err
 }
 
-func (t *turn) change(effects *machine.Effects) (store.Change, error) {
-	data, err := json.Marshal(&t.Workflow)
+func (t *Turn) change(effects *machine.Effects) (store.Change, error) {
+	data, err := json.Marshal(&t.Machine.Workflow)
 	if err != nil {
 		return store.Change{}, err
 	}
 	change := store.Change{
-		Namespace: t.Namespace,
+		Namespace: t.Machine.Namespace,
 		Workflow: &store.WorkflowWrite{
-			Workflow: store.Workflow{ID: t.ID, Version: storage.NewVersion(), Data: data},
+			Workflow: store.Workflow{ID: t.Machine.ID, Version: rows.NewVersion(), Data: data},
 			Expect:   t.actor.version,
 		},
 		Events:  make([]store.Event, len(effects.Events)),
@@ -100,7 +101,7 @@ func (t *turn) change(effects *machine.Effects) (store.Change, error) {
 		change.Events[i] = store.Event{RunID: event.RunID, Seq: event.Seq, Data: data}
 	}
 	for i := range effects.Runs {
-		row, err := runRow(&effects.Runs[i])
+		row, err := rows.EncodeRun(&effects.Runs[i], search.Index(&effects.Runs[i].Labels))
 		if err != nil {
 			return store.Change{}, err
 		}
@@ -130,29 +131,37 @@ func mergeTasks(earlier, later []machine.TaskEffect) []machine.TaskEffect {
 	return append(slices.DeleteFunc(earlier, func(e machine.TaskEffect) bool { return replaced[e.TaskKey] }), later...)
 }
 
-// publish shows a committed turn to those who wait for it, and to the log.
-func (t *turn) publish(effects *machine.Effects) {
-	a, e := t.actor, t.actor.engine
+// publish shows a committed turn to those who wait for it.
+func (t *Turn) publish(effects *machine.Effects) {
 	if n := len(effects.Events); n > 0 {
-		latest := &Result{Summary: t.Run.Summary}
+		latest := &Result{Summary: t.Machine.Run.Summary}
 		if last := effects.Events[n-1]; last.Type.Closes() {
 			latest.Last = &last
 		}
-		a.latest.Store(latest)
+		t.actor.latest.Store(latest)
 	}
 	t.keepChunks()
-	e.notices.changed(a.topic)
+	t.actor.engine.Notices.Changed(t.actor.key)
+}
+
+// writeLog writes the lines of the run's code, and the host's own about the turn.
+func (t *Turn) writeLog(effects *machine.Effects) {
+	a := t.actor
+	log := func(level slog.Level, message, runID string, attrs ...any) {
+		attrs = append([]any{"namespace", a.Namespace, "workflow_id", a.WorkflowID, "run_id", runID}, attrs...)
+		a.engine.Logger.Log(t.ctx, level, message, attrs...)
+	}
 	for _, line := range t.log.Take() {
-		e.Logger.Info(line, "namespace", t.Namespace, "workflow_id", t.ID, "run_id", t.RunID)
+		log(slog.LevelInfo, line, t.Machine.RunID)
 	}
 	for i := range effects.Events {
 		if event := &effects.Events[i]; event.Type == history.WorkflowBlocked {
-			e.Logger.Warn("a run is blocked", "namespace", t.Namespace, "workflow_id", t.ID, "run_id", event.RunID, "reason", event.Blocked.Reason)
+			log(slog.LevelWarn, "a run is blocked", event.RunID, "reason", event.Blocked.Reason)
 		}
 	}
 	for _, attempt := range effects.Attempts {
 		if attempt.Retried {
-			e.Logger.Info("an attempt failed and will be retried", "namespace", t.Namespace, "workflow_id", t.ID, "run_id", attempt.RunID,
+			log(slog.LevelInfo, "an attempt failed and will be retried", attempt.RunID,
 				"activity", attempt.Name, "attempt", attempt.Number, "error", attempt.Error.Message)
 		}
 	}

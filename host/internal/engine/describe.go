@@ -5,7 +5,7 @@ import (
 	"context"
 
 	"github.com/reprise-engine/reprise/host/internal/machine"
-	"github.com/reprise-engine/reprise/plugins/store"
+	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/wasm/abi"
 	"github.com/reprise-engine/reprise/wasm/history"
 )
@@ -27,65 +27,35 @@ type Description struct {
 }
 
 // Describe reads a run. An empty runID means the current one.
-func (e *Engine) Describe(ctx context.Context, at Address, runID string) (Description, error) {
-	var seen Description
-	err := e.actors.submit(ctx, at, &request{apply: func(t *turn) error {
-		if t.Run == nil {
-			return machine.NotFound(at.WorkflowID)
-		}
-		seen = Description{RunCount: t.Runs, Current: runID == "" || runID == t.RunID, Open: &machine.Run{}}
-		if seen.Current {
-			if err := t.catchUpAttempts(""); err != nil {
-				return err
-			}
-			seen.Backlog = t.Backlog
-			seen.Summary, seen.WakeAt, seen.Open, seen.Decision = t.Run.Summary, t.WakeAt, t.Run.Clone(), t.Decision
-			if t.Open && t.Run.OnWorker() {
-				seen.Open.Awaited = t.Decision.Streams
-			}
-		}
-		if seen.Status == machine.Running {
-			seen.Listening = t.Backlog.Listening
-		}
-		return nil
-	}})
+func (e *Engine) Describe(ctx context.Context, at rows.Address, runID string) (Description, error) {
+	d, err := Submit(ctx, e, at, Needs{}, func(t *Turn) (Description, error) { return t.describe(runID) })
+	if err == nil && !d.Status.Open() {
+		d.Result, err = e.readResult(ctx, at, cmp.Or(runID, d.RunID))
+	}
 	if err != nil {
 		return Description{}, err
 	}
-	if !seen.Status.Open() {
-		if seen.Result, err = e.readResult(ctx, at, cmp.Or(runID, seen.RunID)); err != nil {
-			return Description{}, err
-		}
-	}
-	started, err := e.readEvent(ctx, at.Namespace, &seen.Summary, seen.StartSeq)
-	if err != nil {
-		return Description{}, err
-	}
-	seen.Input = started.Payload
-	return seen, nil
+	started, err := e.Store.History(at.Namespace, &d.Summary).Event(ctx, d.StartSeq)
+	d.Input = started.Payload
+	return d, err
 }
 
-// List reads a page of runs, oldest first, and reports whether more follow it.
-func (e *Engine) List(ctx context.Context, query store.RunQuery) (runs []machine.Summary, more bool, err error) {
-	limit := query.Limit
-	query.Limit++
-	rows, err := e.Storage.Runs(ctx, query)
-	if err != nil {
-		return nil, false, err
+func (t *Turn) describe(runID string) (Description, error) {
+	m := t.Machine
+	if m.Run == nil {
+		return Description{}, machine.NotFound(m.ID)
 	}
-	size := 0
-	for _, row := range rows[:min(len(rows), limit)] {
-		run, err := summaryOf(row)
-		if err != nil {
-			return nil, false, err
-		}
-		runs, size = append(runs, run), size+len(row.Data)
+	d := Description{RunCount: m.Runs, Current: runID == "" || runID == m.RunID, Open: &machine.Run{}}
+	if !d.Current {
+		return d, nil
 	}
-	if len(rows) <= limit && size >= store.PageBytes {
-		// The store may have ended the page early.
-		query.AfterID, query.Limit = runs[len(runs)-1].RunID, 1
-		rows, err = e.Storage.Runs(ctx, query)
-		return runs, len(rows) > 0, err
+	err := t.catchUpAttempts("")
+	d.Summary, d.WakeAt, d.Open, d.Decision, d.Backlog = m.Run.Summary, m.WakeAt, m.Run.Clone(), m.Decision, m.Backlog
+	if m.Open && m.Run.OnWorker() {
+		d.Open.Awaited = m.Decision.Streams
 	}
-	return runs, len(rows) > limit, nil
+	if d.Status == machine.Running {
+		d.Listening = m.Backlog.Listening
+	}
+	return d, err
 }

@@ -1,5 +1,5 @@
-// Package engine acts on what the machine decides. It queues the inputs of each
-// workflow, runs its code, commits the result, and then starts the tasks.
+// Package engine takes a workflow's turns. It queues the inputs of each workflow, has the machine
+// and the run's code deal with them, commits the result, and only then answers and starts tasks.
 //
 // Nothing here is the truth: any number of engines may share a store, and all
 // that they cache is checked by the guard of the next commit.
@@ -8,120 +8,101 @@ package engine
 import (
 	"context"
 	"log/slog"
-	"sync"
-	"time"
 
-	"github.com/reprise-engine/reprise/host/internal/activity"
 	"github.com/reprise-engine/reprise/host/internal/catalog"
 	"github.com/reprise-engine/reprise/host/internal/limits"
-	"github.com/reprise-engine/reprise/host/internal/pollrecord"
+	"github.com/reprise-engine/reprise/host/internal/machine"
+	"github.com/reprise-engine/reprise/host/internal/notify"
 	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/host/internal/roster"
-	"github.com/reprise-engine/reprise/host/internal/storage"
+	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/host/internal/telemetry"
 	"github.com/reprise-engine/reprise/plugins/broker"
+	"github.com/reprise-engine/reprise/plugins/store"
+	"github.com/reprise-engine/reprise/wasm/history"
 )
 
-// Config is what an engine works with. Every field but Chance and Tracer is required.
+// Config is what an engine works with. Every field but Random and Tracer is required.
 type Config struct {
-	Storage storage.Storage
+	Store   rows.Store
 	Broker  broker.Broker
 	Catalog *catalog.Catalog
 	Limits  *limits.Limits
 	Logger  *slog.Logger
 	Clock   Clock
-	Chance  Chance
+	Random  Random
 	Tracer  *telemetry.Tracer
-	// Lease is how long a task stays with a host that has gone silent.
-	Lease time.Duration
-	// Grace is how long running activities get to finish at shutdown.
-	Grace time.Duration
 }
 
-// Engine runs workflows. It is safe for concurrent use.
+// Placer decides where a turn's tasks go.
+type Placer interface {
+	// Place adds the tasks to the change. lastSeq is the current run's last event.
+	// finish is called once with the change's outcome, which is zero if it is not known.
+	Place(ctx context.Context, change *store.Change, tasks []machine.TaskEffect, lastSeq int64) (finish func(store.Outcome), err error)
+}
+
+// Workers asks the code of a run that is on external workers.
+type Workers interface {
+	// Query returns the answer of a query handler, and the run that gave it.
+	Query(ctx context.Context, to Target, name string, arguments history.Payload) (runID string, result history.Payload, err error)
+	// Validate returns a validator's answer, and the run that gave it. Calls with one number share an answer.
+	// The answer is nil if the run is no longer on workers.
+	Validate(ctx context.Context, to Target, number int64, name string, arguments history.Payload) (runID string, _ *rows.CallAnswer, _ error)
+}
+
+// Engine is safe for concurrent use, once Placer and Workers are set.
 type Engine struct {
 	Config
+	Placer  Placer
+	Workers Workers
 	Metrics *telemetry.Metrics
-	// ctx outlives requests, since one turn serves many. Close ends it.
-	ctx    context.Context
-	cancel context.CancelFunc
-	// stopping is closed when Run's context ends.
-	stopping chan struct{}
+	Notices *notify.Hub
+	Roster  *roster.Roster
 
-	actors  *actors
-	notices *notices
-	leases  *leases
-	runner  *activity.Runner
-
+	lifetime    context.Context
+	endLifetime context.CancelFunc
+	stopping    chan struct{}
+	actors      *actors
 	snapshotter snapshotter
-	gates       gates
-
-	roster     *roster.Roster
-	polls      pollrecord.Book
-	dispatcher *dispatcher
-	// pools has the queues that hosts serve, and no worker's.
-	pools    map[string]*pool
-	counters counters
 }
 
-// New returns an engine that serves requests. Tasks wait until Run is called.
+// New returns an engine, which must be closed.
 func New(c Config) *Engine {
-	if c.Chance == nil {
-		c.Chance = systemChance{}
+	if c.Random == nil {
+		c.Random = systemRandom{}
 	}
-	e := &Engine{Config: c, stopping: make(chan struct{})}
-	e.ctx, e.cancel = context.WithCancel(context.Background())
+	e := &Engine{
+		Config: c, Metrics: telemetry.NewMetrics(), Notices: notify.NewHub(), Roster: roster.New(c.Store),
+		stopping: make(chan struct{}),
+	}
+	e.lifetime, e.endLifetime = context.WithCancel(context.Background())
 	e.actors = newActors(e)
-	e.notices = newNotices()
-	e.leases = newLeases()
-	e.gates.nudged = make(chan struct{}, 1)
 	e.snapshotter.slots = make(chan struct{}, maxSnapshotsAtOnce)
-	e.runner = activity.NewRunner(c.Catalog, c.Limits, c.Logger)
-	e.roster, e.dispatcher = roster.New(c.Storage), newDispatcher()
-	e.polls = pollrecord.Book{Broker: c.Broker, Now: e.now, Failed: e.warnRarely("could not remember a poll in the broker")}
-	e.pools = map[string]*pool{
-		activityQueue: newPool(activityQueue, c.Limits.Activities),
-		fanOutQueue:   newPool(fanOutQueue, c.Limits.FanOutActivities),
-		inputQueue:    newPool(inputQueue, maxInputTasks),
-	}
-	e.Metrics = e.newMetrics()
+	e.Notices.Listen(e.actors.hear)
 	return e
 }
 
-// Run does the work that no request asks for, until ctx ends. Then it gives
-// running tasks the grace period, and hands back those that need longer.
+// Run looks after the cache until ctx ends. From then on the engine is stopping, and requests do not wait.
 func (e *Engine) Run(ctx context.Context) {
-	var sweeps, upkeep sync.WaitGroup
-	upkeepCtx, stopUpkeep := context.WithCancel(e.ctx)
-	e.leases.setOpen(true)
-	for _, pool := range e.pools {
-		sweeps.Go(func() { e.sweep(ctx, pool) })
-	}
-	for _, sweep := range []func(context.Context){e.dispatch, e.tendGates, e.sweepSchedules, e.retain, e.actors.shrinkWhenIdle} {
-		sweeps.Go(func() { sweep(ctx) })
-	}
-	upkeep.Go(func() { e.renewLeases(upkeepCtx) })
-	upkeep.Go(func() { e.announce(upkeepCtx) })
-	upkeep.Go(func() { e.listen(upkeepCtx) })
-
-	<-ctx.Done()
+	e.actors.shrinkWhenIdle(ctx)
 	close(e.stopping)
-	sweeps.Wait()
-	e.drainLeases()
-	stopUpkeep()
-	upkeep.Wait()
 }
 
 // Close ends the turns in flight and releases the cache. Run must have returned.
 func (e *Engine) Close() {
-	e.cancel()
+	e.endLifetime()
 	e.actors.close()
 	e.snapshotter.working.Wait()
-	e.runner.Close()
 }
 
-// Stopping reports whether the host has begun to shut down.
-func (e *Engine) Stopping() bool {
+// Lifetime ends at Close. It is for work that must outlive the request which began it.
+func (e *Engine) Lifetime() context.Context { return e.lifetime }
+
+// Stopping is closed once the host has begun to shut down.
+func (e *Engine) Stopping() <-chan struct{} { return e.stopping }
+
+// IsStopping reports whether Stopping is closed.
+func (e *Engine) IsStopping() bool {
 	select {
 	case <-e.stopping:
 		return true
@@ -130,15 +111,11 @@ func (e *Engine) Stopping() bool {
 	}
 }
 
-// Roster has the workers.
-func (e *Engine) Roster() *roster.Roster { return e.roster }
+// ErrStopping is the answer to a request that the shutdown has cut short.
+var ErrStopping = problem.New(problem.Unavailable, "the host is shutting down")
 
-func (e *Engine) now() int64 { return e.Clock.Now().UnixMicro() }
-
-var errStopping = problem.New(problem.Unavailable, "the host is shutting down")
-
-// logFailure reports background work that failed and will be tried again.
-func (e *Engine) logFailure(ctx context.Context, action string, err error, attrs ...any) {
+// LogFailure reports background work that failed and will be tried again. It does nothing if err is nil.
+func (e *Engine) LogFailure(ctx context.Context, action string, err error, attrs ...any) {
 	if err != nil && ctx.Err() == nil {
 		e.Logger.Warn("could not "+action, append(attrs, "error", err)...)
 	}

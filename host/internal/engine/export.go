@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 
@@ -19,50 +20,37 @@ type Exported struct {
 }
 
 // Export reads a run and its inbox in one turn, so that they fit each other.
-func (e *Engine) Export(ctx context.Context, to Target) (x Exported, err error) {
-	err = e.actors.submit(context.WithoutCancel(ctx), to.Address, &request{apply: func(t *turn) error {
-		if t.Run == nil {
-			return machine.NotFound(t.ID)
-		}
-		if x = (Exported{Current: to.RunID == "" || to.RunID == t.RunID}); !x.Current {
-			return nil
-		}
-		if x.Summary, x.LastSeq = t.Run.Summary, t.LastSeq; t.Pending == 0 {
-			return nil
-		}
-		_, pending, err := t.mail().Inbox()
-		for _, m := range pending {
-			if m.LiveAt(t.Now()) {
-				x.Inbox = append(x.Inbox, m.AppendForGuest(nil))
-			}
-		}
-		return err
-	}})
+func (e *Engine) Export(ctx context.Context, to Target) (Exported, error) {
+	x, err := Submit(ctx, e, to.Address, Needs{}, func(t *Turn) (Exported, error) { return t.export(to.RunID) })
 	if err == nil && !x.Status.Open() {
-		if x.Current {
-			to.RunID = x.RunID
-		}
-		x.Result, err = e.readResult(ctx, to.Address, to.RunID)
+		x.Result, err = e.readResult(ctx, to.Address, cmp.Or(to.RunID, x.RunID))
 		x.LastSeq = x.CloseSeq
 	}
 	if err != nil {
 		return Exported{}, err
 	}
-	started, err := e.readEvent(ctx, to.Namespace, &x.Summary, x.StartSeq)
-	if err == nil {
-		x.Input = started.Payload
-	}
+	started, err := e.Store.History(to.Namespace, &x.Summary).Event(ctx, x.StartSeq)
+	x.Input = started.Payload
 	return x, err
 }
 
-// EachExportedEvent visits the events of x in order.
-func (e *Engine) EachExportedEvent(ctx context.Context, namespace string, x *Exported, visit func(*history.Event) error) error {
-	return e.eachEventPage(ctx, namespace, &x.Summary, 0, x.LastSeq, func(events []history.Event) error {
-		for i := range events {
-			if err := visit(&events[i]); err != nil {
-				return err
-			}
+func (t *Turn) export(runID string) (x Exported, err error) {
+	m := t.Machine
+	if m.Run == nil {
+		return x, machine.NotFound(m.ID)
+	}
+	if runID != "" && runID != m.RunID {
+		return x, nil
+	}
+	x.Current, x.Summary, x.LastSeq = true, m.Run.Summary, m.LastSeq
+	if m.Pending == 0 {
+		return x, nil
+	}
+	_, pending, err := t.Mail().Inbox()
+	for _, message := range pending {
+		if message.LiveAt(m.Now()) {
+			x.Inbox = append(x.Inbox, message.AppendForGuest(nil))
 		}
-		return nil
-	})
+	}
+	return x, err
 }

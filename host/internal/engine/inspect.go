@@ -15,6 +15,9 @@ import (
 	"github.com/reprise-engine/reprise/wasm/replay"
 )
 
+// errOnWorker refuses what needs a run's code in the sandbox.
+var errOnWorker = problem.New(problem.QueryRejected, "the run's code is on a worker, and this needs code that the server can replay")
+
 // Query asks a copy of the run's code, which has seen every input that was
 // acknowledged before the call, or if at is not zero, those up to that event. It
 // returns the run that answered.
@@ -24,7 +27,7 @@ func (e *Engine) Query(ctx context.Context, to Target, at int64, name string, ar
 		return "", result, err
 	}
 	if surplus := machine.CheckOneArgument(problem.InvalidQueryInput, arguments); surplus != nil {
-		if run, err := e.readRun(ctx, to.Address, to.RunID); err != nil || !run.OnWorker() {
+		if run, err := e.Store.Run(ctx, to.Address, to.RunID); err != nil || !run.OnWorker() {
 			return "", result, cmp.Or(err, surplus)
 		}
 	}
@@ -32,10 +35,10 @@ func (e *Engine) Query(ctx context.Context, to Target, at int64, name string, ar
 	if event := (abi.Event{Kind: abi.KindQuery, Name: name, Body: list}); at != 0 {
 		runID, answer, err = e.inspectAt(ctx, to, at, event)
 	} else if runID, answer, err = e.inspect(ctx, to, event); errors.Is(err, errOnWorker) {
-		return e.queryWorker(ctx, to, name, arguments)
+		return e.Workers.Query(ctx, to, name, arguments)
 	}
-	verdicts := verdicts{unknown: problem.UnknownQuery, invalid: problem.InvalidQueryInput, rejected: problem.QueryRejected}
-	if err = verdicts.of(answer, err); err == nil {
+	reasons := readReasons{unknown: problem.UnknownQuery, invalid: problem.InvalidQueryInput, rejected: problem.QueryRejected}
+	if err = reasons.of(answer, err); err == nil {
 		err = e.Limits.CheckValue("the query's result", answer.Result)
 	}
 	return runID, history.JSONPayload(answer.Result), err
@@ -43,7 +46,7 @@ func (e *Engine) Query(ctx context.Context, to Target, at int64, name string, ar
 
 // Stack returns where the run's code is waiting, or where it was blocked.
 func (e *Engine) Stack(ctx context.Context, to Target) (runID, stack string, err error) {
-	run, err := e.readRun(ctx, to.Address, to.RunID)
+	run, err := e.Store.Run(ctx, to.Address, to.RunID)
 	if err != nil {
 		return "", "", err
 	}
@@ -51,7 +54,7 @@ func (e *Engine) Stack(ctx context.Context, to Target) (runID, stack string, err
 		return run.RunID, run.Blocked.Stack, nil
 	}
 	runID, answer, err := e.inspect(ctx, to, abi.Event{Kind: abi.KindStack})
-	if err = (verdicts{problem.QueryRejected, problem.QueryRejected, problem.QueryRejected}).of(answer, err); err != nil {
+	if err = (readReasons{problem.QueryRejected, problem.QueryRejected, problem.QueryRejected}).of(answer, err); err != nil {
 		return "", "", err
 	}
 	if json.Unmarshal(answer.Result, &stack) != nil {
@@ -60,11 +63,11 @@ func (e *Engine) Stack(ctx context.Context, to Target) (runID, stack string, err
 	return runID, cmp.Or(strings.TrimSpace(stack), "none of the workflow's code is waiting"), nil
 }
 
-// verdicts are the reasons for the ways in which a read-only event can fail.
-type verdicts struct{ unknown, invalid, rejected problem.Reason }
+// readReasons are the reasons for the ways in which a read-only event can fail.
+type readReasons struct{ unknown, invalid, rejected problem.Reason }
 
-func (v verdicts) of(answer replay.Answer, err error) error {
-	if why := blame(err); why != nil {
+func (v readReasons) of(answer replay.Answer, err error) error {
+	if why := blockReason(err); why != nil {
 		return crashed(v.rejected, "the workflow's code crashed, which has not harmed the run", why)
 	}
 	switch {
@@ -110,11 +113,11 @@ func (e *Engine) inspect(ctx context.Context, to Target, event abi.Event) (runID
 	if past != nil {
 		defer past.Close()
 	}
-	copyGuest := func(t *turn) (err error) {
+	copyGuest := func(t *Turn) (err error) {
 		closeCopy()
-		if runID = cmp.Or(to.RunID, t.RunID); past != nil {
+		if runID = cmp.Or(to.RunID, t.Machine.RunID); past != nil {
 			copied, err = past.Clone(t.ctx)
-		} else if t.Run != nil && runID != t.RunID {
+		} else if t.Machine.Run != nil && runID != t.Machine.RunID {
 			return problem.New(problem.Unavailable, "run %s has just ended: ask again", runID)
 		} else {
 			copied, err = t.copyGuest()
@@ -122,40 +125,35 @@ func (e *Engine) inspect(ctx context.Context, to Target, event abi.Event) (runID
 		return err
 	}
 	// The copy has one owner at a time, so the caller must not leave while it is in the turn.
-	patient := context.WithoutCancel(ctx)
-	for early := e.readVersionEarly(ctx, to.Address); ; early = nil {
-		if err = e.actors.submit(patient, to.Address, &request{inspects: past == nil, apply: copyGuest, confirm: early.confirmer()}); err != nil {
-			return "", answer, err
-		}
-		if answer, err = copied.Inspect(ctx, event, func(*history.Event) error { return errNeedsInbox }); early.holds() {
-			break
-		}
+	needs := Needs{Copy: past == nil, Uninterrupted: true}
+	if err = e.Do(ctx, to.Address, needs, copyGuest); err != nil {
+		return "", answer, err
 	}
+	answer, err = copied.Inspect(ctx, event, func(*history.Event) error { return errNeedsInbox })
 	if !errors.Is(err, errNeedsInbox) {
 		return runID, answer, err
 	}
 	var fault error
-	err = e.actors.submit(patient, to.Address, &request{inspects: past == nil, apply: func(t *turn) (err error) {
+	err = e.Do(ctx, to.Address, needs, func(t *Turn) (err error) {
 		if err = copyGuest(t); err == nil {
 			answer, fault = copied.Inspect(ctx, event, t.readInbox)
 		}
 		return err
-	}})
+	})
 	return runID, answer, cmp.Or(err, fault)
 }
 
 // copyGuest returns a copy of the current run's code, which the caller closes.
-func (t *turn) copyGuest() (*replay.Guest, error) {
+func (t *Turn) copyGuest() (*replay.Guest, error) {
 	switch a := t.actor; {
-	case t.Run == nil:
-		return nil, machine.NotFound(t.ID)
-	case t.Run.OnWorker():
+	case t.Machine.Run == nil:
+		return nil, machine.NotFound(t.Machine.ID)
+	case t.Machine.Run.OnWorker():
 		return nil, errOnWorker
 	case a.replayFailure != nil:
 		return nil, doesNotReplay(a.replayFailure)
 	case a.guest == nil:
-		// An earlier request of this turn has blocked the run.
-		return nil, errNextTurn
+		return nil, errRedo
 	default:
 		return a.guest.Clone(t.ctx)
 	}
@@ -171,7 +169,7 @@ func (e *Engine) replayIfClosed(ctx context.Context, to Target) (*replay.Guest, 
 	if to.RunID == "" {
 		return nil, nil
 	}
-	run, err := e.readRun(ctx, to.Address, to.RunID)
+	run, err := e.Store.Run(ctx, to.Address, to.RunID)
 	if err != nil || run.Status.Open() {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/reprise-engine/reprise/host/internal/limits"
 	"github.com/reprise-engine/reprise/host/internal/machine"
+	"github.com/reprise-engine/reprise/host/internal/planted"
 	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/plugins/store"
 	"github.com/reprise-engine/reprise/wasm/history"
@@ -16,15 +17,15 @@ import (
 // load makes the state ready for a batch. It reports whether the state was
 // read just now, as opposed to cached or assumed.
 func (a *actor) load(ctx context.Context, batch []*request) (fresh bool, err error) {
-	if a.state == nil && batch[0].expectsNew && !batch[0].again {
+	if a.state == nil && batch[0].New && !batch[0].Fresh {
 		a.version, a.state = store.Absent, &machine.State{Namespace: a.Namespace, ID: a.WorkflowID}
 		return false, nil
 	}
-	var needs request
+	var needs Needs
 	for _, r := range batch {
-		needs.needsGuest, needs.inspects, needs.again = needs.needsGuest || r.needsGuest, needs.inspects || r.inspects, needs.again || r.again
+		needs.Code, needs.Copy, needs.Fresh = needs.Code || r.Code, needs.Copy || r.Copy, needs.Fresh || r.Fresh
 	}
-	if a.state != nil && a.state.Run != nil && a.guest == nil && a.replayFailure == nil && needs.guestFor(&a.state.Run.Summary) {
+	if a.state != nil && a.state.Run != nil && a.guest == nil && a.replayFailure == nil && needs.code(&a.state.Run.Summary) {
 		a.dropState()
 	}
 	noticed := a.stale.Load()
@@ -32,18 +33,18 @@ func (a *actor) load(ctx context.Context, batch []*request) (fresh bool, err err
 		a.published.Store(nil)
 		a.stale.Store(false)
 	}
-	if stale := noticed || a.rivalry.expectsChange(); a.state != nil && !stale && !needs.again {
+	if stale := noticed || a.contention.expectsChange(); a.state != nil && !stale && !needs.Fresh {
 		return false, nil
 	}
-	workflow, version, err := a.engine.readWorkflow(ctx, a.Address)
+	workflow, version, err := a.engine.Store.Workflow(ctx, a.Address)
 	if err != nil || (a.state != nil && version == a.version) {
 		return true, err
 	}
 	a.dropLatest()
 	if a.state != nil {
-		a.rivalry.wary = waryTurns
+		a.contention.readFirst = readFirstTurns
 	}
-	run, err := a.loadRun(ctx, workflow, &needs)
+	run, err := a.loadRun(ctx, workflow, needs)
 	a.version, a.streams = version, nil
 	a.state = &machine.State{Namespace: a.Namespace, ID: a.WorkflowID, Workflow: workflow, Run: run}
 	if err == nil {
@@ -52,15 +53,11 @@ func (a *actor) load(ctx context.Context, batch []*request) (fresh bool, err err
 	return true, err
 }
 
-// guestFor reports whether the request needs the run's code in the sandbox.
-func (r *request) guestFor(run *machine.Summary) bool {
-	return !run.OnWorker() && (r.inspects || (r.needsGuest && run.Status == machine.Running))
-}
-
 // loadRun brings the current run up to date from the nearest point that the
 // actor has: its state, its checkpoint, a snapshot, or the start of the history.
-func (a *actor) loadRun(ctx context.Context, w machine.Workflow, needs *request) (*machine.Run, error) {
-	if w.RunID != "" && a.state != nil && a.state.RunID == w.RunID && a.state.Upgrades == w.Upgrades && (w.Open || needs.inspects) {
+func (a *actor) loadRun(ctx context.Context, w machine.Workflow, needs Needs) (*machine.Run, error) {
+	sameRun := w.RunID != "" && a.state != nil && a.state.RunID == w.RunID
+	if sameRun && (a.state.Upgrades == w.Upgrades || planted.On(planted.OldCodeKept)) && (w.Open || needs.Copy) {
 		return a.state.Run, a.catchUp(ctx, a.state.Run, a.state.Run.Summary, w.LastSeq)
 	}
 	a.dropGuest()
@@ -74,11 +71,11 @@ func (a *actor) loadRun(ctx context.Context, w machine.Workflow, needs *request)
 		}
 	}
 	a.dropCheckpoint()
-	summary, err := a.engine.readRun(ctx, a.Address, w.RunID)
-	if err != nil || (!w.Open && !needs.guestFor(&summary)) {
+	summary, err := a.engine.Store.Run(ctx, a.Address, w.RunID)
+	if err != nil || (!w.Open && !needs.code(&summary)) {
 		return &machine.Run{Summary: summary, Seq: w.LastSeq, Clock: summary.ClosedAt}, err
 	}
-	run, err := a.startFrom(ctx, w, &summary, needs.guestFor(&summary))
+	run, err := a.startFrom(ctx, w, &summary, needs.code(&summary))
 	if err != nil {
 		return nil, err
 	}
@@ -87,14 +84,18 @@ func (a *actor) loadRun(ctx context.Context, w machine.Workflow, needs *request)
 
 // catchUp applies the events that run lacks, and replays them if there is a guest.
 func (a *actor) catchUp(ctx context.Context, run *machine.Run, of machine.Summary, lastSeq int64) error {
-	err := a.engine.eachEventPage(ctx, a.Namespace, &of, run.Seq, lastSeq, func(events []history.Event) error {
+	err := a.engine.Store.History(a.Namespace, &of).EachPage(ctx, run.Seq, lastSeq, func(events []history.Event) error {
 		for i := range events {
 			run.Apply(&events[i])
+			if sent := events[i]; planted.On(planted.SendRepeatedInReplay) && a.guest != nil && sent.Type == history.MessageSent {
+				call := machine.Call{StepRef: history.StepRef{WorkflowID: a.WorkflowID, RunID: sent.RunID, Step: sent.Step}, Target: sent.Target}
+				go a.engine.Do(ctx, a.Address, Needs{}, func(t *Turn) error { t.Machine.Issue(call, sent); return nil }) //nolint:errcheck // It is a bug.
+			}
 		}
 		if a.guest == nil {
 			return nil
 		}
-		a.engine.counters.replayedEvents.Add(int64(len(events)))
+		a.engine.Metrics.ReplayedEvents.Add(int64(len(events)))
 		return a.noteReplayFailure(a.guest.Feed(ctx, events), lastSeq)
 	})
 	if err != nil || a.guest == nil {
@@ -106,7 +107,7 @@ func (a *actor) catchUp(ctx context.Context, run *machine.Run, of machine.Summar
 // noteReplayFailure keeps an error that is the code's fault for the next turn
 // to record, and returns any other.
 func (a *actor) noteReplayFailure(err error, lastSeq int64) error {
-	why := blame(err)
+	why := blockReason(err)
 	if why == nil {
 		return err
 	}
@@ -121,8 +122,8 @@ func (a *actor) noteReplayFailure(err error, lastSeq int64) error {
 	return nil
 }
 
-// blame returns why a run must be blocked, or nil if err is not its code's fault.
-func blame(err error) *history.Blocked {
+// blockReason returns why a run must be blocked, or nil if err is not its code's fault.
+func blockReason(err error) *history.Blocked {
 	if fault, ok := errors.AsType[*sandbox.Fault](err); ok {
 		return &history.Blocked{Kind: string(fault.Kind), Reason: fault.Reason + limits.SettingBehind(string(fault.Kind)), Stack: fault.Stack}
 	}

@@ -15,11 +15,11 @@ import (
 // readExtent reads a run, and the Seq at which one of its latest turns ended.
 func (e *Engine) readExtent(ctx context.Context, to Target) (run machine.Summary, lastSeq int64, err error) {
 	// The workflow is read first: if the run is open after that, its last event is known.
-	workflow, _, err := e.readWorkflow(ctx, to.Address)
+	workflow, _, err := e.Store.Workflow(ctx, to.Address)
 	if err != nil {
 		return run, 0, err
 	}
-	if run, err = e.readRun(ctx, to.Address, cmp.Or(to.RunID, workflow.RunID)); err != nil || !run.Status.Open() {
+	if run, err = e.Store.Run(ctx, to.Address, cmp.Or(to.RunID, workflow.RunID)); err != nil || !run.Status.Open() {
 		return run, run.CloseSeq, err
 	}
 	if run.RunID != workflow.RunID {
@@ -75,7 +75,7 @@ func (e *Engine) replay(ctx context.Context, namespace string, run *machine.Summ
 	if err != nil {
 		return nil, err
 	}
-	err = e.eachEventPage(ctx, namespace, run, 0, lastSeq, func(events []history.Event) error {
+	err = e.Store.History(namespace, run).EachPage(ctx, 0, lastSeq, func(events []history.Event) error {
 		if err := guest.Feed(ctx, events); err != nil || !guest.Reached() {
 			return err
 		}
@@ -88,7 +88,7 @@ func (e *Engine) replay(ctx context.Context, namespace string, run *machine.Summ
 		return guest, nil
 	}
 	guest.Close()
-	if why := blame(err); why != nil {
+	if why := blockReason(err); why != nil {
 		err = doesNotReplay(why)
 	}
 	return nil, err

@@ -76,23 +76,24 @@ func (a *actor) beginSnapshot(ctx context.Context) {
 	e.snapshotter.working.Go(func() {
 		defer func() { <-e.snapshotter.slots }()
 		taken, err := snapshot.Take(run, guest)
-		if guest.Close(); err == nil {
-			err = e.actors.submit(ctx, at, &request{apply: func(t *turn) error {
-				if t.Open && t.RunID == run.RunID && t.Upgrades == upgrades && t.Snapshot.Seq < run.Seq {
-					t.Snapshot, t.snapshot = taken.Ref, taken
+		guest.Close()
+		if err == nil {
+			err = e.Do(ctx, at, Needs{}, func(t *Turn) error {
+				if t.Machine.Open && t.Machine.RunID == run.RunID && t.Machine.Upgrades == upgrades && t.Machine.Snapshot.Seq < run.Seq {
+					t.Machine.Snapshot, t.snapshot = taken.Ref, taken
 				}
 				return nil
-			}})
+			})
 		}
-		e.logFailure(ctx, "save a snapshot", err, "namespace", at.Namespace, "workflow_id", at.WorkflowID)
+		e.LogFailure(ctx, "save a snapshot", err, "namespace", at.Namespace, "workflow_id", at.WorkflowID)
 	})
 }
 
 // snapshotWrites brings the stored parts in line with the workflow's row.
-func (t *turn) snapshotWrites() []store.RecordWrite {
-	writes := snapshot.Removals(t.actor.topic, t.snapshotBefore, t.Snapshot)
-	if t.snapshot != nil && t.snapshot.Ref == t.Snapshot {
-		writes = append(writes, t.snapshot.Writes(t.actor.topic)...)
+func (t *Turn) snapshotWrites() []store.RecordWrite {
+	writes := snapshot.Removals(t.actor.key, t.snapshotBefore, t.Machine.Snapshot)
+	if t.snapshot != nil && t.snapshot.Ref == t.Machine.Snapshot {
+		writes = append(writes, t.snapshot.Writes(t.actor.key)...)
 	}
 	return writes
 }
@@ -108,15 +109,15 @@ func (a *actor) startFrom(ctx context.Context, w machine.Workflow, summary *mach
 	if w.Snapshot.Parts == 0 {
 		return &machine.Run{}, nil
 	}
-	saved, err := snapshot.Read(ctx, e.Storage, a.Namespace, a.topic, w.Snapshot)
+	saved, err := snapshot.Read(ctx, e.Store, a.Namespace, a.key, w.Snapshot)
 	if err == nil {
 		run, err = saved.Restore(ctx, summary, a.guest)
 	}
 	if err == nil {
-		e.counters.restoredSnapshots.Add(1)
+		e.Metrics.RestoredSnapshots.Add(1)
 		return run, nil
 	}
-	e.logFailure(ctx, "use a snapshot, so the run is replayed from its start", err, "namespace", a.Namespace, "workflow_id", a.WorkflowID)
+	e.LogFailure(ctx, "use a snapshot, so the run is replayed from its start", err, "namespace", a.Namespace, "workflow_id", a.WorkflowID)
 	a.notesOn(&w).useless, w.Snapshot = w.Snapshot, machine.SnapshotRef{}
 	a.dropGuest()
 	return a.startFrom(ctx, w, summary, withGuest)

@@ -10,19 +10,25 @@ import (
 	"github.com/reprise-engine/reprise/host/internal/guestlog"
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/mail"
+	"github.com/reprise-engine/reprise/host/internal/planted"
 	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/host/internal/snapshot"
 	"github.com/reprise-engine/reprise/plugins/store"
 	"github.com/reprise-engine/reprise/wasm/history"
 )
 
-// maxContinuations stops code that continues as new for ever without waiting.
-const maxContinuations = 100
+const (
+	// MaxTurnBytes ends a turn early, so that a change stays small enough to store.
+	MaxTurnBytes = 8 << 20
+	// maxContinuations stops code that continues as new for ever without waiting.
+	maxContinuations = 100
+)
 
-// turn is a turn of the machine, with the code that it drives and all else
-// that goes into its change.
-type turn struct {
-	*machine.Turn
+// Turn is all that one commit does to a workflow. It may be used only within a request's function.
+type Turn struct {
+	// Machine has the workflow's state, and the rules that change it.
+	Machine *machine.Turn
+
 	ctx   context.Context
 	actor *actor
 	// fresh means that the state was read after the turn's requests arrived.
@@ -37,7 +43,7 @@ type turn struct {
 	routes   *catalog.Routes
 	box      *mail.Box
 	records  []store.RecordWrite
-	receipts map[string]receipt
+	receipts map[string][]byte
 	// delivered holds the last position that the turn has taken from each lane.
 	delivered map[string]int64
 	// log is held back until the turn is committed, so that no line shows twice.
@@ -47,72 +53,84 @@ type turn struct {
 	snapshotBefore machine.SnapshotRef
 }
 
-func (a *actor) begin(ctx context.Context, batch []*request) (*turn, error) {
+func (a *actor) begin(ctx context.Context, batch []*request) (*Turn, error) {
 	fresh, err := a.load(ctx, batch)
 	if err != nil {
 		return nil, err
 	}
-	t := &turn{Turn: a.state.Begin(a.engine.now(), a.engine.Limits), ctx: ctx, actor: a, fresh: fresh, snapshotBefore: a.state.Snapshot}
+	t := &Turn{Machine: a.state.Begin(a.engine.Now(), a.engine.Limits), ctx: ctx, actor: a, fresh: fresh, snapshotBefore: a.state.Snapshot}
 	// A read that finds the run broken leaves it to an input to record that.
-	if a.replayFailure != nil && t.Run.Status == machine.Running && slices.ContainsFunc(batch, func(r *request) bool { return r.needsGuest }) {
-		t.Block(*a.replayFailure)
+	if a.replayFailure != nil && t.Machine.Run.Status == machine.Running && slices.ContainsFunc(batch, func(r *request) bool { return r.Code }) {
+		t.Machine.Block(*a.replayFailure)
 	}
 	return t, nil
 }
 
+// Context outlives the turn's requests.
+func (t *Turn) Context() context.Context { return t.ctx }
+
 // full reports whether the turn should be committed before it takes more.
-func (t *turn) full() bool {
-	return t.actor.hurried.Load() || t.Bytes() >= maxTurnBytes || (t.box != nil && t.box.Bytes() >= maxTurnBytes)
+func (t *Turn) full() bool {
+	return t.actor.hasUrgent.Load() || t.Machine.Bytes() >= MaxTurnBytes || (t.box != nil && t.box.Bytes() >= MaxTurnBytes)
 }
 
-func (t *turn) mail() *mail.Box {
+func (t *Turn) changed() bool { return t.Machine.Changed() || len(t.records) > 0 }
+
+// canTake reports whether a further request may join the turn.
+func (t *Turn) canTake(r *request) bool {
+	// A request that blocks the run leaves no code to copy.
+	needsNextTurn := r.OwnTurn || (r.Copy && t.actor.guest == nil)
+	return !t.full() && !(needsNextTurn && t.changed())
+}
+
+// Mail has the workflow's messages as the turn leaves them.
+func (t *Turn) Mail() *mail.Box {
 	if t.box == nil {
 		a := t.actor
 		if a.streams == nil {
 			a.streams = mail.Streams{}
 		}
-		t.box = mail.Open(t.ctx, a.engine.Mail(a.Address), a.engine.Limits, t.Now(), &t.Workflow, a.streams)
+		t.box = mail.Open(t.ctx, mail.Reader{Store: a.engine.Store, Address: a.Address}, a.engine.Limits, t.Machine.Now(), &t.Machine.Workflow, a.streams)
 	}
 	return t.box
 }
 
 // take applies one request, and lets the run's code react to it.
-func (t *turn) take(r *request) error {
-	t.request, t.continuations, t.By = r, 0, access.Actor(r.ctx)
-	if r.needsGuest {
-		t.WakeIfDue()
-		if err := t.drive(); err != nil {
+func (t *Turn) take(r *request) error {
+	t.request, t.continuations, t.Machine.By = r, 0, access.Actor(r.ctx)
+	if r.Code {
+		t.Machine.WakeIfDue()
+		if err := t.Drive(); err != nil {
 			return err
 		}
 	}
-	if err := r.apply(t); err != nil {
+	if err := r.act(t); err != nil {
 		return err
 	}
-	return t.drive()
+	return t.Drive()
 }
 
-// drive gives the run's code the inputs that it has not seen, or has a worker do that.
-func (t *turn) drive() error {
+// Drive gives the run's code the inputs that it has not seen, or has a worker do that.
+func (t *Turn) Drive() error {
 	for {
-		input, waiting := t.NextInput()
+		input, waiting := t.Machine.NextInput()
 		if !waiting {
-			t.Dispatch()
+			t.Machine.Dispatch()
 			return nil
 		}
-		if err := t.deliver(&input); problem.IsRefusal(err) {
-			return spoiled{err}
-		} else if err != nil {
-			return err
+		if err := t.react(&input); err != nil {
+			return late(err)
 		}
 	}
 }
 
-func (t *turn) deliver(input *history.Event) error {
+// react gives one input to the code, and records its commands.
+func (t *Turn) react(input *history.Event) error {
 	a := t.actor
 	if a.guest == nil {
-		return errLookAgain
+		return errRedo
 	}
-	if input.Repeat && input.RunID == t.RunID {
+	if input.Repeat && input.RunID == t.Machine.RunID {
 		if err := t.validateAgain(input); err != nil {
 			return err
 		}
@@ -120,50 +138,54 @@ func (t *turn) deliver(input *history.Event) error {
 	if t.box != nil {
 		t.box.Keep()
 	}
-	answer, logMark := &answer{turn: t}, t.log.Len()
+	answer, logMark := &commands{turn: t}, t.log.Len()
 	live, offered := a.guest.Live, t.offered != "" && t.offered == input.ID
 	if offered {
 		live, t.offered = a.guest.Offer, ""
 	}
 	reaction, err := live(t.ctx, input, answer)
-	switch why := blame(err); {
+	if planted.On(planted.EarlyTimer) && reaction.WakeAt != 0 {
+		reaction.WakeAt -= 100_000
+	}
+	switch why := blockReason(err); {
 	case offered && reaction.Refusal != nil:
 		a.trialSignals = turnsOfTrialSignals
-		return errLookAgain
+		return errRedo
 	case why != nil:
 		t.log.CutCrash(logMark)
-		t.BlockAt(input, *why)
+		t.Machine.BlockAt(input, *why)
 	case err != nil:
 		return err
 	case reaction.Refusal == nil:
-		t.React(input, machine.Reaction{Commands: answer.commands, WakeAt: reaction.WakeAt, Backlog: reaction.Backlog})
-	case t.Run.Parent == nil && t.Run.ContinuedFrom == "":
+		t.Machine.React(input, machine.Reaction{Commands: answer.made, WakeAt: reaction.WakeAt, Backlog: reaction.Backlog})
+	case t.Machine.Run.Parent == nil && t.Machine.Run.ContinuedFrom == "":
 		return problem.New(problem.InvalidInput, "%s", reaction.Refusal.Message)
 	default:
-		t.RefuseStart(input, reaction.Refusal)
+		t.Machine.RefuseStart(input, reaction.Refusal)
 	}
-	if t.Run.Status == machine.Blocked || reaction.Refusal != nil {
+	if t.Machine.Run.Status == machine.Blocked || reaction.Refusal != nil {
 		// The guest is ahead of its history now.
 		a.dropGuest()
 		if t.box != nil {
 			t.box.Undo()
 		}
-	} else if t.Run.ContinuedTo != "" {
-		return t.continueRun(&answer.commands[len(answer.commands)-1])
+	} else if t.Machine.Run.ContinuedTo != "" {
+		return t.ContinueAsNew(&answer.made[len(answer.made)-1])
 	}
 	return nil
 }
 
-func (t *turn) continueRun(command *history.Event) error {
-	id, err := t.identity(new(t.Continuation(command)), command.TargetRun)
+// ContinueAsNew opens the run that a command, which has just been recorded, asks for.
+func (t *Turn) ContinueAsNew(command *history.Event) error {
+	id, err := t.identity(new(t.Machine.Continuation(command)), command.TargetRun)
 	if err != nil {
-		return err
+		return late(err)
 	}
-	t.Continue(command, id)
-	return t.loadCode()
+	t.Machine.Continue(command, id)
+	return late(t.loadCode())
 }
 
-func (t *turn) countContinuation() error {
+func (t *Turn) countContinuation() error {
 	if t.continuations++; t.continuations > maxContinuations {
 		return overLimit(fmt.Sprintf("the workflow continued as new %d times without waiting for anything", maxContinuations))
 	}

@@ -8,16 +8,21 @@ import (
 	"time"
 
 	"github.com/reprise-engine/reprise/host/internal/machine"
+	"github.com/reprise-engine/reprise/host/internal/planted"
 	"github.com/reprise-engine/reprise/host/internal/problem"
-	"github.com/reprise-engine/reprise/host/internal/storage"
+	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/plugins/store"
 	"github.com/reprise-engine/reprise/wasm/abi"
 	"github.com/reprise-engine/reprise/wasm/history"
 	"github.com/reprise-engine/reprise/wasm/payload"
 )
 
-// An update's outcome is a record, so that a repeat finds it after the run has gone on or ended.
-const kindUpdate = "update"
+// acceptedUpdate is an update's receipt. Its CommandID is the update's ID.
+type acceptedUpdate struct {
+	rows.Receipt
+	// Rejection is set if what is committed is that a worker has turned the update down.
+	Rejection *rows.CallAnswer `json:"rejection,omitempty"`
+}
 
 // UpdateState is how an accepted update stands.
 type UpdateState struct {
@@ -38,40 +43,40 @@ func (e *Engine) Update(ctx context.Context, to Target, name string, arguments h
 	}
 	state := UpdateState{RunID: accepted.RunID, ID: accepted.CommandID}
 	if accepted.Rejection != nil {
-		refusal := validationFailure(accepted.Rejection.refusal()).With("update_id", state.ID)
+		refusal := validationFailure(accepted.Rejection.Refusal()).With("update_id", state.ID)
 		refusal.RunID = state.RunID
 		return state, refusal
 	}
-	err = e.await(ctx, to.Address, wait, func(bool) (_ bool, err error) {
-		if state.Outcome, err = e.readUpdate(ctx, to.Address, state.ID); state.Outcome != nil || err != nil {
+	err = e.Await(ctx, to.Address, wait, func(bool) (_ bool, err error) {
+		if state.Outcome, err = e.UpdateOutcome(ctx, to.Address, state.ID); state.Outcome != nil || err != nil {
 			return true, err
 		}
-		run, err := e.readRun(ctx, to.Address, state.RunID)
+		run, err := e.Store.Run(ctx, to.Address, state.RunID)
 		state.Blocked = run.Blocked
 		return state.Blocked != nil, err
 	})
 	return state, err
 }
 
-func (e *Engine) acceptUpdate(ctx context.Context, to Target, name string, arguments history.Payload) (Accepted, error) {
+func (e *Engine) acceptUpdate(ctx context.Context, to Target, name string, arguments history.Payload) (acceptedUpdate, error) {
 	u := &workerUpdate{Target: to, name: name, arguments: arguments, anonymous: to.RequestID == ""}
 	if u.anonymous {
-		u.RequestID = storage.NewID().String()
+		u.RequestID = rows.NewID().String()
 	}
-	o := newOnce(u.Target, "update", name, string(arguments.Data))
+	o := newOnce[acceptedUpdate](u.Target, "update", name, string(arguments.Data))
 	for {
-		accepted, err := e.command(ctx, to.Address, o, &request{needsGuest: true}, func(t *turn) (Accepted, error) {
-			if err := t.CheckUpdate(to.RunID, arguments); err != nil {
-				return Accepted{}, err
+		accepted, err := o.submit(ctx, e, to, Needs{Code: true}, func(t *Turn) (acceptedUpdate, error) {
+			if err := t.Machine.CheckUpdate(to.RunID, arguments); err != nil {
+				return acceptedUpdate{}, err
 			}
-			if t.Run.OnWorker() {
+			if t.Machine.Run.OnWorker() {
 				return u.admit(t)
 			}
 			if err := t.validate(name, arguments); err != nil {
-				return Accepted{}, err
+				return acceptedUpdate{}, err
 			}
-			t.AcceptUpdate(machine.Update{ID: u.RequestID, Name: name}, arguments)
-			return Accepted{RunID: t.RunID, CommandID: u.RequestID}, nil
+			t.Machine.AcceptUpdate(machine.Update{ID: u.RequestID, Name: name}, arguments)
+			return acceptedUpdate{Receipt: rows.Receipt{RunID: t.Machine.RunID, CommandID: u.RequestID}}, nil
 		})
 		if problem.ReasonOf(err) == problem.RequestIDConflict {
 			return accepted, u.explainConflict(ctx, e, err)
@@ -85,7 +90,7 @@ func (e *Engine) acceptUpdate(ctx context.Context, to Target, name string, argum
 	}
 }
 
-func (t *turn) validate(name string, arguments history.Payload) error {
+func (t *Turn) validate(name string, arguments history.Payload) error {
 	list, err := payload.JSON(arguments)
 	if err != nil {
 		return err
@@ -95,8 +100,11 @@ func (t *turn) validate(name string, arguments history.Payload) error {
 		return err
 	}
 	defer copied.Close()
-	verdicts := verdicts{unknown: problem.UnknownUpdate, invalid: problem.InvalidUpdateInput, rejected: problem.UpdateRejected}
-	return verdicts.of(copied.Inspect(t.ctx, abi.Event{Kind: abi.KindValidate, Name: name, Body: list}, t.readInbox))
+	if planted.On(planted.ValidatorChangesRun) {
+		copied = t.actor.guest
+	}
+	reasons := readReasons{unknown: problem.UnknownUpdate, invalid: problem.InvalidUpdateInput, rejected: problem.UpdateRejected}
+	return reasons.of(copied.Inspect(t.ctx, abi.Event{Kind: abi.KindValidate, Name: name, Body: list}, t.readInbox))
 }
 
 type storedUpdate struct {
@@ -105,20 +113,17 @@ type storedUpdate struct {
 	Error  *abi.Error    `json:"error,omitempty"`
 }
 
-func updateKey(at Address, id string) store.RecordKey {
-	return store.RecordKey{Kind: kindUpdate, Key: at.topic() + storage.Digest(id)}
-}
-
-func updateRecord(at Address, outcome machine.UpdateOutcome) (store.RecordWrite, error) {
+func updateRecord(at rows.Address, outcome machine.UpdateOutcome) (store.RecordWrite, error) {
 	if outcome.Reopened {
-		return storage.Delete(updateKey(at, outcome.ID)), nil
+		return rows.Delete(at.UpdateKey(outcome.ID)), nil
 	}
 	data, err := json.Marshal(storedUpdate{Codec: outcome.Result.Codec, Result: outcome.Result.Data, Error: outcome.Error})
-	return storage.Put(updateKey(at, outcome.ID), store.Any, data), err
+	return rows.Put(at.UpdateKey(outcome.ID), store.Any, data), err
 }
 
-func (e *Engine) readUpdate(ctx context.Context, at Address, id string) (*machine.UpdateOutcome, error) {
-	record, err := e.Storage.Record(ctx, at.Namespace, updateKey(at, id))
+// UpdateOutcome reads how an accepted update ended. It is nil until then.
+func (e *Engine) UpdateOutcome(ctx context.Context, at rows.Address, id string) (*machine.UpdateOutcome, error) {
+	record, err := e.Store.Record(ctx, at.Namespace, at.UpdateKey(id))
 	if err != nil || record.Version == store.Absent {
 		return nil, err
 	}

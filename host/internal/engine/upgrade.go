@@ -4,11 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"slices"
 
 	"github.com/reprise-engine/reprise/host/internal/catalog"
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/wasm/history"
 	"github.com/reprise-engine/reprise/wasm/replay"
 	"github.com/reprise-engine/reprise/wasm/sandbox"
@@ -44,15 +44,19 @@ type upgrade struct {
 	replayed   int64
 }
 
-// movedFrom is the part of an upgrade's answer that its receipt keeps.
-type movedFrom struct {
-	Module       string         `json:"module"`
-	Status       machine.Status `json:"status"`
-	BlockedAgain bool           `json:"blocked_again,omitempty"`
+// moved is the receipt of an upgrade.
+type moved struct {
+	RunID string `json:"run"`
+	From  struct {
+		Module       string         `json:"module"`
+		Status       machine.Status `json:"status"`
+		BlockedAgain bool           `json:"blocked_again,omitempty"`
+	} `json:"from"`
 }
 
-func upgradedAs(first *Accepted) Upgraded {
-	return Upgraded{Run: machine.Summary{RunID: first.RunID, Module: first.From.Module, Status: first.From.Status}, BlockedAgain: first.From.BlockedAgain}
+func (m moved) upgraded() Upgraded {
+	run := machine.Summary{RunID: m.RunID, Module: m.From.Module, Status: m.From.Status}
+	return Upgraded{Run: run, BlockedAgain: m.From.BlockedAgain}
 }
 
 // Upgrade replays the run on the module while the run goes on. Only the events
@@ -60,23 +64,21 @@ func upgradedAs(first *Accepted) Upgraded {
 // then proves that the code has seen them all.
 func (e *Engine) Upgrade(ctx context.Context, to Target, asked Upgrade) (upgraded Upgraded, err error) {
 	content, _ := json.Marshal(asked) // It holds only text.
-	o := newOnce(to, "upgrade", string(content))
 	if asked.DryRun {
-		o = once{}
+		to.RequestID = ""
 	}
+	o := newOnce[moved](to, "upgrade", string(content))
 	upgraded, err = e.upgradeOnce(ctx, to, asked, o)
 	if problem.IsRefusal(err) || upgraded.Needless || upgraded.Finding != nil {
 		// An earlier try of the request may have moved the run, and be the very cause.
-		if first, err := e.findReceipt(ctx, o); err != nil {
-			return Upgraded{}, err
-		} else if first != nil {
-			return upgradedAs(first), nil
+		if first, found, err := o.find(ctx, e); found || err != nil {
+			return first.upgraded(), err
 		}
 	}
 	return upgraded, err
 }
 
-func (e *Engine) upgradeOnce(ctx context.Context, to Target, asked Upgrade, o once) (Upgraded, error) {
+func (e *Engine) upgradeOnce(ctx context.Context, to Target, asked Upgrade, o once[moved]) (Upgraded, error) {
 	run, lastSeq, err := e.readExtent(ctx, to)
 	switch {
 	case err != nil:
@@ -109,23 +111,14 @@ func (e *Engine) upgradeOnce(ctx context.Context, to Target, asked Upgrade, o on
 			return Upgraded{}, err
 		}
 	}
-	var outcome Upgraded
 	// The guest has one owner at a time, so the caller must not leave while it is in the turn.
-	err = e.actors.submit(context.WithoutCancel(ctx), to.Address, &request{again: true, apply: func(t *turn) error {
+	return Submit(ctx, e, to.Address, Needs{Fresh: true, OwnTurn: true, Uninterrupted: true}, func(t *Turn) (Upgraded, error) {
 		if err := u.checkIn(t); err != nil || u.Needless || u.Finding != nil || asked.DryRun {
-			outcome = u.Upgraded
-			return err
+			return u.Upgraded, err
 		}
-		accepted, err := t.actOnce(o, true, func() (Accepted, error) {
-			err := u.move(t)
-			return Accepted{RunID: u.Run.RunID, From: &movedFrom{u.Run.Module, u.Run.Status, u.BlockedAgain}}, err
-		})
-		if err == nil {
-			outcome = upgradedAs(accepted)
-		}
-		return err
-	}})
-	return outcome, err
+		receipt, err := o.act(t, true, u.move)
+		return receipt.upgraded(), err
+	})
 }
 
 // isReached is false for a blocked run, which the same code may get through once a limit has been raised.
@@ -133,9 +126,12 @@ func (u *upgrade) isReached(run *machine.Summary) bool {
 	return run.Deployment == u.deployment.ID && run.Status == machine.Running
 }
 
+func (u *upgrade) history() rows.History { return u.engine.Store.History(u.namespace, &u.Run) }
+
 func (u *upgrade) catchUp(ctx context.Context, lastSeq int64) error {
-	err := u.engine.eachEventPage(ctx, u.namespace, &u.Run, u.replayed, lastSeq, func(events []history.Event) error { return u.guest.Feed(ctx, events) })
-	if u.replayed = lastSeq; err == nil {
+	err := u.history().EachPage(ctx, u.replayed, lastSeq, func(events []history.Event) error { return u.guest.Feed(ctx, events) })
+	u.replayed = lastSeq
+	if err == nil {
 		err = u.guest.Settle(ctx)
 	}
 	return u.explain(ctx, u.guest, err)
@@ -147,7 +143,7 @@ func (u *upgrade) explain(ctx context.Context, guest *replay.Guest, err error) (
 		err = &sandbox.Fault{Kind: machine.BlockedByLimit, Reason: string(over)}
 	}
 	u.Finding = guest.Explain(ctx, err, func(after, through int64) (around []history.Event) {
-		readErr = u.engine.eachEventPage(ctx, u.namespace, &u.Run, after, min(through, u.replayed), func(events []history.Event) error {
+		readErr = u.history().EachPage(ctx, after, min(through, u.replayed), func(events []history.Event) error {
 			around = append(around, events...)
 			return nil
 		})
@@ -160,21 +156,17 @@ func (u *upgrade) explain(ctx context.Context, guest *replay.Guest, err error) (
 }
 
 // checkIn holds the code against the run as the turn has it, and changes nothing.
-func (u *upgrade) checkIn(t *turn) error {
+func (u *upgrade) checkIn(t *Turn) error {
 	if u.Finding != nil {
 		return nil
 	}
-	if t.Bytes() > 0 {
-		// The events that the code has yet to see are read from the store.
-		return errNextTurn
-	}
-	if err := t.RequireOpen(u.Run.RunID); err != nil {
+	if err := t.Machine.RequireOpen(u.Run.RunID); err != nil {
 		return err
 	}
-	if u.Run, u.Needless = t.Run.Summary, u.isReached(&t.Run.Summary); u.Needless {
+	if u.Run, u.Needless = t.Machine.Run.Summary, u.isReached(&t.Machine.Run.Summary); u.Needless {
 		return nil
 	}
-	if err := u.catchUp(t.ctx, t.LastSeq); err != nil || u.Finding != nil || u.Run.Status != machine.Blocked {
+	if err := u.catchUp(t.ctx, t.Machine.LastSeq); err != nil || u.Finding != nil || u.Run.Status != machine.Blocked {
 		return err
 	}
 	trial, err := u.guest.Clone(t.ctx)
@@ -182,45 +174,25 @@ func (u *upgrade) checkIn(t *turn) error {
 		return err
 	}
 	defer trial.Close()
-	return u.explain(t.ctx, trial, t.pretend(func(serve func(*history.Event) error) error { return trial.TryWaiting(t.ctx, serve) }))
+	return u.explain(t.ctx, trial, t.tryOut(func(serve func(*history.Event) error) error { return trial.TryWaiting(t.ctx, serve) }))
 }
 
 // move gives the actor a copy of the code, since a turn that is lost takes its guest with it.
-func (u *upgrade) move(t *turn) (err error) {
+func (u *upgrade) move(t *Turn) (receipt moved, err error) {
+	receipt.RunID, receipt.From.Module, receipt.From.Status = u.Run.RunID, u.Run.Module, u.Run.Status
 	a := t.actor
 	a.dropGuest()
 	a.dropCheckpoint()
 	if a.guest, err = u.guest.Clone(t.ctx); err != nil {
-		return err
+		return receipt, err
 	}
 	stands, waiting := a.guest.TakeOver()
-	t.Upgrade(u.deployment.Module, u.deployment.ID, machine.Reaction{WakeAt: stands.WakeAt, Backlog: stands.Backlog}, waiting)
-	if err := t.drive(); err != nil {
-		return err
+	t.Machine.Upgrade(u.deployment.Module, u.deployment.ID, machine.Reaction{WakeAt: stands.WakeAt, Backlog: stands.Backlog}, waiting)
+	if err := t.Drive(); err != nil {
+		return receipt, err
 	}
-	t.WakeIfDue()
-	err = t.drive()
-	u.BlockedAgain = t.Run.Status == machine.Blocked
-	return err
-}
-
-// deploymentNow is the one that an attempt which has waited in the store runs in.
-// It is the run's, so that an upgrade takes pending retries along.
-func (e *Engine) deploymentNow(ctx context.Context, t *task) (string, error) {
-	if a := e.actors.find(t.address().topic()); a != nil && t.Attempt.Number == 1 && t.Attempt.Lost == 0 {
-		// A first try may as well have begun just before an upgrade on another host.
-		if latest := a.latest.Load(); latest != nil && latest.Deployment == t.Attempt.Deployment {
-			return latest.Deployment, nil
-		}
-	}
-	run, err := e.readRun(ctx, t.address(), t.RunID)
-	if err != nil || run.Deployment == t.Attempt.Deployment {
-		return t.Attempt.Deployment, err
-	}
-	deployment, err := e.Catalog.Deployment(ctx, t.namespace, run.Deployment)
-	if err != nil || !slices.Contains(deployment.Activities, t.Attempt.Name) {
-		// The new code has moved the activity to a worker.
-		return t.Attempt.Deployment, err
-	}
-	return run.Deployment, nil
+	t.Machine.WakeIfDue()
+	err = t.Drive()
+	receipt.From.BlockedAgain = t.Machine.Run.Status == machine.Blocked
+	return receipt, err
 }

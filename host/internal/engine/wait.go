@@ -5,14 +5,16 @@ import (
 	"time"
 
 	"github.com/reprise-engine/reprise/host/internal/machine"
+	"github.com/reprise-engine/reprise/host/internal/notify"
+	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/wasm/history"
 )
 
-// await calls look now, after each change to the workflow, and at each sweep,
+// Await calls look now, after each change to the workflow, and at each sweep,
 // until it reports true or the wait is over. Its argument is set when it must
 // not trust the cache, since a notice may have been lost.
-func (e *Engine) await(ctx context.Context, at Address, wait time.Duration, look func(mustRead bool) (bool, error)) error {
-	changed, stop := e.notices.watch(at.topic())
+func (e *Engine) Await(ctx context.Context, at rows.Address, wait time.Duration, look func(mustRead bool) (bool, error)) error {
+	changed, stop := e.Notices.Watch(at.Key())
 	defer stop()
 	deadline := time.Now().Add(wait)
 	over := wait <= 0
@@ -23,7 +25,7 @@ func (e *Engine) await(ctx context.Context, at Address, wait time.Duration, look
 		select {
 		case <-changed:
 			mustRead = false
-		case <-time.After(min(sweepEvery, time.Until(deadline))):
+		case <-time.After(min(notify.Recheck, time.Until(deadline))):
 			mustRead = true
 		case <-e.stopping:
 			deadline = time.Time{}
@@ -45,10 +47,10 @@ type Result struct {
 // Result waits until the run has closed or is blocked, or else for wait, and
 // returns how it stands. It follows a run that continues as new. An empty runID
 // means the run that is current now.
-func (e *Engine) Result(ctx context.Context, at Address, runID string, wait time.Duration) (result Result, err error) {
-	topic := at.topic()
-	err = e.await(ctx, at, wait, func(mustRead bool) (bool, error) {
-		if a := e.actors.find(topic); a != nil && !mustRead && !a.stale.Load() {
+func (e *Engine) Result(ctx context.Context, at rows.Address, runID string, wait time.Duration) (result Result, err error) {
+	key := at.Key()
+	err = e.Await(ctx, at, wait, func(mustRead bool) (bool, error) {
+		if a := e.actors.find(key); a != nil && !mustRead && !a.stale.Load() {
 			// A closed run never changes, and an open one is only a reason to wait.
 			if latest := a.latest.Load(); latest != nil && latest.RunID == runID && latest.ContinuedTo == "" && latest.Status != machine.Blocked {
 				result = *latest
@@ -66,9 +68,10 @@ func (e *Engine) Result(ctx context.Context, at Address, runID string, wait time
 	return result, err
 }
 
-func (e *Engine) readResult(ctx context.Context, at Address, runID string) (result Result, err error) {
-	if result.Summary, err = e.readRun(ctx, at, runID); err == nil && !result.Status.Open() {
-		result.Last, err = e.readEvent(ctx, at.Namespace, &result.Summary, result.CloseSeq)
+func (e *Engine) readResult(ctx context.Context, at rows.Address, runID string) (result Result, err error) {
+	if result.Summary, err = e.Store.Run(ctx, at, runID); err == nil && !result.Status.Open() {
+		result.Last = new(history.Event)
+		*result.Last, err = e.Store.History(at.Namespace, &result.Summary).Event(ctx, result.CloseSeq)
 	}
 	return result, err
 }
@@ -83,20 +86,20 @@ type HistoryPage struct {
 
 // History reads up to limit events after a Seq. If there are none yet and the
 // run is open, it waits for one. An empty runID means the current run.
-func (e *Engine) History(ctx context.Context, at Address, runID string, afterSeq int64, limit int, wait time.Duration) (page HistoryPage, err error) {
+func (e *Engine) History(ctx context.Context, at rows.Address, runID string, afterSeq int64, limit int, wait time.Duration) (page HistoryPage, err error) {
 	run := machine.Summary{RunID: runID}
-	err = e.await(ctx, at, wait, func(bool) (_ bool, err error) {
-		if run, err = e.readRun(ctx, at, run.RunID); err != nil {
+	err = e.Await(ctx, at, wait, func(bool) (_ bool, err error) {
+		if run, err = e.Store.Run(ctx, at, run.RunID); err != nil {
 			return false, err
 		}
 		page.RunID = run.RunID
-		page.Events, err = e.readEvents(ctx, at.Namespace, &run, afterSeq, limit)
+		page.Events, err = e.Store.History(at.Namespace, &run).Page(ctx, afterSeq, limit)
 		return len(page.Events) > 0 || !run.Status.Open(), err
 	})
 	if err != nil || len(page.Events) == 0 {
 		return page, err
 	}
-	next, err := e.readEvents(ctx, at.Namespace, &run, afterSeq+int64(len(page.Events)), 1)
+	next, err := e.Store.History(at.Namespace, &run).Page(ctx, afterSeq+int64(len(page.Events)), 1)
 	page.More = len(next) > 0
 	return page, err
 }

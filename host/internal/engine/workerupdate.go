@@ -7,7 +7,7 @@ import (
 
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/problem"
-	"github.com/reprise-engine/reprise/host/internal/storage"
+	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/wasm/history"
 )
 
@@ -21,78 +21,76 @@ type workerUpdate struct {
 	arguments history.Payload
 	// anonymous means that the caller gave no request ID.
 	anonymous bool
-	// verdict is the validator's, on the run that validatedOn names.
-	verdict     *Verdict
+	// answer is the validator's, on the run that validatedOn names.
+	answer      *rows.CallAnswer
 	validatedOn string
 }
 
 // number is the Step of the update's validation task, so that repeats of the request share it.
 func (u *workerUpdate) number() int64 {
-	number, _ := strconv.ParseInt(storage.Digest(u.RequestID)[:15], 16, 64)
+	number, _ := strconv.ParseInt(rows.Digest(u.RequestID)[:15], 16, 64)
 	return number
 }
 
 // admit records the update, or its rejection.
-func (u *workerUpdate) admit(t *turn) (Accepted, error) {
+func (u *workerUpdate) admit(t *Turn) (acceptedUpdate, error) {
 	contract, err := t.contract()
 	if err != nil {
-		return Accepted{}, err
+		return acceptedUpdate{}, err
 	}
 	if err := machine.CheckUpdate(contract, u.name, u.arguments); err != nil {
-		return Accepted{}, err
+		return acceptedUpdate{}, err
 	}
 	if contract == nil || contract.Validators == nil {
-		return Accepted{}, validationFailure(problem.New(problem.NoValidatorContract,
-			"no worker has said which updates of %q have validators: it must register them in workflow_command_contracts", t.Run.Type))
+		return acceptedUpdate{}, validationFailure(problem.New(problem.NoValidatorContract,
+			"no worker has said which updates of %q have validators: it must register them in workflow_command_contracts", t.Machine.Run.Type))
 	}
-	id := wireID(&machine.Task{TaskKey: machine.TaskKey{RunID: t.RunID, Kind: machine.Validate, Step: u.number()}})
-	accepted, update := Accepted{RunID: t.RunID, CommandID: id}, machine.Update{ID: id, Name: u.name, Arguments: u.arguments}
+	id := machine.TaskKey{RunID: t.Machine.RunID, Kind: machine.Validate, Step: u.number()}.WireID()
+	accepted, update := acceptedUpdate{Receipt: rows.Receipt{RunID: t.Machine.RunID, CommandID: id}}, machine.Update{ID: id, Name: u.name, Arguments: u.arguments}
 	switch {
 	case !slices.Contains(contract.Validators, u.name):
 	case u.anonymous:
-		return Accepted{}, validationFailure(problem.New(problem.ValidationNeedsID, "update %q has a validator, so it needs a request_id", u.name))
-	case u.validatedOn != t.RunID:
-		return Accepted{}, errUnvalidated
-	case u.verdict.Failure != nil:
-		if accepted.Rejection = u.verdict; u.verdict.Reason == problem.UpdateRejected {
-			t.RejectUpdate(update, u.verdict.Failure)
+		return acceptedUpdate{}, validationFailure(problem.New(problem.ValidationNeedsID, "update %q has a validator, so it needs a request_id", u.name))
+	case u.validatedOn != t.Machine.RunID:
+		return acceptedUpdate{}, errUnvalidated
+	case u.answer.Failure != nil:
+		accepted.Rejection = u.answer
+		if u.answer.Reason == problem.UpdateRejected {
+			t.Machine.RejectUpdate(update, u.answer.Failure)
 		}
 		return accepted, nil
 	}
-	t.AcceptUpdate(update, u.arguments)
+	t.Machine.AcceptUpdate(update, u.arguments)
 	return accepted, nil
 }
 
 // contract is the run's own, or for one that started before any worker did, that of a worker which can take it.
-func (t *turn) contract() (*history.Contract, error) {
-	if t.Run.Contract != nil {
-		return t.Run.Contract, nil
+func (t *Turn) contract() (*history.Contract, error) {
+	if t.Machine.Run.Contract != nil {
+		return t.Machine.Run.Contract, nil
 	}
-	workers, err := t.actor.engine.roster.Live(t.ctx, t.Namespace, t.Now())
+	workers, err := t.actor.engine.Roster.Live(t.ctx, t.Machine.Namespace, t.Machine.Now())
 	for _, w := range workers {
-		if w.Serves(t.Run.RouteOf(machine.Query)) {
-			return w.Contracts[t.Run.Type], nil
+		if w.Serves(t.Machine.Run.RouteOf(machine.Query)) {
+			return w.Contracts[t.Machine.Run.Type], nil
 		}
 	}
 	return nil, err
 }
 
-func (u *workerUpdate) validate(ctx context.Context, e *Engine) error {
-	// An update that was accepted earlier changes nothing until its task has run.
-	s, err := e.standingOf(ctx, u.Target, func(t *turn) bool { return len(t.Run.Updates) == 0 })
-	if err != nil || !s.OnWorker() {
-		return err
-	}
-	asked := s.inquiry(u.Namespace, machine.Validate, u.number(), u.name, u.arguments)
-	asked.Route.Update, u.validatedOn = u.name, s.RunID
-	u.verdict, err = e.ask(ctx, asked, validationWait, true)
+func (u *workerUpdate) validate(ctx context.Context, e *Engine) (err error) {
+	u.validatedOn, u.answer, err = e.Workers.Validate(ctx, u.Target, u.number(), u.name, u.arguments)
 	return asValidationFailure(err)
 }
 
 // explainConflict gives the refusal of a reused request ID the name that it has for a validated update.
 func (u *workerUpdate) explainConflict(ctx context.Context, e *Engine, conflict error) error {
-	s, err := e.standingOf(ctx, u.Target, func(*turn) bool { return true })
-	if err == nil && s.contract != nil && slices.Contains(s.contract.Validators, u.name) {
+	hasValidator, _ := Submit(ctx, e, u.Address, Needs{}, func(t *Turn) (bool, error) {
+		m := t.Machine
+		isTarget := m.Run != nil && (u.RunID == "" || u.RunID == m.RunID)
+		return isTarget && m.Run.Contract != nil && slices.Contains(m.Run.Contract.Validators, u.name), nil
+	})
+	if hasValidator {
 		return asValidationFailure(conflict)
 	}
 	return conflict

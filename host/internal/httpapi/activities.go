@@ -16,13 +16,13 @@ func retryNow(c *call) (reply, error) {
 		return reply{}, err
 	}
 	accepted, err := c.engine.RetryNow(c.Context(), c.Target, body.Step)
-	answer := c.commandReply(accepted, "retried")
-	answer["activities"] = accepted.Step
+	answer := c.commandReply(accepted.Receipt, "retried")
+	answer["activities"] = accepted.Activities
 	return reply{http.StatusOK, answer}, err
 }
 
 func listActivityLimits(c *call) (reply, error) {
-	limits, err := c.engine.ActivityLimits(c.Context(), c.Namespace)
+	limits, err := c.node.Tasks.Limiter.List(c.Context(), c.Namespace)
 	views := make([]object, len(limits))
 	for i, l := range limits {
 		views[i] = object{"activity": l.Activity, "max_concurrent": l.Most, "admitted": l.Admitted, "waiting": l.Waiting}
@@ -40,9 +40,9 @@ func setActivityLimit(c *call) (reply, error) {
 	if body.Most == 0 {
 		return reply{}, problem.Field("max_concurrent", "is required, and at least 1: to lift a limit, delete it")
 	}
-	return reply{http.StatusOK, object{"activity": c.name, "max_concurrent": body.Most}}, c.engine.LimitActivity(c.Context(), c.Namespace, c.name, body.Most)
+	return reply{http.StatusOK, object{"activity": c.name, "max_concurrent": body.Most}}, c.node.Tasks.Limiter.Set(c.Context(), c.Namespace, c.name, body.Most)
 }
 
 func liftActivityLimit(c *call) (reply, error) {
-	return reply{http.StatusOK, object{"activity": c.name, "outcome": "deleted"}}, c.engine.LimitActivity(c.Context(), c.Namespace, c.name, 0)
+	return reply{http.StatusOK, object{"activity": c.name, "outcome": "deleted"}}, c.node.Tasks.Limiter.Set(c.Context(), c.Namespace, c.name, 0)
 }

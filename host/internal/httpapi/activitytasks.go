@@ -6,9 +6,9 @@ import (
 	"maps"
 	"net/http"
 
-	"github.com/reprise-engine/reprise/host/internal/engine"
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/host/internal/workers"
 	"github.com/reprise-engine/reprise/wasm/abi"
 	"github.com/reprise-engine/reprise/wasm/history"
 )
@@ -24,7 +24,7 @@ func completeActivity(c *call) (reply, error) {
 	if refusal := problem.Of(err); refusal != nil && refusal.Field == "" {
 		// The result is over a limit, as that of every further attempt would be.
 		outcome = machine.Outcome{Error: &abi.Error{Type: abi.ErrorLimit, Message: refusal.Message, NonRetryable: true}}
-		_, failErr := c.engine.FinishActivity(c.Context(), r, outcome)
+		_, failErr := c.node.Workers.FinishActivity(c.Context(), r, outcome)
 		return reply{}, cmp.Or(failErr, err)
 	} else if err != nil {
 		return reply{}, err
@@ -56,8 +56,8 @@ func failActivity(c *call) (reply, error) {
 	return c.finishActivity(r, machine.Outcome{Error: failure, Fields: machine.With(fields, "exception", exception)}, "failed")
 }
 
-func (c *call) finishActivity(r engine.Report, outcome machine.Outcome, name string) (reply, error) {
-	next, err := c.engine.FinishActivity(c.Context(), r, outcome)
+func (c *call) finishActivity(r workers.Report, outcome machine.Outcome, name string) (reply, error) {
+	next, err := c.node.Workers.FinishActivity(c.Context(), r, outcome)
 	if c.wouldEndPHPWorker(r, err) {
 		return ok(object{"outcome": "ignored", "recorded": false, "reason": problem.StaleAttempt, "next_task_id": nil})
 	}
@@ -67,11 +67,11 @@ func (c *call) finishActivity(r engine.Report, outcome machine.Outcome, name str
 // wouldEndPHPWorker reports whether refusal tells a PHP worker that its attempt is stale. That worker
 // exits on status 409 unless the run was cancelled or terminated, yet any activity may outlast its
 // time-out, its lease or its run. So it is told the same with status 200.
-func (c *call) wouldEndPHPWorker(r engine.Report, refusal error) bool {
+func (c *call) wouldEndPHPWorker(r workers.Report, refusal error) bool {
 	if problem.ReasonOf(refusal) != problem.StaleAttempt {
 		return false
 	}
-	w, err := c.engine.Worker(c.Context(), engine.Registration{Namespace: r.Namespace, WorkerID: r.WorkerID})
+	w, err := c.node.Workers.Find(c.Context(), workers.Registration{Namespace: r.Namespace, WorkerID: r.WorkerID})
 	return err == nil && w.IsPHP()
 }
 
@@ -91,7 +91,7 @@ func activityHeartbeat(c *call) (reply, error) {
 	} else if details == nil {
 		details = nullValue.Data
 	}
-	lease, err := c.engine.Renew(c.Context(), r, details)
+	lease, err := c.node.Workers.Renew(c.Context(), r, details)
 	if refusal := problem.Of(err); refusal != nil && (refusal.Facts["stop_reason"] != nil || c.wouldEndPHPWorker(r, err)) {
 		view := object{
 			"can_continue": false, "heartbeat_recorded": false, "reason": cmp.Or[any](refusal.Facts["stop_reason"], refusal.Reason),

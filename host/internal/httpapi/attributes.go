@@ -8,7 +8,7 @@ import (
 )
 
 func listAttributes(c *call) (reply, error) {
-	defined, err := search.Defined(c.Context(), c.engine.Storage, c.Namespace)
+	defined, err := search.Defined(c.Context(), c.engine.Store, c.Namespace)
 	return reply{http.StatusOK, object{"system_attributes": search.SystemAttributes, "custom_attributes": defined}}, err
 }
 
@@ -22,13 +22,13 @@ func defineAttribute(c *call) (reply, error) {
 		err = c.engine.Limits.CheckName("name", string(body.Name))
 	}
 	if err == nil {
-		err = search.Define(c.Context(), c.engine.Storage, c.Namespace, string(body.Name), body.Type)
+		err = search.Define(c.Context(), c.engine.Store, c.Namespace, string(body.Name), body.Type)
 	}
 	return reply{http.StatusCreated, object{"name": body.Name, "type": body.Type, "outcome": "created"}}, err
 }
 
 func undefineAttribute(c *call) (reply, error) {
-	return reply{http.StatusOK, object{"name": c.name, "outcome": "deleted"}}, search.Undefine(c.Context(), c.engine.Storage, c.Namespace, c.name)
+	return reply{http.StatusOK, object{"name": c.name, "outcome": "deleted"}}, search.Undefine(c.Context(), c.engine.Store, c.Namespace, c.name)
 }
 
 // searchAttributes reads those of a start, which must fit their definitions.
@@ -41,7 +41,7 @@ func (c *call) searchAttributes(given json.RawMessage) (json.RawMessage, error) 
 	if err != nil || attributes == nil {
 		return nil, err
 	}
-	defined, err := search.Defined(c.Context(), c.engine.Storage, c.Namespace)
+	defined, err := search.Defined(c.Context(), c.engine.Store, c.Namespace)
 	if err != nil {
 		return nil, err
 	}

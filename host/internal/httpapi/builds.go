@@ -15,8 +15,8 @@ func listBuilds(c *call) (reply, error) {
 	if err := c.engine.Limits.CheckName("task_queue", c.name); err != nil {
 		return reply{}, err
 	}
-	workers, workersErr := c.engine.Workers(c.Context(), c.Namespace)
-	rollout, err := c.engine.Roster().Rollout(c.Context(), c.Namespace, c.name)
+	workers, workersErr := c.node.Workers.List(c.Context(), c.Namespace)
+	rollout, err := c.engine.Roster.Rollout(c.Context(), c.Namespace, c.name)
 	if err = cmp.Or(err, workersErr); err != nil {
 		return reply{}, err
 	}
@@ -83,7 +83,7 @@ func editRollout(edit func(rollout *roster.Rollout, build string, now int64)) fu
 		if err := cmp.Or(l.CheckName("task_queue", c.name), c.readJSON(&body), l.CheckOptionalName("build_id", string(body.Build))); err != nil {
 			return reply{}, err
 		}
-		rollout, err := c.engine.Roster().EditRollout(c.Context(), c.Namespace, c.name, func(rollout *roster.Rollout) error {
+		rollout, err := c.engine.Roster.EditRollout(c.Context(), c.Namespace, c.name, func(rollout *roster.Rollout) error {
 			if edit(rollout, string(body.Build), c.now()); len(rollout.Draining) > maxDrainingBuilds {
 				return problem.Field("build_id", "is one too many: %d may be draining, so resume those that are gone", maxDrainingBuilds)
 			}

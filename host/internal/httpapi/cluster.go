@@ -5,14 +5,14 @@ import (
 	"runtime/debug"
 	"strings"
 
-	"github.com/reprise-engine/reprise/host/internal/engine"
 	"github.com/reprise-engine/reprise/host/internal/machine"
+	"github.com/reprise-engine/reprise/host/internal/workers"
 )
 
 // serverCapabilities goes with every reply to a worker. An SDK switches on
 // further routes for each name that it finds here, so list only what works.
 var serverCapabilities = encoded(object{
-	"long_poll_timeout": engine.DefaultPollWait.Seconds(), "poll_status": true,
+	"long_poll_timeout": workers.DefaultPollWait.Seconds(), "poll_status": true,
 	"supported_workflow_task_commands":       supportedCommands(),
 	"workflow_task_poll_request_idempotency": true,
 	"history_page_size_default":              defaultTaskPage, "history_page_size_max": largestHistoryPage,

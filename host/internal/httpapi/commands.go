@@ -8,9 +8,10 @@ import (
 
 	"github.com/reprise-engine/reprise/host/internal/engine"
 	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/host/internal/rows"
 )
 
-func (c *call) commandReply(accepted engine.Accepted, outcome string) object {
+func (c *call) commandReply(accepted rows.Receipt, outcome string) object {
 	return object{
 		"workflow_id": c.WorkflowID, "run_id": optional(accepted.RunID), "command_id": optional(accepted.CommandID),
 		"command_status": "accepted", "outcome": optional(outcome), "reason": nil,
@@ -31,7 +32,7 @@ func signal(c *call) (reply, error) {
 		return reply{}, err
 	}
 	accepted, err := c.engine.Signal(c.Context(), c.Target, c.name, arguments, orStart)
-	answer := c.commandReply(accepted, "signal_received")
+	answer := c.commandReply(accepted.Receipt, "signal_received")
 	answer["signal_name"], answer["started"] = c.name, accepted.Started
 	if accepted.Unheard {
 		answer["listening"], answer["warning"] = append([]string{}, accepted.Listening...), unheardWarning(c.name, accepted.Listening)
@@ -49,7 +50,7 @@ func unheardWarning(name string, listening []string) string {
 func cancel(c *call) (reply, error)    { return c.stop(c.engine.Cancel, "cancel_requested") }
 func terminate(c *call) (reply, error) { return c.stop(c.engine.Terminate, "terminated") }
 
-func (c *call) stop(do func(context.Context, engine.Target, string) (engine.Accepted, error), outcome string) (reply, error) {
+func (c *call) stop(do func(context.Context, engine.Target, string) (engine.Stopped, error), outcome string) (reply, error) {
 	var body struct {
 		commandBody
 		Reason string `json:"reason"`
@@ -62,7 +63,7 @@ func (c *call) stop(do func(context.Context, engine.Target, string) (engine.Acce
 	if accepted.OnWorker {
 		outcome = "cancelled"
 	}
-	return reply{http.StatusOK, c.commandReply(accepted, outcome)}, err
+	return reply{http.StatusOK, c.commandReply(accepted.Receipt, outcome)}, err
 }
 
 func repair(c *call) (reply, error) {
@@ -71,10 +72,10 @@ func repair(c *call) (reply, error) {
 	}
 	accepted, err := c.engine.Repair(c.Context(), c.Target)
 	outcome := "repair_dispatched"
-	if accepted.Existing {
+	if accepted.NotNeeded {
 		outcome = "repair_not_needed"
 	}
-	return reply{http.StatusOK, c.commandReply(accepted, outcome)}, err
+	return reply{http.StatusOK, c.commandReply(accepted.Receipt, outcome)}, err
 }
 
 func redrive(c *call) (reply, error) {
@@ -93,7 +94,7 @@ func redrive(c *call) (reply, error) {
 		}
 	}
 	accepted, err := c.engine.Redrive(c.Context(), c.Target, fromStep, body.DryRun)
-	answer := c.commandReply(accepted, "redriven")
+	answer := c.commandReply(rows.Receipt{RunID: accepted.RunID}, "redriven")
 	if answer["resume_step_sequence"] = accepted.Step; body.DryRun {
 		answer["outcome"] = "would_redrive"
 	}
@@ -129,7 +130,7 @@ func update(c *call) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	answer := c.commandReply(engine.Accepted{RunID: state.RunID, CommandID: state.ID}, "")
+	answer := c.commandReply(rows.Receipt{RunID: state.RunID, CommandID: state.ID}, "")
 	answer["update_id"], answer["update_name"], answer["wait_for"], answer["wait_timed_out"] = state.ID, c.name, waitFor, false
 	switch outcome := state.Outcome; {
 	case outcome == nil:

@@ -29,7 +29,7 @@ func export(c *call) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	err = c.engine.EachExportedEvent(c.Context(), c.Namespace, &x, func(e *history.Event) error {
+	err = c.engine.Store.History(c.Namespace, &x.Summary).Each(c.Context(), 0, x.LastSeq, func(e *history.Event) error {
 		return bundle.Add(e, object{"recorded_at": timestamp(e.Time), "payload": eventPayload(e, true)})
 	})
 	if err == nil {

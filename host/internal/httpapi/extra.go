@@ -5,14 +5,14 @@ import (
 	"net/http"
 
 	"github.com/reprise-engine/reprise/host/internal/access"
-	"github.com/reprise-engine/reprise/host/internal/engine"
+	"github.com/reprise-engine/reprise/host/internal/node"
 )
 
 // Extra answers a POST for another package. read decodes the request's JSON.
 type Extra func(ctx context.Context, read func(into any) error) (map[string]any, error)
 
 // NewWith is New with more routes, by their paths after /api. They admit and refuse as the others do.
-func NewWith(e *engine.Engine, guard *access.Guard, extras map[string]Extra) http.Handler {
+func NewWith(n *node.Node, guard *access.Guard, extras map[string]Extra) http.Handler {
 	table := routes()
 	for path, extra := range extras {
 		handle := func(c *call) (reply, error) {
@@ -21,5 +21,5 @@ func NewWith(e *engine.Engine, guard *access.Guard, extras map[string]Extra) htt
 		}
 		table = append(table, on("POST "+path, access.Admin, handle))
 	}
-	return &server{engine: e, guard: guard, routes: table}
+	return &server{node: n, engine: n.Engine, guard: guard, routes: table}
 }

@@ -4,10 +4,9 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/reprise-engine/reprise/host/internal/engine"
 	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/host/internal/schedule"
-	"github.com/reprise-engine/reprise/host/internal/storage"
 )
 
 type firingBody struct {
@@ -17,16 +16,16 @@ type firingBody struct {
 	End       string           `json:"end_time"`
 }
 
-func (c *call) fire(choose func(*firingBody, *schedule.Schedule) ([]schedule.Firing, error)) ([]engine.Fired, error) {
+func (c *call) fire(choose func(*firingBody, *schedule.Schedule) ([]schedule.Firing, error)) ([]schedule.Fired, error) {
 	var body firingBody
 	if err := cmp.Or(c.checkScheduleID(), c.readJSON(&body), checkOverlap(body.Overlap)); err != nil {
 		return nil, err
 	}
-	body.RequestID = cmp.Or(body.RequestID, storage.NewID().String())
-	return c.engine.FireSchedule(c.Context(), c.Namespace, c.name, func(s *schedule.Schedule) ([]schedule.Firing, error) { return choose(&body, s) })
+	body.RequestID = cmp.Or(body.RequestID, rows.NewID().String())
+	return c.node.Schedules.Fire(c.Context(), c.Namespace, c.name, func(s *schedule.Schedule) ([]schedule.Firing, error) { return choose(&body, s) })
 }
 
-func firedView(f *engine.Fired) object {
+func firedView(f *schedule.Fired) object {
 	view := object{"fire_time": timestamp(f.At), "workflow_id": f.WorkflowID, "run_id": optional(f.RunID), "reason": optional(f.Reason), "outcome": "triggered"}
 	switch {
 	case f.Message != "":
@@ -42,7 +41,7 @@ func firedView(f *engine.Fired) object {
 func triggerSchedule(c *call) (reply, error) {
 	fired, err := c.fire(func(body *firingBody, s *schedule.Schedule) ([]schedule.Firing, error) {
 		// The request names the run, so that a repeat of it starts no other.
-		id := s.ID + "-manual-" + storage.Digest(body.RequestID)[:16]
+		id := s.ID + "-manual-" + rows.Digest(body.RequestID)[:16]
 		return []schedule.Firing{{At: c.now(), WorkflowID: id, Overlap: cmp.Or(body.Overlap, s.Overlap)}}, nil
 	})
 	if err != nil {

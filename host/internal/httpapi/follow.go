@@ -48,7 +48,7 @@ func follow(c *call) (reply, error) {
 			events = appendEvent(events, "event: end", object{"status": ended})
 		}
 		_ = connection.SetWriteDeadline(time.Now().Add(readerPatience))
-		if _, err = c.writer.Write(events); err != nil || connection.Flush() != nil || ended != "" || c.engine.Stopping() {
+		if _, err = c.writer.Write(events); err != nil || connection.Flush() != nil || ended != "" || c.engine.IsStopping() {
 			break
 		}
 		chunks, ended, err = c.engine.Chunks(c.Context(), c.Address, c.name, offset, keepAliveEvery)

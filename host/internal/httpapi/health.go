@@ -14,7 +14,7 @@ const pingTimeout = 2 * time.Second
 func live(*call) (reply, error) { return ok(object{"status": "live"}) }
 
 func ready(c *call) (reply, error) {
-	if c.engine.Stopping() {
+	if c.engine.IsStopping() {
 		return reply{}, problem.New(problem.Unavailable, "the host is shutting down")
 	}
 	return health(c)
@@ -34,7 +34,7 @@ func health(c *call) (reply, error) {
 		}
 		return "ok", true
 	}
-	storeVerdict, serving := check(c.engine.Storage.Ping)
+	storeVerdict, serving := check(c.engine.Store.Ping)
 	// Without its broker a host is only slower to hear of the others.
 	brokerVerdict, _ := check(c.engine.Broker.Ping)
 	view := object{"status": "serving", "timestamp": timestamp(c.now()), "checks": object{"store": storeVerdict, "broker": brokerVerdict}}
@@ -46,10 +46,11 @@ func health(c *call) (reply, error) {
 }
 
 func stats(c *call) (reply, error) {
-	s := c.engine.Stats()
+	m := c.engine.Metrics
+	runs, bytes := c.engine.CacheSize()
 	return ok(object{
-		"commits": s.Commits, "conflicts": s.Conflicts, "replayed_events": s.ReplayedEvents,
-		"cached_runs": s.CachedRuns, "cached_bytes": s.CachedBytes, "waiting_polls": s.WaitingPolls,
-		"restored_snapshots": s.RestoredSnapshots, "expired_runs": s.ExpiredRuns,
+		"commits": m.Commits.Load(), "conflicts": m.Conflicts.Load(), "replayed_events": m.ReplayedEvents.Load(),
+		"cached_runs": runs, "cached_bytes": bytes, "waiting_polls": c.node.Workers.WaitingPolls(),
+		"restored_snapshots": m.RestoredSnapshots.Load(), "expired_runs": m.ExpiredRuns.Load(),
 	})
 }

@@ -45,15 +45,15 @@ func list(c *call) (reply, error) {
 	if err = cmp.Or(err, sizeErr); err != nil {
 		return reply{}, err
 	}
-	runs, next, err := c.engine.Search(c.Context(), filter, size)
+	runs, next, err := filter.Find(c.Context(), c.engine.Store, size)
 	if err != nil {
 		return reply{}, err
 	}
-	rows := make([]object, len(runs))
+	views := make([]object, len(runs))
 	for i := range runs {
-		rows[i] = c.runView(&runs[i])
+		views[i] = c.runView(&runs[i])
 	}
-	view := object{"workflows": rows, "workflow_count": len(rows), "next_page_token": nil}
+	view := object{"workflows": views, "workflow_count": len(views), "next_page_token": nil}
 	if next != "" {
 		view["next_page_token"] = pageToken(next)
 	}
@@ -71,7 +71,7 @@ func (c *call) filter() (*search.Filter, error) {
 	if err != nil || c.query.Get("query") == "" {
 		return f, err
 	}
-	scope, err := c.engine.SearchScope(c.Context(), c.Namespace)
+	scope, err := search.NewScope(c.Context(), c.engine.Store, c.Namespace)
 	if err != nil {
 		return nil, err
 	}

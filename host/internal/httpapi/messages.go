@@ -52,11 +52,11 @@ func send(c *call) (reply, error) {
 	}
 	accepted, err := c.engine.Send(c.Context(), c.Target, envelope, arguments, orStart)
 	status, outcome := http.StatusAccepted, "accepted"
-	if accepted.Existing {
+	if accepted.Duplicate {
 		status, outcome = http.StatusOK, "duplicate"
 	}
 	return reply{status, object{
-		"accepted": true, "duplicate": accepted.Existing, "outcome": outcome, "reason": nil, "started": accepted.Started,
+		"accepted": true, "duplicate": accepted.Duplicate, "outcome": outcome, "reason": nil, "started": accepted.Started,
 		"workflow_id": c.WorkflowID, "run_id": accepted.RunID, "stream_name": c.name,
 		"message_id": accepted.CommandID, "position": accepted.Position, "cursor_position": accepted.Cursor,
 	}}, err
@@ -106,7 +106,7 @@ func listMessages(c *call) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	reader := c.engine.Mail(c.Address)
+	reader := (mail.Reader{Store: c.engine.Store, Address: c.Address})
 	page, err := reader.Page(c.Context(), afterSeq, size)
 	if err != nil {
 		return reply{}, err
@@ -156,7 +156,7 @@ func listInboxes(c *call) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	streams, err := c.engine.Mail(c.Address).Inboxes(c.Context())
+	streams, err := (mail.Reader{Store: c.engine.Store, Address: c.Address}).Inboxes(c.Context())
 	if err != nil {
 		return reply{}, err
 	}

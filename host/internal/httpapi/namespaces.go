@@ -98,7 +98,7 @@ func deleteNamespace(c *call) (reply, error) {
 	if name == catalog.DefaultNamespace {
 		return reply{}, problem.Field("name", "is %s, which cannot be deleted", name)
 	}
-	gone, err := c.engine.DeleteNamespace(name, func(ctx context.Context) error { return c.guard.Withdraw(ctx, name) })
+	gone, err := c.node.Retention.DeleteNamespace(name, func(ctx context.Context) error { return c.guard.Withdraw(ctx, name) })
 	return reply{http.StatusOK, object{"name": name, "status": "deleted", "deleted": object{
 		"workflow_runs": gone.Runs, "workflow_schedules": gone.Schedules,
 		"search_attribute_definitions": gone.Definitions, "workflow_worker_registrations": gone.Workers,

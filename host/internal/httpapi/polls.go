@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reprise-engine/reprise/host/internal/engine"
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/host/internal/workers"
 	"github.com/reprise-engine/reprise/wasm/history"
 )
 
@@ -36,7 +36,7 @@ func poll(plane machine.TaskKind) func(*call) (reply, error) {
 		if err != nil {
 			return reply{}, err
 		}
-		status, task, err := c.engine.Poll(c.Context(), p)
+		status, task, err := c.node.Workers.Poll(c.Context(), p)
 		if refusal := problem.Of(err); refusal != nil {
 			return reply{}, refusal.With("task", nil)
 		}
@@ -47,11 +47,11 @@ func poll(plane machine.TaskKind) func(*call) (reply, error) {
 	}
 }
 
-func (c *call) pollOf(plane machine.TaskKind, body *pollBody) (engine.Poll, error) {
+func (c *call) pollOf(plane machine.TaskKind, body *pollBody) (workers.Poll, error) {
 	registration, workerErr := c.registration(body.workerBody)
-	waitMS, waitErr := millis("timeout_seconds", *cmp.Or(body.Timeout, new(engine.DefaultPollWait.Seconds())))
+	waitMS, waitErr := millis("timeout_seconds", *cmp.Or(body.Timeout, new(workers.DefaultPollWait.Seconds())))
 	leaseMS, leaseErr := millis("lease_seconds", body.Lease)
-	p := engine.Poll{
+	p := workers.Poll{
 		Registration: registration, Queue: string(body.Queue), Build: string(body.Build), Plane: plane, Kinds: []machine.TaskKind{plane},
 		RequestID: strings.TrimSpace(string(body.RequestID)), Wait: c.atMostLongPoll(waitMS), PageSize: taskPageSize(body.PageSize),
 	}
@@ -76,7 +76,7 @@ func taskPageSize(asked int) int {
 	return min(asked, largestHistoryPage)
 }
 
-func taskView(p *engine.Poll, a *engine.Assignment) object {
+func taskView(p *workers.Poll, a *workers.Assignment) object {
 	view := object{
 		"workflow_id": a.WorkflowID, "run_id": a.RunID, "task_queue": p.Queue, "payload_codec": "avro",
 		"lease_owner": p.WorkerID, "lease_expires_at": timestamp(a.ExpiresAt),
@@ -104,7 +104,7 @@ func taskView(p *engine.Poll, a *engine.Assignment) object {
 	return view
 }
 
-func addActivityTask(view object, a *engine.Assignment) {
+func addActivityTask(view object, a *workers.Assignment) {
 	attempt := a.Attempt
 	view["task_id"], view["activity_attempt_id"], view["activity_execution_id"] = a.TaskID, attemptID(a.TaskID, a.Number), a.Key()
 	view["attempt_number"], view["activity_type"], view["arguments"] = a.Number, attempt.Name, envelopeOf(a.Arguments)
@@ -136,7 +136,7 @@ func payloadForReplay(e *history.Event) object {
 	return view
 }
 
-func addHistoryPage(view object, page *engine.WorkerPage, size int) {
+func addHistoryPage(view object, page *workers.WorkerPage, size int) {
 	events := make([]object, len(page.Events))
 	for i := range page.Events {
 		e := &page.Events[i]

@@ -7,15 +7,15 @@ import (
 	"slices"
 	"time"
 
-	"github.com/reprise-engine/reprise/host/internal/engine"
 	"github.com/reprise-engine/reprise/host/internal/machine"
+	"github.com/reprise-engine/reprise/host/internal/workers"
 )
 
 // maxLeasesShown bounds the leases in a queue's description. Its counts cover all.
 const maxLeasesShown = 100
 
 func listTaskQueues(c *call) (reply, error) {
-	queues, err := c.engine.TaskQueues(c.Context(), c.Namespace, nil)
+	queues, err := c.node.Workers.TaskQueues(c.Context(), c.Namespace, nil)
 	views := []object{}
 	for _, queueName := range slices.Sorted(maps.Keys(queues)) {
 		views = append(views, c.queueView(queueName, queues[queueName]))
@@ -24,16 +24,16 @@ func listTaskQueues(c *call) (reply, error) {
 }
 
 func describeTaskQueue(c *call) (reply, error) {
-	queues, err := c.engine.TaskQueues(c.Context(), c.Namespace, &c.name)
+	queues, err := c.node.Workers.TaskQueues(c.Context(), c.Namespace, &c.name)
 	if err = errors.Join(c.engine.Limits.CheckName("task_queue", c.name), err); err != nil {
 		return reply{}, err
 	}
 	view := c.queueView(c.name, queues[c.name])
-	view["current_leases"] = c.leaseViews(queues[c.name].Held)
+	view["current_leases"] = c.leaseViews(queues[c.name].Leases)
 	return ok(view)
 }
 
-func (c *call) queueView(queueName string, q *engine.TaskQueue) object {
+func (c *call) queueView(queueName string, q *workers.TaskQueue) object {
 	pollers, active := []object{}, 0
 	for _, w := range q.Workers {
 		if pollers = append(pollers, c.workerView(w)); w.LiveAt(c.now()) {
@@ -62,7 +62,7 @@ func (c *call) queueView(queueName string, q *engine.TaskQueue) object {
 	}}
 }
 
-func (c *call) leaseViews(held []engine.HeldTask) []object {
+func (c *call) leaseViews(held []workers.LeasedTask) []object {
 	views := []object{}
 	for _, t := range held[:min(len(held), maxLeasesShown)] {
 		view := object{

@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/reprise-engine/reprise/host/internal/engine"
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/host/internal/workers"
 	"github.com/reprise-engine/reprise/wasm/abi"
 )
 
@@ -38,12 +38,12 @@ type failureBody struct {
 }
 
 // readReport reads the body, and has every reply echo the task and its attempt.
-func (c *call) readReport(kind machine.TaskKind, into interface{ common() *reportBody }) (_ engine.Report, err error) {
+func (c *call) readReport(kind machine.TaskKind, into interface{ common() *reportBody }) (_ workers.Report, err error) {
 	if err := c.readJSON(into); err != nil {
-		return engine.Report{}, err
+		return workers.Report{}, err
 	}
 	body := into.common()
-	r := engine.Report{Namespace: c.Namespace, WorkerID: string(body.Owner), TaskID: c.name, Kind: kind}
+	r := workers.Report{Namespace: c.Namespace, WorkerID: string(body.Owner), TaskID: c.name, Kind: kind}
 	if err := c.engine.Limits.CheckName("lease_owner", r.WorkerID); err != nil {
 		return r, err
 	}

@@ -14,7 +14,7 @@ import (
 
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/problem"
-	"github.com/reprise-engine/reprise/host/internal/storage"
+	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/wasm/history"
 )
 
@@ -149,5 +149,5 @@ func requestDigest(requestID name, body any) string {
 		return ""
 	}
 	content, _ := json.Marshal(body) // It was decoded from JSON.
-	return storage.Digest(string(content))
+	return rows.Digest(string(content))
 }

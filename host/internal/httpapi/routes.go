@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/reprise-engine/reprise/host/internal/access"
-	"github.com/reprise-engine/reprise/host/internal/engine"
 	"github.com/reprise-engine/reprise/host/internal/machine"
+	"github.com/reprise-engine/reprise/host/internal/node"
 	"github.com/reprise-engine/reprise/host/internal/problem"
 )
 
@@ -186,6 +186,6 @@ func Routes() (patterns []string) {
 }
 
 // New returns the API of an engine.
-func New(e *engine.Engine, guard *access.Guard) http.Handler {
-	return &server{engine: e, guard: guard, routes: routes()}
+func New(n *node.Node, guard *access.Guard) http.Handler {
+	return &server{node: n, engine: n.Engine, guard: guard, routes: routes()}
 }

@@ -141,19 +141,19 @@ func listRuns(c *call) (reply, error) {
 		return reply{}, err
 	}
 	query := store.RunQuery{Namespace: c.Namespace, WorkflowID: c.WorkflowID, AfterID: after, OldestFirst: true, Limit: size}
-	runs, more, err := c.engine.List(c.Context(), query)
+	runs, more, err := c.engine.Store.ListRuns(c.Context(), query)
 	if err != nil {
 		return reply{}, err
 	}
 	if len(runs) == 0 && after == "" {
 		return reply{}, machine.NotFound(c.WorkflowID)
 	}
-	rows := make([]object, len(runs))
+	views := make([]object, len(runs))
 	for i := range runs {
-		rows[i] = c.runView(&runs[i])
-		rows[i]["is_current_run"] = !more && i == len(runs)-1
+		views[i] = c.runView(&runs[i])
+		views[i]["is_current_run"] = !more && i == len(runs)-1
 	}
-	view := object{"workflow_id": c.WorkflowID, "run_count": len(rows), "runs": rows, "next_page_token": nil}
+	view := object{"workflow_id": c.WorkflowID, "run_count": len(views), "runs": views, "next_page_token": nil}
 	if more {
 		view["next_page_token"] = pageToken(runs[len(runs)-1].RunID)
 	}

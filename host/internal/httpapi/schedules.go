@@ -144,7 +144,7 @@ func createSchedule(c *call) (reply, error) {
 	if c.record(s, "ScheduleCreated", object{}); body.Paused {
 		s.PausedAt = s.CreatedAt
 	}
-	err = c.engine.CreateSchedule(c.Context(), c.Namespace, s)
+	err = c.node.Schedules.Create(c.Context(), c.Namespace, s)
 	return reply{http.StatusCreated, c.scheduleReply(s, "created")}, err
 }
 
@@ -153,7 +153,7 @@ func (c *call) editSchedule(outcome, eventType string, edit func(*scheduleBody, 
 	if err := cmp.Or(c.checkScheduleID(), c.readJSON(&body)); err != nil {
 		return reply{}, err
 	}
-	s, err := c.engine.EditSchedule(c.Context(), c.Namespace, c.name, func(s *schedule.Schedule) error {
+	s, err := c.node.Schedules.Edit(c.Context(), c.Namespace, c.name, func(s *schedule.Schedule) error {
 		fields, err := edit(&body, s)
 		c.record(s, eventType, object{"fields": orEmpty(fields)})
 		return err
@@ -181,7 +181,7 @@ func updateSchedule(c *call) (reply, error) {
 
 func pauseSchedule(c *call) (reply, error) {
 	return c.editSchedule("paused", "SchedulePaused", func(body *scheduleBody, s *schedule.Schedule) ([]string, error) {
-		if err := c.engine.PauseSchedule(c.Context(), c.Namespace, s); err != nil {
+		if err := c.node.Schedules.Pause(c.Context(), c.Namespace, s); err != nil {
 			return nil, err
 		}
 		return c.apply(&scheduleBody{Note: body.Note}, s)
@@ -203,7 +203,7 @@ func resumeSchedule(c *call) (reply, error) {
 func deleteSchedule(c *call) (reply, error) {
 	err := c.checkScheduleID()
 	if err == nil {
-		err = c.engine.DeleteSchedule(c.Context(), c.Namespace, c.name)
+		err = c.node.Schedules.Delete(c.Context(), c.Namespace, c.name)
 	}
 	return reply{http.StatusOK, object{"namespace": c.Namespace, "schedule_id": c.name, "outcome": "deleted", "deleted_at": timestamp(c.now())}}, err
 }
@@ -212,7 +212,7 @@ func (c *call) readSchedule() (*schedule.Schedule, error) {
 	if err := c.checkScheduleID(); err != nil {
 		return nil, err
 	}
-	s, _, err := c.engine.Schedule(c.Context(), c.Namespace, c.name)
+	s, _, err := c.node.Schedules.Find(c.Context(), c.Namespace, c.name)
 	return s, err
 }
 
@@ -241,7 +241,7 @@ func listSchedules(c *call) (reply, error) {
 	}
 	workflowType := c.query.Get("workflow_type")
 	views, next := []object{}, any(nil)
-	err := c.engine.EachSchedule(c.Context(), c.Namespace, afterID, func(s *schedule.Schedule) error {
+	err := c.node.Schedules.Each(c.Context(), c.Namespace, afterID, func(s *schedule.Schedule) error {
 		if len(views) == size {
 			next = pageToken(afterID)
 			return errPageFull
@@ -264,7 +264,7 @@ func scheduleHistory(c *call) (reply, error) {
 	if err = cmp.Or(err, afterErr, limitErr); err != nil {
 		return reply{}, err
 	}
-	events, err := c.engine.ScheduleHistory(c.Context(), c.Namespace, s.ID, int64(after), limit)
+	events, err := c.node.Schedules.History(c.Context(), c.Namespace, s.ID, int64(after), limit)
 	view := object{"namespace": c.Namespace, "schedule_id": s.ID, "events": scheduleEventViews(events), "has_more": false, "next_cursor": nil}
 	if n := len(events); n > 0 && events[n-1].Seq < s.Events {
 		view["has_more"], view["next_cursor"] = true, events[n-1].Seq

@@ -11,6 +11,7 @@ import (
 	"github.com/reprise-engine/reprise/host/internal/access"
 	"github.com/reprise-engine/reprise/host/internal/catalog"
 	"github.com/reprise-engine/reprise/host/internal/engine"
+	"github.com/reprise-engine/reprise/host/internal/node"
 	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/host/internal/telemetry"
 )
@@ -25,6 +26,7 @@ const (
 )
 
 type server struct {
+	node   *node.Node
 	engine *engine.Engine
 	guard  *access.Guard
 	routes []route
@@ -33,6 +35,7 @@ type server struct {
 // call is one request, matched to its route.
 type call struct {
 	*http.Request
+	node   *node.Node
 	engine *engine.Engine
 	guard  *access.Guard
 	token  *access.Token
@@ -52,7 +55,7 @@ type call struct {
 }
 
 func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	c := &call{Request: r, engine: s.engine, guard: s.guard, writer: w}
+	c := &call{Request: r, node: s.node, engine: s.engine, guard: s.guard, writer: w}
 	begun := time.Now()
 	answer, err := s.serve(c)
 	if err != nil {
@@ -194,4 +197,4 @@ func (c *call) readProtocolVersion() (err error) {
 	return nil
 }
 
-func (c *call) now() int64 { return c.engine.Clock.Now().UnixMicro() }
+func (c *call) now() int64 { return c.engine.Now() }

@@ -74,7 +74,7 @@ func (c *call) countOpenRuns(view object, module string) error {
 	query := store.RunQuery{Namespace: c.Namespace, Module: module, Statuses: []string{string(machine.Running), string(machine.Blocked)}, Limit: store.DefaultLimit}
 	open, blocked, more := 0, 0, true
 	for more && open < maxCountedRuns {
-		runs, moreRuns, err := c.engine.List(c.Context(), query)
+		runs, moreRuns, err := c.engine.Store.ListRuns(c.Context(), query)
 		if err != nil {
 			return err
 		}

@@ -5,9 +5,10 @@ import (
 	"encoding/json"
 	"net/http"
 
-	"github.com/reprise-engine/reprise/host/internal/engine"
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/host/internal/rows"
+	"github.com/reprise-engine/reprise/host/internal/workers"
 	"github.com/reprise-engine/reprise/wasm/abi"
 	"github.com/reprise-engine/reprise/wasm/history"
 )
@@ -21,20 +22,20 @@ func completeQuery(c *call) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	verdict := engine.Verdict{Result: nullValue}
+	answer := rows.CallAnswer{Result: nullValue}
 	if !isEmpty(body.Envelope) {
-		verdict.Result, err = c.sealedValue("result_envelope", body.Envelope)
+		answer.Result, err = c.sealedValue("result_envelope", body.Envelope)
 	} else if body.Result != nil {
-		verdict.Result, err = history.JSONPayload(body.Result), c.engine.Limits.CheckValue("the result", body.Result)
+		answer.Result, err = history.JSONPayload(body.Result), c.engine.Limits.CheckValue("the result", body.Result)
 	}
 	if refusal := problem.Of(err); refusal != nil && refusal.Field == "" {
 		// The caller hears of the limit, and need not wait for a time-out.
-		_, failErr := c.answer(r, engine.Verdict{Failure: &abi.Error{Type: abi.ErrorLimit, Message: refusal.Message}, Reason: refusal.Reason}, "")
+		_, failErr := c.answer(r, rows.CallAnswer{Failure: &abi.Error{Type: abi.ErrorLimit, Message: refusal.Message}, Reason: refusal.Reason}, "")
 		return reply{}, cmp.Or(failErr, err)
 	} else if err != nil {
 		return reply{}, err
 	}
-	return c.answer(r, verdict, "completed")
+	return c.answer(r, answer, "completed")
 }
 
 func approveUpdate(c *call) (reply, error) {
@@ -42,7 +43,7 @@ func approveUpdate(c *call) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	return c.answer(r, engine.Verdict{}, "approved")
+	return c.answer(r, rows.CallAnswer{}, "approved")
 }
 
 // turnDown serves a query's failure and an update's rejection.
@@ -53,25 +54,25 @@ func turnDown(kind machine.TaskKind, usual problem.Reason) func(*call) (reply, e
 		if err != nil {
 			return reply{}, err
 		}
-		var verdict engine.Verdict
-		if verdict.Failure, err = c.failure(&body); err != nil {
+		var answer rows.CallAnswer
+		if answer.Failure, err = c.failure(&body); err != nil {
 			return reply{}, err
 		}
 		f, outcome := &body.Failure.value, "failed"
 		if !isEmpty(f.Errors) && c.engine.Limits.CheckValue("validation_errors", f.Errors) == nil {
-			verdict.Errors = f.Errors
+			answer.Errors = f.Errors
 		}
-		if verdict.Reason = cmp.Or(problem.Reason(f.Reason), usual); verdict.Reason == problem.UpdateRejected {
+		if answer.Reason = cmp.Or(problem.Reason(f.Reason), usual); answer.Reason == problem.UpdateRejected {
 			outcome = "rejected"
 		}
-		return c.answer(r, verdict, outcome)
+		return c.answer(r, answer, outcome)
 	}
 }
 
-func (c *call) answer(r engine.Report, verdict engine.Verdict, outcome string) (reply, error) {
-	err := c.engine.Answer(c.Context(), r, verdict)
+func (c *call) answer(r workers.Report, answer rows.CallAnswer, outcome string) (reply, error) {
+	err := c.node.Workers.Answer(c.Context(), r, answer)
 	if refusal := problem.Of(err); problem.IsRefusal(err) {
 		return reply{}, refusal.With("outcome", "rejected").With("status", c.statusOf(refusal.Reason))
 	}
-	return reply{http.StatusOK, object{"outcome": outcome, "reason": optional(string(verdict.Reason)), "status": http.StatusOK}}, err
+	return reply{http.StatusOK, object{"outcome": outcome, "reason": optional(string(answer.Reason)), "status": http.StatusOK}}, err
 }

@@ -17,7 +17,7 @@ func (c *call) waitingOn(d *engine.Description) (_ []object, err error) {
 	var served func(machine.Route) bool
 	addRoute := func(wait object, route machine.Route) {
 		if served == nil {
-			served, err = c.engine.Served(c.Context(), c.Namespace)
+			served, err = c.node.Workers.Served(c.Context(), c.Namespace)
 		}
 		if wait["task_queue"] = optional(route.Queue); !served(route) {
 			wait["unpolled"], wait["warning"] = true, unpolledWarning(route)

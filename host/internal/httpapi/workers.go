@@ -5,10 +5,10 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/reprise-engine/reprise/host/internal/engine"
 	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/host/internal/roster"
-	"github.com/reprise-engine/reprise/host/internal/storage"
+	"github.com/reprise-engine/reprise/host/internal/rows"
+	"github.com/reprise-engine/reprise/host/internal/workers"
 	"github.com/reprise-engine/reprise/wasm/history"
 )
 
@@ -39,7 +39,7 @@ func register(c *call) (reply, error) {
 	}
 	w, err := c.workerOf(&body)
 	if err == nil {
-		err = c.engine.Register(c.Context(), c.Namespace, w)
+		err = c.node.Workers.Register(c.Context(), c.Namespace, w)
 	}
 	if err != nil {
 		return reply{}, err
@@ -52,7 +52,7 @@ func register(c *call) (reply, error) {
 func (c *call) workerOf(body *registerBody) (*roster.Worker, error) {
 	l := c.engine.Limits
 	w := &roster.Worker{
-		ID: cmp.Or(string(body.ID), storage.NewID().String()), Queue: string(body.Queue), Runtime: body.Runtime,
+		ID: cmp.Or(string(body.ID), rows.NewID().String()), Queue: string(body.Queue), Runtime: body.Runtime,
 		SDKVersion: string(body.SDKVersion), Build: string(body.Build), Fingerprints: body.Fingerprints, Contracts: map[string]*history.Contract{},
 		MaxWorkflowTasks: body.MaxWorkflowTasks, MaxActivityTasks: body.MaxActivityTasks,
 	}
@@ -93,8 +93,8 @@ type workerBody struct {
 	Token string `json:"registration_token"`
 }
 
-func (c *call) registration(body workerBody) (engine.Registration, error) {
-	return engine.Registration{Namespace: c.Namespace, WorkerID: string(body.ID), Token: body.Token}, c.engine.Limits.CheckName("worker_id", string(body.ID))
+func (c *call) registration(body workerBody) (workers.Registration, error) {
+	return workers.Registration{Namespace: c.Namespace, WorkerID: string(body.ID), Token: body.Token}, c.engine.Limits.CheckName("worker_id", string(body.ID))
 }
 
 func workerHeartbeat(c *call) (reply, error) {
@@ -106,7 +106,7 @@ func workerHeartbeat(c *call) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	w, err := c.engine.Heartbeat(c.Context(), registration)
+	w, err := c.node.Workers.Heartbeat(c.Context(), registration)
 	if err != nil {
 		return reply{}, err
 	}
@@ -121,7 +121,7 @@ func deregister(c *call) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	recovered, err := c.engine.Deregister(c.Context(), registration)
+	recovered, err := c.node.Workers.Deregister(c.Context(), registration)
 	return reply{http.StatusOK, object{"worker_id": c.name, "outcome": "deregistered", "recovered_workflow_task_count": recovered}}, err
 }
 
@@ -146,7 +146,7 @@ func describeWorker(c *call) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	w, err := c.engine.Worker(c.Context(), registration)
+	w, err := c.node.Workers.Find(c.Context(), registration)
 	if err != nil {
 		return reply{}, err
 	}
@@ -154,7 +154,7 @@ func describeWorker(c *call) (reply, error) {
 }
 
 func listWorkers(c *call) (reply, error) {
-	workers, err := c.engine.Workers(c.Context(), c.Namespace)
+	workers, err := c.node.Workers.List(c.Context(), c.Namespace)
 	views := []object{}
 	for _, w := range workers {
 		view := c.workerView(w)

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reprise-engine/reprise/host/internal/engine"
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/host/internal/workers"
 )
 
 // streamsSince is the minor version of the worker protocol that brought message streams.
@@ -36,14 +36,14 @@ func completeWorkflowTask(c *call) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	var streams engine.StreamReport
+	var streams workers.StreamReport
 	if streams.Cursors, err = c.positions("message_stream_cursors", body.Cursors, func(p streamPosition) int64 { return p.Through }); err != nil {
 		return reply{}, err
 	}
 	if streams.Waits, err = c.positions("message_stream_waits", body.Waits, func(p streamPosition) int64 { return p.After }); err != nil {
 		return reply{}, err
 	}
-	decided, err := c.engine.Decide(c.Context(), r, commands, streams)
+	decided, err := c.node.Workers.Decide(c.Context(), r, commands, streams)
 	return reply{http.StatusOK, decidedView(&decided, "completed")}, err
 }
 
@@ -67,7 +67,7 @@ func (c *call) positions(field string, list []streamPosition, position func(stre
 	return byStream, nil
 }
 
-func decidedView(d *engine.Decided, outcome string) object {
+func decidedView(d *workers.Decided, outcome string) object {
 	view := object{
 		"outcome": outcome, "recorded": true, "reason": nil, "run_id": d.RunID, "run_status": protocolStatus(d.Status, &d.Decision),
 		"created_task_ids": d.Created, "next_task_id": nil,
@@ -92,12 +92,12 @@ func failWorkflowTask(c *call) (reply, error) {
 		return reply{}, err
 	}
 	if failure.Type == "WorkflowTaskWaitingForHistory" {
-		decided, err := c.engine.Decide(c.Context(), r, nil, engine.StreamReport{})
+		decided, err := c.node.Workers.Decide(c.Context(), r, nil, workers.StreamReport{})
 		return reply{http.StatusOK, decidedView(&decided, "waiting_for_history")}, err
 	}
 	text := strings.ToLower(failure.Type + " " + body.Failure.value.Reason + " " + failure.Message)
 	hopeless := slices.ContainsFunc(hopelessWords, func(word string) bool { return strings.Contains(text, word) })
-	decided, err := c.engine.FailDecision(c.Context(), r, failure, hopeless)
+	decided, err := c.node.Workers.FailDecision(c.Context(), r, failure, hopeless)
 	return reply{http.StatusOK, decidedView(&decided, "failed")}, err
 }
 
@@ -106,7 +106,7 @@ func workflowTaskHeartbeat(c *call) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	lease, err := c.engine.Renew(c.Context(), r, nil)
+	lease, err := c.node.Workers.Renew(c.Context(), r, nil)
 	return reply{http.StatusOK, object{
 		"renewed": true, "reason": nil, "lease_owner": r.WorkerID, "lease_expires_at": timestamp(lease.ExpiresAt),
 		"run_status": machine.Running, "task_status": "leased",
@@ -123,7 +123,7 @@ func workflowTaskHistory(c *call) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	var from engine.Place
+	var from workers.Place
 	var size int
 	token, _ := base64.StdEncoding.DecodeString(body.Token) // What does not decode does not scan either.
 	if _, err := fmt.Sscanf(string(token), historyTokenFormat, &from.Shown, &from.Settled, &size); err != nil || from.Settled < 0 || from.Settled > from.Shown {
@@ -132,7 +132,7 @@ func workflowTaskHistory(c *call) (reply, error) {
 	if body.PageSize > 0 {
 		size = body.PageSize
 	}
-	page, err := c.engine.TaskHistory(c.Context(), r, from, taskPageSize(size))
+	page, err := c.node.Workers.TaskHistory(c.Context(), r, from, taskPageSize(size))
 	view := object{}
 	addHistoryPage(view, &page, size)
 	return reply{http.StatusOK, view}, err

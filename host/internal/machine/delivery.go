@@ -23,9 +23,9 @@ type Delivery struct {
 	Trace string
 }
 
-// CanBeHeldUp reports whether the delivery is in the lane that a full inbox
+// NeedsRoom reports whether the delivery is in the lane that a full inbox
 // stops. Starts, outcomes and cancellations have a lane of their own.
-func (d *Delivery) CanBeHeldUp() bool {
+func (d *Delivery) NeedsRoom() bool {
 	return d.Event.Type == history.MessageSent || d.Event.Type == history.SignalSent
 }
 

@@ -2,6 +2,7 @@ package machine
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -66,6 +67,17 @@ func (k TaskKey) ID() string {
 		id += "/" + string(k.Part)
 	}
 	return id
+}
+
+// WireID is what workers call the task.
+func (k TaskKey) WireID() string { return fmt.Sprintf("%s.%s.%d", k.RunID, k.Kind, k.Step) }
+
+// WireID is that of the key, except that each of an activity's attempts has its own.
+func (t *Task) WireID() string {
+	if t.Attempt == nil {
+		return t.TaskKey.WireID()
+	}
+	return fmt.Sprint(t.TaskKey.WireID(), ".", t.Attempt.Number)
 }
 
 // Task is work that outlives the turn which asked for it.

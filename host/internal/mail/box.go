@@ -14,7 +14,7 @@ import (
 	"github.com/reprise-engine/reprise/host/internal/limits"
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/problem"
-	"github.com/reprise-engine/reprise/host/internal/storage"
+	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/plugins/store"
 )
 
@@ -120,9 +120,9 @@ func (b *Box) findRepeat(m *Message, direction, party string) (first *Message, e
 	if m.Key == "" {
 		return nil, nil
 	}
-	m.lookup = storage.Digest(direction, party, m.Stream, m.Key)
+	m.lookup = rows.Digest(direction, party, m.Stream, m.Key)
 	if first = b.byLookup[m.lookup]; first == nil && !b.empty {
-		first, err = storage.First(b.reader.read(b.ctx, store.MessageQuery{Key: m.lookup, Limit: 1}))
+		first, err = rows.First(b.reader.read(b.ctx, store.MessageQuery{Key: m.lookup, Limit: 1}))
 	}
 	if first != nil && !first.sameContent(m) {
 		return nil, problem.New(problem.MessageConflict, "the key %q was used before on stream %q, for a message with other content", m.Key, m.Stream)
@@ -212,12 +212,12 @@ func (b *Box) AddTo(change *store.Change) (tasks []machine.TaskEffect, err error
 		if err != nil {
 			return nil, err
 		}
-		change.Records = append(change.Records, storage.Put(b.reader.streamKey(name), store.Any, data))
+		change.Records = append(change.Records, rows.Put(b.reader.streamKey(name), store.Any, data))
 	}
 	return tasks, nil
 }
 
 // expiryKey stands under the workflow ID, since a message has no run.
 func (b *Box) expiryKey(seq int64) machine.TaskKey {
-	return machine.TaskKey{RunID: storage.Digest(b.reader.Namespace, b.reader.WorkflowID), Kind: machine.ExpireMessage, Step: seq}
+	return machine.TaskKey{RunID: rows.Digest(b.reader.Namespace, b.reader.WorkflowID), Kind: machine.ExpireMessage, Step: seq}
 }

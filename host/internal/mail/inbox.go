@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/reprise-engine/reprise/host/internal/problem"
-	"github.com/reprise-engine/reprise/host/internal/storage"
+	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/plugins/store"
 )
 
@@ -200,7 +200,7 @@ func (b *Box) Count(name string) (int64, error) {
 	if err != nil || stream.Expiring == 0 {
 		return stream.Pending, err
 	}
-	count, err := b.reader.Storage.CountMessages(b.ctx, store.MessageQuery{
+	count, err := b.reader.Store.CountMessages(b.ctx, store.MessageQuery{
 		Namespace: b.reader.Namespace, WorkflowID: b.reader.WorkflowID, Stream: name, State: string(Pending), LiveAt: b.now,
 	})
 	for _, m := range b.written {
@@ -225,7 +225,7 @@ func (b *Box) PutBack(seq int64) error { return b.change(seq, Consumed, Pending)
 func (b *Box) change(seq int64, from, to State) (err error) {
 	m := b.written[seq]
 	if m == nil {
-		m, err = storage.First(b.reader.Page(b.ctx, seq-1, 1))
+		m, err = rows.First(b.reader.Page(b.ctx, seq-1, 1))
 	}
 	if err != nil || m == nil || m.Seq != seq || m.State != from {
 		return err

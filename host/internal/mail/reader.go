@@ -8,11 +8,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/reprise-engine/reprise/host/internal/storage"
+	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/plugins/store"
 )
-
-const kindStream = "stream"
 
 // Stream is what is counted for one name, as an inbox and as an output stream.
 // It is a record of its own, so that no row grows with the number of streams.
@@ -46,18 +44,17 @@ type Input struct {
 
 // Reader reads the committed messages of one workflow ID.
 type Reader struct {
-	Storage    storage.Storage
-	Namespace  string
-	WorkflowID string
+	Store rows.Store
+	rows.Address
 }
 
 func (r Reader) streamKey(name string) store.RecordKey {
-	return store.RecordKey{Kind: kindStream, Key: storage.Digest(r.Namespace, r.WorkflowID) + storage.Digest(name)}
+	return store.RecordKey{Kind: rows.KindStream, Key: r.Key() + rows.Digest(name)}
 }
 
 func (r Reader) stream(ctx context.Context, name string) (Stream, error) {
 	stream := Stream{Name: name}
-	record, err := r.Storage.Record(ctx, r.Namespace, r.streamKey(name))
+	record, err := r.Store.Record(ctx, r.Namespace, r.streamKey(name))
 	if err == nil && record.Version != store.Absent {
 		err = json.Unmarshal(record.Data, &stream)
 	}
@@ -66,8 +63,8 @@ func (r Reader) stream(ctx context.Context, name string) (Stream, error) {
 
 // Inboxes lists the streams that have had a message, by name.
 func (r Reader) Inboxes(ctx context.Context) (streams []Stream, err error) {
-	query := store.RecordQuery{Namespace: r.Namespace, Kind: kindStream, KeyPrefix: storage.Digest(r.Namespace, r.WorkflowID)}
-	err = r.Storage.EachRecord(ctx, query, func(record store.Record) error {
+	query := store.RecordQuery{Namespace: r.Namespace, Kind: rows.KindStream, KeyPrefix: r.Key()}
+	err = r.Store.EachRecord(ctx, query, func(record store.Record) error {
 		var stream Stream
 		err := json.Unmarshal(record.Data, &stream)
 		if stream.Last > 0 {
@@ -81,12 +78,12 @@ func (r Reader) Inboxes(ctx context.Context) (streams []Stream, err error) {
 
 func (r Reader) read(ctx context.Context, query store.MessageQuery) ([]*Message, error) {
 	query.Namespace, query.WorkflowID = r.Namespace, r.WorkflowID
-	rows, err := r.Storage.Messages(ctx, query)
+	page, err := r.Store.Messages(ctx, query)
 	if err != nil {
 		return nil, fmt.Errorf("read the messages of workflow %q: %w", r.WorkflowID, err)
 	}
-	messages := make([]*Message, len(rows))
-	for i, row := range rows {
+	messages := make([]*Message, len(page))
+	for i, row := range page {
 		if messages[i], err = messageOf(row); err != nil {
 			return nil, err
 		}
@@ -99,13 +96,25 @@ func (r Reader) Page(ctx context.Context, afterSeq int64, limit int) ([]*Message
 	return r.read(ctx, store.MessageQuery{AfterSeq: afterSeq, Limit: limit})
 }
 
+// Each visits all messages, in order.
+func (r Reader) Each(ctx context.Context, visit func(*Message) error) error {
+	query := store.MessageQuery{Namespace: r.Namespace, WorkflowID: r.WorkflowID}
+	return store.Each(ctx, r.Store.Messages, query, func(row store.Message) error {
+		m, err := messageOf(row)
+		if err != nil {
+			return err
+		}
+		return visit(m)
+	})
+}
+
 func chunkLookup(stream string, offset int64) string {
-	return storage.Digest("chunk", stream, strconv.FormatInt(offset, 10))
+	return rows.Digest("chunk", stream, strconv.FormatInt(offset, 10))
 }
 
 // Chunks reads a page of an output stream, after an offset.
 func (r Reader) Chunks(ctx context.Context, stream string, afterOffset int64) ([]*Message, error) {
-	next, err := storage.First(r.read(ctx, store.MessageQuery{Key: chunkLookup(stream, afterOffset+1), Limit: 1}))
+	next, err := rows.First(r.read(ctx, store.MessageQuery{Key: chunkLookup(stream, afterOffset+1), Limit: 1}))
 	if err != nil {
 		return nil, err
 	}

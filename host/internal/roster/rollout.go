@@ -3,7 +3,7 @@ package roster
 import (
 	"context"
 
-	"github.com/reprise-engine/reprise/host/internal/storage"
+	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/plugins/store"
 )
 
@@ -19,12 +19,14 @@ type Rollout struct {
 // IsPromoted reports whether the build is the promoted one.
 func (r *Rollout) IsPromoted(build string) bool { return r.PromotedAt != 0 && r.Promoted == build }
 
-func rolloutKey(queue string) store.RecordKey { return store.RecordKey{Kind: "rollout", Key: queue} }
+func rolloutKey(queue string) store.RecordKey {
+	return store.RecordKey{Kind: rows.KindRollout, Key: queue}
+}
 
 // Rollout reads a queue's.
 func (r *Roster) Rollout(ctx context.Context, namespace, queue string) (Rollout, error) {
 	return r.rollouts.Get(namespace+"/"+queue, func() (Rollout, error) {
-		rollout, _, err := storage.Load[Rollout](ctx, r.storage, namespace, rolloutKey(queue))
+		rollout, _, err := rows.Load[Rollout](ctx, r.store, namespace, rolloutKey(queue))
 		return rollout, err
 	})
 }
@@ -32,7 +34,7 @@ func (r *Roster) Rollout(ctx context.Context, namespace, queue string) (Rollout,
 // EditRollout changes it.
 func (r *Roster) EditRollout(ctx context.Context, namespace, queue string, edit func(*Rollout) error) (Rollout, error) {
 	defer r.rollouts.Forget()
-	return storage.Edit(ctx, r.storage, namespace, rolloutKey(queue), func(rollout *Rollout, _ bool) error {
+	return rows.Edit(ctx, r.store, namespace, rolloutKey(queue), func(rollout *Rollout, _ bool) error {
 		if rollout.Draining == nil {
 			rollout.Draining = map[string]int64{}
 		}

@@ -11,13 +11,11 @@ import (
 
 	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/host/internal/recent"
-	"github.com/reprise-engine/reprise/host/internal/storage"
+	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/plugins/store"
 )
 
 const (
-	// kindType remembers each workflow type that a worker has ever listed.
-	kindType = "worker_type"
 	// cacheFor bounds how old the heartbeats in a cached list can be.
 	cacheFor = 5 * time.Second
 	// forgetAfter is when a silent worker is removed. Many take a new ID at each start.
@@ -25,11 +23,11 @@ const (
 )
 
 // versionKey names a record that is rewritten whenever a worker comes or goes.
-var versionKey = store.RecordKey{Kind: "roster", Key: "version"}
+var versionKey = store.RecordKey{Kind: rows.KindRoster, Key: "version"}
 
 // Roster reads and writes the workers of every namespace. Times are in microseconds since the epoch.
 type Roster struct {
-	storage  storage.Storage
+	store    rows.Store
 	rollouts recent.Cache[Rollout]
 
 	mu     sync.Mutex // guards cached
@@ -42,11 +40,11 @@ type listing struct {
 }
 
 // New returns the roster in a store.
-func New(s storage.Storage) *Roster { return &Roster{storage: s, cached: map[string]listing{}} }
+func New(s rows.Store) *Roster { return &Roster{store: s, cached: map[string]listing{}} }
 
 // Find returns nil if no worker has the ID.
 func (r *Roster) Find(ctx context.Context, namespace, id string) (*Worker, error) {
-	row, err := storage.First(r.storage.Workers(ctx, store.WorkerQuery{Namespace: namespace, ID: id, Limit: 1}))
+	row, err := rows.First(r.store.Workers(ctx, store.WorkerQuery{Namespace: namespace, ID: id, Limit: 1}))
 	if err != nil || row.Incarnation == store.Absent {
 		return nil, err
 	}
@@ -68,12 +66,12 @@ func (w *Worker) write(expect int64) *store.WorkerWrite {
 
 // Register stores w as a new incarnation, in place of any earlier one.
 func (r *Roster) Register(ctx context.Context, namespace string, w *Worker, now int64) error {
-	records := []store.RecordWrite{storage.Put(versionKey, store.Any, nil)}
+	records := []store.RecordWrite{rows.Put(versionKey, store.Any, nil)}
 	for _, name := range w.Workflows {
 		data, _ := json.Marshal(listedType{Type: name, Queue: w.Queue})
-		records = append(records, storage.Put(typeKey(name), store.Any, data))
+		records = append(records, rows.Put(typeKey(name), store.Any, data))
 	}
-	w.RegisteredAt, w.SeenAt, w.Incarnation = now, now, storage.NewVersion()
+	w.RegisteredAt, w.SeenAt, w.Incarnation = now, now, rows.NewVersion()
 	for {
 		earlier, err := r.Find(ctx, namespace, w.ID)
 		if err != nil {
@@ -87,7 +85,7 @@ func (r *Roster) Register(ctx context.Context, namespace string, w *Worker, now 
 			}
 			expect = earlier.Incarnation
 		}
-		outcome, err := r.storage.ApplyOne(ctx, store.Change{Namespace: namespace, Worker: w.write(expect), Records: records})
+		outcome, err := r.store.ApplyOne(ctx, store.Change{Namespace: namespace, Worker: w.write(expect), Records: records})
 		if err != nil || outcome == store.Applied {
 			return err
 		}
@@ -98,48 +96,41 @@ func (r *Roster) Register(ctx context.Context, namespace string, w *Worker, now 
 func (r *Roster) Touch(ctx context.Context, namespace string, w *Worker, now int64) (bool, error) {
 	change := store.Change{Namespace: namespace}
 	if !w.LiveAt(now) {
-		change.Records = []store.RecordWrite{storage.Put(versionKey, store.Any, nil)}
+		change.Records = []store.RecordWrite{rows.Put(versionKey, store.Any, nil)}
 	}
 	w.SeenAt = now
 	change.Worker = w.write(w.Incarnation)
-	outcome, err := r.storage.ApplyOne(ctx, change)
+	outcome, err := r.store.ApplyOne(ctx, change)
 	return outcome == store.Applied, err
 }
 
 // Remove deletes a registration, and reports whether w was still the one.
 func (r *Roster) Remove(ctx context.Context, namespace string, w *Worker) (bool, error) {
-	outcome, err := r.storage.ApplyOne(ctx, store.Change{
+	outcome, err := r.store.ApplyOne(ctx, store.Change{
 		Namespace: namespace,
 		Worker:    &store.WorkerWrite{Worker: store.Worker{ID: w.ID}, Expect: w.Incarnation, Delete: true},
-		Records:   []store.RecordWrite{storage.Put(versionKey, store.Any, nil)},
+		Records:   []store.RecordWrite{rows.Put(versionKey, store.Any, nil)},
 	})
 	return outcome == store.Applied, err
 }
 
 // List reads all workers, in order of ID.
 func (r *Roster) List(ctx context.Context, namespace string, now int64) (workers []*Worker, err error) {
-	for query := (store.WorkerQuery{Namespace: namespace}); ; {
-		rows, err := r.storage.Workers(ctx, query)
-		if err != nil || len(rows) == 0 {
-			return workers, err
+	err = store.Each(ctx, r.store.Workers, store.WorkerQuery{Namespace: namespace}, func(row store.Worker) error {
+		w, err := decode(row)
+		if err == nil && now-w.SeenAt > forgetAfter.Microseconds() {
+			_, err = r.Remove(ctx, namespace, w)
+		} else {
+			workers = append(workers, w)
 		}
-		for _, row := range rows {
-			w, err := decode(row)
-			if err != nil {
-				return nil, err
-			}
-			if query.AfterID = w.ID; now-w.SeenAt <= forgetAfter.Microseconds() {
-				workers = append(workers, w)
-			} else if _, err := r.Remove(ctx, namespace, w); err != nil {
-				return nil, err
-			}
-		}
-	}
+		return err
+	})
+	return workers, err
 }
 
 // Live returns the workers that are not stale, the last registered first. The caller must not change them.
 func (r *Roster) Live(ctx context.Context, namespace string, now int64) ([]*Worker, error) {
-	version, err := r.storage.Record(ctx, namespace, versionKey)
+	version, err := r.store.Record(ctx, namespace, versionKey)
 	if err != nil || version.Version == store.Absent {
 		return nil, err
 	}
@@ -167,13 +158,13 @@ type listedType struct {
 }
 
 func typeKey(workflowType string) store.RecordKey {
-	return store.RecordKey{Kind: kindType, Key: storage.Digest(workflowType)}
+	return store.RecordKey{Kind: rows.KindWorkerType, Key: rows.Digest(workflowType)}
 }
 
 // LastQueues maps each workflow type that a worker has ever listed to the queue of the last that did.
 func (r *Roster) LastQueues(ctx context.Context, namespace string) (map[string]string, error) {
 	queues := map[string]string{}
-	return queues, r.storage.EachRecord(ctx, store.RecordQuery{Namespace: namespace, Kind: kindType}, func(record store.Record) error {
+	return queues, r.store.EachRecord(ctx, store.RecordQuery{Namespace: namespace, Kind: rows.KindWorkerType}, func(record store.Record) error {
 		var listed listedType
 		err := json.Unmarshal(record.Data, &listed)
 		queues[listed.Type] = listed.Queue

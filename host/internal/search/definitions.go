@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/reprise-engine/reprise/host/internal/problem"
-	"github.com/reprise-engine/reprise/host/internal/storage"
+	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/plugins/store"
 )
 
@@ -17,7 +17,7 @@ type Definitions map[string]string
 const maxDefinitions = 1000
 
 var (
-	definitionsKey = store.RecordKey{Kind: "search_attributes", Key: "defined"}
+	definitionsKey = store.RecordKey{Kind: rows.KindAttributes, Key: "defined"}
 	// keysOfType says which kinds of indexed value fit each type.
 	keysOfType = map[string][]string{
 		"keyword": {textKey, timeKey}, "text": {textKey, timeKey}, "string": {textKey, timeKey}, "keyword_list": {textKey, timeKey},
@@ -26,8 +26,8 @@ var (
 )
 
 // Defined reads a namespace's definitions.
-func Defined(ctx context.Context, s storage.Storage, namespace string) (Definitions, error) {
-	d, _, err := storage.Load[Definitions](ctx, s, namespace, definitionsKey)
+func Defined(ctx context.Context, s rows.Store, namespace string) (Definitions, error) {
+	d, _, err := rows.Load[Definitions](ctx, s, namespace, definitionsKey)
 	if d == nil {
 		d = Definitions{}
 	}
@@ -35,11 +35,11 @@ func Defined(ctx context.Context, s storage.Storage, namespace string) (Definiti
 }
 
 // Define adds one.
-func Define(ctx context.Context, s storage.Storage, namespace, name, typeName string) error {
+func Define(ctx context.Context, s rows.Store, namespace, name, typeName string) error {
 	if keysOfType[typeName] == nil {
 		return problem.Field("type", "is %.60q: it must be one of %v", typeName, slices.Sorted(maps.Keys(keysOfType)))
 	}
-	_, err := storage.Edit(ctx, s, namespace, definitionsKey, func(d *Definitions, exists bool) error {
+	_, err := rows.Edit(ctx, s, namespace, definitionsKey, func(d *Definitions, exists bool) error {
 		switch {
 		case SystemAttributes[name] != "":
 			return problem.New(problem.AttributeReserved, "every run has the attribute %q", name)
@@ -57,8 +57,8 @@ func Define(ctx context.Context, s storage.Storage, namespace, name, typeName st
 }
 
 // Undefine removes one. Runs keep their values.
-func Undefine(ctx context.Context, s storage.Storage, namespace, name string) error {
-	_, err := storage.Edit(ctx, s, namespace, definitionsKey, func(d *Definitions, _ bool) error {
+func Undefine(ctx context.Context, s rows.Store, namespace, name string) error {
+	_, err := rows.Edit(ctx, s, namespace, definitionsKey, func(d *Definitions, _ bool) error {
 		switch {
 		case SystemAttributes[name] != "":
 			return problem.New(problem.SystemAttribute, "every run has the attribute %q", name)

@@ -11,7 +11,7 @@ import (
 
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/problem"
-	"github.com/reprise-engine/reprise/host/internal/storage"
+	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/plugins/store"
 )
 
@@ -224,10 +224,10 @@ func (f *Filter) addTime(field string, c condition) error {
 	isEqual := c.operator == "=" && !c.negated
 	// A run closes after it starts, so a latest close bounds its start too.
 	if c.operator[0] == '<' || isEqual {
-		f.Before(storage.RunIDBound(at.UnixMicro() + 1))
+		f.Before(rows.RunIDBound(at.UnixMicro() + 1))
 	}
 	if isStart && (c.operator[0] == '>' || isEqual) {
-		f.Query.AfterID = max(f.Query.AfterID, storage.RunIDBound(at.UnixMicro()))
+		f.Query.AfterID = max(f.Query.AfterID, rows.RunIDBound(at.UnixMicro()))
 	}
 	return nil
 }

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/reprise-engine/reprise/host/internal/machine"
-	"github.com/reprise-engine/reprise/host/internal/storage"
+	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/plugins/store"
 	"github.com/reprise-engine/reprise/wasm/history"
 )
@@ -39,7 +39,7 @@ func sampleRuns() []*machine.Summary {
 	}
 	for i, run := range runs {
 		run.StartedAt = time.Date(2030, 1, 1+i, 0, 0, 0, 0, time.UTC).UnixMicro()
-		run.RunID = storage.RunIDBound(run.StartedAt) + "-8000-00000000000a"
+		run.RunID = rows.RunIDBound(run.StartedAt) + "-8000-00000000000a"
 		if !run.Status.Open() {
 			run.ClosedAt = run.StartedAt + 1
 		}

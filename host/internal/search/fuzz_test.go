@@ -14,7 +14,7 @@ import (
 	"github.com/reprise-engine/reprise/host/internal/limits"
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/problem"
-	"github.com/reprise-engine/reprise/host/internal/storage"
+	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/plugins/store"
 	"github.com/reprise-engine/reprise/wasm/history"
 )
@@ -39,7 +39,7 @@ func FuzzFilter(f *testing.F) {
 	f.Fuzz(func(t *testing.T, query, attributes string, status uint8) {
 		started := time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC).UnixMicro()
 		run := &machine.Summary{
-			RunID: storage.RunIDBound(started) + "-8000-000000000000", WorkflowID: "order-1", Type: "order", Module: "m", Queue: "q",
+			RunID: rows.RunIDBound(started) + "-8000-000000000000", WorkflowID: "order-1", Type: "order", Module: "m", Queue: "q",
 			Status: machine.Statuses[int(status)%len(machine.Statuses)], StartedAt: started, Labels: history.Labels{BusinessKey: "17"},
 		}
 		if run.Status.Bucket() != machine.Running {

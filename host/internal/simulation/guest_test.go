@@ -13,7 +13,8 @@ import (
 
 	"github.com/reprise-engine/reprise/host/internal/catalog"
 	"github.com/reprise-engine/reprise/host/internal/limits"
-	"github.com/reprise-engine/reprise/host/internal/storage"
+	"github.com/reprise-engine/reprise/host/internal/memstore"
+	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/wasm/build"
 	"github.com/reprise-engine/reprise/wasm/sandbox"
 )
@@ -29,8 +30,8 @@ const (
 
 var secretKey = bytes.Repeat([]byte{7}, 32)
 
-// prepare builds a program, and the guest that it runs.
-func prepare(t *testing.T, program func() (string, error)) string {
+// prepare builds the program, and the guest that it runs.
+func prepare(t *testing.T) string {
 	t.Helper()
 	if lang := version.Lang(runtime.Version()); lang != "go1.26" && lang != "go1.27" {
 		t.Skipf("the edits in program_test.go are for Go 1.26 and 1.27, and this is %s", runtime.Version())
@@ -76,11 +77,11 @@ func loadCode(wasm []byte) (c *code, err error) {
 }
 
 // deployed returns the store that each seed starts with a copy of.
-func (c *code) deployed(t *testing.T) *rows {
-	ctx, template := t.Context(), newRows()
+func (c *code) deployed(t *testing.T) *memstore.Store {
+	ctx, template := t.Context(), memstore.New()
 	l, err := limits.Limits{}.Resolve()
 	must(t, err)
-	books := catalog.New(storage.Storage{Store: template}, c.runtime, &l, secretKey)
+	books := catalog.New(rows.Store{Store: template}, c.runtime, &l, secretKey)
 	_, err = books.CreateNamespace(ctx, catalog.Namespace{Name: fleeting, RetentionMS: retention.Milliseconds()})
 	must(t, err)
 	for _, namespace := range []string{catalog.DefaultNamespace, fleeting} {

@@ -3,16 +3,20 @@ package simulation
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/reprise-engine/reprise/host/internal/catalog"
-	"github.com/reprise-engine/reprise/host/internal/engine"
 	"github.com/reprise-engine/reprise/host/internal/limits"
-	"github.com/reprise-engine/reprise/host/internal/machine"
+	"github.com/reprise-engine/reprise/host/internal/rows"
+	"github.com/reprise-engine/reprise/host/internal/verify"
 	"github.com/reprise-engine/reprise/plugins/store"
 	"github.com/reprise-engine/reprise/wasm/history"
 )
+
+// key names a row, or a workflow, in a namespace.
+type key struct{ namespace, a, b string }
 
 // watch is what has been committed, for the checks that hold in every workload.
 type watch struct {
@@ -50,7 +54,7 @@ func (w *world) checkCommit(c *store.Change, result store.Result) {
 	for _, t := range c.Tasks {
 		w.checkLease(c, t)
 		if strings.HasPrefix(t.Lane, "gate/") && w.slots > 0 {
-			if held, _ := w.rows.CountTasks(w.ctx, store.TaskQuery{Namespace: c.Namespace, Lane: t.Lane}); held > w.slots {
+			if held, _ := w.store.CountTasks(w.ctx, store.TaskQuery{Namespace: c.Namespace, Lane: t.Lane}); held > w.slots {
 				w.failf("%d attempts have been let in, and the limit is %d", held, w.slots)
 			}
 		}
@@ -76,7 +80,8 @@ func (w *world) checkTurn(c *store.Change) {
 		add(m.WorkflowID, m.Data)
 	}
 	for _, row := range c.Events {
-		add(w.rows.runs[key{c.Namespace, row.RunID, ""}].WorkflowID, row.Data)
+		run, _ := rows.Store{Store: w.store}.RunRow(w.ctx, c.Namespace, row.RunID) // It never fails.
+		add(run.WorkflowID, row.Data)
 		e, err := history.Decode(row.RunID, row.Seq, row.Data)
 		if w.counts[string(e.Type)]++; err != nil {
 			w.failf("an event cannot be read: %v", err)
@@ -95,10 +100,13 @@ func (w *world) checkLease(c *store.Change, t store.TaskWrite) {
 		return
 	}
 	w.granted[key{t.Worker, t.RunID, t.ID}] = true
-	if w.rows.workers[key{c.Namespace, t.Worker, ""}].Incarnation != t.Incarnation {
+	worker, _ := rows.First(w.store.Workers(w.ctx, store.WorkerQuery{Namespace: c.Namespace, ID: t.Worker}))
+	if worker.Incarnation != t.Incarnation {
 		w.failf("task %s of run %s was leased to %s, which had been replaced", t.ID, t.RunID, t.Worker)
 	}
-	if c.Fence != nil && w.rows.liveLeases(c.Namespace, &store.Fence{Worker: t.Worker, Incarnation: t.Incarnation, PollKey: t.PollKey, Now: c.Fence.Now}) > 1 {
+	leases, _ := w.store.Tasks(w.ctx, store.TaskQuery{Namespace: c.Namespace, Worker: t.Worker, PollKey: t.PollKey})
+	isOver := func(other store.Task) bool { return other.Incarnation != t.Incarnation || other.DueAt <= c.Fence.Now }
+	if c.Fence != nil && len(slices.DeleteFunc(leases, isOver)) > 1 {
 		w.failf("one poll request of %s holds two tasks", t.Worker)
 	}
 }
@@ -133,16 +141,15 @@ func (w *world) verifyMeanwhile() {
 }
 
 func (w *world) verifyNow(replay bool) {
-	if err := w.verify(w.rows, replay); err != nil {
+	if err := w.verify(w.store, replay); err != nil {
 		w.failf("verify the store: %v", err)
 	}
 }
 
 func (w *world) verify(s store.Store, replay bool) error {
-	e := w.newEngine(s, &node{world: w, name: "verifier", alive: w.ctx}, limits.Limits{})
-	defer e.Close()
+	v := verify.Verifier{Store: rows.Store{Store: s}, Catalog: w.newCatalog(s, &limits.Limits{})}
 	for _, namespace := range []string{catalog.DefaultNamespace, fleeting} {
-		if _, err := e.Verify(w.ctx, namespace, replay, func(f engine.Flaw) { w.failf("the store has a flaw: %+v", f) }); err != nil {
+		if _, err := v.Check(w.ctx, namespace, replay, func(f verify.Flaw) { w.failf("the store has a flaw: %+v", f) }); err != nil {
 			return err
 		}
 	}
@@ -158,10 +165,11 @@ func (w *world) checkTheEnd() {
 }
 
 func (w *world) unfinished() (list string) {
-	for _, run := range matching(w.rows.runs, func(_ key, run *store.Run) bool { return machine.Status(run.Status).Open() }) {
+	runs, tasks := w.store.Unfinished(rows.OpenStatuses)
+	for _, run := range runs {
 		list += fmt.Sprintf("\n\t%q is %s, as run %s", run.WorkflowID, run.Status, run.ID)
 	}
-	for _, t := range matching(w.rows.tasks, func(key, *store.Task) bool { return true }) {
+	for _, t := range tasks {
 		list += fmt.Sprintf("\n\ttask %s of run %s is in %s: %s", t.ID, t.RunID, t.Queue, t.Data)
 	}
 	return list

@@ -58,7 +58,7 @@ func (l storeLink) Commit(ctx context.Context, changes []store.Change) ([]store.
 func (l storeLink) apply(changes []store.Change) (results []store.Result) {
 	w := l.world
 	for i := range changes {
-		result, _ := w.rows.Commit(w.ctx, changes[i:i+1]) // It never fails.
+		result, _ := w.store.Commit(w.ctx, []store.Change{l.withBug(changes[i])}) // It never fails.
 		results = append(results, result[0])
 		w.note(fmt.Sprint(l.name, " commits: ", result[0].Outcome), shownChange{&changes[i]})
 		w.checkCommit(&changes[i], result[0])
@@ -70,50 +70,51 @@ func read[Query, Rows any](ctx context.Context, l storeLink, what string, call f
 	if !l.reach() || l.world.strikes(readFails) {
 		return none, errStore
 	}
-	rows, _ := call(ctx, q) // It never fails.
+	found, _ := call(ctx, q) // It never fails.
 	if l.world.note(l.name+" reads "+what, &q); !l.travel() {
 		return none, errStore
 	}
 	if ctx.Err() != nil {
 		return none, ctx.Err()
 	}
-	return rows, nil
+	return found, nil
 }
 
 func (l storeLink) Workflows(ctx context.Context, q store.WorkflowQuery) ([]store.Workflow, error) {
-	return read(ctx, l, "workflows", l.world.rows.Workflows, q)
+	return read(ctx, l, "workflows", l.world.store.Workflows, q)
 }
 
 func (l storeLink) Runs(ctx context.Context, q store.RunQuery) ([]store.Run, error) {
-	return read(ctx, l, "runs", l.world.rows.Runs, q)
+	return read(ctx, l, "runs", l.world.store.Runs, q)
 }
 
 func (l storeLink) Events(ctx context.Context, q store.EventQuery) ([]store.Event, error) {
-	return read(ctx, l, "events", l.world.rows.Events, q)
+	return read(ctx, l, "events", l.world.store.Events, q)
 }
 
 func (l storeLink) Tasks(ctx context.Context, q store.TaskQuery) ([]store.Task, error) {
-	return read(ctx, l, "tasks", l.world.rows.Tasks, q)
+	tasks, err := read(ctx, l, "tasks", l.world.store.Tasks, q)
+	return tasksWithBug(q, tasks), err
 }
 
 func (l storeLink) Messages(ctx context.Context, q store.MessageQuery) ([]store.Message, error) {
-	return read(ctx, l, "messages", l.world.rows.Messages, q)
+	return read(ctx, l, "messages", l.world.store.Messages, q)
 }
 
 func (l storeLink) Workers(ctx context.Context, q store.WorkerQuery) ([]store.Worker, error) {
-	return read(ctx, l, "workers", l.world.rows.Workers, q)
+	return read(ctx, l, "workers", l.world.store.Workers, q)
 }
 
 func (l storeLink) Records(ctx context.Context, q store.RecordQuery) ([]store.Record, error) {
-	return read(ctx, l, "records", l.world.rows.Records, q)
+	return read(ctx, l, "records", l.world.store.Records, q)
 }
 
 func (l storeLink) CountTasks(ctx context.Context, q store.TaskQuery) (int64, error) {
-	return read(ctx, l, "a count of tasks", l.world.rows.CountTasks, q)
+	return read(ctx, l, "a count of tasks", l.world.store.CountTasks, q)
 }
 
 func (l storeLink) CountMessages(ctx context.Context, q store.MessageQuery) (int64, error) {
-	return read(ctx, l, "a count of messages", l.world.rows.CountMessages, q)
+	return read(ctx, l, "a count of messages", l.world.store.CountMessages, q)
 }
 
 func (storeLink) Ping(context.Context) error { return nil }

@@ -12,7 +12,8 @@ import (
 	"github.com/reprise-engine/reprise/host/internal/engine"
 	"github.com/reprise-engine/reprise/host/internal/httpapi"
 	"github.com/reprise-engine/reprise/host/internal/limits"
-	"github.com/reprise-engine/reprise/host/internal/storage"
+	hostnode "github.com/reprise-engine/reprise/host/internal/node"
+	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/plugins/store"
 )
 
@@ -36,12 +37,17 @@ func (w *world) boot(slot int, skew time.Duration) {
 	n := &node{world: w, name: fmt.Sprint("host-", slot), skew: skew}
 	n.alive, n.crash = context.WithCancel(w.ctx)
 	serving, shutDown := context.WithCancel(n.alive)
-	e := w.newEngine(storeLink{n}, n, limits.Limits{
+	l := &limits.Limits{
 		Commands: mostCommands, CacheBytes: oneOf[int64](0, 0, 1), SnapshotEvents: oneOf[int64](0, 0, 0, 12), Activities: oneOf[int64](0, 0, 2),
 		PendingInputs: oneOf[int64](0, 4), BusyRuns: oneOf[int64](0, 0, 2),
-	})
-	n.shutDown, n.api, w.hosts[slot] = shutDown, httpapi.New(e, access.NewGuard(e.Storage, "", false)), n
-	w.note(n.name+" starts", *e.Limits, e.Lease)
+	}
+	config := hostnode.Config{Lease: oneOf(2*time.Second, 10*time.Second), Grace: oneOf(time.Millisecond, time.Second)}
+	config.Config = engine.Config{
+		Store: rows.Store{Store: storeLink{n}}, Broker: brokerLink{n}, Catalog: w.newCatalog(storeLink{n}, l), Limits: l, Logger: slog.New(n), Clock: n,
+	}
+	e := hostnode.New(config)
+	n.shutDown, n.api, w.hosts[slot] = shutDown, httpapi.New(e, access.NewGuard(config.Store, "", false)), n
+	w.note(n.name+" starts", *l, config.Lease)
 	w.running.Go(func() {
 		e.Run(serving)
 		e.Close()
@@ -55,19 +61,16 @@ func (w *world) boot(slot int, skew time.Duration) {
 	})
 }
 
-func (w *world) newEngine(s store.Store, n *node, l limits.Limits) *engine.Engine {
-	l, _ = l.Resolve() // None is negative.
-	rows := storage.Storage{Store: s}
-	books := catalog.New(rows, w.code.runtime, &l, secretKey)
+// newCatalog resolves the limits too.
+func (w *world) newCatalog(s store.Store, l *limits.Limits) *catalog.Catalog {
+	*l, _ = l.Resolve() // None is negative.
+	c := catalog.New(rows.Store{Store: s}, w.code.runtime, l, secretKey)
 	// To read and hash a module takes as long as a whole seed.
 	if !oneIn(40) {
-		books.Keep(w.code.modules[0])
-		books.Keep(w.code.modules[1])
+		c.Keep(w.code.modules[0])
+		c.Keep(w.code.modules[1])
 	}
-	return engine.New(engine.Config{
-		Storage: rows, Broker: brokerLink{n}, Catalog: books, Limits: &l, Logger: slog.New(n), Clock: n,
-		Lease: oneOf(2*time.Second, 10*time.Second), Grace: oneOf(time.Millisecond, time.Second),
-	})
+	return c
 }
 
 func (n *node) pause() { n.pausedUntil = time.Now().Add(randomly(0, oneOf(time.Second, longestDelay))) }

@@ -85,7 +85,7 @@ func (k *worker) relay(task *assignment, input string, count func(string) int) [
 
 func (u *user) startOnWorkers(workflowType, input string) *client.Workflow {
 	// A run takes its contract from a worker that is there.
-	u.until(func() bool { return len(u.rows.workers) > 0 })
+	u.until(func() bool { return u.store.Count("default").Workers > 0 })
 	_, err := u.Start(u.ctx, workflowType, input, client.ID(u.id), client.Queue("queue"))
 	u.acknowledged(err, u.id, input)
 	return u.Workflow(u.id)

@@ -29,11 +29,10 @@ var runtimeEdits = []edit{
 	{"math/rand/v2/rand.go", "runtime_rand runtime.rand", "runtime_rand runtime.seededRandom"},
 }
 
-// soundProgram is these tests, built on the seeded runtime.
-var soundProgram = sync.OnceValues(func() (string, error) { return buildProgram("sound", nil, nil) })
+// program is these tests, built on the seeded runtime and with the switches of the planted bugs.
+var program = sync.OnceValues(buildProgram)
 
-// buildProgram takes edits and whole files, named from this folder.
-func buildProgram(name string, edits []edit, added map[string]string) (string, error) {
+func buildProgram() (string, error) {
 	root, err := goRoot()
 	if err != nil {
 		return "", err
@@ -46,13 +45,8 @@ func buildProgram(name string, edits []edit, added map[string]string) (string, e
 			return "", err
 		}
 	}
-	for path, text := range added {
-		files[path] = []byte(text)
-	}
 	for _, e := range runtimeEdits {
-		edits = append(edits, edit{filepath.Join(root, "src", e.file), e.old, e.new})
-	}
-	for _, e := range edits {
+		e.file = filepath.Join(root, "src", e.file)
 		if files[e.file] == nil {
 			if files[e.file], err = os.ReadFile(e.file); err != nil {
 				return "", err
@@ -64,17 +58,17 @@ func buildProgram(name string, edits []edit, added map[string]string) (string, e
 		}
 		files[e.file] = []byte(strings.Replace(text, e.old, e.new, 1))
 	}
-	overlay, err := writeOverlay(name, files)
+	overlay, err := writeOverlay(files)
 	if err != nil {
 		return "", err
 	}
-	program := filepath.Join(scratch, name+".test")
-	build := exec.Command(filepath.Join(root, "bin", "go"), "test", "-c", "-vet=off", "-race=false", "-overlay", overlay, "-o", program)
+	path := filepath.Join(scratch, "simulation.test")
+	build := exec.Command(filepath.Join(root, "bin", "go"), "test", "-c", "-vet=off", "-race=false", "-tags", "planted", "-overlay", overlay, "-o", path)
 	build.Env = append(os.Environ(), "GOROOT="+root, "GOGC=400")
 	if out, err := build.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("build the simulation: %w\n%s", err, out)
 	}
-	return program, nil
+	return path, nil
 }
 
 var goRoot = sync.OnceValues(func() (string, error) {
@@ -88,15 +82,15 @@ var goRoot = sync.OnceValues(func() (string, error) {
 	return link, os.Symlink(root, link)
 })
 
-func writeOverlay(name string, files map[string][]byte) (string, error) {
+func writeOverlay(files map[string][]byte) (string, error) {
 	replace := map[string]string{}
 	for path, text := range files {
-		replace[path] = filepath.Join(scratch, fmt.Sprint(name, len(replace), ".go"))
+		replace[path] = filepath.Join(scratch, fmt.Sprint("overlay", len(replace), ".go"))
 		if err := os.WriteFile(replace[path], text, 0o600); err != nil {
 			return "", err
 		}
 	}
 	index, _ := json.Marshal(struct{ Replace map[string]string }{replace}) // It holds only text.
-	overlay := filepath.Join(scratch, name+".json")
+	overlay := filepath.Join(scratch, "overlay.json")
 	return overlay, os.WriteFile(overlay, index, 0o600)
 }

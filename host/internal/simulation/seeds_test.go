@@ -99,7 +99,7 @@ func TestSeeds(t *testing.T) {
 		simulateSeeds(t)
 		return
 	}
-	program := prepare(t, soundProgram)
+	program := prepare(t)
 	outcomes := make([]outcome, min(uint64(runtime.GOMAXPROCS(0)), *seedCount))
 	bound := func(shard int) uint64 { return *firstSeed + *seedCount*uint64(shard)/uint64(len(outcomes)) }
 	var running sync.WaitGroup
@@ -148,7 +148,7 @@ func requireAllHasHappened(t *testing.T, tally map[string]int) {
 // Each line ends in a digest of every call to the store, the broker and the hosts, with its time and outcome.
 func TestASeedRunsTheSameAloneAsAfterOthers(t *testing.T) {
 	const count = 24
-	program := prepare(t, soundProgram)
+	program := prepare(t)
 	all := seedLines.FindAllString(runSeeds(t, program, *firstSeed, count).output, -1)
 	if len(all) != count {
 		t.Fatalf("got %q", all)

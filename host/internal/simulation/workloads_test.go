@@ -289,17 +289,13 @@ func outliveRetention(u *user) {
 		u.outwaitRepeats()
 		u.jumpClocks(2 * retention)
 		u.storm(15 * time.Second)
-		u.until(func() bool { return count(u.rows.runs, fleeting) == runs && count(u.rows.workflows, fleeting) == runs })
+		u.until(func() bool { return u.store.Count(fleeting).Runs == runs && u.store.Count(fleeting).Workflows == runs })
 	}
 	expireAllBut(1)
 	u.signal(w, "go", "go")
 	u.endsWith(w, "second", "go", second)
 	expireAllBut(0)
-	u.equal("the number of workflows with events or messages", count(u.rows.events, fleeting)+count(u.rows.messages, fleeting), 0)
-}
-
-func count[Row any](table map[key]Row, namespace string) int {
-	return len(matching(table, func(k key, _ *Row) bool { return k.namespace == namespace }))
+	u.equal("the number of workflows with events or messages", u.store.Count(fleeting).Events+u.store.Count(fleeting).Messages, 0)
 }
 
 func keepBytesExact(u *user) {
@@ -331,5 +327,5 @@ func makeAndDeleteNamespace(u *user) {
 	err = u.DeleteNamespace(u.ctx, name)
 	u.require(err == nil || reasonOf(err) == "namespace_not_found", "%v", err)
 	u.until(func() bool { return !u.stormy() })
-	u.equal("the number of rows left", count(u.rows.records, name)+count(u.rows.runs, name)+count(u.rows.workflows, name), 0)
+	u.equal("the number of rows left", u.store.Count(name).Records+u.store.Count(name).Runs+u.store.Count(name).Workflows, 0)
 }

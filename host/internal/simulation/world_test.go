@@ -19,6 +19,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/reprise-engine/reprise/host/internal/memstore"
 	"github.com/reprise-engine/reprise/plugins/broker"
 	"github.com/reprise-engine/reprise/plugins/memory"
 )
@@ -30,7 +31,7 @@ const patience = 15 * time.Minute
 // when they wait, so it needs no locks. All its chance is package rand's, which the seed fixes.
 type world struct {
 	code   *code
-	rows   *rows
+	store  *memstore.Store
 	broker broker.Broker
 	hosts  []*node
 	weather
@@ -61,7 +62,7 @@ func simulateSeeds(t *testing.T) {
 		collectIfWorthwhile()
 		// The seed is printed first, since a panic or a hang ends the program.
 		fmt.Printf("seed %d:", seed)
-		w := &world{code: code, rows: template.withSameRecords(), watch: newWatch(), digest: fnv.New64a(), counts: counts, mended: map[string]bool{}}
+		w := &world{code: code, store: template.WithSameRecords(), watch: newWatch(), digest: fnv.New64a(), counts: counts, mended: map[string]bool{}}
 		t.Run("seed", func(t *testing.T) {
 			cryptotest.SetGlobalRandom(t, seed)
 			defer setSeed(0)

@@ -15,7 +15,7 @@ import (
 	"github.com/klauspost/compress/s2"
 
 	"github.com/reprise-engine/reprise/host/internal/machine"
-	"github.com/reprise-engine/reprise/host/internal/storage"
+	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/plugins/store"
 	"github.com/reprise-engine/reprise/wasm/replay"
 )
@@ -25,7 +25,6 @@ import (
 const format = 2
 
 const (
-	kind = "snapshot"
 	// A snapshot is stored in parts, since databases bound the size of a statement.
 	partBytes = 1 << 20
 	// maxBytes keeps it within one change.
@@ -68,13 +67,13 @@ func checkStateSize(bytes int) error {
 
 // A workflow has one snapshot, whose parts are keyed by its topic.
 func keyOf(topic string, part int) store.RecordKey {
-	return store.RecordKey{Kind: kind, Key: fmt.Sprintf("%s/%03d", topic, part)}
+	return store.RecordKey{Kind: rows.KindSnapshot, Key: fmt.Sprintf("%s/%03d", topic, part)}
 }
 
 // Writes stores the snapshot in place of the workflow's last.
 func (s *Snapshot) Writes(topic string) (writes []store.RecordWrite) {
 	for part := range slices.Chunk(s.data, partBytes) {
-		writes = append(writes, storage.Put(keyOf(topic, len(writes)), store.Any, part))
+		writes = append(writes, rows.Put(keyOf(topic, len(writes)), store.Any, part))
 	}
 	return writes
 }
@@ -82,13 +81,13 @@ func (s *Snapshot) Writes(topic string) (writes []store.RecordWrite) {
 // Removals deletes the parts that the workflow had before and no longer has.
 func Removals(topic string, before, now machine.SnapshotRef) (writes []store.RecordWrite) {
 	for part := now.Parts; part < before.Parts; part++ {
-		writes = append(writes, storage.Delete(keyOf(topic, part)))
+		writes = append(writes, rows.Delete(keyOf(topic, part)))
 	}
 	return writes
 }
 
 // Read returns the snapshot that a workflow's row names.
-func Read(ctx context.Context, s storage.Storage, namespace, topic string, ref machine.SnapshotRef) (*Snapshot, error) {
+func Read(ctx context.Context, s rows.Store, namespace, topic string, ref machine.SnapshotRef) (*Snapshot, error) {
 	if ref.Format != format {
 		return nil, fmt.Errorf("it is of format %d, and this reprise reads format %d", ref.Format, format)
 	}

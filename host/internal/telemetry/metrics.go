@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -25,6 +26,9 @@ const (
 
 // Metrics counts what one host has done. It is safe for concurrent use.
 type Metrics struct {
+	// Commits counts the changes that were applied. The help texts in NewMetrics explain the rest.
+	Commits, Conflicts, ReplayedEvents, RestoredSnapshots, ExpiredRuns, OverloadRefusals atomic.Int64
+
 	registry *prometheus.Registry
 	factory  promauto.Factory
 
@@ -58,6 +62,12 @@ func NewMetrics() *Metrics {
 	m.attemptSeconds = histogram("activity_attempt_seconds", "The time from when an attempt was due to its outcome.", time.Hour, "namespace", "activity")
 	m.requestSeconds = histogram("http_request_seconds", "The time to answer a request.", time.Minute, "route")
 	m.commitSeconds = histogram("commit_seconds", "The time that the store takes to commit a turn.", 10*time.Second).WithLabelValues()
+	m.Watch("commits_total", "Changes that were applied: turns, claims and lease renewals.", m.Commits.Load)
+	m.Watch("conflicts_total", "Turns that lost to another host, and were done again.", m.Conflicts.Load)
+	m.Watch("replayed_events_total", "Events that were replayed to wake a run.", m.ReplayedEvents.Load)
+	m.Watch("restored_snapshots_total", "Times that a run was woken from a snapshot.", m.RestoredSnapshots.Load)
+	m.Watch("expired_runs_total", "Runs that retention has deleted.", m.ExpiredRuns.Load)
+	m.Watch("overload_refusals_total", "Requests that were refused because too many runs were in a turn.", m.OverloadRefusals.Load)
 	return m
 }
 
@@ -95,6 +105,7 @@ func (m *Metrics) Answered(route string, status int, took time.Duration) {
 
 // Committed counts what a turn has stored. A replay stores nothing, and so counts nothing twice.
 func (m *Metrics) Committed(namespace string, effects *machine.Effects, took time.Duration) {
+	m.Commits.Add(1)
 	m.commitSeconds.Observe(took.Seconds())
 	for event, run := range effects.Milestones() {
 		switch name := m.label(namespace, run.Type); event.Type {

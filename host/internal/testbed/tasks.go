@@ -10,6 +10,7 @@ import (
 	"github.com/reprise-engine/reprise/host/internal/engine"
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/wasm/abi"
 	"github.com/reprise-engine/reprise/wasm/history"
 )
@@ -32,7 +33,7 @@ type task struct {
 	Cancelled bool   `json:"cancelled,omitempty"`
 }
 
-func taskOf(p *engine.Pending) task {
+func taskOf(p *rows.Task) task {
 	t := task{ID: p.RunID + "/" + p.ID(), Kind: p.Kind, WorkflowID: p.WorkflowID, DueAt: p.DueAt, Remote: p.Route != nil, Cancelled: p.Stop}
 	if a := p.Attempt; a != nil {
 		t.ID = fmt.Sprint(t.ID, "#", a.Number)
@@ -45,11 +46,11 @@ func taskOf(p *engine.Pending) task {
 
 // listTasks lists the tasks in an order that depends on nothing but the world's seed and steps.
 func (w *world) listTasks(ctx context.Context) ([]task, error) {
-	pending, err := w.engine.Pending(ctx, w.namespace)
-	slices.SortFunc(pending, func(a, b engine.Pending) int {
+	pending, err := w.node.Tasks.Pending(ctx, w.namespace)
+	slices.SortFunc(pending, func(a, b rows.Task) int {
 		return cmp.Or(cmp.Compare(a.RunID, b.RunID), cmp.Compare(a.Step, b.Step), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Part, b.Part))
 	})
-	tasks, listed := make([]task, len(pending)), make(map[string]engine.Pending, len(pending))
+	tasks, listed := make([]task, len(pending)), make(map[string]rows.Task, len(pending))
 	for i := range pending {
 		tasks[i] = taskOf(&pending[i])
 		listed[tasks[i].ID] = pending[i]
@@ -67,7 +68,7 @@ type taskRequest struct {
 	Error  *abi.Error `json:"error"`
 }
 
-func (w *world) readTask(read func(any) error, wantsActivity bool) (r taskRequest, p engine.Pending, err error) {
+func (w *world) readTask(read func(any) error, wantsActivity bool) (r taskRequest, p rows.Task, err error) {
 	if err := read(&r); err != nil {
 		return r, p, err
 	}
@@ -85,7 +86,7 @@ func (w *world) arguments(ctx context.Context, read func(any) error) (map[string
 	if err != nil {
 		return nil, err
 	}
-	arguments, err := w.engine.Arguments(ctx, p)
+	arguments, err := w.engine.Store.Arguments(ctx, &p)
 	return map[string]any{"arguments": arguments.Data}, err
 }
 
@@ -94,7 +95,7 @@ func (w *world) perform(ctx context.Context, read func(any) error) (map[string]a
 	if err != nil {
 		return nil, err
 	}
-	return map[string]any{}, w.engine.Perform(ctx, p)
+	return map[string]any{}, w.node.Tasks.Perform(ctx, p)
 }
 
 // finish ends an attempt with a stand-in's outcome, which has the limits of a real one.
@@ -113,5 +114,8 @@ func (w *world) finish(ctx context.Context, read func(any) error) (map[string]an
 	if err != nil {
 		return nil, err
 	}
-	return map[string]any{}, w.engine.Finish(ctx, p, outcome)
+	return map[string]any{}, w.node.Tasks.Submit(ctx, &p, engine.Needs{Code: true}, func(t *engine.Turn) error {
+		t.Machine.FinishAttempt(p.TaskKey, p.Attempt.Number, outcome)
+		return nil
+	})
 }

@@ -13,8 +13,8 @@ import (
 	"sync/atomic"
 
 	"github.com/reprise-engine/reprise/host/internal/access"
-	"github.com/reprise-engine/reprise/host/internal/engine"
 	"github.com/reprise-engine/reprise/host/internal/httpapi"
+	"github.com/reprise-engine/reprise/host/internal/node"
 	"github.com/reprise-engine/reprise/host/internal/problem"
 )
 
@@ -25,8 +25,9 @@ const version = 1
 type Bed struct {
 	guard *access.Guard
 	// root serves the default namespace, which holds the modules of all worlds.
-	root *engine.Engine
-	api  http.Handler
+	root   *node.Node
+	config node.Config
+	api    http.Handler
 
 	made atomic.Int64
 	// worlds holds each open *world, by its namespace.
@@ -34,8 +35,8 @@ type Bed struct {
 }
 
 // New returns a bed. c's store must be one of catalog.ShareModules.
-func New(c engine.Config, guard *access.Guard) *Bed {
-	b := &Bed{guard: guard, root: engine.New(c)}
+func New(c node.Config, guard *access.Guard) *Bed {
+	b := &Bed{guard: guard, root: node.New(c), config: c}
 	b.api = httpapi.NewWith(b.root, guard, map[string]httpapi.Extra{"/test/open": b.open})
 	return b
 }
@@ -69,11 +70,11 @@ func (b *Bed) open(ctx context.Context, read func(any) error) (map[string]any, e
 		return nil, problem.Field("version", "is %d, and this reprise speaks %d: use the reprise that wrote the project's copy of the SDK, or take a new copy from `reprise init`", s.Version, version)
 	}
 	namespace := fmt.Sprint("test-", b.made.Add(1))
-	w, err := newWorld(ctx, b.root.Config, namespace, s)
+	w, err := newWorld(ctx, b.config, namespace, s)
 	if err != nil {
 		return nil, err
 	}
-	w.api = httpapi.NewWith(w.engine, b.guard, map[string]httpapi.Extra{
+	w.api = httpapi.NewWith(w.node, b.guard, map[string]httpapi.Extra{
 		"/test/state": w.state, "/test/clock": w.setClock,
 		"/test/arguments": w.arguments, "/test/perform": w.perform, "/test/finish": w.finish,
 		"/test/close": func(context.Context, func(any) error) (map[string]any, error) {
@@ -87,6 +88,6 @@ func (b *Bed) open(ctx context.Context, read func(any) error) (map[string]any, e
 
 func (b *Bed) closeWorld(namespace string) {
 	if found, ok := b.worlds.LoadAndDelete(namespace); ok {
-		found.(*world).engine.Close()
+		found.(*world).node.Close()
 	}
 }

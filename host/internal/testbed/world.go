@@ -9,13 +9,16 @@ import (
 	"github.com/reprise-engine/reprise/host/internal/catalog"
 	"github.com/reprise-engine/reprise/host/internal/engine"
 	"github.com/reprise-engine/reprise/host/internal/machine"
+	"github.com/reprise-engine/reprise/host/internal/node"
 	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/plugins/store"
 )
 
 // world is what one test sees.
 type world struct {
 	namespace string
+	node      *node.Node
 	engine    *engine.Engine
 	api       http.Handler
 	clock     clock
@@ -23,7 +26,7 @@ type world struct {
 
 	mu sync.Mutex // guards listed
 	// listed has the tasks of the last state, by ID.
-	listed map[string]engine.Pending
+	listed map[string]rows.Task
 }
 
 // setup asks for a world. Times are in microseconds since the epoch, in every route.
@@ -37,7 +40,7 @@ type setup struct {
 	SecretValues map[string][]byte `json:"secret_values"`
 }
 
-func newWorld(ctx context.Context, c engine.Config, namespace string, s setup) (*world, error) {
+func newWorld(ctx context.Context, c node.Config, namespace string, s setup) (*world, error) {
 	// To the machine, a time of zero means never.
 	if s.Now <= 0 {
 		return nil, problem.Field("now", "is the start time, which must be after the start of 1970")
@@ -57,8 +60,9 @@ func newWorld(ctx context.Context, c engine.Config, namespace string, s setup) (
 	}
 	w := &world{namespace: namespace}
 	w.clock.micros.Store(s.Now)
-	c.Clock, c.Chance, c.Logger = &w.clock, newChance(s.Seed), slog.New(&w.log)
-	w.engine = engine.New(c)
+	c.Clock, c.Random, c.Logger = &w.clock, newRandom(s.Seed), slog.New(&w.log)
+	w.node = node.New(c)
+	w.engine = w.node.Engine
 	return w, nil
 }
 
@@ -78,7 +82,7 @@ func (w *world) state(ctx context.Context, read func(any) error) (map[string]any
 	if err != nil {
 		return nil, err
 	}
-	blocked, _, err := w.engine.List(ctx, store.RunQuery{Namespace: w.namespace, Statuses: []string{string(machine.Blocked)}, Limit: 1})
+	blocked, _, err := w.engine.Store.ListRuns(ctx, store.RunQuery{Namespace: w.namespace, Statuses: []string{string(machine.Blocked)}, Limit: 1})
 	if err != nil {
 		return nil, err
 	}
@@ -91,12 +95,13 @@ func (w *world) state(ctx context.Context, read func(any) error) (map[string]any
 }
 
 func (w *world) reached(ctx context.Context, g goal) (bool, error) {
-	at := engine.Address{Namespace: w.namespace, WorkflowID: g.WorkflowID}
+	at := rows.Address{Namespace: w.namespace, WorkflowID: g.WorkflowID}
 	switch {
 	case g.WorkflowID == "":
 		return false, nil
 	case g.UpdateID != "":
-		return w.engine.UpdateEnded(ctx, at, g.UpdateID)
+		outcome, err := w.engine.UpdateOutcome(ctx, at, g.UpdateID)
+		return outcome != nil, err
 	}
 	result, err := w.engine.Result(ctx, at, "", 0)
 	if problem.IsRefusal(err) {

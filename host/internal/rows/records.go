@@ -1,0 +1,79 @@
+package rows
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/reprise-engine/reprise/plugins/store"
+)
+
+// Decode reads a record that holds JSON. One that is absent gives the zero value.
+func Decode[T any](record store.Record) (value T, err error) {
+	if record.Version != store.Absent {
+		if err = json.Unmarshal(record.Data, &value); err != nil {
+			err = fmt.Errorf("read the %s %q: %w", record.Kind, record.Key, err)
+		}
+	}
+	return value, err
+}
+
+// Load is Record and Decode.
+func Load[T any](ctx context.Context, s Store, namespace string, key store.RecordKey) (value T, version int64, err error) {
+	record, err := s.Record(ctx, namespace, key)
+	if err == nil {
+		value, err = Decode[T](record)
+	}
+	return value, record.Version, err
+}
+
+// PutJSON is Put for a value that always encodes.
+func PutJSON(key store.RecordKey, expect int64, value any) store.RecordWrite {
+	data, err := json.Marshal(value)
+	if err != nil {
+		panic(err)
+	}
+	return Put(key, expect, data)
+}
+
+// Write commits records together, and reports whether their guards held.
+func (s Store) Write(ctx context.Context, namespace string, writes ...store.RecordWrite) (bool, error) {
+	outcome, err := s.ApplyOne(ctx, store.Change{Namespace: namespace, Records: writes})
+	return outcome == store.Applied, err
+}
+
+// Edit changes a record that holds JSON, starting again if another host has meanwhile.
+func Edit[T any](ctx context.Context, s Store, namespace string, key store.RecordKey, edit func(value *T, exists bool) error) (T, error) {
+	for {
+		value, version, err := Load[T](ctx, s, namespace, key)
+		if err == nil {
+			err = edit(&value, version != store.Absent)
+		}
+		if err != nil {
+			return value, err
+		}
+		if written, err := s.Write(ctx, namespace, PutJSON(key, version, value)); written || err != nil {
+			return value, err
+		}
+	}
+}
+
+// Record reads one record. If there is none, its Version is store.Absent.
+func (s Store) Record(ctx context.Context, namespace string, key store.RecordKey) (store.Record, error) {
+	return First(s.Records(ctx, store.RecordQuery{Namespace: namespace, Kind: key.Kind, Key: key.Key, Limit: 1}))
+}
+
+// Put is the write of a record, under a new version.
+func Put(key store.RecordKey, expect int64, data []byte) store.RecordWrite {
+	return store.RecordWrite{Record: store.Record{RecordKey: key, Version: NewVersion(), Data: data}, Expect: expect}
+}
+
+// Delete is the removal of a record, whatever its version.
+func Delete(key store.RecordKey) store.RecordWrite {
+	return store.RecordWrite{Record: store.Record{RecordKey: key}, Expect: store.Any, Delete: true}
+}
+
+// EachRecord visits every record of a query.
+func (s Store) EachRecord(ctx context.Context, query store.RecordQuery, visit func(store.Record) error) error {
+	return store.Each(ctx, s.Records, query, visit)
+}

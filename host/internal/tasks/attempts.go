@@ -1,0 +1,141 @@
+package tasks
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/reprise-engine/reprise/host/internal/activity"
+	"github.com/reprise-engine/reprise/host/internal/engine"
+	"github.com/reprise-engine/reprise/host/internal/machine"
+	"github.com/reprise-engine/reprise/host/internal/mail"
+	"github.com/reprise-engine/reprise/host/internal/rows"
+	"github.com/reprise-engine/reprise/plugins/store"
+	"github.com/reprise-engine/reprise/wasm/abi"
+	"github.com/reprise-engine/reprise/wasm/history"
+)
+
+// runActivity makes one attempt in the sandbox, and records its outcome.
+func runActivity(ctx context.Context, j *Job) error {
+	emitted := false
+	outcome, err := j.attempt(ctx, func(ctx context.Context, stream string, chunk history.Payload) error {
+		emitted = true
+		return j.emit(ctx, stream, chunk)
+	})
+	if err != nil {
+		return err
+	}
+	// The turn may schedule the next activity, which can have this slot.
+	j.leaveSlot()
+	outcome.Lost = j.Attempt.Lost
+	return j.runner.Submit(ctx, &j.Task, engine.Needs{Code: true}, func(t *engine.Turn) error {
+		if emitted {
+			if latest, err := j.isLatestTry(t); !latest {
+				return err
+			}
+		}
+		t.Machine.FinishAttempt(j.TaskKey, j.Attempt.Number, outcome)
+		return nil
+	})
+}
+
+func (j *Job) attempt(ctx context.Context, emit func(context.Context, string, history.Payload) error) (_ machine.Outcome, err error) {
+	if j.Stop {
+		return machine.Outcome{Error: machine.CancelledError(j.Attempt.Name)}, nil
+	}
+	request := activity.Request{Namespace: j.Namespace, Task: j.Task.Task, Stop: j.lease.stop, Heartbeat: &j.lease.heartbeat, Emit: emit}
+	// The renewal of the lease reads the task's own Attempt meanwhile.
+	attempt := new(*j.Attempt)
+	request.Task.Attempt = attempt
+	if attempt.Arguments.Data == nil {
+		if attempt.Deployment, err = j.deploymentNow(ctx); err != nil {
+			return machine.Outcome{}, err
+		}
+	}
+	if attempt.Arguments, err = j.runner.store.Arguments(ctx, &j.Task); err != nil {
+		return machine.Outcome{}, err
+	}
+	return j.runner.activities.Run(ctx, request)
+}
+
+// deploymentNow is the one that an attempt which has waited in the store runs in.
+// It is the run's, so that an upgrade takes pending retries along.
+func (j *Job) deploymentNow(ctx context.Context) (string, error) {
+	e, scheduledIn := j.runner.engine, j.Attempt.Deployment
+	// A first try may as well have begun just before an upgrade on another host.
+	if j.Attempt.Number == 1 && j.Attempt.Lost == 0 && e.CachedDeployment(j.Address()) == scheduledIn {
+		return scheduledIn, nil
+	}
+	run, err := e.Store.Run(ctx, j.Address(), j.RunID)
+	if err != nil || run.Deployment == scheduledIn {
+		return scheduledIn, err
+	}
+	deployment, err := e.Catalog.Deployment(ctx, j.Namespace, run.Deployment)
+	if err != nil || !slices.Contains(deployment.Activities, j.Attempt.Name) {
+		// The new code has moved the activity to a worker.
+		return scheduledIn, err
+	}
+	return run.Deployment, nil
+}
+
+// emit stores a chunk from an activity, unless its attempt no longer counts.
+func (j *Job) emit(ctx context.Context, stream string, chunk history.Payload) error {
+	// Counting lost tries too is what lets a reader see that the chunks start over.
+	source := mail.Source{RunID: j.RunID, Step: j.Step, Attempt: j.Attempt.Number + j.Attempt.Lost}
+	counts, err := engine.Submit(ctx, j.runner.engine, j.Address(), engine.Needs{}, func(t *engine.Turn) (bool, error) {
+		if latest, err := j.isLatestTry(t); !latest {
+			return false, err
+		}
+		m := t.Machine
+		id := fmt.Sprintf("%s-%d-%d", j.RunID, j.Step, m.Messages+1)
+		return true, t.Mail().Emit(source, m.Run.Origin, mail.Message{
+			Message:   abi.Message{ID: id, From: m.ID, Envelope: abi.Envelope{Stream: stream}, SentAtUS: m.Now()},
+			Arguments: mail.AsArguments(chunk),
+		})
+	})
+	if err == nil && !counts {
+		return &abi.Error{Type: abi.ErrorCancelled, Message: "the workflow no longer waits for this attempt"}
+	}
+	return err
+}
+
+// isLatestTry reports whether the run waits for the attempt, and no other host
+// has taken it over. Readers keep only the chunks of the latest try, so an
+// earlier one must neither add to them nor end the step. The task is read
+// within the turn, so the workflow's version guards against a later try's chunks.
+func (j *Job) isLatestTry(t *engine.Turn) (bool, error) {
+	if err := t.CatchUpStep(j.TaskKey); err != nil || !t.Machine.AwaitsAttempt(j.TaskKey, j.Attempt.Number) {
+		return false, err
+	}
+	row, err := j.runner.store.Task(t.Context(), j.Ref())
+	return err == nil && j.runner.leases.observe(j.Ref(), j.Lease, row), err
+}
+
+// stopActivity marks a step's task as stopped. Whoever has its lease passes that on to
+// the attempt. If nobody has, the next to claim it ends the step instead of running it.
+func stopActivity(ctx context.Context, j *Job) error {
+	r := j.runner
+	for {
+		target, err := r.store.Task(ctx, j.AttemptRef())
+		if err != nil {
+			return err
+		}
+		change := store.Change{Namespace: j.Namespace, Tasks: []store.TaskWrite{rows.RemoveTask(j.TaskKey)}}
+		if target != nil {
+			target.Stop = true
+			if now := r.engine.Now(); !target.IsWithWorker() && (target.Lease == 0 || target.DueAt <= now) {
+				target.Lease, target.Queue, target.DueAt = 0, rows.InputQueue, now
+			}
+			change.Tasks = append(change.Tasks, target.Put())
+		}
+		outcome, err := r.store.ApplyOne(ctx, change)
+		if err != nil || (outcome == store.Applied && target == nil) {
+			return err
+		}
+		if outcome == store.Applied {
+			r.leases.observe(target.Ref(), target.Lease, target)
+			r.Queued(target)
+			return nil
+		}
+	}
+}
