@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/reprise-engine/reprise/host/internal/machine"
-	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/wasm/history"
 )
 
@@ -80,7 +79,7 @@ func (w *Worker) routesOf(kind machine.TaskKind, name string) (routes []machine.
 	fingerprints, updates := []string{""}, []string{""}
 	switch kind {
 	case machine.RunActivity:
-		routes = append(routes, machine.Route{Kind: rows.KindSnapshot, Type: name})
+		routes = append(routes, machine.Route{Kind: kind, Type: name})
 	case machine.Validate:
 		if updates = nil; w.Contracts[name] != nil && w.Can(ValidatesUpdates) {
 			updates = w.Contracts[name].Validators
