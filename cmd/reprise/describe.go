@@ -14,7 +14,7 @@ import (
 )
 
 func describeCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "describe ID", SuggestFor: []string{"status", "show", "get"}, Short: "Show how a workflow stands, and what it waits for"}
+	cmd := &cobra.Command{Use: "describe ID", SuggestFor: []string{"status", "show", "get"}, Short: "Show a run's status, what it waits for, and why it failed or is blocked"}
 	var server remote
 	return server.workflowAction(cmd, func(ctx context.Context, w *client.Workflow, _ []string) error {
 		d, err := w.Describe(ctx)

@@ -14,7 +14,7 @@ func guestCommand() *cobra.Command {
 		Use:   "check MODULE",
 		Short: "Run the conformance cases against an SDK's module",
 		Long: "Run the conformance cases against an SDK's module, on a host of its own.\n\n" +
-			"MODULE is a .wasm file, or a folder that is built first. docs/conformance.md says what it must hold.",
+			"MODULE is a .wasm file, or a folder that is built first. docs/abi.md#checking-an-sdk says what it must hold.",
 	}
 	var chosen caseFlags
 	chosen.register(check)

@@ -13,6 +13,7 @@ import (
 
 func logsCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "logs ID", Short: "Print the log of a run's code, made again by replay"}
+	cmd.Long = cmd.Short + ".\n\nActivities' lines are only in the server's log."
 	var server remote
 	return server.workflowAction(cmd, func(ctx context.Context, w *client.Workflow, _ []string) error {
 		log, err := w.Logs(ctx)

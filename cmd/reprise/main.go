@@ -1,5 +1,5 @@
 // Reprise runs durable workflows: it is the server, and the command line for it.
-// docs/cli.md is the manual.
+// docs/commands.md is generated from its help.
 package main
 
 import (

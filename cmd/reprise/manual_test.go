@@ -11,37 +11,43 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/reprise-engine/reprise/host"
 )
 
-func TestManualCoversEveryCommandFlagAndLimit(t *testing.T) {
-	manual, err := os.ReadFile("../../docs/cli.md")
+func TestManualGivesEveryLimitAndItsDefault(t *testing.T) {
+	page, err := os.ReadFile("../../docs/cli.md")
 	if err != nil {
 		t.Fatal(err)
 	}
-	mentions := func(text string) {
-		t.Helper()
-		if !regexp.MustCompile(regexp.QuoteMeta(text) + `[^\w-]`).Match(manual) {
-			t.Errorf("docs/cli.md lacks %s", text)
-		}
-	}
-	var visit func(*cobra.Command)
-	visit = func(cmd *cobra.Command) {
-		if cmd.Hidden {
-			return
-		}
-		mentions("`" + cmd.CommandPath())
-		cmd.Flags().VisitAll(func(f *pflag.Flag) { mentions("--" + f.Name) })
-		for _, sub := range cmd.Commands() {
-			visit(sub)
-		}
-	}
-	visit(rootCommand())
 	for _, limit := range new(host.Limits).Settings() {
-		mentions(fmt.Sprintf("`--%s` | %d", limit.Name, limit.Default))
+		row := fmt.Sprintf("| `--%s` | %d ", limit.Name, limit.Default)
+		if !bytes.Contains(page, []byte(row)) {
+			t.Errorf("docs/cli.md lacks the row %s", row)
+		}
+	}
+}
+
+var (
+	fencedBlock = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```")
+	punctuation = regexp.MustCompile(`[^\w -]`)
+)
+
+// anchor is the name by which GitHub links to a heading.
+func anchor(heading string) string {
+	return strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(heading), ""), " ", "-")
+}
+
+func TestEmbeddingPageQuotesTheExample(t *testing.T) {
+	page, err := os.ReadFile("../../docs/embedding.md")
+	example, exampleErr := os.ReadFile("../../host/example_test.go")
+	if err := errors.Join(err, exampleErr); err != nil {
+		t.Fatal(err)
+	}
+	block := fencedBlock.FindSubmatch(page)
+	if block == nil || !bytes.Contains(example, block[2]) {
+		t.Error("docs/embedding.md does not quote host/example_test.go as it is")
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 
 func modulesCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "modules", Short: "List the server's modules, and how many open runs each has"}
+	cmd.Long = cmd.Short + ".\n\nThe newest is first. Open and blocked runs are counted up to 10,000."
 	var server remote
 	return server.clientAction(cmd, func(ctx context.Context, c *client.Client, _ []string) error {
 		modules, err := c.Modules(ctx)

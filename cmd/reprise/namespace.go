@@ -22,7 +22,7 @@ func namespaceSetCommand(use, short string, set func(*client.Client, context.Con
 	cmd := &cobra.Command{Use: use, Short: short}
 	var retention span
 	flags := cmd.Flags()
-	flags.Var(&retention, "retention", "delete runs that have been closed for this `LONG`, such as 30d; 0, the default, keeps them")
+	flags.Var(&retention, "retention", "delete runs that have been closed for this `LENGTH` of time, such as 30d; 0, the default, keeps them")
 	description := flags.String("description", "", "what it is for")
 	return new(remote).storeAction(cmd, func(ctx context.Context, c *client.Client, args []string) error {
 		n, err := set(c, ctx, args[0], client.NamespaceSettings{

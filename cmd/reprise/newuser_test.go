@@ -101,6 +101,9 @@ func TestProgramsInTheDocsRun(t *testing.T) {
 	must(t, err)
 	programs := 0
 	for _, page := range append(readme, pages...) {
+		if filepath.Base(page) == "tutorial.md" {
+			continue // Its program waits for a signal, which TestTutorial sends.
+		}
 		text, err := os.ReadFile(page)
 		must(t, err)
 		for i, block := range programBlock.FindAllSubmatch(text, -1) {

@@ -10,6 +10,7 @@ import (
 
 func redriveCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "redrive [ID]", Short: "Take a failed run up again where it failed, on the current deployment"}
+	cmd.Long = cmd.Short + ".\n\nIt prints the new run_id and the step. See docs/replay.md#redrive."
 	fromStep := count{least: 1}
 	cmd.Flags().Var(&fromStep, "from-step", "start over at the step `N`, which history shows")
 	dryRun := cmd.Flags().Bool("dry-run", false, "check that it would work, and change nothing")

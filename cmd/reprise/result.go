@@ -14,6 +14,7 @@ import (
 
 func resultCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "result ID", Short: "Wait for a workflow to end, and print its result"}
+	cmd.Long = cmd.Short + ".\n\nIf the run continues as new, it waits for the last run."
 	return new(remote).workflowAction(cmd, func(ctx context.Context, w *client.Workflow, _ []string) error {
 		return printResult(ctx, w)
 	})

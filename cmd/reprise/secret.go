@@ -17,6 +17,7 @@ func secretCommand() *cobra.Command {
 
 func secretSetCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "set NAME", Short: "Store a secret, whose value comes from standard input"}
+	cmd.Long = cmd.Short + ".\n\nOne final line end is dropped, unless you give --raw. No command prints a secret's value."
 	raw := cmd.Flags().Bool("raw", false, "keep a line end that ends the value, and allow an empty one")
 	server := remote{needsKey: true}
 	server.storeAction(cmd, func(ctx context.Context, c *client.Client, args []string) error {

@@ -12,6 +12,7 @@ import (
 
 func sendCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "send ID STREAM", Short: "Put a message in a workflow's inbox, and print its receipt"}
+	cmd.Long = cmd.Short + ".\n\nWith --reference, --input may be left out."
 	var (
 		input    inputFlags
 		envelope envelopeFlags

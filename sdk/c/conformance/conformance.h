@@ -1,4 +1,4 @@
-// The C SDK's module for reprise guest check. docs/conformance.md says what it must do.
+// The C SDK's module for reprise guest check. docs/abi.md says what it must do.
 #ifndef CONFORMANCE_H
 #define CONFORMANCE_H
 

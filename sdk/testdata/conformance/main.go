@@ -1,4 +1,4 @@
-// Command conformance is the Go SDK's module for reprise guest check. docs/conformance.md says what it must do.
+// Command conformance is the Go SDK's module for reprise guest check. docs/abi.md says what it must do.
 package main
 
 import (

@@ -1,4 +1,4 @@
-// The module that `reprise guest check` drives. docs/conformance.md says what each part has to do.
+// The module that `reprise guest check` drives. docs/abi.md says what each part has to do.
 import {
   continueAsNew, Failure, info, onQuery, onUpdate, patched, remoteWorkflow, sendSignal, setAttributes, sideEffect, signals,
   sleep, workflow, type AttributeValue,

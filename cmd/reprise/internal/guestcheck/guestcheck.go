@@ -1,5 +1,5 @@
 // Package guestcheck runs the conformance cases against a module that an SDK
-// has built. docs/conformance.md says what the module must hold.
+// has built. docs/abi.md says what the module must hold.
 package guestcheck
 
 import (

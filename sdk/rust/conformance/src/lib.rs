@@ -1,4 +1,4 @@
-//! The Rust SDK's module for `reprise guest check`. docs/conformance.md says what it must do.
+//! The Rust SDK's module for `reprise guest check`. docs/abi.md says what it must do.
 
 mod activities;
 mod mailroom;
