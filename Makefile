@@ -2,17 +2,21 @@ GO ?= go
 # It needs the packages of .ci/requirements.txt.
 PYTHON ?= $(or $(REPRISE_TEST_PYTHON),python3)
 # Nested modules keep their dependencies out of the main one.
-MODULES := . cmd/dev/bench cmd/dev/breaks examples/boltstore
-# The engine's suite runs on SQLite with the rest, on bolt, and on each of these that has a server.
+NESTED := cmd/dev/bench cmd/dev/breaks examples/boltstore
+# make test leaves these out. The simulation's tests include the planted bugs.
+LONG_PACKAGES := host/internal/simulation|cmd/dev/dist|cmd/dev/saveset
+# The tests keep the machine code of their guests here, between runs too. cmd/dev/harness has the same default.
+export REPRISE_TEST_COMPILE_CACHE ?= $(CURDIR)/bin/test/compiled
+# test-all runs the host's suite on SQLite, on bolt, and on each of these.
 DATABASES := postgres mysql mysql-no-backslash mariadb
-# On those, these tests stand for the suite until test-stores runs all of it. That SQL mode changes only how text is read.
+# On all but SQLite, these tests stand for the suite until test-stores runs all of it. That SQL mode changes only how text is read.
 TEXT_TESTS := TestM[0-9]|Exactly|Filters|Attribute
 CORE_TESTS := $(TEXT_TESTS)|TestPollsCanBeRetried|Fence|RepliesAreLost|TestConcurrentSignals|Repeated|TestRetentionKeepsWhat
 # What is compiled for the sandbox is checked for that target too.
 GUEST_PACKAGES := ./sdk/workflow/... ./sdk/activity/... ./sdk/internal/... ./examples/order ./examples/agent ./examples/fanout ./examples/shipping
 # Go's patterns leave out testdata, where the tests' guests and plugins are.
 TEST_PLUGINS := ./cmd/reprise/testdata/plugin/
-TEST_GUESTS := $(filter-out $(TEST_PLUGINS),$(sort $(dir $(shell find . -name node_modules -prune -o -path '*/testdata/*' -name '*.go' -print))))
+TEST_GUESTS := $(filter-out $(TEST_PLUGINS),$(sort $(dir $(shell find . -name node_modules -prune -o -path '*/testdata/*' -name '*.go' ! -name '*_test.go' -print))))
 # These have files for other systems. test-full checks the whole program for those.
 PLATFORM_PACKAGES := ./cmd/reprise/internal/filelock ./wasm/sandbox/internal/linear
 RUST_CRATES := sdk/rust examples/order-rust cmd/dev/bench/guest-rust
@@ -24,43 +28,55 @@ CLANG ?= clang
 C_TARGET = $(if $(findstring /,$(shell $(CLANG) --target=wasm32-wasip1 -print-file-name=crt1-reactor.o)),wasm32-wasip1,wasm32-wasi)
 CHECK_C = $(CLANG) --target=$(C_TARGET) -Wall -Wextra -Werror -fsyntax-only -Isdk/c
 
-.PHONY: build test test-stores test-fleet test-race simulate soak test-all test-full test-limits test-dist compat saved-set dist fuzz lint lint-go lint-python lint-rust lint-typescript lint-c bench bench-filters corpus generate
+.PHONY: build test test-installed test-stores test-fleet test-race simulate soak test-all test-full test-limits test-dist compat saved-set dist fuzz lint lint-go lint-python lint-rust lint-typescript lint-c bench bench-filters corpus generate
 
 build:
 	$(GO) build -trimpath -o bin/reprise ./cmd/reprise
 
-# The filter keeps results, failures and the reason for each skip. Many tests wait on other
-# processes, so the nested modules and the other stores run beside the main module, and print after it.
-# The pipe between the two carries nothing: unlike &, it lets Ctrl-C reach both.
+# check runs go test, and keeps of its output the results, the failures and the reason for each skip.
+CHECK_FUNCTION = status=0; check() { \
+	{ $(GO) test "$$@" -count 1 -v -timeout 25m $(TESTFLAGS) 2>&1 || echo FAIL; } | awk -f .ci/summary.awk || status=1; }
+
+# The quick tests, which need only Go. Under -short a long test skips itself.
+# Tests spend much of their time waiting, so more run at once than there are cores.
 test:
-	@status=0; scratch=$$(mktemp -d); export REPRISE_TEST_COMPILE_CACHE=$$scratch/compiled; trap 'rm -rf "$$scratch"' EXIT; mkdir "$$scratch/compiled"; \
-	check() { echo "go test $$*"; { $(GO) test "$$@" -v -timeout 25m $(TESTFLAGS) 2>&1 || echo FAIL; } | awk -f .ci/summary.awk || status=1; }; \
-	others() { \
-		check ./host -parallel 4 -store bolt -run '$(CORE_TESTS)'; \
-		for database in $(DATABASES); do \
-			variable=REPRISE_TEST_$$(echo $$database | tr a-z- A-Z_); \
-			tests='$(CORE_TESTS)'; [ $$database != mysql-no-backslash ] || tests='$(TEXT_TESTS)'; \
-			if [ -n "$$(printenv $$variable)$$NO_SKIPS" ]; then check ./host -parallel 4 -store $$database -run "$$tests"; \
-			else echo "skipped the engine's suite on $$database: $$variable is not set; make test-all sets it"; fi; \
-		done; \
-		for module in $(filter-out .,$(MODULES)); do check -C $$module ./...; done; \
-		return $$status; \
-	}; \
-	{ others >"$$scratch/others" || touch "$$scratch/failed"; } | { check ./...; exit $$status; } || status=1; \
-	cat "$$scratch/others"; [ ! -e "$$scratch/failed" ] && exit $$status
+	@$(CHECK_FUNCTION); check -short -parallel 8 $$($(GO) list ./... | grep -Ev '/($(LONG_PACKAGES))$$'); \
+	echo "left to make test-all: the host's suite on real stores, and the packages $(subst |, ,$(LONG_PACKAGES)) $(NESTED)"; \
+	exit $$status
 
 # Needs PostgreSQL, MySQL, MariaDB and Redis to be installed. It starts throwaway servers.
 test-all:
-	$(GO) run ./cmd/dev/withservers $(MAKE) test
+	$(GO) run ./cmd/dev/withservers $(MAKE) test-installed
 
-# The checks that make test runs small, at their whole size. It needs the servers of test-all.
+# Runs the quick and the long tests, and skips those whose tools or servers are absent. The host's suite is on real stores.
+# Many tests wait on other processes, so the nested modules and the other stores run beside the rest, and print after it.
+# The pipe between the two carries nothing: unlike &, it lets Ctrl-C reach both.
+test-installed:
+	@$(CHECK_FUNCTION); scratch=$$(mktemp -d); trap 'rm -rf "$$scratch"' EXIT; \
+	on() { echo "the host's suite on $$1:"; check ./host -parallel 4 -store "$$@"; }; \
+	others() { \
+		on bolt -run '$(CORE_TESTS)'; \
+		for database in $(DATABASES); do \
+			variable=REPRISE_TEST_$$(echo $$database | tr a-z- A-Z_); \
+			tests='$(CORE_TESTS)'; [ $$database != mysql-no-backslash ] || tests='$(TEXT_TESTS)'; \
+			if [ -n "$$(printenv $$variable)$$NO_SKIPS" ]; then on $$database -run "$$tests"; \
+			else echo "skipped the host's suite on $$database: $$variable is not set; make test-all sets it"; fi; \
+		done; \
+		for module in $(NESTED); do check -C $$module ./...; done; \
+		return $$status; \
+	}; \
+	{ others >"$$scratch/others" || touch "$$scratch/failed"; } | \
+		{ on sqlite; check $$($(GO) list ./... | grep -v '/host$$'); exit $$status; } || status=1; \
+	cat "$$scratch/others"; [ ! -e "$$scratch/failed" ] && exit $$status
+
+# The checks that test-all runs small, at their whole size. It needs the servers of test-all.
 test-full: test-stores test-limits test-dist simulate test-fleet soak
-	$(GO) test -timeout 60m ./host -full -skip TestLimits
+	$(GO) test -timeout 60m ./host -store sqlite -full -skip TestLimits
 	$(GO) test -timeout 60m ./cmd/reprise -run AcrossKills -rally-messages 10000
 	GOOS=darwin $(GO) vet ./cmd/reprise
 	GOOS=windows $(GO) vet ./cmd/reprise
 
-# Runs the engine's whole suite on each store but SQLite. It needs the servers of test-all.
+# Runs the host's whole suite on each store but SQLite. It needs the servers of test-all.
 test-stores:
 	$(GO) run ./cmd/dev/withservers sh -ec 'for store in bolt $(DATABASES); do $(GO) test -count 1 -timeout 60m ./host -parallel 4 -store $$store; done'
 
@@ -80,11 +96,11 @@ soak:
 	$(GO) test -count 1 -timeout 0 -v ./cmd/reprise -run TestMixedLoad -soak $(SOAK)
 
 test-race:
-	$(MAKE) test TESTFLAGS='-race -timeout 90m'
+	$(MAKE) test-installed TESTFLAGS='-race -timeout 90m'
 
 # Takes each limit to its default and past it, one at a time. One writes a history of 1 GiB.
 test-limits:
-	$(GO) test -timeout 60m ./host -full -run TestLimits -parallel 1 -v $(TESTFLAGS)
+	$(GO) test -timeout 60m ./host -store sqlite -full -run TestLimits -parallel 1 -v $(TESTFLAGS)
 
 # Runs the order example from this machine's archive as make dist compiles it, and from a clone of what is committed.
 test-dist:
@@ -129,7 +145,7 @@ lint: lint-go lint-python lint-rust lint-typescript lint-c
 	shellcheck .ci/run
 
 lint-go:
-	@set -e; for module in $(MODULES); do (cd $$module && $(GO) vet ./... && golangci-lint run ./...); done
+	@set -e; for module in . $(NESTED); do (cd $$module && $(GO) vet ./... && golangci-lint run ./...); done
 	$(GO) vet $(TEST_PLUGINS) && golangci-lint run $(TEST_PLUGINS)
 	GOOS=wasip1 GOARCH=wasm $(GO) vet $(GUEST_PACKAGES) $(TEST_GUESTS)
 	GOOS=wasip1 GOARCH=wasm golangci-lint run --tests=false $(GUEST_PACKAGES) $(TEST_GUESTS)
@@ -168,7 +184,7 @@ bench-filters: build
 	done; exit $$status
 
 # Records the entries that the replay corpus lacks. Needs wat2wasm.
-corpus: build
+corpus:
 	$(GO) run ./cmd/dev/recordcorpus
 
 # Needs protoc.

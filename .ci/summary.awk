@@ -5,7 +5,9 @@
 /^--- PASS: / && substr($4, 2) + 0 >= 20 { print "slow:", $3, $4 }
 /^ *--- PASS: / { passed++; delete said[$3]; test = ""; next }
 /^ *--- (SKIP|FAIL): / {
-	printf "%s\n%s", $0, said[$3]
+	# What -short leaves out is counted by its reason, and not listed.
+	if ($2 == "SKIP:" && match(said[$3], /left to make test-all: [^\n]*/)) left[substr(said[$3], RSTART, RLENGTH)]++
+	else printf "%s\n%s", $0, said[$3]
 	if ($2 == "SKIP:") skipped++; else failed++
 	if ($2 == "SKIP:" && said[$3] !~ /not in the repository, and [^ ]*\/shared\/[^ ]* is absent/) avoidable++
 	delete said[$3]; test = ""
@@ -22,5 +24,6 @@ test != "" { said[test] = said[test] $0 "\n"; next }
 { print; fflush() }
 END {
 	printf "%d passed, %d failed, %d skipped\n", passed, failed, skipped
+	for (reason in left) printf "%s (%d)\n", reason, left[reason]
 	exit (broken || failed || (avoidable && ENVIRON["NO_SKIPS"] != ""))
 }

@@ -14,7 +14,7 @@ import (
 )
 
 func TestFanoutRunsAThousandChildren(t *testing.T) {
-	if got := strings.TrimSpace(string(reprise(t, "run", "./fanout", "--data", t.TempDir()))); got != "78498" {
+	if got := strings.TrimSpace(string(reprise(t, "run", "./fanout", "--data", newData(t)))); got != "78498" {
 		t.Errorf("got %s primes below a million, want 78498", got)
 	}
 }
@@ -23,7 +23,7 @@ type turn struct{ Role, Content string }
 
 func TestAgentFinishesWithItsStandIn(t *testing.T) {
 	var got []turn
-	must(t, json.Unmarshal(reprise(t, "run", "./agent", "--data", t.TempDir()), &got))
+	must(t, json.Unmarshal(reprise(t, "run", "./agent", "--data", newData(t)), &got))
 	const question = "What is a durable workflow?"
 	if want := []turn{{"user", question}, {"assistant", "I am only a stand-in. You said: " + question}}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
@@ -63,7 +63,7 @@ func chatServer(t *testing.T, release <-chan struct{}) *httptest.Server {
 
 func startAgent(t *testing.T, model *httptest.Server) *client.Workflow {
 	t.Helper()
-	address := serve(t)
+	address := serve(t).Address
 	c, err := client.New(client.Config{Server: address})
 	must(t, err)
 	must(t, c.SetSecret(t.Context(), "MODEL_KEY", []byte("k")))

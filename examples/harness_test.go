@@ -1,77 +1,39 @@
 package examples_test
 
 import (
-	"bufio"
-	"fmt"
-	"io"
-	"os"
 	"os/exec"
-	"path/filepath"
-	"slices"
-	"strings"
 	"testing"
+
+	"github.com/reprise-engine/reprise/cmd/dev/harness"
 )
 
-// binary is the built program, through which the examples are tested as a user runs them.
-var binary string
-
-func TestMain(m *testing.M) {
-	dir, err := os.MkdirTemp("", "examples")
-	if err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
-	binary = filepath.Join(dir, "reprise.exe")
-	status := 1
-	if out, err := exec.Command("go", "build", "-o", binary, "../cmd/reprise").CombinedOutput(); err != nil {
-		fmt.Fprintf(os.Stderr, "%v\n%s", err, out)
-	} else {
-		status = m.Run()
-	}
-	_ = os.RemoveAll(dir)
-	os.Exit(status)
-}
-
+// command calls the built program, through which the examples are tested as a user runs them.
 func command(t *testing.T, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(t.Context(), binary, args...)
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "REPRISE_") })
-	return cmd
+	t.Helper()
+	binary, err := harness.Binary()
+	must(t, err)
+	return harness.Command(t.Context(), binary, args...)
 }
 
 // reprise runs a command that must succeed, and returns its standard output.
 func reprise(t *testing.T, args ...string) []byte {
 	t.Helper()
-	var stderr strings.Builder
-	cmd := command(t, args...)
-	cmd.Stderr = &stderr
-	out, err := cmd.Output()
-	if err != nil {
-		t.Fatalf("reprise %q: %v\n%s", args, err, &stderr)
-	}
+	out, err := harness.Output(command(t, args...))
+	must(t, err)
 	return out
 }
 
-// serve starts a server that lasts as long as the test, and returns its address.
-func serve(t *testing.T) string {
+func newData(t *testing.T) string { return harness.ShareCompileCache(t.TempDir()) }
+
+// serve starts a server that lasts as long as the test.
+func serve(t *testing.T) *harness.Server {
 	t.Helper()
-	server := command(t, "serve", "--listen", "127.0.0.1:0", "--data", t.TempDir())
-	log, err := server.StderrPipe()
-	if err != nil {
-		t.Fatal(err)
-	}
-	if err := server.Start(); err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = server.Wait() })
-	for lines := bufio.NewScanner(log); lines.Scan(); {
-		if _, address, ok := strings.Cut(lines.Text(), "listening addr="); ok {
-			go func() { _, _ = io.Copy(io.Discard, log) }()
-			return address
-		}
-		t.Log(lines.Text())
-	}
-	t.Fatal("the server ended before it listened")
-	return ""
+	binary, err := harness.Binary()
+	must(t, err)
+	server, err := harness.Serve(t.Context(), binary, newData(t), "", "--grace", "1ms")
+	must(t, err)
+	t.Cleanup(func() { must(t, server.Stop()) })
+	return server
 }
 
 func must(t *testing.T, err error) {

@@ -17,7 +17,7 @@ func deployTypeScript(t *testing.T, dir string, flags ...string) *client.Client 
 	testtools.Need(t, testtools.TypeScript)
 	wasm, err := build.Module(t.Context(), dir, build.Options{})
 	must(t, err)
-	module, address := filepath.Join(t.TempDir(), "module.wasm"), serve(t)
+	module, address := filepath.Join(t.TempDir(), "module.wasm"), serve(t).Address
 	must(t, os.WriteFile(module, wasm, 0o600))
 	reprise(t, append([]string{"deploy", module, "--server", address}, flags...)...)
 	c, err := client.New(client.Config{Server: address})

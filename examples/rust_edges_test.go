@@ -9,7 +9,7 @@ import (
 
 func TestTheEdgesOfTheRustSDK(t *testing.T) {
 	module := rustModule(t, func(src string) error { return os.CopyFS(src, os.DirFS("../sdk/rust/testdata/edges")) })
-	server := serve(t)
+	server := serve(t).Address
 	run := func(t *testing.T, line string) []byte {
 		t.Helper()
 		return reprise(t, append(strings.Fields(line), "--server", server)...)

@@ -38,7 +38,7 @@ func printsJSON(t *testing.T, out []byte, want string) {
 }
 
 func TestOrderInRustShipsOrIsUndone(t *testing.T) {
-	module, data := rustModule(t, func(src string) error { return os.CopyFS(src, os.DirFS("order-rust/src")) }), t.TempDir()
+	module, data := rustModule(t, func(src string) error { return os.CopyFS(src, os.DirFS("order-rust/src")) }), newData(t)
 	printsJSON(t, reprise(t, "run", module, "--data", data), `{"item":"teapot","payment":"PAY-1042","reservation":"RES-2077","tracking":"TRK-3319"}`)
 	out, err := command(t, "run", module, "--data", data, "--input", `{"fail_shipping": true}`).CombinedOutput()
 	for _, want := range []string{"released reservation=RES-2077", "refunded payment=PAY-1042", "the order was undone", "undeliverable"} {
@@ -60,7 +60,7 @@ func TestTheRustPageRuns(t *testing.T) {
 	if len(claims) == 0 {
 		t.Fatal("the page gives no workflow's result")
 	}
-	module, data := rustModule(t, func(src string) error { return os.WriteFile(filepath.Join(src, "lib.rs"), source, 0o600) }), t.TempDir()
+	module, data := rustModule(t, func(src string) error { return os.WriteFile(filepath.Join(src, "lib.rs"), source, 0o600) }), newData(t)
 	for _, claim := range claims {
 		printsJSON(t, reprise(t, "run", module, claim[2], "--data", data), claim[1])
 	}

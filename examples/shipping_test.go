@@ -3,10 +3,9 @@ package examples_test
 import (
 	"context"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"testing"
 
+	"github.com/reprise-engine/reprise/cmd/dev/harness"
 	"github.com/reprise-engine/reprise/cmd/dev/testtools"
 	"github.com/reprise-engine/reprise/sdk/client"
 	"github.com/reprise-engine/reprise/sdk/workflow"
@@ -15,17 +14,15 @@ import (
 func TestShippingUsesAGoAndAPythonWorker(t *testing.T) {
 	testtools.Need(t, testtools.Python)
 	python := os.Getenv("REPRISE_TEST_PYTHON")
-	packer := filepath.Join(t.TempDir(), "packer.exe")
-	if out, err := exec.Command("go", "build", "-o", packer, "./shipping/packer").CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, out)
-	}
-	server := "http://" + serve(t)
+	packer, err := harness.Program("examples/shipping/packer")()
+	must(t, err)
+	server := "http://" + serve(t).Address
 	// A worker that ends early ends the wait for the result.
 	ctx, workerEnded := context.WithCancel(t.Context())
 	defer workerEnded()
 	for _, args := range [][]string{{packer}, {python, "shipping/labeller.py"}} {
-		worker := exec.CommandContext(ctx, args[0], args[1:]...)
-		worker.Env = append(command(t).Env, "REPRISE_SERVER="+server)
+		worker := harness.Command(ctx, args[0], args[1:]...)
+		worker.Env = append(worker.Env, "REPRISE_SERVER="+server)
 		worker.Stderr = t.Output()
 		must(t, worker.Start())
 		ended := make(chan struct{})

@@ -20,6 +20,7 @@ import (
 
 	"github.com/andybalholm/brotli"
 
+	"github.com/reprise-engine/reprise/cmd/dev/harness"
 	"github.com/reprise-engine/reprise/cmd/dev/testtools"
 	"github.com/reprise-engine/reprise/sdk/client"
 	"github.com/reprise-engine/reprise/wasm/build"
@@ -28,22 +29,17 @@ import (
 // misreadsHost runs sdk/typescript/testdata/misreads, and keeps its log.
 type misreadsHost struct {
 	typeScriptHost
-	address, logFile string
+	address string
+	log     *harness.Log
 }
 
 func newMisreadsHost(t *testing.T, web *httptest.Server) misreadsHost {
 	testtools.Need(t, testtools.TypeScript)
 	wasm, err := build.Module(t.Context(), "../sdk/typescript/testdata/misreads", build.Options{})
 	must(t, err)
-	module, h := filepath.Join(t.TempDir(), "module.wasm"), misreadsHost{logFile: filepath.Join(t.TempDir(), "log")}
+	module, server := filepath.Join(t.TempDir(), "module.wasm"), serve(t)
 	must(t, os.WriteFile(module, wasm, 0o600))
-	log, err := os.Create(h.logFile)
-	must(t, err)
-	server := command(t, "serve", "--listen", "127.0.0.1:0", "--data", t.TempDir())
-	server.Stderr = log
-	must(t, server.Start())
-	t.Cleanup(func() { _, _ = server.Wait(), log.Close() })
-	h.address = h.logged(t, `listening addr=(\S+)\s`)[1]
+	h := misreadsHost{address: server.Address, log: &server.Stderr}
 	reprise(t, "deploy", module, "--server", h.address, "--allow-http", web.Listener.Addr().String())
 	h.Client, err = client.New(client.Config{Server: h.address})
 	must(t, err)
@@ -63,9 +59,7 @@ func pollUntil(t *testing.T, what string, holds func() bool) {
 func (h misreadsHost) logged(t *testing.T, pattern string) (match []string) {
 	t.Helper()
 	pollUntil(t, "the log to match "+pattern, func() bool {
-		text, err := os.ReadFile(h.logFile)
-		must(t, err)
-		match = regexp.MustCompile(pattern).FindStringSubmatch(string(text))
+		match = regexp.MustCompile(pattern).FindStringSubmatch(h.log.String())
 		return match != nil
 	})
 	return match

@@ -2,12 +2,12 @@ package host_test
 
 import (
 	"flag"
-	"os/exec"
 	"path/filepath"
-	"sync"
 	"testing"
 
+	"github.com/reprise-engine/reprise/cmd/dev/harness"
 	"github.com/reprise-engine/reprise/cmd/dev/testdb"
+	"github.com/reprise-engine/reprise/host/internal/memstore"
 	"github.com/reprise-engine/reprise/plugins/broker"
 	"github.com/reprise-engine/reprise/plugins/memory"
 	"github.com/reprise-engine/reprise/plugins/mysql"
@@ -19,7 +19,11 @@ import (
 	"github.com/reprise-engine/reprise/plugins/store"
 )
 
-var storeName = flag.String("store", "sqlite", "the suite's store: sqlite, bolt, postgres, mysql, mysql-no-backslash or mariadb")
+var storeName = flag.String("store", "memory",
+	"the suite's store: memory, sqlite, bolt, postgres, mysql, mysql-no-backslash or mariadb")
+
+// onMainStore reports whether the suite has the cases too that do not depend on the store.
+func onMainStore() bool { return *storeName == "memory" || *storeName == "sqlite" }
 
 // openBackends returns an empty store, a broker, and the store's URL if it is on
 // a server. Between them the stores try every broker.
@@ -28,6 +32,8 @@ func openBackends(t *testing.T) (s store.Store, _ broker.Broker, storeURL string
 	var err error
 	openBroker, brokerURL := memory.Open, "memory"
 	switch kind := testdb.Kind(*storeName); kind {
+	case "memory":
+		s = memstore.New()
 	case "sqlite":
 		s, err = sqlite.Open(ctx, "sqlite:"+filepath.Join(t.TempDir(), "reprise.db"))
 	case "bolt":
@@ -62,7 +68,4 @@ func openBackends(t *testing.T) (s store.Store, _ broker.Broker, storeURL string
 	return s, b, storeURL
 }
 
-var boltPlugin = sync.OnceValues(func() (string, error) {
-	path := filepath.Join(compileCache, "reprise-store-bolt")
-	return path, exec.Command("go", "build", "-C", "../examples/boltstore", "-o", path).Run()
-})
+var boltPlugin = harness.Program("examples/boltstore")

@@ -30,7 +30,7 @@ type hostPair struct {
 func onEveryBroker(t *testing.T, test func(*hostPair)) {
 	t.Parallel()
 	brokers := []string{"memory", "redis"}
-	if *storeName != "sqlite" && *storeName != "bolt" {
+	if !onMainStore() && *storeName != "bolt" {
 		brokers = append(brokers, "sql")
 	}
 	for _, name := range brokers {

@@ -40,7 +40,7 @@ func newFuzzHost(f *testing.F) *fuzzHost {
 
 // addFuzzSeed adds none to the suite's runs on other stores, which would only repeat them.
 func addFuzzSeed(f *testing.F, input ...any) {
-	if *storeName == "sqlite" {
+	if onMainStore() {
 		f.Add(input...)
 	}
 }

@@ -2,7 +2,6 @@ package host_test
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,18 +10,17 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"reflect"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
+	"github.com/reprise-engine/reprise/cmd/dev/harness"
 	"github.com/reprise-engine/reprise/host"
 	"github.com/reprise-engine/reprise/plugins/broker"
 	"github.com/reprise-engine/reprise/plugins/store"
 	"github.com/reprise-engine/reprise/sdk/client"
-	"github.com/reprise-engine/reprise/wasm/build"
 	"github.com/reprise-engine/reprise/wasm/sandbox"
 )
 
@@ -30,32 +28,21 @@ import (
 const patience = 3 * time.Minute
 
 var (
-	compileCache string
+	compileCache = harness.CompileCache()
 	// sharedRuntime spares most hosts the loading of their modules. They never close theirs.
 	sharedRuntime *sandbox.Runtime
-	guestModule   = buildOnce("testdata/guest")
-	otherModule   = buildOnce("testdata/other")
+	guestModule   = harness.Module("testdata/guest")
+	otherModule   = harness.Module("testdata/other")
 )
 
 func TestMain(m *testing.M) {
-	scratch, err := os.MkdirTemp("", "reprise-host-test")
-	if err != nil {
-		panic(err)
-	}
-	// make test runs this suite once for each store, and has the guests compiled only for the first.
-	compileCache = cmp.Or(os.Getenv("REPRISE_TEST_COMPILE_CACHE"), scratch)
+	var err error
 	if sharedRuntime, err = sandbox.New(context.Background(), sandbox.Config{CacheDir: compileCache}); err != nil {
 		panic(err)
 	}
 	// The stores warn through it that the throwaway servers do not sync.
 	slog.SetDefault(slog.New(slog.DiscardHandler))
-	status := m.Run()
-	_ = os.RemoveAll(scratch)
-	os.Exit(status)
-}
-
-func buildOnce(dir string) func() ([]byte, error) {
-	return sync.OnceValues(func() ([]byte, error) { return build.Module(context.Background(), dir, build.Options{}) })
+	m.Run()
 }
 
 // cluster is a store, a broker and a clock, on which a test starts hosts.
@@ -89,7 +76,7 @@ type node struct {
 	*client.Client
 	url     string
 	handler http.Handler
-	log     *lockedBuffer
+	log     *harness.Log
 	stop    func()
 }
 
@@ -99,7 +86,7 @@ func evictAlways(c *host.Config) { c.Limits.CacheBytes = 1 }
 
 func (c *cluster) startHost(options ...option) *node {
 	c.t.Helper()
-	n := &node{cluster: c, log: &lockedBuffer{}}
+	n := &node{cluster: c, log: &harness.Log{}}
 	config := host.Config{
 		Store: c.store, Broker: c.broker, CacheDir: compileCache, Grace: time.Millisecond,
 		SecretKey: bytes.Repeat([]byte{7}, host.SecretKeyBytes), Logger: slog.New(slog.NewTextHandler(n.log, nil)),
@@ -294,21 +281,4 @@ func (c *cluster) inParallel(count, goroutines int, do func(i int) error) {
 	}
 	group.Wait()
 	c.check(errors.Join(failures...))
-}
-
-type lockedBuffer struct {
-	mu   sync.Mutex
-	text bytes.Buffer
-}
-
-func (b *lockedBuffer) Write(p []byte) (int, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.text.Write(p)
-}
-
-func (b *lockedBuffer) String() string {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.text.String()
 }

@@ -13,7 +13,7 @@ func TestLimits(t *testing.T) {
 	t.Parallel()
 	t.Run("name", testNameLimit)
 	// At a small setting, the others ask nothing of a store that the rest of the suite does not.
-	if *storeName == "sqlite" || *full {
+	if onMainStore() || *full {
 		t.Run("payload-bytes", testPayloadLimit)
 		t.Run("payload-depth", testDepthLimit)
 		t.Run("request", testRequestLimit)

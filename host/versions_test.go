@@ -3,10 +3,11 @@ package host_test
 import (
 	"testing"
 
+	"github.com/reprise-engine/reprise/cmd/dev/harness"
 	"github.com/reprise-engine/reprise/sdk/client"
 )
 
-var revisedModule = buildOnce("testdata/revised")
+var revisedModule = harness.Module("testdata/revised")
 
 func TestContinuedRunsAndChildrenTakeTheCurrentDeployment(t *testing.T) {
 	s := newStage(t)

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/reprise-engine/reprise/cmd/dev/harness"
 	"github.com/reprise-engine/reprise/wasm/abi"
 	"github.com/reprise-engine/reprise/wasm/build"
 	"github.com/reprise-engine/reprise/wasm/sandbox"
@@ -24,7 +25,7 @@ var guestModule = sync.OnceValues(func() (*sandbox.Module, error) {
 })
 
 func load(wasm []byte) (*sandbox.Module, error) {
-	rt, err := sandbox.New(context.Background(), sandbox.Config{})
+	rt, err := sandbox.New(context.Background(), sandbox.Config{CacheDir: harness.CompileCache()})
 	if err != nil {
 		return nil, err
 	}

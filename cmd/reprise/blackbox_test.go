@@ -19,12 +19,14 @@ import (
 	"time"
 
 	"github.com/reprise-engine/reprise/cmd/dev/testdb"
+	"github.com/reprise-engine/reprise/cmd/dev/testtools"
 	"github.com/reprise-engine/reprise/sdk/client"
 )
 
 var wholeFleet = flag.Bool("whole-fleet", false, "run 2,000 workflows among the faults, and not 350, and on MySQL and MariaDB too")
 
 func TestFleetLosesNothingAndStaysLinearizable(t *testing.T) {
+	testtools.Long(t, "the fleet")
 	t.Logf("-crash-seed %d", *crashSeed)
 	t.Run("sqlite", func(t *testing.T) {
 		d := newDisk(t)

@@ -62,7 +62,7 @@ func (f *fleet) kill(i int) {
 }
 
 func (f *fleet) killPlugins(i int) {
-	children, err := exec.Command("pgrep", "-P", strconv.Itoa(f.servers[i].cmd.Process.Pid)).Output()
+	children, err := exec.Command("pgrep", "-P", strconv.Itoa(f.servers[i].Cmd.Process.Pid)).Output()
 	must(f.t, err)
 	for child := range strings.FieldsSeq(string(children)) {
 		pid, err := strconv.Atoi(child)

@@ -5,18 +5,17 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"regexp"
 	"sync"
 	"sync/atomic"
 	"testing"
 
-	"github.com/reprise-engine/reprise/wasm/build"
+	"github.com/reprise-engine/reprise/cmd/dev/harness"
 )
 
 var (
@@ -47,24 +46,20 @@ func TestMain(m *testing.M) {
 }
 
 func setUp() (err error) {
-	if checkout, err = filepath.Abs("../.."); err != nil {
-		return err
-	}
+	checkout = harness.Checkout()
 	if scratch, err = os.MkdirTemp("", "cli"); err != nil {
 		return err
 	}
 	binary, guest = filepath.Join(scratch, "reprise"), filepath.Join(scratch, "guest.wasm")
-	if out, err := exec.Command("go", "build", "-o", binary, ".").CombinedOutput(); err != nil {
-		return fmt.Errorf("build the program: %w\n%s", err, out)
-	}
-	wasm, err := build.Module(context.Background(), "testdata/guest", build.Options{})
+	program, err := harness.Binary()
 	if err != nil {
 		return err
 	}
-	if err := os.WriteFile(guest, wasm, 0o600); err != nil {
+	wasm, err := harness.Module("testdata/guest")()
+	if err != nil {
 		return err
 	}
-	return os.Mkdir(filepath.Join(scratch, "cache"), 0o700)
+	return errors.Join(os.Symlink(program, binary), os.WriteFile(guest, wasm, 0o600))
 }
 
 func must(t testing.TB, err error) {
@@ -78,17 +73,17 @@ func must(t testing.TB, err error) {
 func newData(t testing.TB) string {
 	dir, err := os.MkdirTemp(scratch, "data")
 	must(t, err)
-	must(t, os.Symlink(filepath.Join(scratch, "cache"), filepath.Join(dir, "cache")))
-	return dir
+	return harness.ShareCompileCache(dir)
 }
-
-var listening = regexp.MustCompile(`listening(?: addr=|","addr":")(127\.0\.0\.1:\d+)["\n]`)
 
 // address waits for a server to listen.
 func (p *process) address() string {
 	p.t.Helper()
-	p.await("it listens", func() bool { return listening.MatchString(p.stderr.String()) })
-	return listening.FindStringSubmatch(p.stderr.String())[1]
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	address, err := p.AwaitAddress(ctx)
+	must(p.t, err)
+	return address
 }
 
 // serve starts a server of the test's own, and returns it with a shell that calls it.

@@ -4,7 +4,6 @@ package main
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -13,9 +12,9 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/reprise-engine/reprise/cmd/dev/harness"
 	"github.com/reprise-engine/reprise/cmd/dev/testtools"
 	"github.com/reprise-engine/reprise/sdk/client"
-	"github.com/reprise-engine/reprise/wasm/build"
 	"github.com/reprise-engine/reprise/wasm/history"
 	"github.com/reprise-engine/reprise/wasm/payload"
 )
@@ -30,7 +29,7 @@ var toolchains = map[string]testtools.Tool{"rust": testtools.Rust, "typescript":
 
 func buildOnce(dir string) func() (string, error) {
 	return sync.OnceValues(func() (string, error) {
-		wasm, err := build.Module(context.Background(), filepath.Join(checkout, dir), build.Options{})
+		wasm, err := harness.Module(filepath.Join(checkout, dir))()
 		if err != nil {
 			return "", err
 		}
@@ -62,9 +61,10 @@ func inEachLanguage(t *testing.T, test func(t *testing.T, language, module strin
 
 // withSharedCompileCache has commands with no data folder use the tests' cache, and not the developer's.
 func (sh shell) withSharedCompileCache() shell {
+	must(sh.t, os.MkdirAll(harness.CompileCache(), 0o700))
 	for _, cache := range []string{"cache", "Library/Caches"} {
 		must(sh.t, os.MkdirAll(filepath.Join(sh.dir, cache, "reprise"), 0o700))
-		must(sh.t, os.Symlink(filepath.Join(scratch, "cache"), filepath.Join(sh.dir, cache, "reprise", "compiled")))
+		must(sh.t, os.Symlink(harness.CompileCache(), filepath.Join(sh.dir, cache, "reprise", "compiled")))
 	}
 	return sh.with("XDG_CACHE_HOME="+filepath.Join(sh.dir, "cache"), "HOME="+sh.dir)
 }

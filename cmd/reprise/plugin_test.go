@@ -6,31 +6,26 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 
+	"github.com/reprise-engine/reprise/cmd/dev/harness"
 	"github.com/reprise-engine/reprise/cmd/dev/testdb"
 	"github.com/reprise-engine/reprise/plugins/brokertest"
 	"github.com/reprise-engine/reprise/plugins/storetest"
 )
 
-var buildPlugin = sync.OnceValue(func() error {
-	if out, err := exec.Command("go", "build", "-o", filepath.Join(scratch, "plugin"), "./testdata/plugin").CombinedOutput(); err != nil {
-		return fmt.Errorf("build the plugin: %w\n%s", err, out)
-	}
-	return nil
-})
+var buildPlugin = harness.Program("cmd/reprise/testdata/plugin")
 
 // install puts testdata/plugin into the shell's folder "plugins", as reprise-NAME for each name.
 func (sh shell) install(names ...string) shell {
 	sh.t.Helper()
-	must(sh.t, buildPlugin())
+	plugin, err := buildPlugin()
+	must(sh.t, err)
 	must(sh.t, os.MkdirAll(filepath.Join(sh.dir, "plugins"), 0o700))
 	for _, name := range names {
-		must(sh.t, os.Symlink(filepath.Join(scratch, "plugin"), filepath.Join(sh.dir, "plugins", "reprise-"+name)))
+		must(sh.t, os.Symlink(plugin, filepath.Join(sh.dir, "plugins", "reprise-"+name)))
 	}
 	return sh
 }
@@ -44,7 +39,7 @@ func TestPluginsAreFoundAndPinned(t *testing.T) {
 	t.Parallel()
 	sh := newShell(t).install("store-file", "broker-local").with("REPRISE_LISTEN=127.0.0.1:0")
 	sh.write("plugins/reprise-store-sqlite", "not a program: the built-in one must win")
-	program, err := os.ReadFile(filepath.Join(scratch, "plugin"))
+	program, err := os.ReadFile(filepath.Join(sh.dir, "plugins", "reprise-store-file"))
 	must(t, err)
 	right, wrong := fmt.Sprintf("%x", sha256.Sum256(program)), strings.Repeat("0", 64)
 

@@ -3,7 +3,6 @@
 package main
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"io"
@@ -11,10 +10,11 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
-	"sync"
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/reprise-engine/reprise/cmd/dev/harness"
 )
 
 // patience only turns a hang into a failure. No test depends on its value.
@@ -40,7 +40,7 @@ type shell struct {
 
 // newShell is in an empty folder, and has none of the developer's REPRISE_ variables.
 func newShell(t testing.TB) shell {
-	env := slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "REPRISE_") })
+	env := harness.Environ()
 	// A command that is given no server must not find the developer's, so the default is one that cannot be parsed.
 	return shell{t: t, program: binary, dir: t.TempDir(), env: append(env, "REPRISE_SERVER=none://", "TMPDIR="+scratch)}
 }
@@ -74,29 +74,31 @@ func (sh shell) start(args ...string) *process {
 
 // process is a command in a process group of its own, with the plugins that it starts.
 type process struct {
+	*harness.Process
 	t              testing.TB
-	cmd            *exec.Cmd
-	stdout, stderr lockedBuffer
-	// exited is closed when the command has ended, and gone when all that it started have too.
-	exited, gone chan struct{}
+	stdout, stderr *harness.Log
+	// gone is closed when the command and all that it started have ended.
+	gone chan struct{}
 }
 
 func (sh shell) launch(args ...string) (*process, error) {
-	p := &process{t: sh.t, cmd: exec.Command(sh.program, args...), exited: make(chan struct{}), gone: make(chan struct{})}
+	p := &process{t: sh.t, stdout: &harness.Log{}, gone: make(chan struct{})}
 	// Every descendant inherits this pipe, so it ends only when the last of them does.
 	watch, inherited, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
-	p.cmd.Dir, p.cmd.Env, p.cmd.ExtraFiles = sh.dir, sh.env, []*os.File{inherited}
-	p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = strings.NewReader(sh.stdin), &p.stdout, &p.stderr
-	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	if err := errors.Join(p.cmd.Start(), inherited.Close()); err != nil {
+	cmd := exec.Command(sh.program, args...)
+	cmd.Dir, cmd.Env, cmd.ExtraFiles = sh.dir, sh.env, []*os.File{inherited}
+	cmd.Stdin, cmd.Stdout = strings.NewReader(sh.stdin), p.stdout
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	p.Process, err = harness.Start(cmd)
+	if err := errors.Join(err, inherited.Close()); err != nil {
 		return nil, errors.Join(err, watch.Close())
 	}
+	p.stderr = &p.Stderr
 	go func() {
-		_ = p.cmd.Wait()
-		close(p.exited)
+		<-p.Exited
 		_, _ = io.Copy(io.Discard, watch)
 		_ = watch.Close()
 		close(p.gone)
@@ -114,10 +116,10 @@ func isClosed(c chan struct{}) bool {
 }
 
 // kill sends SIGKILL to the command alone.
-func (p *process) kill() { _ = p.cmd.Process.Kill() }
+func (p *process) kill() { _ = p.Cmd.Process.Kill() }
 
 // signal reaches the plugins too, as Ctrl-C and service managers do.
-func (p *process) signal(s syscall.Signal) { _ = syscall.Kill(-p.cmd.Process.Pid, s) }
+func (p *process) signal(s syscall.Signal) { _ = syscall.Kill(-p.Cmd.Process.Pid, s) }
 
 func (p *process) destroy() {
 	if !isClosed(p.gone) {
@@ -137,8 +139,8 @@ func (p *process) await(what string, holds func() bool) {
 	p.t.Helper()
 	eventually(p.t, what, func() bool {
 		p.t.Helper()
-		if isClosed(p.exited) && !holds() {
-			p.t.Fatalf("%v ended before %s:\n%s", p.cmd.Args[1:], what, p.stderr.String())
+		if isClosed(p.Exited) && !holds() {
+			p.t.Fatalf("%v ended before %s:\n%s", p.Cmd.Args[1:], what, p.stderr.String())
 		}
 		return holds()
 	})
@@ -147,9 +149,9 @@ func (p *process) await(what string, holds func() bool) {
 // wait waits for the command to end, and fails the test if it leaves a process behind.
 func (p *process) wait() outcome {
 	p.t.Helper()
-	eventually(p.t, strings.Join(p.cmd.Args, " ")+" to end", func() bool { return isClosed(p.exited) })
+	eventually(p.t, strings.Join(p.Cmd.Args, " ")+" to end", func() bool { return isClosed(p.Exited) })
 	eventually(p.t, "its plugins to end", func() bool { return isClosed(p.gone) })
-	return outcome{p.t, p.cmd.Args[1:], p.cmd.ProcessState.ExitCode(), p.stdout.String(), p.stderr.String()}
+	return outcome{p.t, p.Cmd.Args[1:], p.Cmd.ProcessState.ExitCode(), p.stdout.String(), p.stderr.String()}
 }
 
 // outcome is how a command ended.
@@ -211,21 +213,4 @@ func (o outcome) decode(v any) {
 	if err := json.Unmarshal([]byte(o.exits(0).stdout), v); err != nil {
 		o.fatalf("%v", err)
 	}
-}
-
-type lockedBuffer struct {
-	mu  sync.Mutex
-	buf bytes.Buffer
-}
-
-func (b *lockedBuffer) Write(p []byte) (int, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.buf.Write(p)
-}
-
-func (b *lockedBuffer) String() string {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.buf.String()
 }

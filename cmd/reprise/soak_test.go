@@ -20,6 +20,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/reprise-engine/reprise/cmd/dev/testtools"
 	"github.com/reprise-engine/reprise/sdk/client"
 	"github.com/reprise-engine/reprise/sdk/worker"
 )
@@ -37,6 +38,7 @@ type gauge struct {
 }
 
 func TestMixedLoadLeavesNothingBehind(t *testing.T) {
+	testtools.Long(t, "the soak")
 	if _, err := exec.LookPath("pgrep"); err != nil || runtime.GOOS != "linux" {
 		t.Skip("it finds the processes with pgrep, and reads their memory and files from Linux's /proc")
 	}
@@ -88,7 +90,7 @@ func (p *process) metric(name string) float64 {
 }
 
 func (p *process) withPlugins(read func(pid string) (float64, error)) (total float64) {
-	pids, err := exec.Command("pgrep", "-g", strconv.Itoa(p.cmd.Process.Pid)).Output()
+	pids, err := exec.Command("pgrep", "-g", strconv.Itoa(p.Cmd.Process.Pid)).Output()
 	must(p.t, err)
 	for pid := range strings.FieldsSeq(string(pids)) {
 		value, err := read(pid)

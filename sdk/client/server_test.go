@@ -1,12 +1,14 @@
 package client_test
 
 import (
+	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"testing"
 
+	"github.com/reprise-engine/reprise/cmd/dev/harness"
 	"github.com/reprise-engine/reprise/sdk/client"
-	"github.com/reprise-engine/reprise/sdk/internal/testserver"
 )
 
 // c calls a real server, on which the module at modulePath is deployed.
@@ -16,15 +18,30 @@ var (
 )
 
 func TestMain(m *testing.M) {
-	err := testserver.With("testdata/guest", func(address, module string) (err error) {
-		modulePath = module
+	if err := runOnServer(m); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func runOnServer(m *testing.M) error {
+	wasm, err := harness.Module("testdata/guest")()
+	if err != nil {
+		return err
+	}
+	dir, err := os.MkdirTemp("", "client")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	modulePath = filepath.Join(dir, "guest.wasm")
+	if err := os.WriteFile(modulePath, wasm, 0o600); err != nil {
+		return err
+	}
+	return harness.With(context.Background(), func(address string) (err error) {
 		if c, err = client.New(client.Config{Server: address}); err == nil {
 			m.Run()
 		}
 		return err
-	})
-	if err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
+	}, modulePath)
 }

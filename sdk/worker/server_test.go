@@ -1,12 +1,13 @@
 package worker_test
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"testing"
 
+	"github.com/reprise-engine/reprise/cmd/dev/harness"
 	"github.com/reprise-engine/reprise/sdk/client"
-	"github.com/reprise-engine/reprise/sdk/internal/testserver"
 )
 
 // c calls the real server at serverURL, on which testdata/guest is deployed.
@@ -16,13 +17,13 @@ var (
 )
 
 func TestMain(m *testing.M) {
-	err := testserver.With("testdata/guest", func(address, _ string) (err error) {
+	err := harness.With(context.Background(), func(address string) (err error) {
 		serverURL = "http://" + address
 		if c, err = client.New(client.Config{Server: address}); err == nil {
 			m.Run()
 		}
 		return err
-	})
+	}, "testdata/guest")
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)

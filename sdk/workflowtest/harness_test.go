@@ -5,10 +5,11 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/reprise-engine/reprise/cmd/dev/harness"
 )
 
 // childVariable is set for a test process that one of these tests has started.
@@ -24,14 +25,9 @@ func TestMain(m *testing.M) {
 // run runs the tests in the guest's folder, as a user's are, with this checkout's program.
 func run(m *testing.M) error {
 	if os.Getenv(childVariable) == "" {
-		dir, err := os.MkdirTemp("", "workflowtest")
+		binary, err := harness.Binary()
 		if err != nil {
 			return err
-		}
-		defer func() { _ = os.RemoveAll(dir) }()
-		binary := filepath.Join(dir, "reprise.exe")
-		if out, err := exec.Command("go", "build", "-o", binary, "../../cmd/reprise").CombinedOutput(); err != nil {
-			return fmt.Errorf("build the program: %w\n%s", err, out)
 		}
 		if err := os.Setenv("REPRISE_BIN", binary); err != nil {
 			return err

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	_ "github.com/reprise-engine/reprise/cmd/dev/uncached" // The compiler reads what is tested.
 )
 
 const smallWorkflow = `package main

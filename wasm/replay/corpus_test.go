@@ -14,6 +14,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/reprise-engine/reprise/cmd/dev/harness"
 	"github.com/reprise-engine/reprise/wasm/abi"
 	"github.com/reprise-engine/reprise/wasm/history"
 	"github.com/reprise-engine/reprise/wasm/replay"
@@ -64,7 +65,7 @@ func TestCorpusReplays(t *testing.T) {
 
 func newChecker(t *testing.T, module []byte) *replay.Checker {
 	t.Helper()
-	checker, err := replay.NewChecker(t.Context(), replay.Config{Module: module, KeepLog: true, CacheDir: compileCache})
+	checker, err := replay.NewChecker(t.Context(), replay.Config{Module: module, KeepLog: true, CacheDir: harness.CompileCache()})
 	if err != nil {
 		t.Fatal(err)
 	}

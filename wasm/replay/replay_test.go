@@ -4,34 +4,22 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"os"
 	"reflect"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
 
-	"github.com/reprise-engine/reprise/wasm/build"
+	"github.com/reprise-engine/reprise/cmd/dev/harness"
 	"github.com/reprise-engine/reprise/wasm/history"
 	"github.com/reprise-engine/reprise/wasm/replay"
 	"github.com/reprise-engine/reprise/wasm/sandbox"
 )
 
 var (
-	compileCache string
-	buildModule  = sync.OnceValues(func() ([]byte, error) { return build.Module(context.Background(), "testdata/guest", build.Options{}) })
-	loadModule   = sync.OnceValues(func() (*sandbox.Module, error) { return loadWith(nil) })
+	buildModule = harness.Module("testdata/guest")
+	loadModule  = sync.OnceValues(func() (*sandbox.Module, error) { return loadWith(nil) })
 )
-
-func TestMain(m *testing.M) {
-	var err error
-	if compileCache, err = os.MkdirTemp("", "reprise-replay-test"); err != nil {
-		panic(err)
-	}
-	status := m.Run()
-	_ = os.RemoveAll(compileCache)
-	os.Exit(status)
-}
 
 // loadWith loads the guest with more bytes at its end.
 func loadWith(section []byte) (*sandbox.Module, error) {
@@ -39,7 +27,7 @@ func loadWith(section []byte) (*sandbox.Module, error) {
 	if err != nil {
 		return nil, err
 	}
-	runtime, err := sandbox.New(context.Background(), sandbox.Config{CacheDir: compileCache})
+	runtime, err := sandbox.New(context.Background(), sandbox.Config{CacheDir: harness.CompileCache()})
 	if err != nil {
 		return nil, err
 	}

@@ -10,10 +10,11 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/reprise-engine/reprise/cmd/dev/harness"
 	"github.com/reprise-engine/reprise/wasm/abi"
 )
 
-// scratch lasts for all tests, which share a Go guest and its compiled code.
+// scratch lasts for all tests, which share a Go guest.
 var scratch string
 
 func TestMain(m *testing.M) {
@@ -44,7 +45,7 @@ func goGuest(t testing.TB) []byte {
 
 func loadGo(t testing.TB, c Config) *Module {
 	t.Helper()
-	c.CacheDir = filepath.Join(scratch, "cache")
+	c.CacheDir = harness.CompileCache()
 	return mustLoad(t, newRuntime(t, c), goGuest(t))
 }
 

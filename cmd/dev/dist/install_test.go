@@ -12,6 +12,8 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	_ "github.com/reprise-engine/reprise/cmd/dev/uncached" // The compiler reads what is tested.
 )
 
 var asReleased = flag.Bool("release", false, "compile the archive's binary as make dist does, and install from a clone too")

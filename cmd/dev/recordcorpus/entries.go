@@ -58,14 +58,14 @@ var entries = []entry{
 	}},
 	{"children", "children", func(r *recording) {
 		r.start()
-		child := r.server.client.Workflow("child-terminated")
+		child := r.client.Workflow("child-terminated")
 		r.await(r.run, history.ChildRunCancelled)
 		r.await(child, history.MessagePublished)
 		r.check(child.Terminate(r.ctx, "no longer needed"))
 		r.await(r.run, history.WorkflowCompleted)
 	}},
 	{"signalling", "signalling", func(r *recording) {
-		_, err := r.server.client.Start(r.ctx, "listener", value, client.ID("listener"))
+		_, err := r.client.Start(r.ctx, "listener", value, client.ID("listener"))
 		r.check(err)
 		completes(r)
 	}},
@@ -118,7 +118,7 @@ var entries = []entry{
 	}},
 	{goFolder, "corpus", func(r *recording) {
 		for id, workers := range map[string]int{"corpus": 3, "corpus-wide": 6} {
-			run, err := r.server.client.Start(r.ctx, "corpus", workers, client.ID(id))
+			run, err := r.client.Start(r.ctx, "corpus", workers, client.ID(id))
 			if r.check(err); err == nil {
 				r.check(run.Signal(r.ctx, "end", "bye"))
 				r.await(run, history.WorkflowCompleted)

@@ -5,28 +5,27 @@ package main
 import (
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"os"
 	"os/signal"
 	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/reprise-engine/reprise/cmd/dev/harness"
+	"github.com/reprise-engine/reprise/sdk/client"
 )
 
 func main() {
-	reprise := flag.String("reprise", "bin/reprise", "the reprise `binary`")
-	corpus := flag.String("corpus", "wasm/replay/testdata/corpus", "the corpus's `folder`")
-	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := recordMissing(ctx, *reprise, *corpus)
+	err := recordMissing(ctx, filepath.Join(harness.Checkout(), "wasm/replay/testdata/corpus"))
 	if stop(); err != nil {
 		fmt.Fprintln(os.Stderr, "recordcorpus:", err)
 		os.Exit(1)
 	}
 }
 
-func recordMissing(ctx context.Context, reprise, corpus string) error {
+func recordMissing(ctx context.Context, corpus string) error {
 	missing := slices.DeleteFunc(slices.Clone(entries), func(e entry) bool {
 		_, err := os.Stat(filepath.Join(corpus, e.folder, e.workflow+".json"))
 		return err == nil
@@ -35,15 +34,24 @@ func recordMissing(ctx context.Context, reprise, corpus string) error {
 		fmt.Println("The corpus has every entry.")
 		return nil
 	}
-	return withServer(ctx, reprise, func(s *server) (err error) {
+	return harness.With(ctx, func(address string) error {
+		c, err := client.New(client.Config{Server: address})
+		if err != nil {
+			return err
+		}
+		ctx, stop := context.WithCancel(ctx)
+		workerEnded := make(chan error)
+		go func() { workerEnded <- newWorker(address).Run(ctx) }()
 		for _, e := range missing {
 			ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
-			r := &recording{ctx: ctx, server: s, entry: e, corpus: corpus, run: s.client.Workflow(e.workflow)}
-			if r.record(); r.err != nil {
+			r := &recording{ctx: ctx, client: c, entry: e, corpus: corpus, run: c.Workflow(e.workflow)}
+			r.record()
+			cancel()
+			if r.err != nil {
 				err = errors.Join(err, fmt.Errorf("record %s: %w", e.workflow, r.err))
 			}
-			cancel()
 		}
-		return err
+		stop()
+		return errors.Join(err, <-workerEnded)
 	})
 }

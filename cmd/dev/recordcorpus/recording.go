@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/reprise-engine/reprise/cmd/dev/harness"
+	"github.com/reprise-engine/reprise/cmd/dev/testtools"
 	"github.com/reprise-engine/reprise/sdk/client"
 	"github.com/reprise-engine/reprise/wasm/build"
 	"github.com/reprise-engine/reprise/wasm/history"
@@ -24,7 +26,7 @@ const goFolder = "go"
 type recording struct {
 	entry
 	ctx    context.Context
-	server *server
+	client *client.Client
 	corpus string
 	run    *client.Workflow
 	// module is the hash of the folder's own.
@@ -60,7 +62,7 @@ func (r *recording) deploy(script string) (hash string) {
 	if r.check(err); err != nil {
 		return ""
 	}
-	deployment, err := r.server.client.Deploy(r.ctx, wasm, client.DeployOptions{})
+	deployment, err := r.client.Deploy(r.ctx, wasm, client.DeployOptions{})
 	r.check(err)
 	return deployment.Module
 }
@@ -77,17 +79,16 @@ func (r *recording) compile(script string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	module := filepath.Join(r.server.dir, "module.wasm")
-	assemble := exec.CommandContext(r.ctx, "wat2wasm", "-", "-o", module)
-	assemble.Stdin = bytes.NewReader(append(probe, data...))
-	if out, err := assemble.CombinedOutput(); err != nil {
-		return nil, fmt.Errorf("run wat2wasm, from the package wabt: %w\n%s", err, out)
+	if err := testtools.Wat2Wasm(); err != nil {
+		return nil, err
 	}
-	return os.ReadFile(module)
+	assemble := exec.CommandContext(r.ctx, "wat2wasm", "-", "--output=-")
+	assemble.Stdin = bytes.NewReader(append(probe, data...))
+	return harness.Output(assemble)
 }
 
 func (r *recording) start(options ...client.Option) {
-	_, err := r.server.client.Start(r.ctx, r.workflow, value, append(options, client.ID(r.workflow))...)
+	_, err := r.client.Start(r.ctx, r.workflow, value, append(options, client.ID(r.workflow))...)
 	r.check(err)
 }
 

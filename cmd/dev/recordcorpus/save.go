@@ -8,15 +8,16 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/reprise-engine/reprise/cmd/dev/harness"
 	"github.com/reprise-engine/reprise/sdk/client"
 )
 
 // runs returns the server's runs by their IDs.
 func (r *recording) runs() map[string]client.Run {
 	runs := map[string]client.Run{}
-	for current, err := range r.server.client.List(r.ctx, client.Filter{}) {
+	for current, err := range r.client.List(r.ctx, client.Filter{}) {
 		r.check(err)
-		all, err := r.server.client.Workflow(current.WorkflowID).Runs(r.ctx)
+		all, err := r.client.Workflow(current.WorkflowID).Runs(r.ctx)
 		r.check(err)
 		for _, run := range all {
 			runs[run.RunID] = run
@@ -37,7 +38,7 @@ func (r *recording) save(earlier map[string]client.Run) {
 			name += fmt.Sprint("-", run.RunNumber)
 		}
 		var export bytes.Buffer
-		r.check(r.server.client.Workflow(run.WorkflowID).Run(id).Export(r.ctx, &export, client.ExportOptions{NoModule: r.folder == goFolder}))
+		r.check(r.client.Workflow(run.WorkflowID).Run(id).Export(r.ctx, &export, client.ExportOptions{NoModule: r.folder == goFolder}))
 		files[name+".json"] = export.Bytes()
 	}
 	if r.answers != nil {
@@ -45,10 +46,9 @@ func (r *recording) save(earlier map[string]client.Run) {
 		r.check(err)
 		files[r.workflow+".answers"] = append(text, '\n')
 	}
-	source, err := os.Getwd()
-	r.check(err)
+	scratch := filepath.Join(os.TempDir(), "reprise-")
 	for name, data := range files {
-		if bytes.Contains(data, []byte(source)) || bytes.Contains(data, []byte(r.server.dir)) {
+		if bytes.Contains(data, []byte(harness.Checkout())) || bytes.Contains(data, []byte(scratch)) {
 			r.check(fmt.Errorf("%s would hold a path of this machine", name))
 		}
 		if _, err := os.Stat(filepath.Join(r.corpus, r.folder, name)); err == nil {

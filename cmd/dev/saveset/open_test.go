@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/reprise-engine/reprise/cmd/dev/harness"
 	"github.com/reprise-engine/reprise/cmd/dev/testdb"
 )
 
@@ -27,11 +28,10 @@ func must(t *testing.T, err error) {
 }
 
 func TestSavedSetOpensAndItsRunsFinish(t *testing.T) {
-	current := filepath.Join(t.TempDir(), "reprise")
-	_, err := output(exec.Command("go", "build", "-o", current, "../../reprise"))
+	current, err := harness.Binary()
 	must(t, err)
 	if *savedSet != "" {
-		open(t, binary(current), *savedSet, *setStore)
+		open(t, current, *savedSet, *setStore)
 		return
 	}
 	saveAndOpen := func(t *testing.T, store string) {
@@ -39,10 +39,10 @@ func TestSavedSetOpensAndItsRunsFinish(t *testing.T) {
 		if *base == "" {
 			must(t, save(t.Context(), current, store, dir))
 		} else {
-			_, err := output(exec.Command(filepath.Join(*base, "saveset"), "-reprise", filepath.Join(*base, "reprise"), "-store", store, dir))
+			_, err := harness.Output(exec.Command(filepath.Join(*base, "saveset"), "-reprise", filepath.Join(*base, "reprise"), "-store", store, dir))
 			must(t, err)
 		}
-		open(t, binary(current), dir, store)
+		open(t, current, dir, store)
 	}
 	t.Run("sqlite", func(t *testing.T) { saveAndOpen(t, "") })
 	for _, kind := range testdb.Databases {
@@ -53,7 +53,7 @@ func TestSavedSetOpensAndItsRunsFinish(t *testing.T) {
 }
 
 // open works on a copy of the set's data folder.
-func open(t *testing.T, reprise binary, dir, store string) {
+func open(t *testing.T, reprise, dir, store string) {
 	var set manifest
 	text, err := os.ReadFile(filepath.Join(dir, manifestFile))
 	must(t, err)
@@ -72,19 +72,19 @@ func open(t *testing.T, reprise binary, dir, store string) {
 	t.Run("exports", func(t *testing.T) { replayExports(t, reprise, &set, dir, data) })
 }
 
-func finishRuns(t *testing.T, reprise binary, set *manifest, data, store string) {
-	server, err := reprise.serve(t.Context(), data, store)
+func finishRuns(t *testing.T, reprise string, set *manifest, data, store string) {
+	server, err := harness.Serve(t.Context(), reprise, data, store)
 	must(t, err)
 	defer func() {
-		if log, err := server.stop(); err != nil || t.Failed() {
-			t.Errorf("the server ended with the error %v, and its log with:\n%s", err, log[max(0, len(log)-3000):])
+		if err := server.Stop(); err != nil || t.Failed() {
+			t.Errorf("the server ended with the error %v, and its log is:\n%s", err, &server.Stderr)
 		}
 	}()
-	verify := reprise.command(t.Context(), "verify", "--data", data)
-	_, err = output(withStore(verify, store))
+	verify := harness.Command(t.Context(), reprise, "verify", "--data", data)
+	_, err = harness.Output(harness.WithStore(verify, store))
 	must(t, err)
 
-	s := &session{address: server.address, token: set.Token}
+	s := &session{address: server.Address, token: set.Token}
 	for _, answer := range set.Answers {
 		if _, err := s.take(t.Context(), answer); err != nil {
 			t.Error(err)
@@ -100,7 +100,7 @@ func finishRuns(t *testing.T, reprise binary, set *manifest, data, store string)
 	must(t, err)
 }
 
-func replayExports(t *testing.T, reprise binary, set *manifest, dir, data string) {
+func replayExports(t *testing.T, reprise string, set *manifest, dir, data string) {
 	// On Linux this has replay use what the server has compiled.
 	caches := t.TempDir()
 	must(t, os.Mkdir(filepath.Join(caches, "reprise"), 0o700))
@@ -113,9 +113,9 @@ func replayExports(t *testing.T, reprise binary, set *manifest, dir, data string
 		for _, file := range files {
 			args = append(args, filepath.Join(dir, exportsFolder, file))
 		}
-		replay := reprise.command(t.Context(), args...)
+		replay := harness.Command(t.Context(), reprise, args...)
 		replay.Env = append(replay.Env, "XDG_CACHE_HOME="+caches)
-		_, err := output(replay)
+		_, err := harness.Output(replay)
 		must(t, err)
 	}
 }

@@ -14,6 +14,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/reprise-engine/reprise/cmd/dev/harness"
 )
 
 //go:embed testdata/guest/*.go
@@ -26,9 +28,8 @@ const (
 
 // saver fills one set.
 type saver struct {
-	reprise    binary
-	store, dir string
-	server     *server
+	reprise, store, dir string
+	server              *harness.Server
 	session
 	set manifest
 }
@@ -38,7 +39,7 @@ func save(ctx context.Context, reprise, store, dir string) (err error) {
 	if reprise, err = exec.LookPath(reprise); err != nil {
 		return err
 	}
-	s := &saver{reprise: binary(reprise), store: store, dir: dir, set: manifest{OnServer: store != "", Replays: map[string][]string{}}}
+	s := &saver{reprise: reprise, store: store, dir: dir, set: manifest{OnServer: store != "", Replays: map[string][]string{}}}
 	for _, folder := range []string{"", modulesFolder, exportsFolder} {
 		if err := os.Mkdir(filepath.Join(dir, folder), 0o700); err != nil {
 			return err
@@ -46,11 +47,11 @@ func save(ctx context.Context, reprise, store, dir string) (err error) {
 	}
 	defer func() {
 		if s.server != nil {
-			log, _ := s.server.stop() // Something else has already failed.
-			err = fmt.Errorf("%w\nthe server's log ends:\n%s", err, log[max(0, len(log)-3000):])
+			_ = s.server.Stop() // Something else has already failed.
+			err = fmt.Errorf("%w\nthe server's log:\n%s", err, &s.server.Stderr)
 		}
 	}()
-	if s.set.Version, err = output(s.reprise.command(ctx, "version")); err != nil {
+	if s.set.Version, err = s.run(ctx, "version"); err != nil {
 		return err
 	}
 	for _, stage := range []func(context.Context) error{s.buildModules, s.restart, s.saveCases, s.saveSleeper} {
@@ -65,7 +66,7 @@ func save(ctx context.Context, reprise, store, dir string) (err error) {
 // buildModules uses the binary's own SDK and compiler settings, as its users do.
 func (s *saver) buildModules(ctx context.Context) error {
 	project := filepath.Join(s.dir, "project")
-	if _, err := output(s.reprise.command(ctx, "init", project)); err != nil {
+	if _, err := s.run(ctx, "init", project); err != nil {
 		return err
 	}
 	for module, edition := range map[string]string{firstModule: `"first"`, secondModule: `"second"`} {
@@ -76,31 +77,33 @@ func (s *saver) buildModules(ctx context.Context) error {
 				return err
 			}
 		}
-		if _, err := output(s.reprise.command(ctx, "build", project, "-o", filepath.Join(s.dir, modulesFolder, module))); err != nil {
+		if _, err := s.run(ctx, "build", project, "-o", filepath.Join(s.dir, modulesFolder, module)); err != nil {
 			return err
 		}
 	}
 	return os.RemoveAll(project)
 }
 
-func (s *saver) stop() error {
-	if s.server == nil {
-		return nil
+func (s *saver) run(ctx context.Context, args ...string) ([]byte, error) {
+	return harness.Output(harness.Command(ctx, s.reprise, args...))
+}
+
+func (s *saver) stop() (err error) {
+	if s.server != nil {
+		err = s.server.Stop()
 	}
-	log, err := s.server.stop()
-	if s.server = nil; err != nil {
-		return fmt.Errorf("stop the server: %w\n%s", err, log)
-	}
-	return nil
+	s.server = nil
+	return err
 }
 
 func (s *saver) restart(ctx context.Context) (err error) {
 	if err := s.stop(); err != nil {
 		return err
 	}
-	s.server, err = s.reprise.serve(ctx, filepath.Join(s.dir, dataFolder), s.store, "--max-pending-inputs", maxPending, "--snapshot-events", "20")
+	s.server, err = harness.Serve(ctx, s.reprise, filepath.Join(s.dir, dataFolder), s.store,
+		"--max-pending-inputs", maxPending, "--snapshot-events", "20")
 	if err == nil {
-		s.address = s.server.address
+		s.address = s.server.Address
 	}
 	return err
 }

@@ -36,6 +36,9 @@ type Instance struct {
 // not sync to disk.
 func StartShared(kind Kind) (*Instance, error) { return launch(kind, false, "") }
 
+// StartDurable starts a server that syncs to disk.
+func StartDurable(kind Kind) (*Instance, error) { return launch(kind, true, "") }
+
 func launch(kind Kind, durable bool, parent string) (*Instance, error) {
 	found, err := findPrograms(kind)
 	if err != nil {
@@ -52,10 +55,19 @@ func launch(kind Kind, durable bool, parent string) (*Instance, error) {
 		err = in.serveOnFreePort()
 	}
 	if err != nil {
-		err = fmt.Errorf("%s does not start, so a part of it may be %w: %w", kind, errNotInstalled, err)
+		err = fmt.Errorf("%s does not start, so a part of it may be %w: %w", kind, ErrNotInstalled, err)
 		return nil, errors.Join(err, in.Close())
 	}
 	return in, nil
+}
+
+// NewDatabase returns the URL of an empty database. For Redis it returns the server's URL.
+func (in *Instance) NewDatabase() (string, error) {
+	if in.kind == Redis {
+		return in.URL(), nil
+	}
+	_, url, err := createDatabase(in.kind, in.URL())
+	return url, err
 }
 
 // Close kills the server and removes its data.

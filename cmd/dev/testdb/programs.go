@@ -10,7 +10,8 @@ import (
 	"strings"
 )
 
-var errNotInstalled = errors.New("not installed")
+// ErrNotInstalled is in the error of a server that is absent, or that lacks a part and does not start.
+var ErrNotInstalled = errors.New("not installed")
 
 // programs are what prepares a server's data, if anything must, and what serves it.
 type programs struct{ setup, server string }
@@ -48,7 +49,7 @@ func findPrograms(kind Kind) (programs, error) {
 	default:
 		return programs{}, fmt.Errorf("unknown kind of server %q", kind)
 	}
-	return programs{}, fmt.Errorf("%s is %w: install %s, and put its programs on PATH", kind, errNotInstalled, advice)
+	return programs{}, fmt.Errorf("%s is %w: install %s, and put its programs on PATH", kind, ErrNotInstalled, advice)
 }
 
 // candidates lists the programs of a name on PATH, then those that Debian keeps off it.

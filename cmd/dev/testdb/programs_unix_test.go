@@ -9,9 +9,12 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/reprise-engine/reprise/cmd/dev/testtools"
 )
 
 func TestAServerThatIsHalfInstalledSkipsTheTest(t *testing.T) {
+	testtools.Long(t, "database servers")
 	bin := t.TempDir()
 	must(t, os.WriteFile(filepath.Join(bin, "redis-server"), []byte("#!/bin/sh\nexit 127\n"), 0o700))
 	t.Setenv("PATH", bin)

@@ -1,6 +1,4 @@
 // Package testdb gives tests real PostgreSQL, MySQL, MariaDB and Redis servers.
-//
-// It is exported for reprise's own tests. Its API is not promised to stay.
 package testdb
 
 import (
@@ -8,6 +6,8 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"github.com/reprise-engine/reprise/cmd/dev/testtools"
 )
 
 // Kind is a server program in one configuration.
@@ -35,6 +35,7 @@ func (k Kind) Variable() string {
 // Without such a server it skips the test.
 func NewDatabase(t testing.TB, kind Kind) string {
 	t.Helper()
+	testtools.Long(t, "database servers")
 	server := os.Getenv(kind.Variable())
 	if server == "" {
 		t.Skipf("%s is not set: run `make test-all`", kind.Variable())
@@ -71,8 +72,9 @@ func Start(t testing.TB, kind Kind) *Server {
 // StartIn is Start with the server's files below a folder, which every user must be able to enter.
 func StartIn(t testing.TB, kind Kind, dir string) *Server {
 	t.Helper()
+	testtools.Long(t, "database servers")
 	instance, err := launch(kind, true, dir)
-	if errors.Is(err, errNotInstalled) {
+	if errors.Is(err, ErrNotInstalled) {
 		t.Skip(err)
 	}
 	if err != nil {
@@ -90,10 +92,7 @@ func StartIn(t testing.TB, kind Kind, dir string) *Server {
 // For Redis it returns the server's URL.
 func (s *Server) NewDatabase(t testing.TB) string {
 	t.Helper()
-	if s.instance.kind == Redis {
-		return s.instance.URL()
-	}
-	_, url, err := createDatabase(s.instance.kind, s.instance.URL())
+	url, err := s.instance.NewDatabase()
 	if err != nil {
 		t.Fatalf("creating a database on %s: %v", s.instance.kind, err)
 	}

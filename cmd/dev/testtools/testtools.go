@@ -2,8 +2,6 @@
 //
 // A tool may be there and lack a part, so each probe has it do a little of its
 // real work. None uses reprise's own builds, whose faults must not pass for skips.
-//
-// It is exported for reprise's own tests. Its API is not promised to stay.
 package testtools
 
 import (
@@ -38,9 +36,18 @@ var (
 	ChromeDriver = tool(command("chromedriver", "--version"), "Chromium and chromedriver")
 )
 
-// Need skips the test unless the tool works.
+// Long skips the test under -short, which make test sets. That lists the tests by what they are said to be.
+func Long(t testing.TB, what string) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("left to make test-all: " + what)
+	}
+}
+
+// Need skips the test unless the tool works, and under -short.
 func Need(t testing.TB, tool Tool) {
 	t.Helper()
+	Long(t, "tools other than Go")
 	if err := tool(); err != nil {
 		t.Skip(err)
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	_ "github.com/reprise-engine/reprise/cmd/dev/uncached" // The compiler reads what is tested.
 	"github.com/reprise-engine/reprise/wasm/build"
 )
 

@@ -1,0 +1,3 @@
+package importer
+
+import _ "github.com/reprise-engine/reprise/cmd/dev/uncached"
