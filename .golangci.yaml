@@ -38,6 +38,7 @@ linters:
           allow:
             - $gostd
             - github.com/reprise-engine/reprise/host/internal/limits
+            - github.com/reprise-engine/reprise/host/internal/planted
             - github.com/reprise-engine/reprise/host/internal/problem
             - github.com/reprise-engine/reprise/wasm/abi
             - github.com/reprise-engine/reprise/wasm/history
@@ -51,6 +52,18 @@ linters:
             - { pkg: net, desc: "the machine does no I/O" }
             - { pkg: math/rand, desc: "chance is an input of the machine" }
             - { pkg: crypto/rand, desc: "chance is an input of the machine" }
+        engine:
+          files: ["**/host/internal/engine/*.go", "!$test"]
+          deny:
+            - { pkg: github.com/reprise-engine/reprise/host/internal/tasks$, desc: "it imports the engine, never the reverse" }
+            - { pkg: github.com/reprise-engine/reprise/host/internal/workers, desc: "it imports the engine, never the reverse" }
+            - { pkg: github.com/reprise-engine/reprise/host/internal/schedule, desc: "it imports the engine, never the reverse" }
+            - { pkg: github.com/reprise-engine/reprise/host/internal/retention, desc: "it imports the engine, never the reverse" }
+            - { pkg: net/http, desc: "the engine knows no transport" }
+        verify:
+          files: ["**/host/internal/verify/*.go", "!$test"]
+          deny:
+            - { pkg: github.com/reprise-engine/reprise/host/internal/engine, desc: "the checker reads the store, and shares no logic with what wrote it" }
         below-the-host:
           files: ["**/plugins/**", "**/wasm/**", "**/sdk/**", "**/schema/**"]
           deny:
@@ -64,6 +77,7 @@ linters:
           list-mode: strict
           allow:
             - $gostd
+            - github.com/reprise-engine/reprise/internal/textfile
             - github.com/reprise-engine/reprise/wasm/abi
         sandbox:
           files: ["**/wasm/sandbox/**", "!$test"]

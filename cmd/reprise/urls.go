@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/reprise-engine/reprise/internal/textfile"
 	"github.com/reprise-engine/reprise/plugins/rpc"
 )
 
@@ -25,8 +26,12 @@ func resolveURLs(logger *slog.Logger, urls ...*string) error {
 		if err != nil {
 			return fmt.Errorf("read a URL: %w", err)
 		}
+		if text, err = textfile.Decode(text); err != nil {
+			return usagef("%s must hold one line, with a URL: %v", path, err)
+		}
+		*url = strings.TrimSpace(string(text))
 		// An empty URL would mean the default store.
-		if *url = strings.TrimSpace(strings.TrimPrefix(string(text), "\ufeff")); *url == "" || strings.ContainsAny(*url, "\n\x00") {
+		if *url == "" || strings.ContainsAny(*url, "\n\x00") {
 			return usagef("%s must hold one line, with a URL", path)
 		}
 	}

@@ -1,7 +1,6 @@
 package build
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -9,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/reprise-engine/reprise/internal/textfile"
 )
 
 // typeScriptSDK is the name under which a project depends on the SDK.
@@ -78,7 +79,10 @@ func readNodePackage(dir string) (pkg nodePackage, _ error) {
 	if err != nil {
 		return pkg, err
 	}
-	if err := json.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &pkg); err != nil {
+	if text, err = textfile.Decode(text); err == nil {
+		err = json.Unmarshal(text, &pkg)
+	}
+	if err != nil {
 		return pkg, fmt.Errorf("read %s: %w", path, err)
 	}
 	if pkg.Dependencies[typeScriptSDK] == "" {

@@ -86,9 +86,8 @@ func TestAnExportReadsBackExactlyHoweverItWasSaved(t *testing.T) {
 	for name, variant := range map[string][]byte{
 		"as written": file, "reformatted": []byte(reformatted(t, file)), "CRLF and a mark": []byte("\uFEFF" + windows),
 		"UTF-16LE": asUTF16("\uFEFF"+windows, binary.LittleEndian), "UTF-16BE": asUTF16("\uFEFF"+windows, binary.BigEndian),
-		"UTF-16 without a mark": asUTF16(windows, binary.LittleEndian),
-		"numbers with a point":  regexp.MustCompile(`("(codec|format|sequence)":\d+)`).ReplaceAll(file, []byte("$1.0")),
-		"second of a list":      slices.Concat([]byte("\n["), file, []byte(","), written(t, want, nil), []byte("]")),
+		"numbers with a point": regexp.MustCompile(`("(codec|format|sequence)":\d+)`).ReplaceAll(file, []byte("$1.0")),
+		"second of a list":     slices.Concat([]byte("\n["), file, []byte(","), written(t, want, nil), []byte("]")),
 	} {
 		runs, err := read(variant)
 		if err != nil {
@@ -104,11 +103,23 @@ func TestAnExportReadsBackExactlyHoweverItWasSaved(t *testing.T) {
 	}
 }
 
+func TestAnExportInUTF16WithNoMarkIsRefused(t *testing.T) {
+	for _, order := range []binary.AppendByteOrder{binary.LittleEndian, binary.BigEndian} {
+		_, err := read(asUTF16(string(written(t, sample(), module)), order))
+		if !errors.Is(err, history.ErrNotExport) || !strings.Contains(err.Error(), "UTF-16 with no byte-order mark") {
+			t.Errorf("%v: got %v", order, err)
+		}
+	}
+}
+
 func TestAnExportThatIsCutAnywhereSaysSo(t *testing.T) {
 	one := bytes.TrimSpace(written(t, sample(), module))
 	for _, file := range [][]byte{one, slices.Concat([]byte("["), one, []byte(",\n"), one, []byte("]")), asUTF16("\uFEFF"+string(one), binary.LittleEndian)} {
 		for length := range len(file) {
-			if _, err := read(file[:length]); !errors.Is(err, history.ErrCutShort) && length != 1 {
+			_, err := read(file[:length])
+			// Half of a UTF-16 unit is decoded as a character that JSON has no place for.
+			halfUnit := file[0] == 0xFF && length%2 == 1
+			if !errors.Is(err, history.ErrCutShort) && (!halfUnit || (!errors.Is(err, history.ErrDamaged) && !errors.Is(err, history.ErrNotExport))) {
 				t.Fatalf("cut at byte %d of %d: got %v", length, len(file), err)
 			}
 		}

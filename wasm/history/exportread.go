@@ -9,14 +9,16 @@ import (
 	"io"
 	"iter"
 	"math"
+
+	"github.com/reprise-engine/reprise/internal/textfile"
 )
 
 // ReadExports yields the runs of a file, which holds one bundle or a list of
 // them, and checks each against its checksum. The file may have been reformatted,
-// or saved as UTF-16. An error is the last thing that it yields.
+// or saved as UTF-16 with a byte-order mark. An error is the last thing that it yields.
 func ReadExports(r io.Reader) iter.Seq2[*Export, error] {
 	return func(yield func(*Export, error) bool) {
-		file := exportFile{text: bufio.NewReader(asUTF8(r)), modules: map[string][]byte{}}
+		file := exportFile{text: bufio.NewReader(textfile.NewReader(r)), modules: map[string][]byte{}}
 		if err := file.read(func(x *Export) bool { return yield(x, nil) }); err != nil {
 			yield(nil, err)
 		}
@@ -88,11 +90,13 @@ func (f *exportFile) beginsList() (bool, error) {
 }
 
 func explain(err error) error {
-	syntax, isSyntax := errors.AsType[*json.SyntaxError](err)
+	_, isSyntax := errors.AsType[*json.SyntaxError](err)
 	_, mistyped := errors.AsType[*json.UnmarshalTypeError](err)
 	switch {
-	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || (isSyntax && syntax.Error() == "unexpected end of JSON input"):
+	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
 		return fmt.Errorf("%w: the file ends before its JSON does; copy or export it again", ErrCutShort)
+	case errors.Is(err, textfile.ErrZeroByte):
+		return fmt.Errorf("%w, or is damaged: %w", ErrNotExport, err)
 	case isSyntax:
 		return fmt.Errorf("%w: it is not JSON: %w", ErrDamaged, err)
 	case mistyped:

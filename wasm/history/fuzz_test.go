@@ -34,7 +34,6 @@ func FuzzExport(f *testing.F) {
 		if text := string(file); utf8.Valid(file) && strings.IndexAny(text, "[{") == 0 && !strings.Contains(text, "\x00") {
 			for i, saved := range [][]byte{
 				[]byte("\uFEFF" + text), asUTF16("\uFEFF"+text, binary.LittleEndian), asUTF16("\uFEFF"+text, binary.BigEndian),
-				asUTF16(text, binary.LittleEndian), asUTF16(text, binary.BigEndian),
 			} {
 				if runs, err := read(saved); fmt.Sprint(describe(t, runs...), err) != want {
 					t.Fatalf("encoding %d reads as\n%s %v\nwant\n%s", i, describe(t, runs...), err, want)

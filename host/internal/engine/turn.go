@@ -10,7 +10,6 @@ import (
 	"github.com/reprise-engine/reprise/host/internal/guestlog"
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/mail"
-	"github.com/reprise-engine/reprise/host/internal/planted"
 	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/host/internal/snapshot"
 	"github.com/reprise-engine/reprise/plugins/store"
@@ -144,9 +143,6 @@ func (t *Turn) react(input *history.Event) error {
 		live, t.offered = a.guest.Offer, ""
 	}
 	reaction, err := live(t.ctx, input, answer)
-	if planted.On(planted.EarlyTimer) && reaction.WakeAt != 0 {
-		reaction.WakeAt -= 100_000
-	}
 	switch why := blockReason(err); {
 	case offered && reaction.Refusal != nil:
 		a.trialSignals = turnsOfTrialSignals

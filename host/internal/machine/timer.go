@@ -1,11 +1,18 @@
 package machine
 
-import "github.com/reprise-engine/reprise/wasm/history"
+import (
+	"github.com/reprise-engine/reprise/host/internal/planted"
+	"github.com/reprise-engine/reprise/wasm/history"
+)
 
 // WakeIfDue records the run's wake-up if its time has come. Call it before
 // each input for the run's code, so that a late timer keeps its place.
 func (t *Turn) WakeIfDue() {
-	if t.WakeAt == 0 || t.WakeAt > t.now {
+	now := t.now
+	if planted.On(planted.EarlyTimer) {
+		now += 100_000
+	}
+	if t.WakeAt == 0 || t.WakeAt > now {
 		return
 	}
 	dueAt := t.WakeAt

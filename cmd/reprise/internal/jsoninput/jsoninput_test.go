@@ -7,18 +7,18 @@ import (
 	"unicode/utf16"
 )
 
-func encodings(text string) map[string][]byte {
-	wide := func(text string, order binary.AppendByteOrder) (data []byte) {
-		for _, unit := range utf16.Encode([]rune(text)) {
-			data = order.AppendUint16(data, unit)
-		}
-		return data
+func wide(text string, order binary.AppendByteOrder) (data []byte) {
+	for _, unit := range utf16.Encode([]rune(text)) {
+		data = order.AppendUint16(data, unit)
 	}
+	return data
+}
+
+func encodings(text string) map[string][]byte {
 	windows := "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n")
 	return map[string][]byte{
 		"UTF-8": []byte(text), "marked UTF-8": []byte(windows),
-		"UTF-16LE": wide(text, binary.LittleEndian), "marked UTF-16LE": wide(windows, binary.LittleEndian),
-		"UTF-16BE": wide(text, binary.BigEndian), "marked UTF-16BE": wide(windows, binary.BigEndian),
+		"UTF-16LE": wide(windows, binary.LittleEndian), "UTF-16BE": wide(windows, binary.BigEndian),
 	}
 }
 
@@ -30,6 +30,16 @@ func TestEveryEncodingReadsTheSame(t *testing.T) {
 		for name, data := range encodings(text) {
 			if got, err := Parse(data); err != nil || string(got) != want {
 				t.Errorf("%s: got %s, %v, want %s", name, got, err, want)
+			}
+		}
+	}
+}
+
+func TestUTF16WithNoMarkIsRefused(t *testing.T) {
+	for _, text := range []string{"7", `{"a": 1}`} {
+		for _, order := range []binary.AppendByteOrder{binary.LittleEndian, binary.BigEndian} {
+			if got, err := Parse(wide(text, order)); err == nil || !strings.Contains(err.Error(), "UTF-16 with no byte-order mark") {
+				t.Errorf("%s, %v: got %s, %v", text, order, got, err)
 			}
 		}
 	}
