@@ -9,7 +9,7 @@ import (
 
 // Messages implements store.Store.
 func (s *Store) Messages(ctx context.Context, q store.MessageQuery) ([]store.Message, error) {
-	sel := s.selectMessages(q).page("seq", q.Limit).ColumnExpr("seq, stream, state, message_key, expires_at, data")
+	sel := s.selectMessages(q).page("seq", q.Limit).ColumnExpr(messagesTable.columnsWithout("namespace", "workflow_id"))
 	return readPage(ctx, s, "messages", sel, func(m *schema.Message) (store.Message, int, error) {
 		return store.Message{
 			WorkflowID: q.WorkflowID, Seq: m.Seq, Stream: string(m.Stream), State: string(m.State),

@@ -11,7 +11,7 @@ import (
 
 // Records implements store.Store.
 func (s *Store) Records(ctx context.Context, q store.RecordQuery) ([]store.Record, error) {
-	sel := s.selectRecords(q).ColumnExpr("namespace, kind, record_key, version, due_at")
+	sel := s.selectRecords(q).ColumnExpr(recordsTable.columnsWithout("data"))
 	if !q.OmitData {
 		sel.ColumnExpr("data")
 	}

@@ -1,10 +1,14 @@
 package bunstore
 
 import (
+	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/uptrace/bun/dialect"
+	bunschema "github.com/uptrace/bun/schema"
+
+	"github.com/reprise-engine/reprise/schema"
 )
 
 // A table builds the statements of the write path. Parameters are bound in the
@@ -14,21 +18,36 @@ type table struct {
 	key, rest []string
 }
 
-func newTable(name, key, rest string) *table {
-	return &table{name: name, key: strings.Fields(key), rest: strings.Fields(rest)}
+// tableOf takes a table's name and columns from its model. They are the same in every dialect.
+func tableOf[Model any]() *table {
+	model := bunschema.NewNopQueryGen().Dialect().Tables().Get(reflect.TypeFor[Model]())
+	t := &table{name: model.Name}
+	for _, field := range model.PKs {
+		t.key = append(t.key, field.Name)
+	}
+	for _, field := range model.DataFields {
+		t.rest = append(t.rest, field.Name)
+	}
+	return t
 }
 
 var (
-	workflowsTable  = newTable("reprise_workflows", "namespace id", "version data")
-	runsTable       = newTable("reprise_runs", "namespace id", "workflow_id type status module attributes data")
-	attributesTable = newTable("reprise_attributes", "namespace run_id name value", "")
-	eventsTable     = newTable("reprise_events", "namespace run_id seq", "data")
-	tasksTable      = newTable("reprise_tasks", "namespace run_id id", "version queue due_at lane lane_position worker incarnation poll_key data")
-	messagesTable   = newTable("reprise_messages", "namespace workflow_id seq", "stream state message_key expires_at data")
-	workersTable    = newTable("reprise_workers", "namespace id", "incarnation data")
-	recordsTable    = newTable("reprise_records", "namespace kind record_key", "version due_at data")
-	receiptsTable   = newTable("reprise_receipts", "id", "applied_at")
+	workflowsTable  = tableOf[schema.Workflow]()
+	runsTable       = tableOf[schema.Run]()
+	attributesTable = tableOf[schema.Attribute]()
+	eventsTable     = tableOf[schema.Event]()
+	tasksTable      = tableOf[schema.Task]()
+	messagesTable   = tableOf[schema.Message]()
+	workersTable    = tableOf[schema.Worker]()
+	recordsTable    = tableOf[schema.Record]()
+	receiptsTable   = tableOf[schema.Receipt]()
 )
+
+// columnsWithout lists the columns for a SELECT, but for those that its caller knows or does not need.
+func (t *table) columnsWithout(omitted ...string) string {
+	columns := slices.DeleteFunc(slices.Concat(t.key, t.rest), func(name string) bool { return slices.Contains(omitted, name) })
+	return strings.Join(columns, ", ")
+}
 
 // A rowKey names a row. Parts that its table does not have are zero.
 type rowKey struct {

@@ -11,7 +11,7 @@ import (
 func (s *Store) Workers(ctx context.Context, q store.WorkerQuery) ([]store.Worker, error) {
 	sel := s.from(workersTable, "").where("namespace = ?", q.Namespace).
 		filter("id = ?", q.ID).filter("id > ?", q.AfterID).
-		page("id", q.Limit).ColumnExpr("id, incarnation, data")
+		page("id", q.Limit).ColumnExpr(workersTable.columnsWithout("namespace"))
 	return readPage(ctx, s, "workers", sel, func(m *schema.Worker) (store.Worker, int, error) {
 		return store.Worker{ID: string(m.ID), Incarnation: m.Incarnation, Data: m.Data}, len(m.Data), nil
 	})

@@ -1,32 +1,43 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"iter"
 )
 
-// pageable is a query that can go on after one of its rows.
-type pageable[Query, Row any] interface{ after(last Row) Query }
+// Pageable is a query of this package, whose answers are made of Row.
+type Pageable[Query, Row any] interface {
+	// after returns the query for what follows a row, its Limit, and the size of the row's Data.
+	after(Row) (next Query, limit, dataBytes int)
+}
 
 // Pages yields all that a query matches, a page at a time. read is a method of
 // a Store. An error is the last thing that it yields. It does not suit the
 // queries that have no way to go on: of tasks by queue, lane or worker, and of records by DueBy.
-func Pages[Query pageable[Query, Row], Row any](
+func Pages[Query Pageable[Query, Row], Row any](
 	ctx context.Context, read func(context.Context, Query) ([]Row, error), q Query,
 ) iter.Seq2[[]Row, error] {
 	return func(yield func([]Row, error) bool) {
-		for {
+		for more := true; more; {
 			page, err := read(ctx, q)
-			if (err == nil && len(page) == 0) || !yield(page, err) || err != nil {
+			if err != nil {
+				yield(nil, err)
 				return
 			}
-			q = q.after(page[len(page)-1])
+			var limit, size, total int
+			for _, row := range page {
+				q, limit, size = q.after(row)
+				total += size
+			}
+			mayGoOn := len(page) >= cmp.Or(limit, DefaultLimit) || total >= PageBytes
+			more = len(page) > 0 && yield(page, nil) && mayGoOn
 		}
 	}
 }
 
 // Each visits the rows of Pages, and stops at the first error.
-func Each[Query pageable[Query, Row], Row any](
+func Each[Query Pageable[Query, Row], Row any](
 	ctx context.Context, read func(context.Context, Query) ([]Row, error), q Query, visit func(Row) error,
 ) error {
 	for page, err := range Pages(ctx, read, q) {
@@ -40,18 +51,41 @@ func Each[Query pageable[Query, Row], Row any](
 	return nil
 }
 
-func (q WorkflowQuery) after(last Workflow) WorkflowQuery { q.AfterID = last.ID; return q }
-func (q EventQuery) after(last Event) EventQuery          { q.AfterSeq = last.Seq; return q }
-func (q TaskQuery) after(last Task) TaskQuery             { q.After = last.TaskKey; return q }
-func (q MessageQuery) after(last Message) MessageQuery    { q.AfterSeq = last.Seq; return q }
-func (q WorkerQuery) after(last Worker) WorkerQuery       { q.AfterID = last.ID; return q }
-func (q RecordQuery) after(last Record) RecordQuery       { q.After = last.RecordKey; return q }
+func (q WorkflowQuery) after(r Workflow) (WorkflowQuery, int, int) {
+	q.AfterID = r.ID
+	return q, q.Limit, len(r.Data)
+}
 
-func (q RunQuery) after(last Run) RunQuery {
+func (q RunQuery) after(r Run) (RunQuery, int, int) {
 	if q.OldestFirst {
-		q.AfterID = last.ID
+		q.AfterID = r.ID
 	} else {
-		q.BeforeID = last.ID
+		q.BeforeID = r.ID
 	}
-	return q
+	return q, q.Limit, len(r.Data)
+}
+
+func (q EventQuery) after(r Event) (EventQuery, int, int) {
+	q.AfterSeq = r.Seq
+	return q, q.Limit, len(r.Data)
+}
+
+func (q TaskQuery) after(r Task) (TaskQuery, int, int) {
+	q.After = r.TaskKey
+	return q, q.Limit, len(r.Data)
+}
+
+func (q MessageQuery) after(r Message) (MessageQuery, int, int) {
+	q.AfterSeq = r.Seq
+	return q, q.Limit, len(r.Data)
+}
+
+func (q WorkerQuery) after(r Worker) (WorkerQuery, int, int) {
+	q.AfterID = r.ID
+	return q, q.Limit, len(r.Data)
+}
+
+func (q RecordQuery) after(r Record) (RecordQuery, int, int) {
+	q.After = r.RecordKey
+	return q, q.Limit, len(r.Data)
 }

@@ -25,12 +25,11 @@ func (s *Service) DeleteNamespace(namespace string, emptied func(context.Context
 	}
 	defined, err := search.Defined(ctx, s.store, namespace)
 	gone.Definitions = len(defined)
-	for more := err == nil; more; {
+	for more := true; more && err == nil; {
 		var change store.Change
 		if change, more, err = s.nextOfNamespace(ctx, namespace, &gone); more && err == nil {
 			_, err = s.store.ApplyOne(ctx, change)
 		}
-		more = more && err == nil
 	}
 	if err == nil {
 		err = emptied(ctx)

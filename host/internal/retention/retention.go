@@ -52,14 +52,13 @@ func (s *Service) expire(ctx context.Context, n catalog.Namespace) error {
 	cutoff := s.engine.Now() - retention.Microseconds()
 	failures := s.resumePurges(ctx, n.Name)
 	query := store.RunQuery{Namespace: n.Name, Statuses: rows.ClosedStatuses, BeforeID: rows.RunIDBound(cutoff), OldestFirst: true, Limit: retentionPage}
-	for more := true; more; {
-		runs, moreRuns, err := s.store.ListRuns(ctx, query)
+	for runs, err := range s.store.RunPages(ctx, query) {
 		if err != nil {
 			return err
 		}
 		expired := map[string][]machine.Summary{}
 		for _, run := range runs {
-			if query.AfterID = run.RunID; run.ClosedAt < cutoff {
+			if run.ClosedAt < cutoff {
 				expired[run.WorkflowID] = append(expired[run.WorkflowID], run)
 			}
 		}
@@ -72,7 +71,6 @@ func (s *Service) expire(ctx context.Context, n catalog.Namespace) error {
 		if err := purging.Wait(); failures == nil {
 			failures = err
 		}
-		more = moreRuns
 	}
 	attempted := sync.OnceValues(func() (map[string]bool, error) { return s.attemptedDeployments(ctx, n.Name) })
 	return errors.Join(failures, s.engine.Catalog.RemoveUnusedModules(ctx, n.Name, s.engine.Now(), retention, attempted))
@@ -135,13 +133,12 @@ func (s *Service) isNeeded(ctx context.Context, at rows.Address, run *machine.Su
 		return len(tasks) > 0, err
 	}
 	query := store.RunQuery{Namespace: at.Namespace, WorkflowID: at.WorkflowID, AfterID: run.RunID, OldestFirst: true, Limit: retentionPage}
-	for more := true; more; {
-		var later []machine.Summary
-		if later, more, err = s.store.ListRuns(ctx, query); err != nil {
+	for later, err := range s.store.RunPages(ctx, query) {
+		if err != nil {
 			return false, err
 		}
 		for _, successor := range later {
-			if query.AfterID = successor.RunID; successor.Origin == "" {
+			if successor.Origin == "" {
 				return false, nil
 			}
 			// It may have opened since the workflow was read, and be the current one now.

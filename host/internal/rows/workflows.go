@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"iter"
 
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/problem"
@@ -73,24 +74,32 @@ func (s Store) RunRow(ctx context.Context, namespace, runID string) (store.Run, 
 func (s Store) ListRuns(ctx context.Context, query store.RunQuery) (runs []machine.Summary, more bool, err error) {
 	limit := query.Limit
 	query.Limit++
-	for page, err := range store.Pages(ctx, s.Runs, query) {
+	for page, err := range s.RunPages(ctx, query) {
+		// A store may have ended a large page early, which only the next one shows.
 		if err != nil || len(runs) > 0 {
 			return runs, true, err
 		}
-		size := 0
-		for _, row := range page[:min(len(page), limit)] {
-			run, err := DecodeRun(row)
-			if err != nil {
-				return nil, false, err
-			}
-			runs, size = append(runs, run), size+len(row.Data)
+		if len(page) > limit {
+			return page[:limit], true, nil
 		}
-		// A store may have ended a large page early, which only the next one shows.
-		if len(page) > limit || size < store.PageBytes {
-			return runs, len(page) > limit, nil
-		}
+		runs = page
 	}
 	return runs, false, nil
+}
+
+// RunPages is store.Pages for runs, decoded.
+func (s Store) RunPages(ctx context.Context, query store.RunQuery) iter.Seq2[[]machine.Summary, error] {
+	return func(yield func([]machine.Summary, error) bool) {
+		for page, err := range store.Pages(ctx, s.Runs, query) {
+			runs := make([]machine.Summary, len(page))
+			for i := 0; i < len(page) && err == nil; i++ {
+				runs[i], err = DecodeRun(page[i])
+			}
+			if !yield(runs, err) || err != nil {
+				return
+			}
+		}
+	}
 }
 
 // DecodeRun reads what EncodeRun wrote.
