@@ -18,8 +18,8 @@ import (
 	"github.com/reprise-engine/reprise/wasm/history"
 )
 
-// Each directive of a script is one turn. The lines under it are what the
-// run's code answers to the first input; `go test -rewrite` writes the output.
+// Each directive of a script is one turn. The lines under it are what the run's code answers to the
+// first input, or under `decide`, what its worker answers. `go test -rewrite` writes the output.
 func TestScripts(t *testing.T) {
 	datadriven.Walk(t, "testdata", func(t *testing.T, path string) {
 		defaults, err := limits.Limits{}.Resolve()
@@ -99,7 +99,7 @@ func (s *script) run(t *testing.T, d *datadriven.TestData) string {
 	}
 	turn := s.state.Begin(s.now, &s.limits)
 	var out strings.Builder
-	if err := s.input(t, turn, d.Cmd, a); err != nil {
+	if err := s.input(t, turn, d, a); err != nil {
 		fmt.Fprintf(&out, "refused %s: %v\n", problem.ReasonOf(err), err)
 	}
 	for answer := d.Input; ; answer = "" {
@@ -112,6 +112,7 @@ func (s *script) run(t *testing.T, d *datadriven.TestData) string {
 		}
 		s.react(t, turn, &input, answer)
 	}
+	turn.Dispatch()
 	effects := turn.Effects()
 	s.checkReload(t, &effects)
 	if a.has("last-events") {
@@ -124,12 +125,12 @@ func (s *script) run(t *testing.T, d *datadriven.TestData) string {
 	return out.String()
 }
 
-func (s *script) input(t *testing.T, turn *machine.Turn, verb string, a args) error {
+func (s *script) input(t *testing.T, turn *machine.Turn, d *datadriven.TestData, a args) error {
 	key := machine.TaskKey{RunID: s.state.RunID, Kind: machine.TaskKind(a["kind"]), Step: a.number("step")}
 	if a.has("run") {
 		key.RunID = a["run"]
 	}
-	switch verb {
+	switch d.Cmd {
 	case "start":
 		_, err := turn.Start(machine.Start{
 			Type: "order", Arguments: a.payload("input", "[]"), Policy: abi.DuplicatePolicy(a["policy"]),
@@ -147,10 +148,14 @@ func (s *script) input(t *testing.T, turn *machine.Turn, verb string, a args) er
 		if err := turn.CheckUpdate("", a.payload("input", "[]")); err != nil {
 			return err
 		}
+		if err := machine.CheckUpdate(turn.Run.Contract, a["name"], a.payload("input", "[]")); err != nil {
+			return err
+		}
 		turn.AcceptUpdate(machine.Update{ID: a["id"], Name: a["name"]}, a.payload("input", "[]"))
 	case "outcome":
 		step := history.StepRef{WorkflowID: "w", RunID: key.RunID, Step: key.Step}
-		turn.TakeOutcome(&machine.Delivery{Step: step, Event: history.Event{Type: history.Type(a["event"])}})
+		outcome := history.Event{Type: history.Type(a["event"]), Error: a.failure()}
+		turn.TakeOutcome(&machine.Delivery{Step: step, Event: outcome})
 	case "message":
 		turn.NoteMessage(a["stream"])
 	case "finish":
@@ -164,7 +169,7 @@ func (s *script) input(t *testing.T, turn *machine.Turn, verb string, a args) er
 	case "fire":
 		turn.Fire(key)
 	default:
-		t.Fatalf("unknown directive %q", verb)
+		return s.workerInput(t, turn, d, a)
 	}
 	return nil
 }
@@ -301,6 +306,7 @@ func printEffects(out *strings.Builder, effects *machine.Effects) {
 		field("payload", string(e.Payload.Data))
 		field("reason", e.Reason)
 		field("near-limit", e.NearLimit)
+		field("timeout", string(e.Fields["timeout_kind"]))
 		if e.Error != nil {
 			fmt.Fprintf(out, " error=%q", e.Error.Message)
 		}
@@ -327,6 +333,13 @@ func printEffects(out *strings.Builder, effects *machine.Effects) {
 		if task.Delivery != nil {
 			fmt.Fprintf(out, " to=%s position=%d", task.WorkflowID, task.Delivery.Position)
 		}
+		if task.Route != nil {
+			field("queue", task.Route.Queue)
+			field("build", task.Route.Build)
+			field("fingerprint", task.Route.Fingerprint)
+		}
+		field("update", task.Update)
+		field("tries", task.Tries)
 		if task.Attempt != nil {
 			fmt.Fprintf(out, " attempt=%d key=%s", task.Attempt.Number, task.Key())
 		}
