@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"reflect"
 	"testing"
 
 	"github.com/reprise-engine/reprise/plugins/store"
@@ -49,4 +50,50 @@ func TestEachEndsAtAReadsError(t *testing.T) {
 	if err := store.Each(t.Context(), read, store.EventQuery{}, nil); !errors.Is(err, store.ErrUnavailable) {
 		t.Errorf("got %v", err)
 	}
+}
+
+func TestEachEndsAtAVisitsError(t *testing.T) {
+	reads, visits := 0, 0
+	read := func(context.Context, store.EventQuery) ([]store.Event, error) {
+		reads++
+		return make([]store.Event, max(3-reads, 0)), nil
+	}
+	err := store.Each(t.Context(), read, store.EventQuery{Limit: 2}, func(store.Event) error {
+		visits++
+		return store.ErrUnavailable
+	})
+	if !errors.Is(err, store.ErrUnavailable) || reads != 1 || visits != 1 {
+		t.Errorf("got %v after %d reads and %d visits", err, reads, visits)
+	}
+}
+
+// goesOn checks the query that follows a full page which ends with the row last.
+func goesOn[Query store.Pageable[Query, Row], Row any](t *testing.T, first Query, last Row, want Query) {
+	t.Helper()
+	var asked []Query
+	read := func(_ context.Context, q Query) ([]Row, error) {
+		asked = append(asked, q)
+		return append(make([]Row, store.DefaultLimit-1), last), nil
+	}
+	for range store.Pages(t.Context(), read, first) {
+		if len(asked) == 2 {
+			break
+		}
+	}
+	if !reflect.DeepEqual(asked, []Query{first, want}) {
+		t.Errorf("asked %+v, want the second to be %+v", asked, want)
+	}
+}
+
+func TestEachQueryGoesOnAfterTheLastRowAndKeepsItsFilters(t *testing.T) {
+	task, record := store.TaskKey{RunID: "r", ID: "x"}, store.RecordKey{Kind: "k", Key: "x"}
+	goesOn(t, store.WorkflowQuery{Limit: 2}, store.Workflow{ID: "x"}, store.WorkflowQuery{Limit: 2, AfterID: "x"})
+	goesOn(t, store.WorkerQuery{Limit: 2}, store.Worker{ID: "x"}, store.WorkerQuery{Limit: 2, AfterID: "x"})
+	goesOn(t, store.EventQuery{RunID: "r"}, store.Event{Seq: 7}, store.EventQuery{RunID: "r", AfterSeq: 7})
+	goesOn(t, store.MessageQuery{Key: "k"}, store.Message{Seq: 7}, store.MessageQuery{Key: "k", AfterSeq: 7})
+	goesOn(t, store.TaskQuery{RunID: "r"}, store.Task{TaskKey: task}, store.TaskQuery{RunID: "r", After: task})
+	goesOn(t, store.RecordQuery{Kind: "k"}, store.Record{RecordKey: record}, store.RecordQuery{Kind: "k", After: record})
+	goesOn(t, store.RunQuery{AfterID: "a"}, store.Run{ID: "x"}, store.RunQuery{AfterID: "a", BeforeID: "x"})
+	goesOn(t, store.RunQuery{OldestFirst: true, BeforeID: "z"}, store.Run{ID: "x"},
+		store.RunQuery{OldestFirst: true, BeforeID: "z", AfterID: "x"})
 }

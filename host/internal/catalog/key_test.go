@@ -3,13 +3,12 @@ package catalog
 import (
 	"bytes"
 	"errors"
-	"path/filepath"
 	"testing"
 
 	"github.com/reprise-engine/reprise/host/internal/limits"
+	"github.com/reprise-engine/reprise/host/internal/memstore"
 	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/host/internal/rows"
-	"github.com/reprise-engine/reprise/plugins/sqlite"
 )
 
 func expect(t *testing.T, got, want error) {
@@ -21,9 +20,7 @@ func expect(t *testing.T, got, want error) {
 
 // newStore returns a way to open catalogs on one store, each with a key that repeats a byte, or with none for zero.
 func newStore(t *testing.T) func(key byte) *Catalog {
-	s, err := sqlite.Open(t.Context(), "sqlite:"+filepath.Join(t.TempDir(), "store.db"))
-	expect(t, err, nil)
-	t.Cleanup(func() { expect(t, s.Close(), nil) })
+	s := memstore.New()
 	l, err := limits.Limits{}.Resolve()
 	expect(t, err, nil)
 	return func(key byte) *Catalog {

@@ -1,0 +1,43 @@
+package roster_test
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/reprise-engine/reprise/host/internal/problem"
+)
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// must takes the results of a call that has to succeed, as in must(call())(t).
+func must[T any](value T, err error) func(*testing.T) T {
+	return func(t *testing.T) T {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return value
+	}
+}
+
+func equal[T any](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if !reflect.DeepEqual(got, want) {
+		t.Fatalf("%s: got %+v, want %+v", what, got, want)
+	}
+}
+
+func refused(t *testing.T, err error, want problem.Reason, words ...string) {
+	t.Helper()
+	lacks := func(word string) bool { return !strings.Contains(err.Error(), word) }
+	if problem.ReasonOf(err) != want || slices.ContainsFunc(words, lacks) {
+		t.Fatalf("got %v (%s), want %s with %q", err, problem.ReasonOf(err), want, words)
+	}
+}
