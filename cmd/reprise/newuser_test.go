@@ -18,7 +18,8 @@ import (
 
 func TestOrderExampleRunsFromTheCheckout(t *testing.T) {
 	t.Parallel()
-	sh := newShell(t).with("REPRISE_DATA=" + newData(t))
+	// It has no compile cache, as a new user has none.
+	sh := newShell(t).with("REPRISE_DATA=" + t.TempDir())
 	sh.dir = checkout
 	goTool := sh
 	goTool.program = "go"
