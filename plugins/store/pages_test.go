@@ -92,7 +92,8 @@ func TestEachQueryGoesOnAfterTheLastRowAndKeepsItsFilters(t *testing.T) {
 	goesOn(t, store.EventQuery{RunID: "r"}, store.Event{Seq: 7}, store.EventQuery{RunID: "r", AfterSeq: 7})
 	goesOn(t, store.MessageQuery{Key: "k"}, store.Message{Seq: 7}, store.MessageQuery{Key: "k", AfterSeq: 7})
 	goesOn(t, store.TaskQuery{RunID: "r"}, store.Task{TaskKey: task}, store.TaskQuery{RunID: "r", After: task})
-	goesOn(t, store.RecordQuery{Kind: "k"}, store.Record{RecordKey: record}, store.RecordQuery{Kind: "k", After: record})
+	goesOn(t, store.RecordQuery{Kind: "k"}, store.Record{RecordKey: record},
+		store.RecordQuery{Kind: "k", After: record})
 	goesOn(t, store.RunQuery{AfterID: "a"}, store.Run{ID: "x"}, store.RunQuery{AfterID: "a", BeforeID: "x"})
 	goesOn(t, store.RunQuery{OldestFirst: true, BeforeID: "z"}, store.Run{ID: "x"},
 		store.RunQuery{OldestFirst: true, BeforeID: "z", AfterID: "x"})

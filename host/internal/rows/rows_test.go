@@ -132,7 +132,8 @@ func putRuns(t *testing.T, s rows.Store, ids ...string) {
 }
 
 func TestRunIsFoundOnlyUnderItsOwnWorkflow(t *testing.T) {
-	ctx, s, other := t.Context(), rows.Store{Store: memstore.New()}, rows.Address{Namespace: "default", WorkflowID: "x"}
+	ctx, s := t.Context(), rows.Store{Store: memstore.New()}
+	other := rows.Address{Namespace: "default", WorkflowID: "x"}
 	putRuns(t, s, "r")
 	equal(t, "run", must(s.Run(ctx, at, "r"))(t).RunID, "r")
 	refused(t, errOf(s.Run(ctx, other, "r")), problem.RunNotFound)

@@ -1,0 +1,108 @@
+package engine_test
+
+import (
+	"fmt"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/reprise-engine/reprise/host/internal/machine"
+	"github.com/reprise-engine/reprise/plugins/store"
+)
+
+func (h *host) cachedBytes() int64 {
+	synctest.Wait()
+	_, bytes := h.CacheSize()
+	return bytes
+}
+
+// replayedFor counts the events that are replayed for a signal.
+func (h *host) replayedFor(id string) int64 {
+	return during(&h.Metrics.ReplayedEvents, func() { check(h.t, h.signal(to(id), "a")) })
+}
+
+func TestCacheEvictsTheRunUsedLeastRecentlyToStayWithinItsLimit(t *testing.T) {
+	onHost(t, func(t *testing.T, h *host) {
+		h.start(to("0"), "job")
+		h.Limits.CacheBytes = h.cachedBytes() * 7 / 2
+		for i := 1; i < 10; i++ {
+			h.start(to(fmt.Sprint(i)), "job")
+			equal(t, "whether the cache is within its limit", h.cachedBytes() <= h.Limits.CacheBytes, true)
+		}
+		// 7, 8 and 9 are cached. Once 7 has been used, 0 takes the place of 8.
+		replayed := []int64{h.replayedFor("9"), h.replayedFor("7"), h.replayedFor("0")}
+		equal(t, "events replayed for 9, 7 and 0", replayed, []int64{0, 0, 2})
+		equal(t, "events replayed for 7 and 8", []int64{h.replayedFor("7"), h.replayedFor("8")}, []int64{0, 2})
+	})
+}
+
+func TestRunThatOutgrowsTheCacheIsNotKeptAndStillWorks(t *testing.T) {
+	onHost(t, func(t *testing.T, h *host) {
+		h.Limits.CacheBytes = 1
+		h.start(w, "job")
+		equal(t, "replayed", []int64{h.replayedFor("w"), h.replayedFor("w"), h.cachedBytes()}, []int64{2, 3, 0})
+		equal(t, "signals", h.signals(w), "a a")
+	})
+}
+
+func TestQuietRunsGiveMostOfTheCacheBack(t *testing.T) {
+	onHost(t, func(t *testing.T, h *host) {
+		go h.Run(t.Context())
+		for i := range 16 {
+			h.start(to(fmt.Sprint(i)), "job")
+		}
+		full := h.cachedBytes()
+		h.Limits.CacheBytes = 2 * full
+		<-time.After(29 * time.Second)
+		equal(t, "bytes before they count as quiet", h.cachedBytes(), full)
+		<-time.After(10 * time.Second)
+		equal(t, "whether a sixteenth is the most that is kept", h.cachedBytes() <= h.Limits.CacheBytes/16, true)
+		equal(t, "replayed for 15 and 0", []int64{h.replayedFor("15"), h.replayedFor("0")}, []int64{0, 2})
+		check(t, h.signal(to("0"), "end"))
+		equal(t, "status", h.run(to("0")).Status, machine.Completed)
+	})
+}
+
+func TestTerminateRunsNoCodeAndFreesTheInstance(t *testing.T) {
+	onHost(t, func(t *testing.T, h *host) {
+		ctx, cold := t.Context(), h.other()
+		h.start(w, "sleeper")
+		withCode := h.cachedBytes()
+		must(h.Terminate(ctx, w, "tidying up"))(t)
+		h.start(to("x"), "sleeper")
+		must(cold.Terminate(ctx, to("x"), "tidying up"))(t)
+		equal(t, "events replayed", cold.Metrics.ReplayedEvents.Load(), 0)
+		equal(t, "bytes of the closed run", h.cachedBytes()-withCode, cold.cachedBytes())
+		equal(t, "whether its code had counted", cold.cachedBytes() < withCode, true)
+		result := must(h.Result(ctx, w.Address, "", 0))(t)
+		equal(t, "end", []any{result.Status, result.Last.Reason}, []any{machine.Terminated, "tidying up"})
+		equal(t, "tasks left", must(h.Store.CountTasks(ctx, store.TaskQuery{Namespace: "default"}))(t), 0)
+	})
+}
+
+func TestHostsShareABusyRunWithoutReplayingItFromTheStart(t *testing.T) {
+	onHost(t, func(t *testing.T, h *host) {
+		const signals = 600
+		h.start(w, "job")
+		hosts := []*host{h, h.other(), h.other()}
+		for i := range signals {
+			must(hosts[i%3].Signal(t.Context(), w, "forget", listOf(i), nil))(t)
+		}
+		events := must(h.History(t.Context(), w.Address, "", 2, 1000, 0))(t).Events
+		equal(t, "signals", len(events), signals)
+		for i, e := range events {
+			equal(t, "signal", e.Payload, listOf(i))
+		}
+		for _, h := range hosts {
+			// A lost turn that went back to the start would make this tens of thousands.
+			if replayed := h.Metrics.ReplayedEvents.Load(); replayed > 40*signals/3 {
+				t.Fatalf("a host replayed %d events", replayed)
+			}
+		}
+		// The code's random numbers show whether it has had each event once.
+		check(t, h.signal(w, "last"))
+		for _, sharing := range hosts {
+			equal(t, "what the code has seen", sharing.seen(w), h.other().seen(w))
+		}
+	})
+}

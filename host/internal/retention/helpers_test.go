@@ -1,0 +1,61 @@
+package retention_test
+
+import (
+	"bytes"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/wasm/history"
+)
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// must takes the results of a call that has to succeed, as in must(call())(t).
+func must[T any](value T, err error) func(*testing.T) T {
+	return func(t *testing.T) T {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return value
+	}
+}
+
+func errOf[T any](_ T, err error) error { return err }
+
+func equal[T any](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if !reflect.DeepEqual(got, want) {
+		t.Fatalf("%s: got %+v, want %+v", what, got, want)
+	}
+}
+
+func refused(t *testing.T, err error, want problem.Reason, words ...string) {
+	t.Helper()
+	lacks := func(word string) bool { return !strings.Contains(err.Error(), word) }
+	if problem.ReasonOf(err) != want || slices.ContainsFunc(words, lacks) {
+		t.Fatalf("got %v (%s), want %s with %q", err, problem.ReasonOf(err), want, words)
+	}
+}
+
+// scripted returns a small module that runs a script, in the language that the replay corpus's README describes.
+// It takes a module of the corpus, whose last bytes are its script, and writes over those.
+func scripted(t *testing.T, script string) (wasm []byte) {
+	export := must(os.ReadFile("../../../wasm/replay/testdata/corpus/children/children.json"))(t)
+	for x, err := range history.ReadExports(bytes.NewReader(export)) {
+		wasm = must(must(x, err)(t).Wasm())(t)
+	}
+	room := wasm[bytes.Index(wasm, []byte("describe|complete|")):]
+	clear(room)
+	equal(t, "bytes of the script that fit", copy(room, script), len(script))
+	return wasm
+}
