@@ -32,14 +32,14 @@ type brokerServer struct {
 }
 
 func (s *brokerServer) Announce(ctx context.Context, n *pb.Notice) (*pb.Empty, error) {
-	return &pb.Empty{}, s.backend.use(ctx, func(b broker.Broker) error { return b.Announce(ctx, decodeNotice(n)) })
+	return &pb.Empty{}, s.backend.use(ctx, func(b broker.Broker) error { return b.Announce(ctx, convert[broker.Notice](n)) })
 }
 
 func (s *brokerServer) Listen(_ *pb.Empty, stream pb.Broker_ListenServer) error {
 	ctx := stream.Context()
 	return s.backend.use(ctx, func(b broker.Broker) error {
 		// A failed send ends ctx, and so the listening.
-		err := b.Listen(ctx, func(n broker.Notice) { _ = stream.Send(encodeNotice(n)) })
+		err := b.Listen(ctx, func(n broker.Notice) { _ = stream.Send(convert[*pb.Notice](n)) })
 		if err == nil {
 			err = errors.New("the broker stopped listening")
 		}
@@ -51,7 +51,7 @@ type brokerClient struct{ *supervisor }
 
 func (c brokerClient) Announce(ctx context.Context, n broker.Notice) error {
 	return c.call(ctx, func(conn *grpc.ClientConn) error {
-		_, err := pb.NewBrokerClient(conn).Announce(ctx, encodeNotice(n))
+		_, err := pb.NewBrokerClient(conn).Announce(ctx, convert[*pb.Notice](n))
 		return err
 	})
 }
@@ -67,7 +67,7 @@ func (c brokerClient) Listen(ctx context.Context, deliver func(broker.Notice)) e
 			if err != nil {
 				return err
 			}
-			deliver(decodeNotice(n))
+			deliver(convert[broker.Notice](n))
 		}
 	})
 }

@@ -11,8 +11,8 @@ import (
 
 func (s *brokerServer) Remember(ctx context.Context, req *pb.RememberRequest) (reply *pb.RememberReply, err error) {
 	err = s.backend.use(ctx, func(b broker.Broker) error {
-		current, stored, err := b.Remember(ctx, decodeBrokerRecord(req.GetRecord()), req.GetExpect(), req.GetNow())
-		reply = &pb.RememberReply{Current: encodeBrokerRecord(current), Stored: stored}
+		current, stored, err := b.Remember(ctx, convert[broker.Record](req.GetRecord()), req.GetExpect(), req.GetNow())
+		reply = &pb.RememberReply{Current: convert[*pb.BrokerRecord](current), Stored: stored}
 		return err
 	})
 	return reply, err
@@ -21,7 +21,7 @@ func (s *brokerServer) Remember(ctx context.Context, req *pb.RememberRequest) (r
 func (s *brokerServer) Recall(ctx context.Context, req *pb.RecallRequest) (reply *pb.BrokerRecord, err error) {
 	err = s.backend.use(ctx, func(b broker.Broker) error {
 		r, err := b.Recall(ctx, string(req.GetKey()), req.GetNow())
-		reply = encodeBrokerRecord(r)
+		reply = convert[*pb.BrokerRecord](r)
 		return err
 	})
 	return reply, err
@@ -39,10 +39,10 @@ func (s *brokerServer) CountRecords(ctx context.Context, _ *pb.Empty) (*pb.Count
 func (c brokerClient) Remember(ctx context.Context, r broker.Record, expect, now int64) (broker.Record, bool, error) {
 	var reply *pb.RememberReply
 	err := c.call(ctx, func(conn *grpc.ClientConn) (err error) {
-		reply, err = pb.NewBrokerClient(conn).Remember(ctx, &pb.RememberRequest{Record: encodeBrokerRecord(r), Expect: expect, Now: now})
+		reply, err = pb.NewBrokerClient(conn).Remember(ctx, &pb.RememberRequest{Record: convert[*pb.BrokerRecord](r), Expect: expect, Now: now})
 		return err
 	})
-	return decodeBrokerRecord(reply.GetCurrent()), reply.GetStored(), err
+	return convert[broker.Record](reply.GetCurrent()), reply.GetStored(), err
 }
 
 func (c brokerClient) Recall(ctx context.Context, key string, now int64) (broker.Record, error) {
@@ -51,7 +51,7 @@ func (c brokerClient) Recall(ctx context.Context, key string, now int64) (broker
 		reply, err = pb.NewBrokerClient(conn).Recall(ctx, &pb.RecallRequest{Key: []byte(key), Now: now})
 		return err
 	})
-	return decodeBrokerRecord(reply), err
+	return convert[broker.Record](reply), err
 }
 
 func (c brokerClient) CountRecords(ctx context.Context) (int64, error) {
@@ -61,12 +61,4 @@ func (c brokerClient) CountRecords(ctx context.Context) (int64, error) {
 		return err
 	})
 	return reply.GetCount(), err
-}
-
-func encodeBrokerRecord(r broker.Record) *pb.BrokerRecord {
-	return &pb.BrokerRecord{Key: []byte(r.Key), Version: r.Version, ExpiresAt: r.ExpiresAt, Data: r.Data}
-}
-
-func decodeBrokerRecord(r *pb.BrokerRecord) broker.Record {
-	return broker.Record{Key: string(r.GetKey()), Version: r.GetVersion(), ExpiresAt: r.GetExpiresAt(), Data: r.GetData()}
 }

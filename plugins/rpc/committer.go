@@ -54,7 +54,7 @@ func (c *committer) commit(ctx context.Context, changes []store.Change) ([]store
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	call := &commitCall{changes: each(changes, encodeChange), done: make(chan struct{})}
+	call := &commitCall{changes: convert[[]*pb.Change](changes), done: make(chan struct{})}
 	call.bytes = proto.Size(&pb.CommitRequest{Changes: call.changes})
 	// Too large a message would fail the calls that share it.
 	if limit := maxMessageBytes - maxCoalescedBytes; call.bytes > limit {
@@ -65,7 +65,7 @@ func (c *committer) commit(ctx context.Context, changes []store.Change) ([]store
 	}
 	select {
 	case <-call.done:
-		return each(call.results, decodeResult), call.err
+		return convert[[]store.Result](call.results), call.err
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}

@@ -90,7 +90,9 @@ func (c censor) value(v any) any {
 	case string:
 		return c.Replace(v)
 	case []any:
-		return each(v, c.value)
+		for i, item := range v {
+			v[i] = c.value(item)
+		}
 	case map[string]any:
 		for key, field := range v {
 			v[key] = c.value(field)

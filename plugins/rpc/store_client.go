@@ -36,55 +36,57 @@ func (c *storeClient) Close() error {
 }
 
 // ask makes one of the store's unary calls.
-func ask[Query, Reply any](ctx context.Context, c *storeClient, call func(pb.StoreClient, context.Context, Query, ...grpc.CallOption) (Reply, error), q Query) (reply Reply, err error) {
+func ask[Request, Reply, Query any](
+	ctx context.Context, c *storeClient, call func(pb.StoreClient, context.Context, Request, ...grpc.CallOption) (Reply, error), q Query,
+) (reply Reply, err error) {
 	err = c.call(ctx, func(conn *grpc.ClientConn) (err error) {
-		reply, err = call(pb.NewStoreClient(conn), ctx, q)
+		reply, err = call(pb.NewStoreClient(conn), ctx, convert[Request](q))
 		return err
 	})
 	return reply, err
 }
 
 func (c *storeClient) Workflows(ctx context.Context, q store.WorkflowQuery) ([]store.Workflow, error) {
-	page, err := ask(ctx, c, pb.StoreClient.Workflows, encodeWorkflowQuery(q))
-	return each(page.GetRows(), decodeWorkflow), err
+	page, err := ask(ctx, c, pb.StoreClient.Workflows, q)
+	return convert[[]store.Workflow](page.GetRows()), err
 }
 
 func (c *storeClient) Runs(ctx context.Context, q store.RunQuery) ([]store.Run, error) {
-	page, err := ask(ctx, c, pb.StoreClient.Runs, encodeRunQuery(q))
-	return each(page.GetRows(), decodeRun), err
+	page, err := ask(ctx, c, pb.StoreClient.Runs, q)
+	return convert[[]store.Run](page.GetRows()), err
 }
 
 func (c *storeClient) Events(ctx context.Context, q store.EventQuery) ([]store.Event, error) {
-	page, err := ask(ctx, c, pb.StoreClient.Events, encodeEventQuery(q))
-	return each(page.GetRows(), decodeEvent), err
+	page, err := ask(ctx, c, pb.StoreClient.Events, q)
+	return convert[[]store.Event](page.GetRows()), err
 }
 
 func (c *storeClient) Tasks(ctx context.Context, q store.TaskQuery) ([]store.Task, error) {
-	page, err := ask(ctx, c, pb.StoreClient.Tasks, encodeTaskQuery(q))
-	return each(page.GetRows(), decodeTask), err
+	page, err := ask(ctx, c, pb.StoreClient.Tasks, q)
+	return convert[[]store.Task](page.GetRows()), err
 }
 
 func (c *storeClient) Messages(ctx context.Context, q store.MessageQuery) ([]store.Message, error) {
-	page, err := ask(ctx, c, pb.StoreClient.Messages, encodeMessageQuery(q))
-	return each(page.GetRows(), decodeMessage), err
+	page, err := ask(ctx, c, pb.StoreClient.Messages, q)
+	return convert[[]store.Message](page.GetRows()), err
 }
 
 func (c *storeClient) Workers(ctx context.Context, q store.WorkerQuery) ([]store.Worker, error) {
-	page, err := ask(ctx, c, pb.StoreClient.Workers, encodeWorkerQuery(q))
-	return each(page.GetRows(), decodeWorker), err
+	page, err := ask(ctx, c, pb.StoreClient.Workers, q)
+	return convert[[]store.Worker](page.GetRows()), err
 }
 
 func (c *storeClient) Records(ctx context.Context, q store.RecordQuery) ([]store.Record, error) {
-	page, err := ask(ctx, c, pb.StoreClient.Records, encodeRecordQuery(q))
-	return each(page.GetRows(), decodeRecord), err
+	page, err := ask(ctx, c, pb.StoreClient.Records, q)
+	return convert[[]store.Record](page.GetRows()), err
 }
 
 func (c *storeClient) CountTasks(ctx context.Context, q store.TaskQuery) (int64, error) {
-	n, err := ask(ctx, c, pb.StoreClient.CountTasks, encodeTaskQuery(q))
+	n, err := ask(ctx, c, pb.StoreClient.CountTasks, q)
 	return n.GetCount(), err
 }
 
 func (c *storeClient) CountMessages(ctx context.Context, q store.MessageQuery) (int64, error) {
-	n, err := ask(ctx, c, pb.StoreClient.CountMessages, encodeMessageQuery(q))
+	n, err := ask(ctx, c, pb.StoreClient.CountMessages, q)
 	return n.GetCount(), err
 }

@@ -40,8 +40,8 @@ func (s *storeServer) Commit(stream pb.Store_CommitServer) error {
 		}
 		var reply pb.CommitReply
 		err = s.backend.use(ctx, func(st store.Store) error {
-			results, err := st.Commit(ctx, each(req.GetChanges(), decodeChange))
-			reply.Results = each(results, encodeResult)
+			results, err := st.Commit(ctx, convert[[]store.Change](req.GetChanges()))
+			reply.Results = convert[[]*pb.Result](results)
 			return err
 		})
 		if err != nil {
@@ -55,55 +55,57 @@ func (s *storeServer) Commit(stream pb.Store_CommitServer) error {
 }
 
 // answer runs one of the store's reads.
-func answer[Query, Answer any](ctx context.Context, s *storeServer, read func(store.Store, context.Context, Query) (Answer, error), q Query) (a Answer, err error) {
+func answer[Query, Answer, Request any](
+	ctx context.Context, s *storeServer, read func(store.Store, context.Context, Query) (Answer, error), request Request,
+) (a Answer, err error) {
 	err = s.backend.use(ctx, func(st store.Store) (err error) {
-		a, err = read(st, ctx, q)
+		a, err = read(st, ctx, convert[Query](request))
 		return err
 	})
 	return a, err
 }
 
 func (s *storeServer) Workflows(ctx context.Context, q *pb.WorkflowQuery) (*pb.WorkflowPage, error) {
-	rows, err := answer(ctx, s, store.Store.Workflows, decodeWorkflowQuery(q))
-	return &pb.WorkflowPage{Rows: each(rows, encodeWorkflow)}, err
+	rows, err := answer(ctx, s, store.Store.Workflows, q)
+	return &pb.WorkflowPage{Rows: convert[[]*pb.Workflow](rows)}, err
 }
 
 func (s *storeServer) Runs(ctx context.Context, q *pb.RunQuery) (*pb.RunPage, error) {
-	rows, err := answer(ctx, s, store.Store.Runs, decodeRunQuery(q))
-	return &pb.RunPage{Rows: each(rows, encodeRun)}, err
+	rows, err := answer(ctx, s, store.Store.Runs, q)
+	return &pb.RunPage{Rows: convert[[]*pb.Run](rows)}, err
 }
 
 func (s *storeServer) Events(ctx context.Context, q *pb.EventQuery) (*pb.EventPage, error) {
-	rows, err := answer(ctx, s, store.Store.Events, decodeEventQuery(q))
-	return &pb.EventPage{Rows: each(rows, encodeEvent)}, err
+	rows, err := answer(ctx, s, store.Store.Events, q)
+	return &pb.EventPage{Rows: convert[[]*pb.Event](rows)}, err
 }
 
 func (s *storeServer) Tasks(ctx context.Context, q *pb.TaskQuery) (*pb.TaskPage, error) {
-	rows, err := answer(ctx, s, store.Store.Tasks, decodeTaskQuery(q))
-	return &pb.TaskPage{Rows: each(rows, encodeTask)}, err
+	rows, err := answer(ctx, s, store.Store.Tasks, q)
+	return &pb.TaskPage{Rows: convert[[]*pb.Task](rows)}, err
 }
 
 func (s *storeServer) Messages(ctx context.Context, q *pb.MessageQuery) (*pb.MessagePage, error) {
-	rows, err := answer(ctx, s, store.Store.Messages, decodeMessageQuery(q))
-	return &pb.MessagePage{Rows: each(rows, encodeMessage)}, err
+	rows, err := answer(ctx, s, store.Store.Messages, q)
+	return &pb.MessagePage{Rows: convert[[]*pb.Message](rows)}, err
 }
 
 func (s *storeServer) Workers(ctx context.Context, q *pb.WorkerQuery) (*pb.WorkerPage, error) {
-	rows, err := answer(ctx, s, store.Store.Workers, decodeWorkerQuery(q))
-	return &pb.WorkerPage{Rows: each(rows, encodeWorker)}, err
+	rows, err := answer(ctx, s, store.Store.Workers, q)
+	return &pb.WorkerPage{Rows: convert[[]*pb.Worker](rows)}, err
 }
 
 func (s *storeServer) Records(ctx context.Context, q *pb.RecordQuery) (*pb.RecordPage, error) {
-	rows, err := answer(ctx, s, store.Store.Records, decodeRecordQuery(q))
-	return &pb.RecordPage{Rows: each(rows, encodeRecord)}, err
+	rows, err := answer(ctx, s, store.Store.Records, q)
+	return &pb.RecordPage{Rows: convert[[]*pb.Record](rows)}, err
 }
 
 func (s *storeServer) CountTasks(ctx context.Context, q *pb.TaskQuery) (*pb.Count, error) {
-	n, err := answer(ctx, s, store.Store.CountTasks, decodeTaskQuery(q))
+	n, err := answer(ctx, s, store.Store.CountTasks, q)
 	return &pb.Count{Count: n}, err
 }
 
 func (s *storeServer) CountMessages(ctx context.Context, q *pb.MessageQuery) (*pb.Count, error) {
-	n, err := answer(ctx, s, store.Store.CountMessages, decodeMessageQuery(q))
+	n, err := answer(ctx, s, store.Store.CountMessages, q)
 	return &pb.Count{Count: n}, err
 }
