@@ -142,7 +142,7 @@ func TestCheckBoundsGrowth(t *testing.T) {
 
 func TestCheckBoundsDelivery(t *testing.T) {
 	for each, misses := range map[delay]int{{median: 3000}: 0, {median: 3001}: 1, {median: 9000, elsewhere: true}: 0} {
-		if got := (delivery{plain: 1000, delays: []delay{each}}).misses(); len(got) != misses {
+		if got := (delivery{plain: 1000, delays: []delay{each}}).report().misses(); len(got) != misses {
 			t.Errorf("%+v against 1000: got %v", each, got)
 		}
 	}
@@ -153,7 +153,7 @@ func TestCheckBoundsWakesFromSnapshots(t *testing.T) {
 		distance, misses int
 		long             time.Duration
 	}{{0, 0, 3000}, {0, 1, 3001}, {999, 1, 3001}, {noSnapshot, 0, 100_000}} {
-		if got := (wakes{{distance: tc.distance, each: [2]time.Duration{1000, tc.long}}}).misses(); len(got) != tc.misses {
+		if got := (wakes{{distance: tc.distance, each: [2]time.Duration{1000, tc.long}}}).report().misses(); len(got) != tc.misses {
 			t.Errorf("%+v against 1000: got %v", tc, got)
 		}
 	}
@@ -161,7 +161,7 @@ func TestCheckBoundsWakesFromSnapshots(t *testing.T) {
 
 func TestCheckHoldsReplayToTemporal(t *testing.T) {
 	for took, misses := range map[time.Duration]int{1000: 0, 1001: 1} {
-		if got := (replayTimes{reprise: took, temporal: 1000}).misses(); len(got) != misses {
+		if got := (replayTimes{reprise: took, temporal: 1000}).report().misses(); len(got) != misses {
 			t.Errorf("%d against 1000: got %v", took, got)
 		}
 	}

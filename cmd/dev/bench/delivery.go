@@ -10,8 +10,6 @@ import (
 	"io"
 	"net/http"
 	"strconv"
-	"strings"
-	"text/tabwriter"
 	"time"
 )
 
@@ -25,7 +23,7 @@ const (
 
 // measureDelivery times tasks from their commit to the reply of a poll that was waiting.
 // A store that hosts can share also has it wait on another host.
-func measureDelivery(ctx context.Context, s *site) (result, error) {
+func measureDelivery(ctx context.Context, s *site) (*report, error) {
 	storeURL, err := s.newStore()
 	if err != nil {
 		return nil, err
@@ -66,7 +64,7 @@ func measureDelivery(ctx context.Context, s *site) (result, error) {
 	for i := range hosts {
 		d.delays = append(d.delays, delay{"workflow", i > 0, median(workflow[i][1:])}, delay{"activity", i > 0, median(activity[i][1:])})
 	}
-	return d, nil
+	return d.report(), nil
 }
 
 // deliverRun takes a run of one activity to its end, and returns the delays of its first two tasks.
@@ -155,27 +153,16 @@ type delay struct {
 	median    time.Duration
 }
 
-func (d delivery) ratio(of delay) float64 { return float64(of.median) / float64(d.plain) }
-
-func (d delivery) print(out io.Writer) error {
-	lines := []string{fmt.Sprintf("from commit to delivery on %s\tmedian µs\tratio", d.store), fmt.Sprintf("a plain request\t%d\t-", d.plain.Microseconds())}
+func (d delivery) report() *report {
+	r := &report{}
+	r.line("from commit to delivery on %s\tmedian µs\tratio\na plain request\t%d\t-", d.store, d.plain.Microseconds())
 	for _, each := range d.delays {
-		where := "the same host"
-		if each.elsewhere {
-			where = "another host"
+		where, ratio := "another host", float64(each.median)/float64(d.plain)
+		if !each.elsewhere {
+			where = "the same host"
+			r.atMost("The delivery of "+each.kind+" tasks ÷ a plain request", ratio, mostDelay)
 		}
-		lines = append(lines, fmt.Sprintf("%s task, poll on %s\t%d\t%.2f", each.kind, where, each.median.Microseconds(), d.ratio(each)))
+		r.line("%s task, poll on %s\t%d\t%.2f", each.kind, where, each.median.Microseconds(), ratio)
 	}
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	_, err := fmt.Fprint(table, strings.Join(lines, "\n"), "\n\n")
-	return errors.Join(err, table.Flush())
-}
-
-func (d delivery) misses() (errs []error) {
-	for _, each := range d.delays {
-		if !each.elsewhere && d.ratio(each) > mostDelay {
-			errs = append(errs, fmt.Errorf("delivery: %s tasks took %.3f times as long as a plain request, and the most allowed is %g", each.kind, d.ratio(each), mostDelay))
-		}
-	}
-	return errs
+	return r
 }

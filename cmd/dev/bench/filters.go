@@ -3,11 +3,8 @@ package main
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"net/url"
-	"text/tabwriter"
 	"time"
 )
 
@@ -49,7 +46,7 @@ type filterCosts struct {
 	costs [][2]time.Duration
 }
 
-func measureFilters(ctx context.Context, s *site) (result, error) {
+func measureFilters(ctx context.Context, s *site) (*report, error) {
 	f := filterCosts{store: s.kind, runs: [2]int{max(s.runs/sizeRatio, leastPopulation), max(s.runs, leastPopulation)}}
 	var populations [2]*population
 	for i, runs := range f.runs {
@@ -68,7 +65,7 @@ func measureFilters(ctx context.Context, s *site) (result, error) {
 		}
 		f.names, f.costs = append(f.names, filter[0]), append(f.costs, costs)
 	}
-	return f, nil
+	return f.report(), nil
 }
 
 func (e *repriseEngine) listFirstPage(ctx context.Context, filter string) error {
@@ -81,23 +78,13 @@ func (e *repriseEngine) listFirstPage(ctx context.Context, filter string) error 
 	return fmt.Errorf("the first page has %d runs, and not %d", len(page.Workflows), firstPage)
 }
 
-func (f filterCosts) ratio(i int) float64 { return float64(f.costs[i][1]) / float64(f.costs[i][0]) }
-
-func (f filterCosts) print(out io.Writer) error {
-	text := fmt.Sprintf("The first page of a list on %s\nfilter\tms with %d runs\twith %d\tratio\n", f.store, f.runs[0], f.runs[1])
+func (f filterCosts) report() *report {
+	r := &report{}
+	r.line("The first page of a list on %s\nfilter\tms with %d runs\twith %d", f.store, f.runs[0], f.runs[1])
 	for i, name := range f.names {
-		text += fmt.Sprintf("%s\t%.2f\t%.2f\t%.2f\n", name, f.costs[i][0].Seconds()*1000, f.costs[i][1].Seconds()*1000, f.ratio(i))
+		small, large := f.costs[i][0], f.costs[i][1]
+		r.line("%s\t%.2f\t%.2f", name, ms(small), ms(large))
+		r.atMost(name+", on the large store ÷ the small one", float64(large)/float64(small), mostFilterCost)
 	}
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	_, err := fmt.Fprintln(table, text)
-	return errors.Join(err, table.Flush())
-}
-
-func (f filterCosts) misses() (misses []error) {
-	for i, name := range f.names {
-		if f.ratio(i) > mostFilterCost {
-			misses = append(misses, fmt.Errorf("filters: %q costs %.2f times as much with %d runs as with %d, and the most allowed is %d", name, f.ratio(i), f.runs[1], f.runs[0], mostFilterCost))
-		}
-	}
-	return misses
+	return r
 }

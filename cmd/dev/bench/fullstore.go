@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"text/tabwriter"
 )
 
 const (
@@ -14,7 +12,7 @@ const (
 )
 
 // measureFullStore compares W1 on a store that starts empty with W1 on one that starts with many closed runs.
-func measureFullStore(ctx context.Context, s *site) (result, error) {
+func measureFullStore(ctx context.Context, s *site) (*report, error) {
 	full, url, err := s.newHosts(ctx, 1)
 	if err != nil {
 		return nil, err
@@ -40,7 +38,7 @@ func measureFullStore(ctx context.Context, s *site) (result, error) {
 			rounds[i] = append(rounds[i], round)
 		}
 	}
-	return fullness{s.kind, newLoad(0, rounds[0]), newLoad(s.runs, rounds[1])}, nil
+	return fullness{s.kind, newLoad(0, rounds[0]), newLoad(s.runs, rounds[1])}.report(), nil
 }
 
 // load is W1 on one store. The rounds add runs of their own, so it tells how many there were before and after.
@@ -63,21 +61,12 @@ type fullness struct {
 	empty, full load
 }
 
-func (f fullness) ratio() float64 { return f.full.perSecond / f.empty.perSecond }
-
-func (f fullness) print(out io.Writer) error {
-	row := func(l load) string {
-		return fmt.Sprintf("%d–%d\t%s", l.before, l.after, l.figures)
+func (f fullness) report() *report {
+	r := &report{}
+	r.line("W1 on %s, clients: %d\nclosed runs\tworkflows/s\trange\tmedian ms\tp99 ms", f.store, manyClients)
+	for _, l := range []load{f.empty, f.full} {
+		r.line("%d–%d\t%s", l.before, l.after, l.figures)
 	}
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	_, err := fmt.Fprintf(table, "W1 on %s, clients: %d\nclosed runs\tworkflows/s\trange\tmedian ms\tp99 ms\tkept\n%s\t-\n%s\t%.0f%%\n\n",
-		f.store, manyClients, row(f.empty), row(f.full), 100*f.ratio())
-	return errors.Join(err, table.Flush())
-}
-
-func (f fullness) misses() []error {
-	if f.ratio() >= leastKept {
-		return nil
-	}
-	return []error{fmt.Errorf("full-store: with %d closed runs W1 kept %.1f%% of its throughput, and the least allowed is %g%%", f.full.before, 100*f.ratio(), 100*leastKept)}
+	r.atLeast("W1 on the full store ÷ the empty one", f.full.perSecond/f.empty.perSecond, leastKept)
+	return r
 }

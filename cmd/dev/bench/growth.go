@@ -10,8 +10,8 @@ import (
 const mostGrowth = 1.5
 
 // onOneHost makes a workload of one that compares reprise with itself.
-func onOneHost(measure func(context.Context, *repriseEngine, options) ([]growth, error)) func(context.Context, *site) (result, error) {
-	return func(ctx context.Context, s *site) (result, error) {
+func onOneHost(measure func(context.Context, *repriseEngine, options) ([]growth, error)) func(context.Context, *site) (*report, error) {
+	return func(ctx context.Context, s *site) (*report, error) {
 		hosts, _, err := s.newHosts(ctx, 1)
 		if err != nil {
 			return nil, err

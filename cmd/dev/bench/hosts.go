@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"sync"
-	"text/tabwriter"
 	"time"
 )
 
@@ -20,7 +18,7 @@ const (
 
 // measureHosts times signals to one run through one host and through several.
 // The one has a store to itself, so that no idle host's work counts against it.
-func measureHosts(ctx context.Context, s *site) (result, error) {
+func measureHosts(ctx context.Context, s *site) (*report, error) {
 	var fleets [2][]*repriseEngine
 	for i, n := range []int{1, manyHosts} {
 		var err error
@@ -41,7 +39,7 @@ func measureHosts(ctx context.Context, s *site) (result, error) {
 			rounds[i] = append(rounds[i], b)
 		}
 	}
-	return contention{s.kind, s.signals, summarizeBursts(rounds[0][1:]), summarizeBursts(rounds[1][1:])}, nil // without the warm-up
+	return contention{s.kind, s.signals, summarizeBursts(rounds[0][1:]), summarizeBursts(rounds[1][1:])}.report(), nil // without the warm-up
 }
 
 // checkSeenByOthers signals through each host in turn, and at once queries through
@@ -150,21 +148,11 @@ type contention struct {
 	one, many burst
 }
 
-func (c contention) ratio() float64 { return float64(c.many.elapsed) / float64(c.one.elapsed) }
-
-func (c contention) print(out io.Writer) error {
-	row := func(hosts int, b burst) string {
-		return fmt.Sprintf("%d\t%.3f\t%.1f\t%d", hosts, b.elapsed.Seconds(), b.slowest.Seconds()*1000, b.conflicts)
-	}
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	_, err := fmt.Fprintf(table, "%d signals to one run on %s, senders: %d\nhosts\tseconds\tslowest signal ms\tconflicts/round\tratio\n%s\t-\n%s\t%.2f\n\n",
-		c.signals, c.store, signalSenders, row(1, c.one), row(manyHosts, c.many), c.ratio())
-	return errors.Join(err, table.Flush())
-}
-
-func (c contention) misses() []error {
-	if c.ratio() <= mostSlowdown {
-		return nil
-	}
-	return []error{fmt.Errorf("hosts: the signals took %.3f times as long through %d as through one, and the most allowed is %g", c.ratio(), manyHosts, mostSlowdown)}
+func (c contention) report() *report {
+	r := &report{}
+	r.line("%d signals to one run on %s, senders: %d\nhosts\tseconds\tslowest signal ms\tconflicts/round", c.signals, c.store, signalSenders)
+	r.line("1\t%.3f\t%.1f\t%d", c.one.elapsed.Seconds(), ms(c.one.slowest), c.one.conflicts)
+	r.line("%d\t%.3f\t%.1f\t%d", manyHosts, c.many.elapsed.Seconds(), ms(c.many.slowest), c.many.conflicts)
+	r.atMost("The time through several hosts ÷ one", float64(c.many.elapsed)/float64(c.one.elapsed), mostSlowdown)
+	return r
 }

@@ -67,7 +67,7 @@ func (r *report) holdToThriceThePeers(what string, took map[string]time.Duration
 	r.alsoShow("Rust", &report{targets: []target{{what: what, figure: lead(repriseRust)}}})
 }
 
-func measureChain(ctx context.Context, s *site) (result, error) {
+func measureChain(ctx context.Context, s *site) (*report, error) {
 	contenders, err := s.open(ctx, longRunners...)
 	if err != nil {
 		return nil, err
@@ -110,7 +110,7 @@ func slowdownOfChains(ctx context.Context, c *client.Client, steps int) (float64
 	return float64(median(last)) / float64(median(first)), nil
 }
 
-func measureFanOut(ctx context.Context, s *site) (result, error) {
+func measureFanOut(ctx context.Context, s *site) (*report, error) {
 	contenders, err := s.open(ctx, longRunners...)
 	if err != nil {
 		return nil, err

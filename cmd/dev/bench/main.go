@@ -75,7 +75,7 @@ func main() {
 }
 
 // bench prints each result as it is made.
-func bench(ctx context.Context, o options, out io.Writer) (results []result, err error) {
+func bench(ctx context.Context, o options, out io.Writer) (results []*report, err error) {
 	root, err := os.MkdirTemp(o.dir, "reprise-bench-")
 	if err != nil {
 		return nil, err

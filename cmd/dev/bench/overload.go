@@ -13,7 +13,7 @@ import (
 	"github.com/reprise-engine/reprise/sdk/client"
 )
 
-func measureOverload(ctx context.Context, s *site) (result, error) {
+func measureOverload(ctx context.Context, s *site) (*report, error) {
 	contenders, err := s.open(ctx, repriseGo, repriseRust)
 	if err != nil {
 		return nil, err

@@ -5,9 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
-	"text/tabwriter"
 	"time"
 
 	"github.com/reprise-engine/reprise/host"
@@ -24,7 +22,7 @@ type replayTimes struct {
 	reprise, temporal time.Duration
 }
 
-func measureReplay(ctx context.Context, s *site) (result, error) {
+func measureReplay(ctx context.Context, s *site) (*report, error) {
 	run, err := s.recordChain(ctx)
 	if err != nil {
 		return nil, err
@@ -52,7 +50,7 @@ func measureReplay(ctx context.Context, s *site) (result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return replayTimes{s.activities, medians[0], medians[1]}, nil
+	return replayTimes{s.activities, medians[0], medians[1]}.report(), nil
 }
 
 func (s *site) recordChain(ctx context.Context) (*history.Export, error) {
@@ -81,18 +79,9 @@ func (s *site) recordChain(ctx context.Context) (*history.Export, error) {
 	return nil, errors.New("the export has no run")
 }
 
-func (r replayTimes) ratio() float64 { return float64(r.reprise) / float64(r.temporal) }
-
-func (r replayTimes) print(out io.Writer) error {
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	_, err := fmt.Fprintf(table, "replay of %d activities\tms\tratio\nTemporal\t%.1f\t-\nreprise\t%.1f\t%.2f\n\n",
-		r.activities, r.temporal.Seconds()*1000, r.reprise.Seconds()*1000, r.ratio())
-	return errors.Join(err, table.Flush())
-}
-
-func (r replayTimes) misses() []error {
-	if r.reprise <= r.temporal {
-		return nil
-	}
-	return []error{fmt.Errorf("replay: reprise took %.3f times as long as Temporal, and the most allowed is 1", r.ratio())}
+func (t replayTimes) report() *report {
+	r := &report{}
+	r.line("replay of %d activities\tms\nTemporal\t%.1f\nreprise\t%.1f", t.activities, ms(t.temporal), ms(t.reprise))
+	r.atMost("reprise's replay ÷ Temporal's", float64(t.reprise)/float64(t.temporal), 1)
+	return r
 }

@@ -11,13 +11,7 @@ import (
 	"time"
 )
 
-// A result is the figures of a workload, and how they stand to its targets.
-type result interface {
-	print(io.Writer) error
-	misses() []error
-}
-
-// report is a result whose lines have tabs between their columns.
+// A report has the figures of a workload, with tabs between the columns, and how they stand to its targets.
 type report struct {
 	lines   []string
 	targets []target

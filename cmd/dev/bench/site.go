@@ -23,7 +23,7 @@ type site struct {
 }
 
 // onSite measures a workload on a site of its own, whose data goes in dir.
-func (w workload) onSite(ctx context.Context, dir string, o options) (_ result, err error) {
+func (w workload) onSite(ctx context.Context, dir string, o options) (_ *report, err error) {
 	s := &site{options: o, kind: cmp.Or(o.store, w.defaultStore), servers: map[testdb.Kind]*testdb.Server{}}
 	defer func() { err = errors.Join(err, s.cleanups.run()) }()
 	if s.dir, err = os.MkdirTemp(dir, w.name); err != nil {

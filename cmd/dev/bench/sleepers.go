@@ -24,7 +24,7 @@ func (s *site) fillWithSleepers(ctx context.Context, c contender, runs int, unti
 	return errors.Join(err, st.Close())
 }
 
-func measureSleepers(ctx context.Context, s *site) (result, error) {
+func measureSleepers(ctx context.Context, s *site) (*report, error) {
 	r := &report{}
 	r.line("%d sleeping runs\nengine\tpeak MiB while starting\tidle MiB\tidle %% of a core\tready after a restart, s\tMiB then", s.runs)
 	// One after the other, since each has the machine to itself while it idles.

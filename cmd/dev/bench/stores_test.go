@@ -30,7 +30,7 @@ func TestFullStoreReportsAndCleansUp(t *testing.T) {
 
 func TestTheFillAndTheChecksOfResults(t *testing.T) {
 	const runs = fillBatch + 5
-	check := func(ctx context.Context, s *site) (result, error) {
+	check := func(ctx context.Context, s *site) (*report, error) {
 		hosts, url, err := s.newHosts(ctx, 1)
 		if err != nil {
 			return nil, err
@@ -98,13 +98,13 @@ func TestSummaryOfBursts(t *testing.T) {
 
 func TestCheckBoundsContentionAndFullness(t *testing.T) {
 	for many, misses := range map[time.Duration]int{500: 0, 3000: 0, 3001: 1} {
-		if got := (contention{one: burst{elapsed: 1000}, many: burst{elapsed: many}}).misses(); len(got) != misses {
+		if got := (contention{one: burst{elapsed: 1000}, many: burst{elapsed: many}}).report().misses(); len(got) != misses {
 			t.Errorf("%d against 1000: got %v", many, got)
 		}
 	}
 	for full, misses := range map[float64]int{1200: 0, 800: 0, 799: 1} {
 		f := fullness{empty: load{figures: figures{perSecond: 1000}}, full: load{figures: figures{perSecond: full}}}
-		if got := f.misses(); len(got) != misses {
+		if got := f.report().misses(); len(got) != misses {
 			t.Errorf("%g against 1000: got %v", full, got)
 		}
 	}
@@ -117,7 +117,7 @@ func TestEveryFilterFillsItsFirstPage(t *testing.T) {
 		t.Fatalf("got %v:\n%s", err, out.String())
 	}
 	costs := filterCosts{names: []string{"flat", "steep"}, costs: [][2]time.Duration{{10, 30}, {10, 31}}}
-	if misses := costs.misses(); len(misses) != 1 || !strings.Contains(misses[0].Error(), "steep") {
+	if misses := costs.report().misses(); len(misses) != 1 || !strings.Contains(misses[0].Error(), "steep") {
 		t.Errorf("got the misses %v", misses)
 	}
 }

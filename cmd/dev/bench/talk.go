@@ -22,7 +22,7 @@ type talker interface {
 
 const exchangesPerRound = 100
 
-func measureTalk(ctx context.Context, s *site) (result, error) {
+func measureTalk(ctx context.Context, s *site) (*report, error) {
 	contenders, err := s.open(ctx, repriseGo, repriseRust, temporal)
 	conversations := map[string]conversation{}
 	for i := 0; i < len(contenders) && err == nil; i++ {

@@ -13,7 +13,7 @@ import (
 // mostMiB is what bounded memory means here: the default cache, and as much again.
 const mostMiB = 1024
 
-func measureTimers(ctx context.Context, s *site) (result, error) {
+func measureTimers(ctx context.Context, s *site) (*report, error) {
 	r := &report{}
 	r.line("%d timers due at one moment\nengine\tall fired in s\tearly\tpeak MiB\tW1's clients\tusual p99 ms\tp99 ms meanwhile", s.runs/10)
 	for _, name := range []string{repriseGo, repriseRust} {

@@ -11,7 +11,7 @@ import (
 
 const manyClients = 64
 
-func measureW1(ctx context.Context, s *site) (result, error) {
+func measureW1(ctx context.Context, s *site) (*report, error) {
 	contenders, err := s.open(ctx, repriseGo, repriseRust, dbosSQLite, temporalLocal,
 		repriseWorker, repriseRustWorker, temporal, reprisePostgres, repriseRustPostgres, dbosPostgres)
 	if err != nil {
@@ -92,7 +92,7 @@ func (f fleet) run(ctx context.Context, workflow string, input, output any) erro
 	return f[rand.N(len(f))].run(ctx, workflow, input, output)
 }
 
-func measureScaleOut(ctx context.Context, s *site) (result, error) {
+func measureScaleOut(ctx context.Context, s *site) (*report, error) {
 	var contenders []contender
 	for _, language := range []string{"go", "rust"} {
 		module, err := s.buildGuest(ctx, language)

@@ -4,10 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"math"
-	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/reprise-engine/reprise/host"
@@ -42,7 +39,7 @@ type sleepers struct {
 	events          [2]int
 }
 
-func measureWake(ctx context.Context, s *site) (result, error) {
+func measureWake(ctx context.Context, s *site) (*report, error) {
 	every := s.snapshotEvents
 	hosts, err := s.embedHosts(ctx, host.Limits{SnapshotEvents: math.MaxInt32}, host.Limits{SnapshotEvents: int64(every), CacheBytes: 1})
 	if err != nil {
@@ -72,7 +69,7 @@ func measureWake(ctx context.Context, s *site) (result, error) {
 		}
 		all = append(all, times)
 	}
-	return append(all, without), nil
+	return append(all, without).report(), nil
 }
 
 func (p *sleepers) grow(ctx context.Context, events int) error {
@@ -158,28 +155,16 @@ func (p *sleepers) work(ctx context.Context) (w wakeWork, err error) {
 	return w, err
 }
 
-func (w wakeTimes) ratio() float64 { return float64(w.each[1]) / float64(w.each[0]) }
-
-func (all wakes) print(out io.Writer) error {
-	lines := []string{"wake\tshort run\tms\tlong run\tms\tratio"}
+func (all wakes) report() *report {
+	r := &report{}
+	r.line("wake\tshort run\tms\tlong run\tms\tratio")
 	for _, w := range all {
-		where := fmt.Sprintf("%d events after a snapshot", w.distance)
-		if w.distance == noSnapshot {
-			where = "with no snapshot"
+		where, ratio := "with no snapshot", float64(w.each[1])/float64(w.each[0])
+		if w.distance != noSnapshot {
+			where = fmt.Sprintf("%d events after a snapshot", w.distance)
+			r.atMost("The long run's wake ÷ the short one's, "+where, ratio, mostWakeGrowth)
 		}
-		lines = append(lines, fmt.Sprintf("%s\t%d events\t%.2f\t%d events\t%.2f\t%.2f",
-			where, w.events[0], w.each[0].Seconds()*1000, w.events[1], w.each[1].Seconds()*1000, w.ratio()))
+		r.line("%s\t%d events\t%.2f\t%d events\t%.2f\t%.2f", where, w.events[0], ms(w.each[0]), w.events[1], ms(w.each[1]), ratio)
 	}
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	_, err := fmt.Fprint(table, strings.Join(lines, "\n"), "\n\n")
-	return errors.Join(err, table.Flush())
-}
-
-func (all wakes) misses() (errs []error) {
-	for _, w := range all {
-		if w.distance != noSnapshot && w.ratio() > mostWakeGrowth {
-			errs = append(errs, fmt.Errorf("wake: the cost with %d events is %.3f times that with %d, and the most allowed is %g", w.events[1], w.ratio(), w.events[0], mostWakeGrowth))
-		}
-	}
-	return errs
+	return r
 }

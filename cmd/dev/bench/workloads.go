@@ -9,7 +9,7 @@ type workload struct {
 	defaultStore string
 	// onRequest is set for one that runs only if -only names it.
 	onRequest bool
-	measure   func(context.Context, *site) (result, error)
+	measure   func(context.Context, *site) (*report, error)
 }
 
 var workloads = []workload{
