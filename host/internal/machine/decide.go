@@ -89,7 +89,7 @@ func (t *Turn) Decide(a *Answer) {
 		t.record(cursor)
 	}
 	for i := range commands {
-		t.obeyWorker(&commands[i])
+		t.applyWorkerCommand(&commands[i])
 	}
 	t.unseenSignals = a.Unseen
 	if t.Open && len(commands) > 0 && movesOn && t.Run.openSteps == 0 {
@@ -128,7 +128,7 @@ func (t *Turn) withoutResent(a *Answer) []Command {
 	})
 }
 
-func (t *Turn) obeyWorker(c *Command) {
+func (t *Turn) applyWorkerCommand(c *Command) {
 	command := c.Event
 	if command.Type != history.UpdateCompleted && !command.Type.Closes() {
 		command.Step = t.Run.LastStep + 1

@@ -36,7 +36,7 @@ func (t *Turn) React(input *history.Event, r Reaction) {
 		return
 	}
 	for _, command := range r.Commands {
-		t.obey(command)
+		t.applyCommand(command)
 	}
 	t.setBacklog(r.Backlog)
 	if t.Open {
@@ -44,7 +44,7 @@ func (t *Turn) React(input *history.Event, r Reaction) {
 	}
 }
 
-func (t *Turn) obey(command history.Event) {
+func (t *Turn) applyCommand(command history.Event) {
 	switch command.Type {
 	case history.ActivityScheduled:
 		t.scheduleActivity(command)
