@@ -86,7 +86,7 @@ func (h *host) Call(fn abi.Func, head, body []byte) ([]byte, error) {
 
 func (h *host) try(kind abi.Kind, step int64, name, body string) (err error) {
 	h.calls = nil
-	h.wakeAt, err = h.instance.Deliver(h.t.Context(), abi.Event{Kind: kind, Step: step, Name: name, Body: []byte(body)}, h)
+	h.wakeAt, err = h.instance.Handle(h.t.Context(), abi.Event{Kind: kind, Step: step, Name: name, Body: []byte(body)}, h)
 	return err
 }
 

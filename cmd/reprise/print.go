@@ -76,7 +76,7 @@ type table struct {
 	rows int
 }
 
-// A table holds its rows back to align them, but no more than this many.
+// A table buffers its rows to align them, but no more than this many.
 const tableRows = 1000
 
 func newTable() *table { return &table{Writer: tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)} }

@@ -19,11 +19,11 @@ type Broker interface {
 	// Announce passes a notice to every listener on every host, the sender's
 	// included. It does not wait for them, and a slow listener holds up no one.
 	Announce(ctx context.Context, n Notice) error
-	// Listen calls deliver for each notice, one at a time, until ctx ends or
+	// Listen calls onNotice for each notice, one at a time, until ctx ends or
 	// the broker fails, and returns why. The first call has an empty notice
 	// and means that later announcements will be heard. An empty notice after
 	// that means that some may have been missed.
-	Listen(ctx context.Context, deliver func(Notice)) error
+	Listen(ctx context.Context, onNotice func(Notice)) error
 	// Remember stores r if the live version of r.Key at now is expect: Absent,
 	// Any or a version. The comparison and the write are one step for all hosts.
 	// It returns the record as it then stands, as Recall would: r if it stored

@@ -121,7 +121,7 @@ func (g *guards) read(t *table, s *statement, keys []rowKey) {
 
 // check returns store.Applied if all the versions that a change expects hold.
 func (g *guards) check(c *store.Change) store.Outcome {
-	// Absent and Any are not incarnations that a fence could hold on to.
+	// Absent and Any are not incarnations that a fence can name.
 	if c.Fence != nil && c.Fence.Incarnation <= 0 {
 		return store.WorkerConflict
 	}

@@ -60,7 +60,7 @@ func drain(backlog chan broker.Notice) {
 	}
 }
 
-func (h *hub) Listen(ctx context.Context, deliver func(broker.Notice)) error {
+func (h *hub) Listen(ctx context.Context, onNotice func(broker.Notice)) error {
 	backlog := make(chan broker.Notice, maxBacklog)
 	backlog <- broker.Notice{}
 	h.mu.Lock()
@@ -78,7 +78,7 @@ func (h *hub) Listen(ctx context.Context, deliver func(broker.Notice)) error {
 		}
 		select {
 		case n := <-backlog:
-			deliver(n)
+			onNotice(n)
 		case <-ctx.Done():
 		case <-h.closed:
 		}

@@ -56,7 +56,7 @@ func (c brokerClient) Announce(ctx context.Context, n broker.Notice) error {
 	})
 }
 
-func (c brokerClient) Listen(ctx context.Context, deliver func(broker.Notice)) error {
+func (c brokerClient) Listen(ctx context.Context, onNotice func(broker.Notice)) error {
 	return c.call(ctx, func(conn *grpc.ClientConn) error {
 		stream, err := pb.NewBrokerClient(conn).Listen(ctx, &pb.Empty{})
 		if err != nil {
@@ -67,7 +67,7 @@ func (c brokerClient) Listen(ctx context.Context, deliver func(broker.Notice)) e
 			if err != nil {
 				return err
 			}
-			deliver(convert[broker.Notice](n))
+			onNotice(convert[broker.Notice](n))
 		}
 	})
 }

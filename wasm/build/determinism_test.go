@@ -162,7 +162,7 @@ func runTrace(t *testing.T, module *sandbox.Module, seed byte, load int) *tracer
 	h := &tracer{now: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC).UnixNano(), random: rand.NewChaCha8([32]byte{seed})}
 	event := abi.Event{Kind: abi.KindStart, Name: "trace", Body: fmt.Appendf(nil, "[%d]", load)}
 	for done := int64(0); ; {
-		wakeAt, err := instance.Deliver(t.Context(), event, h)
+		wakeAt, err := instance.Handle(t.Context(), event, h)
 		switch {
 		case err != nil:
 			t.Fatalf("at load %d: %#v", load, err)

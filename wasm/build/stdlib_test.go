@@ -38,7 +38,7 @@ func testStandardLibrary(t *testing.T, o Options) {
 			t.Fatal(err)
 		}
 		h := attemptHost{&tracer{now: 1, random: rand.NewChaCha8([32]byte{})}}
-		_, err = instance.Deliver(t.Context(), abi.Event{Kind: kind, Name: "try", Body: []byte("[]")}, h)
+		_, err = instance.Handle(t.Context(), abi.Event{Kind: kind, Name: "try", Body: []byte("[]")}, h)
 		instance.Close()
 		if err != nil || h.result != want {
 			t.Errorf("for an event of kind %d, got %s, %v", kind, h.result, err)

@@ -20,7 +20,7 @@ type Guest struct {
 	instance *sandbox.Instance
 	options  Options
 	position
-	// waiting holds the inputs that Feed has seen and not delivered yet.
+	// waiting holds the inputs that Feed has seen and not given to the guest yet.
 	waiting []recordedInput
 	// reached means that history has gone on to inputs after Options.Until.
 	reached bool
@@ -28,7 +28,7 @@ type Guest struct {
 
 // Options say how a history is replayed.
 type Options struct {
-	// CompareArguments holds arguments and results against history too, as
+	// CompareArguments compares arguments and results with history too, as
 	// values. Set it when the code may not be the code that was recorded.
 	CompareArguments bool
 	// Until, if set, is the last input that the code is given.
@@ -64,7 +64,7 @@ func New(instance *sandbox.Instance, options Options) *Guest {
 	return &Guest{instance: instance, options: options}
 }
 
-// Feed replays the next events of the history. An input is delivered only once
+// Feed replays the next events of the history. An input is given to the guest only once
 // it is known which commands answered it, so call Settle after the last event.
 // The error is a *Mismatch or a *sandbox.Fault if the code is at fault.
 func (g *Guest) Feed(ctx context.Context, events []history.Event) error {
@@ -110,7 +110,7 @@ func (g *Guest) feed(ctx context.Context, e *history.Event) error {
 // Reached reports whether the rest of the history is of no use, since it answers inputs after Options.Until.
 func (g *Guest) Reached() bool { return g.reached }
 
-// Settle delivers the inputs that Feed has held back, unless the run was
+// Settle gives the guest the inputs that Feed has held back, unless the run was
 // blocked before them. The history must end where a turn did.
 func (g *Guest) Settle(ctx context.Context) error {
 	if g.blocked || len(g.waiting) == 0 {
@@ -154,7 +154,7 @@ func (g *Guest) replay(ctx context.Context, input recordedInput) error {
 	if g.closed {
 		return nil
 	}
-	_, err := g.deliver(ctx, &input.event, &matcher{options: &g.options, input: &input.event, recorded: input.commands})
+	_, err := g.handle(ctx, &input.event, &matcher{options: &g.options, input: &input.event, recorded: input.commands})
 	return err
 }
 

@@ -15,16 +15,16 @@ type Answer struct {
 	Failure, Refusal *abi.Error
 }
 
-// Inspect delivers a query, a validation or a request for the stack. Whatever
+// Inspect gives the guest a query, a validation or a request for the stack. Whatever
 // the code does then stays in the guest, so call it on a Clone and close that.
 // look answers peeks and counts, as Host.Command does.
 func (g *Guest) Inspect(ctx context.Context, event abi.Event, look func(*history.Event) error) (Answer, error) {
 	if g.started == nil {
 		return Answer{Refusal: &abi.Error{Type: abi.ErrorUnknownName, Message: "the run's code has not got past its start"}}, nil
 	}
-	d := &delivery{position: &g.position, mode: silent(look), readOnly: true}
-	_, err := g.instance.Deliver(ctx, event, d)
-	return d.answer, err
+	h := &handling{position: &g.position, mode: silent(look), readOnly: true}
+	_, err := g.instance.Handle(ctx, event, h)
+	return h.answer, err
 }
 
 // silent is the host of a copy, whose log goes nowhere.
@@ -35,7 +35,7 @@ func (silent) Log([]byte)                                 {}
 func (silent) replaying() bool                            { return false }
 
 // callReadOnly serves the functions that are not the same in every mode.
-func (d *delivery) callReadOnly(fn abi.Func, head, body []byte) ([]byte, error) {
+func (h *handling) callReadOnly(fn abi.Func, head, body []byte) ([]byte, error) {
 	switch fn {
 	case abi.FuncAnswer:
 		c := &call{fn: fn, head: head, body: body}
@@ -44,13 +44,13 @@ func (d *delivery) callReadOnly(fn abi.Func, head, body []byte) ([]byte, error) 
 			answer.Result = c.value().Data
 		}
 		if c.err == nil {
-			d.answer = answer
+			h.answer = answer
 		}
 		return nil, c.err
 	case abi.FuncPeek, abi.FuncCount:
 		command, err := parseCommand(fn, head, body)
 		if err == nil {
-			err = d.mode.Command(command)
+			err = h.mode.Command(command)
 		}
 		if err != nil {
 			return nil, err

@@ -27,7 +27,7 @@ type Reaction struct {
 	Refusal *abi.Error
 }
 
-// Live delivers a new input to a guest that has settled, or else the first
+// Live gives the guest a new input to a guest that has settled, or else the first
 // that SettleBefore left. Of that one, host gets only the commands that come
 // after the recorded ones.
 func (g *Guest) Live(ctx context.Context, input *history.Event, host Host) (Reaction, error) {
@@ -46,7 +46,7 @@ func (g *Guest) Offer(ctx context.Context, signal *history.Event, host Host) (Re
 
 // Refuses returns the code's refusal of a signal, or nil. Call it on a Clone, and close that.
 func (g *Guest) Refuses(ctx context.Context, signal *history.Event) *abi.Error {
-	// A refusal comes before any command, and a crash is for the real delivery to record.
+	// A refusal comes before any command, and a crash is recorded when the real guest gets the signal.
 	reaction, _ := g.Offer(ctx, signal, silent(func(*history.Event) error { return errTaken }))
 	return reaction.Refusal
 }
@@ -54,11 +54,11 @@ func (g *Guest) Refuses(ctx context.Context, signal *history.Event) *abi.Error {
 var errTaken = errors.New("the code has taken the signal")
 
 func (g *Guest) react(ctx context.Context, m *matcher) (Reaction, error) {
-	refusal, err := g.deliver(ctx, m.input, m)
+	refusal, err := g.handle(ctx, m.input, m)
 	return Reaction{WakeAt: g.wakeAt, Backlog: g.backlog, Refusal: refusal}, err
 }
 
-// TryWaiting delivers the input that blocked the run, to see whether this code
+// TryWaiting gives the guest the input that blocked the run, to see whether this code
 // gets through it. Close the guest afterwards. serve is as Host.Command.
 func (g *Guest) TryWaiting(ctx context.Context, serve func(*history.Event) error) error {
 	if len(g.waiting) == 0 {

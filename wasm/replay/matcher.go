@@ -52,7 +52,7 @@ func (m *matcher) Command(made *history.Event) error {
 	return nil
 }
 
-// next returns the index of the recorded command to hold made against. It
+// next returns the index of the recorded command to compare made with. It
 // passes over attributes, and other patch markers, so that code can drop its old patches.
 func (m *matcher) next(made *history.Event) int {
 	for i := range m.recorded {

@@ -30,7 +30,7 @@ type Command struct {
 	Value  json.RawMessage `json:"value,omitempty"`
 }
 
-// Rehearse delivers an update that has passed validation and will not be recorded,
+// Rehearse gives the guest an update that has passed validation and will not be recorded,
 // so call it on a Clone and close that. serve is as Host.Command.
 func (g *Guest) Rehearse(ctx context.Context, update *history.Event, serve func(*history.Event) error) (Rehearsal, error) {
 	r := Rehearsal{Outcome: "would_wait", Commands: []Command{}}

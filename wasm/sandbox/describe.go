@@ -84,7 +84,7 @@ func (p *program) describe(ctx context.Context) error {
 	}
 	defer in.Close()
 	h := &loadHandler{describing: true}
-	if _, err := in.Deliver(ctx, abi.Event{Kind: abi.KindDescribe}, h); err != nil {
+	if _, err := in.Handle(ctx, abi.Event{Kind: abi.KindDescribe}, h); err != nil {
 		return failedToLoad("while it described itself", err)
 	}
 	if h.manifest == nil {

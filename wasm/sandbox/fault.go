@@ -48,7 +48,7 @@ func (f *Fault) Error() string { return f.Reason }
 var errStopped = errors.New("the host stopped the guest")
 
 // faulted is a Fault that a host function found, as against one that a Handler
-// returned, which Deliver must pass on as it is.
+// returned, which Handle must pass on as it is.
 type faulted struct{ *Fault }
 
 func (g *guest) fault(kind FaultKind, format string, args ...any) {
@@ -61,7 +61,7 @@ type exited uint32
 func (e exited) Error() string { return fmt.Sprintf("the guest exited with code %d", uint32(e)) }
 
 // explain turns wazero's error, which is nil if the guest ignored a refusal of
-// memory, into the one that Deliver returns.
+// memory, into the one that Handle returns.
 func (g *guest) explain(err error) error {
 	var message, frames string
 	if err != nil {

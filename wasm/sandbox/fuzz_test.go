@@ -82,7 +82,7 @@ func FuzzHostFunctions(f *testing.F) {
 			t.Fatal("an earlier guest has left something in the memory")
 		}
 		var handed [][]byte
-		result, err := in.Deliver(t.Context(), signal("", int64(number), string(body)), &recorder{answer: func(_ abi.Func, head, body []byte) ([]byte, error) {
+		result, err := in.Handle(t.Context(), signal("", int64(number), string(body)), &recorder{answer: func(_ abi.Func, head, body []byte) ([]byte, error) {
 			handed = [][]byte{bytes.Clone(head), bytes.Clone(body)}
 			return nil, nil
 		}})

@@ -16,7 +16,7 @@ func TestGoGuestSeesOnlyTheHandler(t *testing.T) {
 	equal(t, "manifest", fmt.Sprint(m.Manifest()), "{[order] [charge]}")
 	equal(t, "hash", m.Hash(), Hash(goGuest(t)))
 	h := &recorder{}
-	wakeAt, err := instance(t, m).Deliver(t.Context(), signal("system", 42, ""), h)
+	wakeAt, err := instance(t, m).Handle(t.Context(), signal("system", 42, ""), h)
 	must(t, err)
 	equal(t, "wake-up", wakeAt, 42)
 	equal(t, "result", h.result, fmt.Sprintf(`"%d [7 7] 0 true"`, int64(testNow)))

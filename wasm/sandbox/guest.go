@@ -89,7 +89,7 @@ func (g *guest) free() {
 	g.memory.Free()
 }
 
-func (g *guest) deliver(ctx context.Context, e abi.Event, h Handler) (wakeAt int64, err error) {
+func (g *guest) handle(ctx context.Context, e abi.Event, h Handler) (wakeAt int64, err error) {
 	g.unmetered = g.unmetered || e.Kind == abi.KindActivity
 	if g.event == nil {
 		g.event = g.module.ExportedFunction(abi.EventExport)

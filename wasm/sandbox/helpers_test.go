@@ -140,14 +140,14 @@ func signal(name string, step int64, body string) abi.Event {
 func result(t testing.TB, in *Instance, e abi.Event) string {
 	t.Helper()
 	h := &recorder{}
-	_, err := in.Deliver(t.Context(), e, h)
+	_, err := in.Handle(t.Context(), e, h)
 	must(t, err)
 	return h.result
 }
 
 func wantFault(t testing.TB, in *Instance, e abi.Event, kind FaultKind) Fault {
 	t.Helper()
-	_, err := in.Deliver(t.Context(), e, &recorder{})
+	_, err := in.Handle(t.Context(), e, &recorder{})
 	f, ok := errors.AsType[*Fault](err)
 	if !ok || f.Kind != kind {
 		t.Fatalf("got %#v, want a fault of kind %s", err, kind)

@@ -20,7 +20,7 @@ func TestEveryFunctionReachesTheHandler(t *testing.T) {
 	for _, fn := range abi.Funcs {
 		g := newTiny(string(fn), "read")
 		in := instance(t, g.load(t, Config{}, g.call("read", 0), g.call(string(fn), 0, w.Local(2), w.Local(2), w.Local(3)), w.ExtendS, g.call("read", 100), w.Return))
-		n, err := in.Deliver(t.Context(), signal("head", 0, "body"), &recorder{answer: func(fn abi.Func, head, body []byte) ([]byte, error) {
+		n, err := in.Handle(t.Context(), signal("head", 0, "body"), &recorder{answer: func(fn abi.Func, head, body []byte) ([]byte, error) {
 			return fmt.Appendf(nil, "%s:%s:%s", fn, head, body), nil
 		}})
 		must(t, err)
@@ -32,19 +32,19 @@ func TestHandlerErrors(t *testing.T) {
 	g := newTiny("info", "read")
 	m := g.load(t, Config{}, g.call("info", 0, 0, 0, 0), w.ExtendS, g.call("read", 0), w.Return)
 	in := instance(t, m)
-	n, err := in.Deliver(t.Context(), signal("", 0, ""), answering("", fmt.Errorf("wrapped: %w", &abi.Error{Type: "closed", Message: "no"})))
+	n, err := in.Handle(t.Context(), signal("", 0, ""), answering("", fmt.Errorf("wrapped: %w", &abi.Error{Type: "closed", Message: "no"})))
 	must(t, err)
 	equal(t, "what the guest reads", string(in.guest.memory.Bytes()[:-n]), `{"type":"closed","message":"no"}`)
 
 	outage := errors.New("outage")
-	_, err = in.Deliver(t.Context(), signal("", 0, ""), answering("", outage))
+	_, err = in.Handle(t.Context(), signal("", 0, ""), answering("", outage))
 	equal(t, "the error", err, outage)
 
 	var own error = &Fault{Kind: FaultTrap}
-	_, err = instance(t, m).Deliver(t.Context(), signal("", 0, ""), answering("", own))
+	_, err = instance(t, m).Handle(t.Context(), signal("", 0, ""), answering("", own))
 	equal(t, "the handler's own fault", err, own)
 
-	_, err = instance(t, m).Deliver(t.Context(), signal("", 0, ""), &recorder{answer: func(abi.Func, []byte, []byte) ([]byte, error) { panic(outage) }})
+	_, err = instance(t, m).Handle(t.Context(), signal("", 0, ""), &recorder{answer: func(abi.Func, []byte, []byte) ([]byte, error) { panic(outage) }})
 	if _, blamed := errors.AsType[*Fault](err); blamed || !errors.Is(err, outage) {
 		t.Errorf("a panic of the handler gave %#v", err)
 	}
@@ -118,7 +118,7 @@ func TestGuestCannotTellWhatBecameOfItsOutput(t *testing.T) {
 		g := newTiny("fd_write", "read")
 		g.Text(0, "\x10\x00\x00\x00\x02\x00\x00\x00\x13\x00\x00\x00\x03\x00\x00\x00he-llo")
 		in := instance(t, g.load(t, Config{}, g.call("fd_write", 2, 0, 2, 22), w.Extend, g.call("read", 26), w.Return))
-		got, err := in.Deliver(t.Context(), signal("ev", 0, "ent"), h)
+		got, err := in.Handle(t.Context(), signal("ev", 0, "ent"), h)
 		must(t, err)
 		equal(t, "errno", errno(got), errnoSuccess)
 		equal(t, "the log", h.log, "hello")

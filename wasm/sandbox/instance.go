@@ -11,10 +11,10 @@ import (
 )
 
 // Handler answers a guest's calls during one event, on the goroutine that
-// called Deliver. It must not use the Instance.
+// called Handle. It must not use the Instance.
 type Handler interface {
 	// Call serves one of abi.Funcs. An *abi.Error goes to the guest as the
-	// call's error. Any other error aborts the guest, and Deliver returns it as
+	// call's error. Any other error aborts the guest, and Handle returns it as
 	// it is. head and body are views of guest memory, valid during the call only.
 	// The reply must stay as it is until the next call or the end of the event.
 	//
@@ -56,14 +56,14 @@ func (in *Instance) usable() error {
 	return nil
 }
 
-// Deliver runs the guest on one event, and returns the time at which it wants
+// Handle runs the guest on one event, and returns the time at which it wants
 // to be woken, or 0 for never.
 //
 // The error is a *Fault if the guest is at fault, and the cause of ctx if that
 // ended, which is noticed within about a millisecond of computing. From
 // abi.KindActivity on, an instance has no limit on fuel. After any error the
 // instance can only be closed.
-func (in *Instance) Deliver(ctx context.Context, e abi.Event, h Handler) (wakeAt int64, err error) {
+func (in *Instance) Handle(ctx context.Context, e abi.Event, h Handler) (wakeAt int64, err error) {
 	if err := in.usable(); err != nil {
 		return 0, err
 	}
@@ -72,7 +72,7 @@ func (in *Instance) Deliver(ctx context.Context, e abi.Event, h Handler) (wakeAt
 	if n := int64(len(e.Name)) + int64(len(e.Body)); n > math.MaxInt32 {
 		return 0, fmt.Errorf("sandbox: an event of %d bytes does not fit a guest", n)
 	}
-	wakeAt, err = in.guest.deliver(ctx, e, h)
+	wakeAt, err = in.guest.handle(ctx, e, h)
 	in.failed = err != nil
 	return wakeAt, err
 }

@@ -93,8 +93,8 @@ func TestFailedOrClosedInstanceRefusesWork(t *testing.T) {
 	in := instance(t, m)
 	wantFault(t, in, signal("", 1, ""), FaultTrap)
 	for _, want := range []error{errFailed, ErrClosed} {
-		_, err := in.Deliver(t.Context(), signal("", 0, ""), &recorder{})
-		equal(t, "Deliver's error", err, want)
+		_, err := in.Handle(t.Context(), signal("", 0, ""), &recorder{})
+		equal(t, "Handle's error", err, want)
 		_, err = in.Clone(t.Context())
 		equal(t, "Clone's error", err, want)
 		in.Close()
@@ -114,7 +114,7 @@ func TestInstancesRunAtOnce(t *testing.T) {
 				if i == 150 {
 					m.Close()
 				}
-				if got, err := in.Deliver(t.Context(), signal("", 2, ""), &recorder{}); got != 2223 {
+				if got, err := in.Handle(t.Context(), signal("", 2, ""), &recorder{}); got != 2223 {
 					t.Errorf("got %d, %v", got, err)
 				}
 				in.Close()

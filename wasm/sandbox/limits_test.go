@@ -41,7 +41,7 @@ func TestGuestCannotOutliveARefusalOfMemory(t *testing.T) {
 		in := instance(t, g.load(t, Config{MaxMemoryBytes: 1 << 20}, body))
 		ask(t, in, 15)
 		h := &recorder{}
-		_, err := in.Deliver(t.Context(), signal("", 1, ""), h)
+		_, err := in.Handle(t.Context(), signal("", 1, ""), h)
 		if f, ok := errors.AsType[*Fault](err); !ok || f.Kind != FaultMemory || !strings.Contains(f.Reason, "1 MiB") || h.result != "" {
 			t.Errorf("got %#v and the result %q", err, h.result)
 		}
@@ -61,7 +61,7 @@ func TestHostCallsCostFuel(t *testing.T) {
 	g := newTiny("info")
 	in := instance(t, g.load(t, Config{Fuel: 100 * hostCallFuel}, w.Loop(g.call("info", 0, 0, 0, 0), w.Drop, w.Br(0))))
 	calls := 0
-	_, err := in.Deliver(t.Context(), signal("", 0, ""), &recorder{answer: func(abi.Func, []byte, []byte) ([]byte, error) {
+	_, err := in.Handle(t.Context(), signal("", 0, ""), &recorder{answer: func(abi.Func, []byte, []byte) ([]byte, error) {
 		calls++
 		return nil, nil
 	}})
@@ -93,7 +93,7 @@ func TestHostCollectsGarbageWhileAGuestLoops(t *testing.T) {
 		}
 		cancel(collected)
 	}()
-	_, err := in.Deliver(ctx, abi.Event{Kind: abi.KindActivity}, &recorder{answer: func(abi.Func, []byte, []byte) ([]byte, error) {
+	_, err := in.Handle(ctx, abi.Event{Kind: abi.KindActivity}, &recorder{answer: func(abi.Func, []byte, []byte) ([]byte, error) {
 		close(started)
 		return nil, nil
 	}})
@@ -104,7 +104,7 @@ func TestPauseInAHostCallIsNoFault(t *testing.T) {
 	g := newTiny("info")
 	in := instance(t, g.load(t, Config{}, g.call("info", 0, 0, 0, 0), w.Drop, countdown, w.Const64(1), w.Return))
 	synctest.Test(t, func(t *testing.T) {
-		got, err := in.Deliver(t.Context(), signal("", 2*portion, ""), &recorder{answer: func(abi.Func, []byte, []byte) ([]byte, error) {
+		got, err := in.Handle(t.Context(), signal("", 2*portion, ""), &recorder{answer: func(abi.Func, []byte, []byte) ([]byte, error) {
 			time.Sleep(24 * time.Hour)
 			return nil, nil
 		}})

@@ -11,7 +11,7 @@ import (
 
 var errMemorySize = errors.New("sandbox: wazero did not take the size of a memory")
 
-// memory lends a linear.Memory to wazero, and holds it to the limit.
+// memory lends a linear.Memory to wazero, and enforces the limit on its size.
 type memory struct {
 	linear.Memory
 	limit   uint64

@@ -52,7 +52,7 @@ func runWorkflow(t testing.TB, m *Module) *Instance {
 	in, err := m.NewInstance(t.Context())
 	h := &stepper{}
 	for i := 0; i < len(sdkHistory) && err == nil; i++ {
-		_, err = in.Deliver(t.Context(), sdkHistory[i], h)
+		_, err = in.Handle(t.Context(), sdkHistory[i], h)
 	}
 	if err != nil || h.result != payload {
 		t.Fatalf("the workflow ended with %q, %v", h.result, err)

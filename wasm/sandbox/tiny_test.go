@@ -70,7 +70,7 @@ var countdown = w.Loop(step, w.Const64(1), w.I64Sub, w.SetLocal(1), step, w.I64E
 // ask returns what the guest returns for a step.
 func ask(t *testing.T, in *Instance, step int64) int64 {
 	t.Helper()
-	v, err := in.Deliver(t.Context(), signal("", step, ""), &recorder{})
+	v, err := in.Handle(t.Context(), signal("", step, ""), &recorder{})
 	must(t, err)
 	return v
 }

@@ -81,12 +81,12 @@ func crashed(reason, stack string) machine.Outcome {
 	return machine.Outcome{Error: &abi.Error{Type: abi.ErrorCrashed, Message: reason, Stack: stack}}
 }
 
-// drive delivers events until the guest ends the attempt.
+// drive gives the guest events until it ends the attempt.
 func (a *attempt) drive() error {
 	event := abi.Event{Kind: abi.KindActivity, Name: a.Task.Attempt.Name, Body: a.Task.Attempt.Arguments.Data}
 	stop := a.Stop
 	for {
-		wakeAt, err := a.guest.Deliver(a.ctx, event, a)
+		wakeAt, err := a.guest.Handle(a.ctx, event, a)
 		if err != nil {
 			a.log.CutCrash(0)
 		}

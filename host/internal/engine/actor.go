@@ -71,7 +71,7 @@ func (a *actor) takeTurn(ctx context.Context, batch []*request) []*request {
 		r.err = t.take(r)
 		_, isLate := errors.AsType[lateRefusal](r.err)
 		if isLate && !r.Fresh {
-			// No guard will check what this refusal rests on, such as the deployment.
+			// The refusal may rest on a stale cache, such as of deployments, and no commit will check that.
 			r.err = errRedo
 		}
 		if isLate || (r.err != nil && !problem.IsRefusal(r.err)) {
@@ -164,7 +164,7 @@ func (a *actor) forget() {
 
 // memoryBytes estimates what it costs to keep the actor.
 func (a *actor) memoryBytes() int64 {
-	// The fixed part is generous, which also bounds the number of closed runs kept.
+	// The fixed part is set high, so that the cache cannot fill with tiny closed runs.
 	const fixedBytes, bytesPerStep = 32 << 10, 512
 	total := int64(fixedBytes)
 	if a.state != nil && a.state.Run != nil {

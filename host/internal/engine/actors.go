@@ -40,7 +40,7 @@ type actors struct {
 
 func newActors(e *Engine) *actors { return &actors{engine: e, byKey: map[string]*actor{}} }
 
-// hear takes a topic that another host has announced.
+// hear marks an actor stale, or asks it to yield, when another host announces its topic.
 func (c *actors) hear(topic string) {
 	key, wantsTurn := strings.CutPrefix(topic, yieldPrefix)
 	if a := c.find(key); a != nil && wantsTurn {
@@ -50,7 +50,7 @@ func (c *actors) hear(topic string) {
 	}
 }
 
-// post needs the lock.
+// post puts a request in its actor's mailbox. The caller has the lock.
 func (c *actors) post(to rows.Address, key string, r *request) {
 	a, cached := c.byKey[key]
 	if !cached {

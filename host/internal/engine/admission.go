@@ -80,7 +80,7 @@ func (c *actors) awaitRoom(waiting *deferredRequest) bool {
 	}
 }
 
-// postDeferred needs the lock.
+// postDeferred posts the requests that have waited, while there is room. The caller has the lock.
 func (c *actors) postDeferred() {
 	for c.deferred.Len() > 0 && !c.isFull() && !c.closed {
 		waiting := c.deferred.Remove(c.deferred.Front()).(*deferredRequest)

@@ -15,7 +15,7 @@ const checkpointEvery = 32
 type checkpoint struct {
 	run   *machine.Run
 	guest *replay.Guest
-	// upgrades is the workflow's count of them.
+	// upgrades is how many times the workflow had been upgraded when the copy was made.
 	upgrades int64
 }
 

@@ -60,7 +60,7 @@ func (e *Engine) recentChunks(at rows.Address, stream string, afterOffset int64)
 	return chunks[seen:], true
 }
 
-// keepChunks follows a commit. The end of a stream is left to the store.
+// keepChunks caches the chunks that a turn has committed. Readers learn of a stream's end from the store.
 func (t *Turn) keepChunks() {
 	if t.box == nil || !t.Machine.Open || t.box.Bytes() > maxRecentBytes {
 		t.actor.published.Store(nil)

@@ -78,7 +78,7 @@ func (t *Turn) readInbox(command *history.Event) (err error) {
 }
 
 func (t *Turn) send(command *history.Event) error {
-	// A send is known by its step, never by its content.
+	// The ID comes from the step, so that two sends with equal content stay distinct.
 	command.Message.ID = fmt.Sprintf("%s-%d", t.Machine.RunID, command.Step)
 	command.Message.From, command.Message.SentAtUS = t.Machine.ID, t.Machine.Now()
 	message := mail.Message{Message: *command.Message, Arguments: mail.AsArguments(command.Payload)}

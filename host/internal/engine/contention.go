@@ -39,7 +39,7 @@ func (a *actor) noteLoss() {
 	c := &a.contention
 	a.engine.Metrics.Conflicts.Add(1)
 	c.hasLost, c.readFirst, c.losses = c.hasLost || a.state.Open, readFirstTurns, c.losses+1
-	// The winner's state is warm and the loser must catch up, so without this a busy host could win for ever.
+	// The host that won has the state cached while the loser must catch up, so unless asked to yield it could win for ever.
 	if c.losses >= yieldAfterLosses {
 		a.engine.Notices.Announce(yieldPrefix + a.key)
 	}

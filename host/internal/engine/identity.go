@@ -10,9 +10,8 @@ import (
 	"github.com/reprise-engine/reprise/wasm/history"
 )
 
-// identity decides where a new run's code is: in the current deployment of its
-// type, or else on workers. The turn's change then depends on the deployments
-// being current still.
+// identity decides where a new run's code is: in the current deployment of its type, or else
+// on workers. The turn's commit fails if a deploy has come in between.
 func (t *Turn) identity(s *machine.Start, runID string) (machine.Identity, error) {
 	if t.routes == nil {
 		read := t.actor.engine.Catalog.CachedRoutes

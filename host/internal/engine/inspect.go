@@ -95,7 +95,7 @@ func crashed(reason problem.Reason, what string, why *history.Blocked) error {
 // errNeedsInbox ends a read that has asked for messages outside a turn.
 var errNeedsInbox = errors.New("the inbox can only be read in a turn")
 
-// inspect delivers a read-only event outside the workflow's turns, so that a
+// inspect gives the code a read-only event outside the workflow's turns, so that a
 // slow handler holds up no input. One that looks at the inbox is run again
 // within a turn, where the messages are those of the state that it sees.
 func (e *Engine) inspect(ctx context.Context, to Target, event abi.Event) (runID string, answer replay.Answer, err error) {

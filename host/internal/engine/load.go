@@ -112,11 +112,11 @@ func (a *actor) noteReplayFailure(err error, lastSeq int64) error {
 		return err
 	}
 	if limits.SettingBehind(why.Kind) != "" {
-		// The event was handled once, so this host's limit is lower than that one's.
+		// Some host has handled the event before, so this one must have a lower limit.
 		return problem.New(problem.Unavailable, "this host cannot replay workflow %q within its limits: %s", a.WorkflowID, why.Reason)
 	}
 	a.dropGuest()
-	// Every input so far was handled once, and other code will have to replay them all.
+	// All inputs so far have been handled, so code that unblocks the run must replay them all.
 	why.Handled = lastSeq
 	a.replayFailure = why
 	return nil

@@ -53,7 +53,7 @@ func (o once[T]) submit(ctx context.Context, e *Engine, to Target, needs Needs, 
 	}
 	result, err := Submit(ctx, e, to.Address, needs, func(t *Turn) (T, error) { return o.act(t, t.request.mayRepeat, act) })
 	if problem.IsRefusal(err) {
-		// The first request may have landed since the look, and be the very cause.
+		// The refusal may be due to the first request itself, if that was committed after the look.
 		if first, found, err := o.find(ctx, e); found || err != nil {
 			return first, err
 		}

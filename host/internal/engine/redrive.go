@@ -135,7 +135,7 @@ func (t *Turn) findCut(failed *machine.Summary, fromStep int64) (machine.Cut, er
 	return machine.FindCut(outline, fromStep)
 }
 
-// replayToCut replays the shared history on the actor's guest, and sorts out the rest.
+// replayToCut replays the shared history on the actor's guest, and gathers what the new run inherits from the rest.
 func (t *Turn) replayToCut(failed *machine.Summary, cut machine.Cut) (successor *machine.Inheritance, err error) {
 	a := t.actor
 	events := a.engine.Store.History(a.Namespace, failed)

@@ -34,7 +34,8 @@ func (e *Engine) RetryNow(ctx context.Context, to Target, step int64) (Retried, 
 	})
 }
 
-// catchUpAttempts learns of the retries that history has left out: those of one task, or with no ID, all.
+// catchUpAttempts reads from the run's tasks the retries that history does not record.
+// With an ID it reads only that task.
 func (t *Turn) catchUpAttempts(taskID string) error {
 	m := t.Machine
 	if !m.Open || !m.RetriesLeftOut {

@@ -32,7 +32,7 @@ type Turn struct {
 	actor *actor
 	// fresh means that the state was read after the turn's requests arrived.
 	fresh bool
-	// request is the one in hand, and continuations counts the runs that it has led to.
+	// request is the one being served, and continuations counts the runs that it has led to.
 	request       *request
 	continuations int
 	// offered is the ID of the signal that the code is given next, if the code may refuse it.
@@ -45,7 +45,7 @@ type Turn struct {
 	receipts map[string][]byte
 	// delivered holds the last position that the turn has taken from each lane.
 	delivered map[string]int64
-	// log is held back until the turn is committed, so that no line shows twice.
+	// log is kept until the turn is committed, so that no line shows twice.
 	log guestlog.Buffer
 	// snapshot is one to store, and snapshotBefore the one that the store has.
 	snapshot       *snapshot.Snapshot
@@ -58,7 +58,7 @@ func (a *actor) begin(ctx context.Context, batch []*request) (*Turn, error) {
 		return nil, err
 	}
 	t := &Turn{Machine: a.state.Begin(a.engine.Now(), a.engine.Limits), ctx: ctx, actor: a, fresh: fresh, snapshotBefore: a.state.Snapshot}
-	// A read that finds the run broken leaves it to an input to record that.
+	// A read never blocks a run. The next input will meet the same failure and record it.
 	if a.replayFailure != nil && t.Machine.Run.Status == machine.Running && slices.ContainsFunc(batch, func(r *request) bool { return r.Code }) {
 		t.Machine.Block(*a.replayFailure)
 	}

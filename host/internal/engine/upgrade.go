@@ -70,7 +70,7 @@ func (e *Engine) Upgrade(ctx context.Context, to Target, asked Upgrade) (upgrade
 	o := newOnce[moved](to, "upgrade", string(content))
 	upgraded, err = e.upgradeOnce(ctx, to, asked, o)
 	if problem.IsRefusal(err) || upgraded.Needless || upgraded.Finding != nil {
-		// An earlier try of the request may have moved the run, and be the very cause.
+		// The refusal may be due to an earlier try of this request, which has moved the run.
 		if first, found, err := o.find(ctx, e); found || err != nil {
 			return first.upgraded(), err
 		}
@@ -121,7 +121,8 @@ func (e *Engine) upgradeOnce(ctx context.Context, to Target, asked Upgrade, o on
 	})
 }
 
-// isReached is false for a blocked run, which the same code may get through once a limit has been raised.
+// isReached reports whether the run is on the new code already. It is false for a
+// blocked run, which the same code may get through once a limit has been raised.
 func (u *upgrade) isReached(run *machine.Summary) bool {
 	return run.Deployment == u.deployment.ID && run.Status == machine.Running
 }
@@ -155,7 +156,7 @@ func (u *upgrade) explain(ctx context.Context, guest *replay.Guest, err error) (
 	return readErr
 }
 
-// checkIn holds the code against the run as the turn has it, and changes nothing.
+// checkIn checks the new code against the run as the turn has it, and changes nothing.
 func (u *upgrade) checkIn(t *Turn) error {
 	if u.Finding != nil {
 		return nil

@@ -51,7 +51,7 @@ func (e *Engine) Result(ctx context.Context, at rows.Address, runID string, wait
 	key := at.Key()
 	err = e.Await(ctx, at, wait, func(mustRead bool) (bool, error) {
 		if a := e.actors.find(key); a != nil && !mustRead && !a.stale.Load() {
-			// A closed run never changes, and an open one is only a reason to wait.
+			// A stale cache does no harm: a closed run never changes, and an open one only prolongs the wait.
 			if latest := a.latest.Load(); latest != nil && latest.RunID == runID && latest.ContinuedTo == "" && latest.Status != machine.Blocked {
 				result = *latest
 				return result.Status != machine.Running, nil

@@ -24,9 +24,9 @@ type Outcome struct {
 	Error  *abi.Error
 	// Heartbeat is the attempt's last, which the next one is given.
 	Heartbeat json.RawMessage
-	// Lost is the attempt's own, and is handed on too.
+	// Lost counts the tries that were lost with a host, and is passed to the next attempt.
 	Lost int64
-	// Fields is what a worker said of the Error besides.
+	// Fields has a worker's further details of the Error.
 	Fields history.Fields
 }
 
@@ -64,7 +64,7 @@ func (t *Turn) putAttempt(a Activity, dueAt int64, attempt *Attempt) {
 	}
 }
 
-// RouteOfActivity is the route of a remote activity. The run's build holds only on the run's own queue.
+// RouteOfActivity is the route of a remote activity. The run's build applies only on the run's own queue.
 func (s *Summary) RouteOfActivity(a Activity) Route {
 	route := Route{Kind: RunActivity, Queue: cmp.Or(a.Queue, s.Queue), Type: a.Name}
 	if route.Queue == s.Queue {

@@ -80,7 +80,7 @@ func (t *Turn) close(last history.Event) {
 	if last.Type == history.WorkflowCancelled {
 		last.Reason = *run.CancelReason
 	}
-	t.unseenSignals = slices.DeleteFunc(t.undelivered, func(e history.Event) bool { return e.Type != history.SignalReceived })
+	t.unseenSignals = slices.DeleteFunc(t.unhandled, func(e history.Event) bool { return e.Type != history.SignalReceived })
 	t.record(last)
 	if run.Parent != nil && last.Type != history.WorkflowContinuedAsNew {
 		t.tellParent(&last)

@@ -152,7 +152,7 @@ func (t *Turn) applyWorkerCommand(c *Command) {
 		command.Name = update.Name
 		t.record(history.Event{Type: history.UpdateApplied, ID: update.ID, Name: update.Name, Payload: update.Arguments})
 	}
-	t.obey(command)
+	t.applyCommand(command)
 }
 
 func (t *Turn) updateSeq(id string) int64 {

@@ -25,11 +25,11 @@ type Decision struct {
 	// Oldest and Newest span the inputs that no task has answered, and are zero if there are none.
 	Oldest int64 `json:"oldest,omitempty"`
 	Newest int64 `json:"newest,omitempty"`
-	// Failures counts those of the open task, and Tried is the attempt of the last.
+	// Failures counts the failures of the open task, and Tried is the attempt of the last.
 	Tried     int64  `json:"tried,omitempty"`
 	Failures  int64  `json:"failures,omitempty"`
 	LastError string `json:"last_error,omitempty"`
-	// Streams holds those on which the code waits for a message, with the time since when.
+	// Streams has the streams on which the code waits for a message, and when each wait began.
 	Streams map[string]int64 `json:"streams,omitempty"`
 }
 
@@ -40,7 +40,7 @@ func (s *Summary) OnWorker() bool { return s.Module == "" }
 func (s *Summary) RouteOf(kind TaskKind) Route {
 	route := Route{Kind: kind, Queue: s.Queue, Type: s.Type, Pin: s.Pin}
 	if kind == Decide {
-		// Mended code must be able to take a run on.
+		// Any version of the code may take a workflow task, so that a corrected one can take the run on.
 		route.Fingerprint = ""
 	}
 	return route

@@ -17,7 +17,7 @@ type Delivery struct {
 	Step history.StepRef
 	// Event is the sender's command, or the event for the receiver to record.
 	Event history.Event
-	// RedoFrom is the sender's.
+	// RedoFrom is that of the sender's run.
 	RedoFrom int64
 	// Trace is the Span of a sender that starts a child.
 	Trace string

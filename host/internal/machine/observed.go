@@ -11,7 +11,7 @@ import (
 	"github.com/reprise-engine/reprise/wasm/history"
 )
 
-// EndedAttempt is one whose outcome a turn has taken.
+// EndedAttempt is an attempt whose outcome a turn has taken.
 type EndedAttempt struct {
 	RunID, Name    string
 	Step, Number   int64

@@ -20,11 +20,11 @@ type Reaction struct {
 
 // NextInput returns the oldest event that the run's code has not been given.
 func (t *Turn) NextInput() (history.Event, bool) {
-	if len(t.undelivered) == 0 {
+	if len(t.unhandled) == 0 {
 		return history.Event{}, false
 	}
-	next := t.undelivered[0]
-	t.undelivered = t.undelivered[1:]
+	next := t.unhandled[0]
+	t.unhandled = t.unhandled[1:]
 	return next, true
 }
 
@@ -141,7 +141,7 @@ func (t *Turn) checkCommand(command *history.Event) error {
 	}
 }
 
-// checkUnread holds the signals that a run hands on to the limits, since its code could have made them up.
+// checkUnread applies the limits to the signals that a run hands on, since its code could have made them up.
 func (t *Turn) checkUnread(signals []abi.UnreadSignal) error {
 	l := t.limits
 	if count := int64(len(signals)); count > l.HistoryEvents {

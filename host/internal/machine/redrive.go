@@ -196,7 +196,7 @@ func (t *Turn) Redrive(h *Inheritance, id Identity) {
 		run, next.Arguments = &Run{}, h.arguments
 	}
 	t.openRun(run, id.RunID)
-	t.undelivered = h.Resumed
+	t.unhandled = h.Resumed
 	t.recordStart(next, id)
 	for _, activity := range InOrder(run.Activities) {
 		t.queueActivity(activity, history.Payload{})

@@ -9,7 +9,7 @@ import (
 	"github.com/reprise-engine/reprise/wasm/history"
 )
 
-// History records a policy as the code gave it, so these hold for stored runs too.
+// History records a policy as the code gave it, so these defaults apply to stored runs too.
 const (
 	defaultMaxAttempts      = 10
 	defaultFirstBackoffMS   = 1000

@@ -8,7 +8,8 @@ import (
 	"github.com/reprise-engine/reprise/wasm/history"
 )
 
-// PausingActivities returns those that wait for their next attempt: the step's, or with step zero all. It refuses if there is none.
+// PausingActivities returns the activities that wait for their next attempt: the
+// step's, or with step zero all. It refuses if there is none.
 func (t *Turn) PausingActivities(runID string, step int64) ([]Activity, error) {
 	if err := t.RequireOpen(runID); err != nil {
 		return nil, err

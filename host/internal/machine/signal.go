@@ -17,7 +17,7 @@ type Signal struct {
 	RunID     string
 	Name      string
 	Arguments history.Payload
-	// Early gives it to the code before the start, which must be undelivered.
+	// Early gives it to the code before the start, which it must not have handled yet.
 	Early bool
 }
 

@@ -33,19 +33,19 @@ type Workflow struct {
 	// WakeAt and Backlog are what the run's code last reported.
 	WakeAt  int64       `json:"wake_at,omitempty"`
 	Backlog abi.Backlog `json:"backlog,omitzero"`
-	// Deliveries counts those that the workflow has written, and so orders them.
+	// Deliveries counts the deliveries that the workflow has written, and so orders them.
 	Deliveries int64 `json:"deliveries,omitempty"`
-	// Messages counts those of any kind, and Pending those that wait in the inbox.
+	// Messages counts the workflow's messages of any kind, and Pending those that wait in the inbox.
 	Messages int64 `json:"messages,omitempty"`
 	Pending  int64 `json:"pending,omitempty"`
 	// Decision is set if the current run is on a worker.
 	Decision Decision `json:"decision,omitzero"`
-	// Upgrades counts those of all its runs, so that a host can tell when its copy of the code is out of date.
+	// Upgrades counts the upgrades of all its runs, so that a host can tell when its copy of the code is out of date.
 	Upgrades int64 `json:"upgrades,omitempty"`
 	// RetriesLeftOut is set once a retry of the current run has been left out of its history. From then on
 	// an Activity may be behind its task, and must be given to CatchUp before it is used.
 	RetriesLeftOut bool `json:"retries_left_out,omitempty"`
-	// Snapshot is the newest of the current run, or zero.
+	// Snapshot is the current run's newest snapshot, or zero.
 	Snapshot SnapshotRef `json:"snapshot,omitzero"`
 }
 
@@ -122,17 +122,17 @@ type Run struct {
 	Seq   int64
 	Clock int64
 	Bytes int64
-	// Activities holds the open ones by step.
+	// Activities has the open activities by step.
 	Activities map[int64]Activity
 	// Calls holds the open children and outgoing signals by step.
 	Calls map[int64]Call
-	// Updates holds those whose callers wait, by the Seq that accepted them.
+	// Updates has the updates whose callers wait, by the Seq that accepted them.
 	Updates map[int64]Update
 	// Awaited holds the streams that the code found empty, with the time when.
 	Awaited map[string]int64
 	// CancelReason is not nil once the run has been asked to stop.
 	CancelReason *string
-	// WaitingSignals counts those recorded since the run was blocked.
+	// WaitingSignals counts the signals recorded since the run was blocked.
 	WaitingSignals int64
 	WorkerState
 }

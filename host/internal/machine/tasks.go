@@ -177,7 +177,7 @@ func (t *Turn) Fire(key TaskKey) {
 	}
 }
 
-// NeededTasks lists those without which the open run would wait for ever, or miss a time-out.
+// NeededTasks lists the tasks without which the open run would wait for ever, or miss a time-out.
 func (s *State) NeededTasks() (keys []TaskKey) {
 	need := func(needed bool, kind TaskKind, step int64) {
 		if needed {

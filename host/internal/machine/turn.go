@@ -19,14 +19,14 @@ import (
 // code, and answers with React or Block. For a run on a worker it calls Dispatch.
 type Turn struct {
 	*State
-	// By names the token behind the input in hand, if it has one.
+	// By names the token that the current input came with, if it has one.
 	By string
 
 	now    int64
 	limits *limits.Limits
 
-	undelivered []history.Event
-	// unseenSignals were undelivered when the last run closed.
+	unhandled []history.Event
+	// unseenSignals were unhandled when the last run closed.
 	unseenSignals []history.Event
 	events        []history.Event
 	bytes         int64
@@ -111,12 +111,12 @@ func (t *Turn) record(e history.Event) {
 	case run.Status.Open() && run.OnWorker():
 		t.noteForWorker(&e)
 	case run.Status != Running:
-		t.undelivered = nil
+		t.unhandled = nil
 	case e.Early:
-		// The start is still undelivered, and stays last.
-		t.undelivered = slices.Insert(t.undelivered, len(t.undelivered)-1, e)
+		// The start is still unhandled, and stays last.
+		t.unhandled = slices.Insert(t.unhandled, len(t.unhandled)-1, e)
 	case e.IsInput():
-		t.undelivered = append(t.undelivered, e)
+		t.unhandled = append(t.unhandled, e)
 	}
 }
 

@@ -8,7 +8,7 @@ import "github.com/reprise-engine/reprise/wasm/history"
 func (t *Turn) Upgrade(module, deployment string, stands Reaction, waiting []history.Event) {
 	t.Upgrades, t.Snapshot = t.Upgrades+1, SnapshotRef{}
 	t.record(history.Event{Type: history.WorkflowUpgraded, Upgrade: &history.Upgrade{From: t.Run.Module, Module: module, Deployment: deployment}})
-	t.undelivered = waiting
+	t.unhandled = waiting
 	t.setBacklog(stands.Backlog)
 	t.setWakeAt(stands.WakeAt)
 }

@@ -217,7 +217,7 @@ func (b *Box) AddTo(change *store.Change) (tasks []machine.TaskEffect, err error
 	return tasks, nil
 }
 
-// expiryKey stands under the workflow ID, since a message has no run.
+// expiryKey uses the workflow ID in place of a run's, since a message has no run.
 func (b *Box) expiryKey(seq int64) machine.TaskKey {
 	return machine.TaskKey{RunID: rows.Digest(b.reader.Namespace, b.reader.WorkflowID), Kind: machine.ExpireMessage, Step: seq}
 }

@@ -31,7 +31,7 @@ type queue struct {
 // returns the first message instead, and repeat is set.
 func (b *Box) Accept(m Message) (stored *Message, repeat bool, err error) {
 	var first *Message
-	// A workflow's keys have been looked at in its outbox.
+	// The sender's outbox has already checked the key of a message from a workflow.
 	if m.From == "" {
 		if first, err = b.findRepeat(&m, "in", ""); err != nil {
 			return nil, false, err

@@ -38,7 +38,7 @@ func (s *Store) judge(c *store.Change) store.Result {
 	return store.Result{Outcome: store.Applied}
 }
 
-// malformed holds the host to its side of the contract.
+// malformed says how a change breaks the host's side of the contract, if it does.
 func malformed(c *store.Change) (why string) {
 	short, long, named := []string{c.Namespace}, []string{}, map[any]bool{}
 	once := func(row any) {

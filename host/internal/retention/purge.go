@@ -21,7 +21,7 @@ func (s *Service) purgeEarlierRuns(ctx context.Context, at rows.Address, w *mach
 	var through int64
 	ids := make([]string, len(runs))
 	for i, run := range runs {
-		// What a failed run consumed, a redrive of a later one may yet put back.
+		// Messages that a failed run consumed are kept, since a redrive may put them back.
 		if ids[i] = run.RunID; run.Status != machine.Failed {
 			through = run.ClosedAt
 		}
@@ -149,7 +149,7 @@ func (s *Service) resumePurges(ctx context.Context, namespace string) error {
 		if w.RunID == "" && version != store.Absent {
 			return s.purgeWorkflow(ctx, at, w, version)
 		}
-		// The ID has a new run, with which the rest will go.
+		// The ID has a new run. The remaining rows will be deleted with that one.
 		_, err = s.store.Write(ctx, namespace, rows.Delete(mark.RecordKey))
 		return err
 	})

@@ -67,7 +67,7 @@ func (s *Service) expire(ctx context.Context, n catalog.Namespace) error {
 		for id, runs := range expired {
 			purging.Go(func() error { return s.expireRuns(ctx, rows.Address{Namespace: n.Name, WorkflowID: id}, runs, cutoff) })
 		}
-		// One workflow that cannot be deleted must not keep the rest.
+		// One workflow that cannot be deleted must not stop the others from being deleted.
 		if err := purging.Wait(); failures == nil {
 			failures = err
 		}
@@ -76,7 +76,8 @@ func (s *Service) expire(ctx context.Context, n catalog.Namespace) error {
 	return errors.Join(failures, s.engine.Catalog.RemoveUnusedModules(ctx, n.Name, s.engine.Now(), retention, attempted))
 }
 
-// attemptedDeployments are those that pending attempts name. One whose activity an upgrade has moved to a worker stays in its own.
+// attemptedDeployments are those that pending attempts name. They can differ from their runs':
+// if an upgrade moves an activity to a worker, its pending attempt stays in the old deployment.
 func (s *Service) attemptedDeployments(ctx context.Context, namespace string) (map[string]bool, error) {
 	named := map[string]bool{}
 	err := s.store.EachTask(ctx, store.TaskQuery{Namespace: namespace, Limit: purgeBatch}, func(t *rows.Task) error {

@@ -23,7 +23,7 @@ func rolloutKey(queue string) store.RecordKey {
 	return store.RecordKey{Kind: rows.KindRollout, Key: queue}
 }
 
-// Rollout reads a queue's.
+// Rollout reads a queue's rollout.
 func (r *Roster) Rollout(ctx context.Context, namespace, queue string) (Rollout, error) {
 	return r.rollouts.Get(namespace+"/"+queue, func() (Rollout, error) {
 		rollout, _, err := rows.Load[Rollout](ctx, r.store, namespace, rolloutKey(queue))
@@ -31,7 +31,7 @@ func (r *Roster) Rollout(ctx context.Context, namespace, queue string) (Rollout,
 	})
 }
 
-// EditRollout changes it.
+// EditRollout changes a queue's rollout.
 func (r *Roster) EditRollout(ctx context.Context, namespace, queue string, edit func(*Rollout) error) (Rollout, error) {
 	defer r.rollouts.Forget()
 	return rows.Edit(ctx, r.store, namespace, rolloutKey(queue), func(rollout *Rollout, _ bool) error {

@@ -72,7 +72,7 @@ func (h History) Each(ctx context.Context, afterSeq, lastSeq int64, visit func(*
 	})
 }
 
-// Event reads one that must exist.
+// Event reads an event that must exist.
 func (h History) Event(ctx context.Context, seq int64) (event history.Event, err error) {
 	err = h.Each(ctx, seq-1, seq, func(e *history.Event) error {
 		event = *e

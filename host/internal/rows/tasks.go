@@ -83,7 +83,7 @@ func DecodeTask(row store.Task) (Task, error) {
 	return t, nil
 }
 
-// Task reads one. It is nil if it is gone.
+// Task reads a task, or returns nil if it is gone.
 func (s Store) Task(ctx context.Context, ref TaskRef) (*Task, error) {
 	row, err := First(s.Tasks(ctx, store.TaskQuery{Namespace: ref.Namespace, RunID: ref.RunID, ID: ref.ID(), Limit: 1}))
 	if err != nil || row.Version == store.Absent {

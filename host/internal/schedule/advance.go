@@ -21,7 +21,7 @@ const (
 	scheduleSteps = 64
 )
 
-// Run advances those that are due. Every host does: a schedule's
+// Run advances the schedules that are due. Every host does so: a schedule's
 // record is guarded by its version, and each start that it has decided on acts once.
 func (v *Service) Run(ctx context.Context) {
 	for {
@@ -198,7 +198,7 @@ func (v *Service) Fire(ctx context.Context, namespace, id string, choose func(*S
 
 func (v *Service) findOutcome(ctx context.Context, namespace string, s *Schedule, f *Fired) error {
 	w, _, err := v.store.Workflow(ctx, rows.Address{Namespace: namespace, WorkflowID: f.WorkflowID})
-	if f.RunID, f.Buffered = w.RunID, len(s.Buffer); f.RunID == "" && f.Reason == "" && !s.Holds(f.WorkflowID) {
+	if f.RunID, f.Buffered = w.RunID, len(s.Buffer); f.RunID == "" && f.Reason == "" && !s.HasFiring(f.WorkflowID) {
 		f.Reason, f.Message = "start_refused", s.LastError
 	}
 	return err

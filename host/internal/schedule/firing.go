@@ -38,7 +38,7 @@ func (s *Schedule) TakeDue(calendar Calendar, now int64, running bool) bool {
 	return true
 }
 
-// Pause stops the clock's firings, those that wait among them. Triggers and backfills that wait are held for a resume.
+// Pause stops timed firings, and drops those that wait. Triggers and backfills that wait are kept for a resume.
 func (s *Schedule) Pause(now int64) {
 	s.PausedAt = cmp.Or(s.PausedAt, now)
 	s.dropWaitingTimes(now, SkipPaused)
@@ -47,10 +47,12 @@ func (s *Schedule) Pause(now int64) {
 	}
 }
 
-func (s *Schedule) isHeld(f Firing) bool { return s.PausedAt != 0 && !f.WhilePaused }
+func (s *Schedule) waitsForResume(f Firing) bool { return s.PausedAt != 0 && !f.WhilePaused }
 
-// Waiting returns the buffered firings that no pause holds back.
-func (s *Schedule) Waiting() []Firing { return slices.DeleteFunc(slices.Clone(s.Buffer), s.isHeld) }
+// Waiting returns the buffered firings that are not waiting for a resume.
+func (s *Schedule) Waiting() []Firing {
+	return slices.DeleteFunc(slices.Clone(s.Buffer), s.waitsForResume)
+}
 
 func (s *Schedule) dropWaitingTimes(now int64, reason string) {
 	s.Buffer = slices.DeleteFunc(s.Buffer, func(f Firing) bool {
@@ -65,9 +67,9 @@ func (s *Schedule) dropWaitingTimes(now int64, reason string) {
 // Offer buffers a firing, or else returns why its policy skips it.
 func (s *Schedule) Offer(f Firing, now int64, running bool) (skipped string) {
 	f.WhilePaused = s.PausedAt != 0
-	for i, held := range s.Buffer {
-		// A new backfill lets a held time go. The repeat of a trigger has a later At, and does not.
-		if s.isHeld(held) && held.WorkflowID == f.WorkflowID && held.At == f.At {
+	for i, buffered := range s.Buffer {
+		// A new backfill releases a firing that a pause had stopped. The repeat of a trigger has a later At, and does not.
+		if s.waitsForResume(buffered) && buffered.WorkflowID == f.WorkflowID && buffered.At == f.At {
 			s.Buffer[i].WhilePaused = true
 			return ""
 		}
@@ -77,7 +79,7 @@ func (s *Schedule) Offer(f Firing, now int64, running bool) (skipped string) {
 		ahead++
 	}
 	switch {
-	case s.Holds(f.WorkflowID):
+	case s.HasFiring(f.WorkflowID):
 		skipped = SkipRepeat
 	case f.Overlap == Skip && ahead > 0:
 		skipped = SkipOverlap
@@ -98,7 +100,7 @@ func (s *Schedule) skip(now int64, f Firing, reason string) {
 
 // Promote makes the first firing that may start the Starting one, and reports whether there was one.
 func (s *Schedule) Promote(running bool) bool {
-	i := slices.IndexFunc(s.Buffer, func(f Firing) bool { return !s.isHeld(f) && (!running || f.Overlap == AllowAll) })
+	i := slices.IndexFunc(s.Buffer, func(f Firing) bool { return !s.waitsForResume(f) && (!running || f.Overlap == AllowAll) })
 	if i < 0 || s.Starting != nil {
 		return false
 	}

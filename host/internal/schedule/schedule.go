@@ -89,7 +89,7 @@ type Firing struct {
 	Overlap    Overlap `json:"overlap"`
 	// ByClock is set unless a trigger or a backfill asked for it.
 	ByClock bool `json:"by_clock,omitempty"`
-	// WhilePaused is set if it was asked for during the present pause, which holds all others back.
+	// WhilePaused is set if it was asked for during the present pause, which makes all others wait.
 	WhilePaused bool `json:"while_paused,omitempty"`
 }
 
@@ -140,7 +140,7 @@ func (s *Schedule) NextFireTimes(n int) (times []int64) {
 	return times
 }
 
-// Holds reports whether a firing for that workflow ID is waiting or starting.
-func (s *Schedule) Holds(workflowID string) bool {
+// HasFiring reports whether a firing for that workflow ID is waiting or starting.
+func (s *Schedule) HasFiring(workflowID string) bool {
 	return (s.Starting != nil && s.Starting.WorkflowID == workflowID) || slices.ContainsFunc(s.Buffer, func(f Firing) bool { return f.WorkflowID == workflowID })
 }

@@ -35,7 +35,7 @@ func scheduleEventKey(id string, seq int64) store.RecordKey {
 	return store.RecordKey{Kind: rows.KindScheduleEvent, Key: fmt.Sprintf("%s/%020d", rows.Digest(id), seq)}
 }
 
-// Find reads one.
+// Find reads a schedule.
 func (v *Service) Find(ctx context.Context, namespace, id string) (*Schedule, int64, error) {
 	s, version, err := rows.Load[Schedule](ctx, v.store, namespace, scheduleKey(id))
 	if err == nil && version == store.Absent {
@@ -44,7 +44,7 @@ func (v *Service) Find(ctx context.Context, namespace, id string) (*Schedule, in
 	return &s, version, err
 }
 
-// Each visits those whose IDs sort after one.
+// Each visits the schedules whose IDs sort after the given one.
 func (v *Service) Each(ctx context.Context, namespace, afterID string, visit func(*Schedule) error) error {
 	const page = 200
 	return v.store.EachRecord(ctx, store.RecordQuery{Namespace: namespace, Kind: rows.KindSchedule, After: scheduleKey(afterID), Limit: page}, func(record store.Record) error {
@@ -56,7 +56,7 @@ func (v *Service) Each(ctx context.Context, namespace, afterID string, visit fun
 	})
 }
 
-// Create stores a new one. After a repeat of the request, s is as the store has it.
+// Create stores a new schedule. After a repeat of the request, s is as the store has it.
 func (v *Service) Create(ctx context.Context, namespace string, s *Schedule) error {
 	created, err := v.save(ctx, namespace, s, store.Absent)
 	if err != nil || created {
@@ -72,7 +72,7 @@ func (v *Service) Create(ctx context.Context, namespace string, s *Schedule) err
 	return err
 }
 
-// Edit changes one, starting again if another host has meanwhile.
+// Edit changes a schedule, and starts again if another host has changed it meanwhile.
 func (v *Service) Edit(ctx context.Context, namespace, id string, edit func(*Schedule) error) (*Schedule, error) {
 	for {
 		s, version, err := v.Find(ctx, namespace, id)
@@ -108,7 +108,7 @@ func (v *Service) save(ctx context.Context, namespace string, s *Schedule, versi
 	return v.store.Write(ctx, namespace, writes...)
 }
 
-// Delete removes one with its history. Its runs go on.
+// Delete removes a schedule with its history. Its runs go on.
 func (v *Service) Delete(ctx context.Context, namespace, id string) error {
 	for {
 		s, version, err := v.Find(ctx, namespace, id)
@@ -126,7 +126,7 @@ func (v *Service) Delete(ctx context.Context, namespace, id string) error {
 	}
 }
 
-// History reads up to limit events after one.
+// History reads up to limit events of a schedule, after the given number.
 func (v *Service) History(ctx context.Context, namespace, id string, afterSeq int64, limit int) (events []Event, err error) {
 	records, err := v.store.Records(ctx, store.RecordQuery{
 		Namespace: namespace, Kind: rows.KindScheduleEvent, KeyPrefix: rows.Digest(id) + "/", After: scheduleEventKey(id, afterSeq), Limit: limit,

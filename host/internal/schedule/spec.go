@@ -1,5 +1,5 @@
-// Package schedule holds the rules of schedules: when each is due, and what
-// becomes of a time that comes while an earlier run is open. It does no I/O.
+// Package schedule stores schedules and fires them. Its rules say when each is due, and
+// what becomes of a time that comes while an earlier run is open.
 package schedule
 
 import (

@@ -125,8 +125,8 @@ func (f *Filter) addBuiltIn(field string, c condition) error {
 	}
 }
 
-// holds compares keys, which are comparable only if they are of one type.
-func holds(key, operator string, wanted []string) bool {
+// keyMatches compares keys, which are comparable only if they are of one type.
+func keyMatches(key, operator string, wanted []string) bool {
 	switch operator {
 	case "=", opIn:
 		return slices.Contains(wanted, key)
@@ -168,7 +168,7 @@ func (f *Filter) addText(field string, c condition) error {
 	}
 	f.tests = append(f.tests, func(run *machine.Summary) bool {
 		text := textFields[c.name](run)
-		return c.negated != (holds(textKey+text, c.operator, wanted) && (c.operator != opPresent || text != ""))
+		return c.negated != (keyMatches(textKey+text, c.operator, wanted) && (c.operator != opPresent || text != ""))
 	})
 	return nil
 }
@@ -219,7 +219,7 @@ func (f *Filter) addTime(field string, c condition) error {
 		if isStart {
 			micros = run.StartedAt
 		}
-		return c.negated != (micros != 0 && holds(keyOfTime(time.UnixMicro(micros)), c.operator, wanted))
+		return c.negated != (micros != 0 && keyMatches(keyOfTime(time.UnixMicro(micros)), c.operator, wanted))
 	})
 	isEqual := c.operator == "=" && !c.negated
 	// A run closes after it starts, so a latest close bounds its start too.
@@ -261,7 +261,7 @@ func (f *Filter) addAttribute(c condition, keyOf func(any) string) {
 	default:
 		r = store.AttributeRange{Name: c.name, Min: slices.Min(wanted), Max: slices.Max(wanted)}
 	}
-	meets := func(key string) bool { return holds(key, c.operator, wanted) }
+	meets := func(key string) bool { return keyMatches(key, c.operator, wanted) }
 	if c.isBound() {
 		meets = f.bound(r, meets)
 	} else if !c.negated && !slices.Contains(f.Query.Attributes, r) {

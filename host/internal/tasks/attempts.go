@@ -62,7 +62,7 @@ func (j *Job) attempt(ctx context.Context, emit func(context.Context, string, hi
 // It is the run's, so that an upgrade takes pending retries along.
 func (j *Job) deploymentNow(ctx context.Context) (string, error) {
 	e, scheduledIn := j.runner.engine, j.Attempt.Deployment
-	// A first try may as well have begun just before an upgrade on another host.
+	// A first attempt keeps its deployment: it could equally have begun just before the upgrade.
 	if j.Attempt.Number == 1 && j.Attempt.Lost == 0 && e.CachedDeployment(j.Address()) == scheduledIn {
 		return scheduledIn, nil
 	}
@@ -80,7 +80,7 @@ func (j *Job) deploymentNow(ctx context.Context) (string, error) {
 
 // emit stores a chunk from an activity, unless its attempt no longer counts.
 func (j *Job) emit(ctx context.Context, stream string, chunk history.Payload) error {
-	// Counting lost tries too is what lets a reader see that the chunks start over.
+	// Tries that were lost with their host count too, so that a reader sees when the chunks start over.
 	source := mail.Source{RunID: j.RunID, Step: j.Step, Attempt: j.Attempt.Number + j.Attempt.Lost}
 	counts, err := engine.Submit(ctx, j.runner.engine, j.Address(), engine.Needs{}, func(t *engine.Turn) (bool, error) {
 		if latest, err := j.isLatestTry(t); !latest {

@@ -11,7 +11,7 @@ import (
 	"github.com/reprise-engine/reprise/host/internal/rows"
 )
 
-// lease is this host's on one task.
+// lease is this host's claim on one task.
 type lease struct {
 	// stored is the task as this host last saw it in the store. It belongs to leases.mu.
 	stored rows.Task
@@ -20,11 +20,11 @@ type lease struct {
 	// stop is closed when the workflow has asked for the work to stop.
 	stop     chan struct{}
 	stopOnce sync.Once
-	// heartbeat has the details of a running attempt's last.
+	// heartbeat has the details of a running attempt's last heartbeat.
 	heartbeat atomic.Pointer[json.RawMessage]
 }
 
-// next returns the task as it is to be written next, which is with its attempt's progress.
+// next returns the task as it is to be written next, with its attempt's last heartbeat.
 func (l *lease) next() rows.Task {
 	t := l.stored
 	if details := l.heartbeat.Load(); details != nil {
@@ -34,7 +34,7 @@ func (l *lease) next() rows.Task {
 	return t
 }
 
-// leases are all that this host has.
+// leases are this host's current claims on tasks.
 type leases struct {
 	working sync.WaitGroup
 

@@ -43,7 +43,7 @@ func (l *Limiter) prepare(ctx context.Context, p *Plan, effects []machine.TaskEf
 		return limits, err
 	})
 	if len(p.limits) > 0 {
-		// The change may free a slot, or want one.
+		// The change may free a slot, or add an attempt that needs one.
 		p.onceApplied(l.wakeup.Send)
 	}
 	return err

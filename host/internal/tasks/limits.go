@@ -100,7 +100,7 @@ func (l *Limiter) requeue(ctx context.Context, namespace, activity string) error
 	return nil
 }
 
-// Limit is an activity's, with the attempts that have a slot and those that wait for one.
+// Limit is an activity's limit, with the attempts that have a slot and those that wait for one.
 type Limit struct {
 	Activity                string
 	Most, Admitted, Waiting int64

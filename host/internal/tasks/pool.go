@@ -24,7 +24,7 @@ type pool struct {
 }
 
 func newPool(queue string, size int64) *pool {
-	// One turn can take this many outcomes.
+	// This is as many outcomes as one turn takes.
 	const leastFinishing = 512
 	return &pool{
 		queue: queue, slots: make(chan struct{}, size), finishing: make(chan struct{}, max(2*size, leastFinishing)),

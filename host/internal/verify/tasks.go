@@ -10,7 +10,7 @@ import (
 	"github.com/reprise-engine/reprise/wasm/history"
 )
 
-// strayTasks finds those that cannot be read, that nobody would take, or that need a run which is gone.
+// strayTasks finds tasks that cannot be read, that nobody would take, or that need a run which is gone.
 func (a *audit) strayTasks() error {
 	var failure error
 	err := store.Each(a.ctx, a.Store.Tasks, store.TaskQuery{Namespace: a.Namespace}, func(row store.Task) error {

@@ -33,7 +33,7 @@ type Verifier struct {
 	Catalog *catalog.Catalog
 }
 
-// Check holds a namespace's workflows against their histories, and if replay is set, the histories against their code.
+// Check compares a namespace's workflows with their histories, and if replay is set, replays the histories.
 func (v Verifier) Check(ctx context.Context, namespace string, replay bool, found func(Flaw)) (total Verified, err error) {
 	for page, err := range store.Pages(ctx, v.Store.Workflows, store.WorkflowQuery{Namespace: namespace, Limit: verifyPage}) {
 		if err != nil {
@@ -63,7 +63,7 @@ func (v Verifier) Check(ctx context.Context, namespace string, replay bool, foun
 	return total, err
 }
 
-// audit is one look at a workflow.
+// audit is one check of a workflow.
 type audit struct {
 	Verifier
 	ctx context.Context
@@ -72,8 +72,8 @@ type audit struct {
 	flaws []Flaw
 }
 
-// confirmed keeps the flaws that every look finds. A look is many reads, between
-// which a host may commit, so one alone can find what never was.
+// confirmed repeats an audit, and keeps the flaws that it finds every time. An audit is many
+// reads, and a commit between two of them can look like a flaw.
 func (v Verifier) confirmed(ctx context.Context, at rows.Address, look func(*audit) error) (*audit, error) {
 	const looks = 3
 	var last *audit
@@ -135,7 +135,7 @@ func (a *audit) workflow(replay bool) error {
 	return a.messages(&w)
 }
 
-// eachRun visits those of the workflow, or of the namespace if the audit has no workflow.
+// eachRun visits the runs of the workflow, or of the namespace if the audit has no workflow.
 func (a *audit) eachRun(visit func(store.Run) error) error {
 	return store.Each(a.ctx, a.Store.Runs, store.RunQuery{Namespace: a.Namespace, WorkflowID: a.WorkflowID, OldestFirst: true}, visit)
 }

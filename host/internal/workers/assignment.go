@@ -28,7 +28,7 @@ type Assignment struct {
 	History WorkerPage
 }
 
-// Lease is a worker's on a task, as the worker is told of it.
+// Lease is what a worker is told of its claim on a task.
 type Lease struct {
 	Number               int64
 	StartedAt, ExpiresAt int64

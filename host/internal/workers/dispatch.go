@@ -20,7 +20,8 @@ const queuesPerRead, dispatchPage = 200, 256
 type dispatcher struct {
 	waitList waitList
 	wakeup   notify.Wakeup
-	// nextKinds has a multiplexed poll alternate between kinds. Workers share its entries by chance.
+	// nextKinds makes a poll for several kinds of task alternate between them. It is indexed
+	// by a worker's incarnation, and a collision only affects fairness.
 	nextKinds [1024]atomic.Int32
 	ahead     readAhead
 
@@ -105,7 +106,7 @@ func (d *dispatcher) offer(t rows.Task) (offered, reserved bool) {
 	if d.reserved[t.Version] {
 		return false, true
 	}
-	// The waiter comes first. A poll that looks only once would pass over a task that is reserved for nobody.
+	// The task is reserved only if a poll waits for it, or a poll that does not wait could miss it.
 	w := d.waitList.take(t.Queue)
 	if w != nil {
 		d.reserved[t.Version] = true

@@ -80,7 +80,7 @@ func (s *Service) reviewLease(ctx context.Context, j *tasks.Job) error { return 
 
 // review deals with a leased task that has come due.
 func (s *Service) review(ctx context.Context, t rows.Task) error {
-	// The renewal of the host's own lease reads the originals meanwhile.
+	// These are copied, since the renewal of the host's own lease reads them meanwhile.
 	l := new(*t.WorkerLease)
 	t.WorkerLease = l
 	if t.Attempt != nil {

@@ -77,7 +77,7 @@ func (s *Service) Poll(ctx context.Context, poll Poll) (PollStatus, *Assignment,
 	case status == pollAbandoned || (status == PollStale && p.Plane == machine.Query):
 		return PollEmpty, nil, nil
 	case status == PollEmpty && p.Plane == machine.Decide && len(p.worker.Workflows) == 0:
-		// Saying so at once would make a worker that has only activities spin.
+		// This is said only after the wait, or a worker that has only activities would poll without a pause.
 		return PollNoWorkflows, nil, nil
 	}
 	return status, nil, nil
@@ -114,7 +114,7 @@ func (s *Service) admit(ctx context.Context, poll Poll) (*poller, error) {
 	return p, p.showLife(ctx, w)
 }
 
-// showLife lets polls stand in for heartbeats, at the cost of a rare write.
+// showLife counts a poll as a heartbeat, and writes that only when the last one is old.
 func (p *poller) showLife(ctx context.Context, w *roster.Worker) error {
 	now := p.service.engine.Now()
 	if p.Plane == machine.Query && !w.Can(roster.AnswersQueries) {
@@ -155,7 +155,7 @@ func (p *poller) answer(ctx context.Context) (PollStatus, error) {
 		if status, err := p.findLease(ctx); status != "" || err != nil || found != stateWaiting {
 			return cmp.Or(status, PollEmpty), err
 		}
-		// The first poll with this ID is waiting. Had its host not gone, it would have taken any task by now.
+		// The first poll with this ID is waiting. If a task is there, that poll's host has gone, so this one takes it.
 		over := !s.engine.Clock.Now().Before(p.deadline)
 		if mayClaim {
 			if status, err := p.look(ctx); status != "" || err != nil {
@@ -201,7 +201,7 @@ func (p *poller) remember(status PollStatus) PollStatus {
 	s := p.service
 	switch status {
 	case PollLeased:
-		// Once its lease is dead a query poll is empty, and the others claim afresh.
+		// After its lease has ended, a repeated query poll is empty. A repeat of another kind claims again.
 		outcome, lease := stateOpen, time.Duration(p.granted.WorkerLease.Until-s.engine.Now())*time.Microsecond
 		if p.Plane == machine.Query {
 			outcome = stateLeased

@@ -70,7 +70,7 @@ func (b pollRecords) state(ctx context.Context, r pollRequest) pollState {
 	return stateOf(b.recall(ctx, r.Key))
 }
 
-// end stores an stateOpen or stateEmpty outcome. pollTimeout is the server's.
+// end stores a stateOpen or stateEmpty outcome. pollTimeout is the server's.
 func (b pollRecords) end(ctx context.Context, r pollRequest, outcome pollState, pollTimeout time.Duration) {
 	_, _, _ = b.remember(ctx, r.Key, broker.Any, r.data(outcome), min(pollTimeout+margin, longestEmpty))
 }

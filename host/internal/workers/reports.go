@@ -53,7 +53,7 @@ var mismatchTexts = map[mismatch]string{
 	leaseExpired: "was leased for a time that has run out", workerLost: "was leased to a registration that is gone or stale",
 }
 
-// mismatchReasons has the protocol's name for each mismatch. One that is missing is called as notLeased is.
+// mismatchReasons has the protocol's name for each mismatch. A missing one takes the name of notLeased.
 var mismatchReasons = map[machine.TaskKind]map[mismatch]problem.Reason{
 	machine.Decide: {
 		noSuchTask: problem.TaskNotFound, notLeased: problem.TaskNotLeased, otherOwner: problem.OtherOwner,

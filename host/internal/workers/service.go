@@ -32,7 +32,7 @@ func NewService(e *engine.Engine, r *tasks.Runner) *Service {
 	return s
 }
 
-// WaitingPolls counts those that are in progress on this host.
+// WaitingPolls counts the polls that are in progress on this host.
 func (s *Service) WaitingPolls() int64 { return s.dispatcher.waitList.size() }
 
 // warnRarely returns a function that logs at most once a minute, for a failure that every request can meet.

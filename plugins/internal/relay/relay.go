@@ -72,13 +72,13 @@ func (r *relay) Announce(ctx context.Context, n broker.Notice) error {
 	return nil
 }
 
-func (r *relay) Listen(ctx context.Context, deliver func(broker.Notice)) error {
-	return r.call(ctx, func(ctx context.Context) error { return r.listen(ctx, deliver) })
+func (r *relay) Listen(ctx context.Context, onNotice func(broker.Notice)) error {
+	return r.call(ctx, func(ctx context.Context) error { return r.listen(ctx, onNotice) })
 }
 
-// listen puts a memory broker between the server and deliver. A slow listener then loses
+// listen puts a memory broker between the server and onNotice. A slow listener then loses
 // notices here, and is told so, instead of making the server keep them.
-func (r *relay) listen(ctx context.Context, deliver func(broker.Notice)) error {
+func (r *relay) listen(ctx context.Context, onNotice func(broker.Notice)) error {
 	backlog, err := memory.Open(ctx, "")
 	if err != nil {
 		return err
@@ -91,7 +91,7 @@ func (r *relay) listen(ctx context.Context, deliver func(broker.Notice)) error {
 	started := false
 	_ = backlog.Listen(ctx, func(n broker.Notice) { // It ends only with ctx.
 		if started {
-			deliver(n)
+			onNotice(n)
 			return
 		}
 		// The backlog's first notice is dropped: the link's says that the server is listening.

@@ -17,26 +17,26 @@ import (
 	"github.com/reprise-engine/reprise/wasm/payload"
 )
 
-// mode is what differs between a live delivery, a replayed one and a read. All
+// mode is what differs between a live event, a replayed one and a read. All
 // else that a guest can see is computed here, once, for all three.
 type mode interface {
 	Host
 	replaying() bool
 }
 
-// delivery serves the host functions during one event.
-type delivery struct {
+// handling serves the host functions during one event.
+type handling struct {
 	*position
 	mode     mode
 	readOnly bool
 	offered  bool
 	random   *rand.ChaCha8
 	answer   Answer
-	// mismatch ends the delivery, once the guest has had a call in which to say where it is.
+	// mismatch ends the event, once the guest has had a call in which to say where it is.
 	mismatch *Mismatch
 }
 
-func (g *Guest) deliver(ctx context.Context, input *history.Event, m *matcher) (refusal *abi.Error, err error) {
+func (g *Guest) handle(ctx context.Context, input *history.Event, m *matcher) (refusal *abi.Error, err error) {
 	event, err := guestEvent(input)
 	if err != nil {
 		return nil, err
@@ -51,20 +51,20 @@ func (g *Guest) deliver(ctx context.Context, input *history.Event, m *matcher) (
 	if g.started == nil && !input.Early {
 		return nil, fmt.Errorf("event %d comes before the start of its run", input.Seq)
 	}
-	d := &delivery{position: &g.position, mode: m, offered: m.offered}
-	wakeAtNanos, err := g.instance.Deliver(ctx, event, d)
+	h := &handling{position: &g.position, mode: m, offered: m.offered}
+	wakeAtNanos, err := g.instance.Handle(ctx, event, h)
 	g.wakeAt = 0
 	if wakeAtNanos != 0 {
 		// Round up, or the guest would be woken just before its time.
 		g.wakeAt = (max(wakeAtNanos, 1)-1)/1000 + 1
 	}
-	if d.mismatch != nil {
-		return nil, d.mismatch
+	if h.mismatch != nil {
+		return nil, h.mismatch
 	}
 	if err == nil {
-		err = m.finish(d.answer.Refusal)
+		err = m.finish(h.answer.Refusal)
 	}
-	return d.answer.Refusal, err
+	return h.answer.Refusal, err
 }
 
 func guestEvent(input *history.Event) (abi.Event, error) {
@@ -97,99 +97,99 @@ func guestEvent(input *history.Event) (abi.Event, error) {
 	return abi.Event{Kind: abi.KindStepFailed, Step: input.Step, Body: body}, err
 }
 
-func (d *delivery) Now() int64 { return min(d.input.Time, math.MaxInt64/1000) * 1000 }
+func (h *handling) Now() int64 { return min(h.input.Time, math.MaxInt64/1000) * 1000 }
 
 // Random draws from a stream of the event's own, so that code which draws more
 // at one event leaves the numbers of later events as they were.
-func (d *delivery) Random(p []byte) {
-	if d.random == nil {
-		key := binary.BigEndian.AppendUint64(make([]byte, 0, 64), uint64(d.input.Seq))
-		if key = strconv.AppendBool(key, d.readOnly); d.started != nil {
-			key = append(key, d.started.Start.Seed...)
+func (h *handling) Random(p []byte) {
+	if h.random == nil {
+		key := binary.BigEndian.AppendUint64(make([]byte, 0, 64), uint64(h.input.Seq))
+		if key = strconv.AppendBool(key, h.readOnly); h.started != nil {
+			key = append(key, h.started.Start.Seed...)
 		}
-		d.random = rand.NewChaCha8(sha256.Sum256(key))
+		h.random = rand.NewChaCha8(sha256.Sum256(key))
 	}
-	_, _ = d.random.Read(p) // It never fails.
+	_, _ = h.random.Read(p) // It never fails.
 }
 
-func (d *delivery) Call(fn abi.Func, head, body []byte) ([]byte, error) {
-	if d.mismatch != nil {
+func (h *handling) Call(fn abi.Func, head, body []byte) ([]byte, error) {
+	if h.mismatch != nil {
 		if fn == abi.FuncAnswer {
-			d.mismatch.Stack = stackText(body)
+			h.mismatch.Stack = stackText(body)
 		}
-		return nil, d.mismatch
+		return nil, h.mismatch
 	}
 	switch fn {
 	case abi.FuncLog:
-		d.mode.Log(body)
+		h.mode.Log(body)
 		return nil, nil
 	case abi.FuncReplaying:
-		return strconv.AppendBool(nil, d.mode.replaying()), nil
+		return strconv.AppendBool(nil, h.mode.replaying()), nil
 	case abi.FuncBacklog:
 		backlog, err := abi.ParseHead[abi.Backlog](fn, head)
-		d.backlog = backlog
+		h.backlog = backlog
 		return nil, err
 	case abi.FuncRefuse:
-		return nil, d.refuse(head)
+		return nil, h.refuse(head)
 	}
 	switch {
-	case d.started == nil:
+	case h.started == nil:
 		return nil, &abi.Error{Type: abi.ErrorWrongContext, Message: "the run has not started"}
 	case fn == abi.FuncInfo:
-		return json.Marshal(d.info())
-	case d.readOnly:
-		return d.callReadOnly(fn, head, body)
+		return json.Marshal(h.info())
+	case h.readOnly:
+		return h.callReadOnly(fn, head, body)
 	default:
-		return d.command(fn, head, body)
+		return h.command(fn, head, body)
 	}
 }
 
-func (d *delivery) info() abi.RunInfo {
+func (h *handling) info() abi.RunInfo {
 	return abi.RunInfo{
-		Namespace:        d.started.Start.Namespace,
-		WorkflowID:       d.started.Start.WorkflowID,
-		RunID:            d.input.RunID,
-		WorkflowType:     d.started.Name,
-		HistoryEvents:    d.input.Seq,
-		HistoryNearLimit: d.input.NearLimit,
+		Namespace:        h.started.Start.Namespace,
+		WorkflowID:       h.started.Start.WorkflowID,
+		RunID:            h.input.RunID,
+		WorkflowType:     h.started.Name,
+		HistoryEvents:    h.input.Seq,
+		HistoryNearLimit: h.input.NearLimit,
 	}
 }
 
-func (d *delivery) refuse(head []byte) error {
-	if d.input.Type != history.WorkflowStarted && !d.readOnly && !d.offered {
+func (h *handling) refuse(head []byte) error {
+	if h.input.Type != history.WorkflowStarted && !h.readOnly && !h.offered {
 		return &abi.Error{Type: abi.ErrorWrongContext, Message: "this event cannot be refused"}
 	}
 	refusal, err := abi.ParseHead[abi.Error](abi.FuncRefuse, head)
 	if err == nil {
-		d.answer, d.closed = Answer{Refusal: &refusal}, true
+		h.answer, h.closed = Answer{Refusal: &refusal}, true
 	}
 	return err
 }
 
-func (d *delivery) command(fn abi.Func, head, body []byte) ([]byte, error) {
+func (h *handling) command(fn abi.Func, head, body []byte) ([]byte, error) {
 	command, err := parseCommand(fn, head, body)
 	if err != nil {
 		return nil, err
 	}
-	if d.closed {
+	if h.closed {
 		return nil, &abi.Error{Type: abi.ErrorClosed, Message: "the run has ended"}
 	}
-	command.Cause = d.input.Seq
+	command.Cause = h.input.Seq
 	if command.Type.TakesStep() {
-		d.steps++
-		command.Step = d.steps
+		h.steps++
+		command.Step = h.steps
 	}
-	if command.Type == history.WorkflowFailed && d.cancelled && command.Error.Type == abi.ErrorCancelled {
+	if command.Type == history.WorkflowFailed && h.cancelled && command.Error.Type == abi.ErrorCancelled {
 		command.Type = history.WorkflowCancelled
 	}
-	switch err := d.mode.Command(command); {
+	switch err := h.mode.Command(command); {
 	case errors.Is(err, errUnpatched):
 		return []byte("false"), nil
-	case err != nil && errors.As(err, &d.mismatch):
+	case err != nil && errors.As(err, &h.mismatch):
 		return nil, &abi.Error{Type: abi.ErrorMismatch, Message: err.Error(), NonRetryable: true}
 	case err != nil:
 		return nil, err
 	}
-	d.closed = command.Type.Closes()
+	h.closed = command.Type.Closes()
 	return replyTo(command)
 }
