@@ -9,7 +9,8 @@ import (
 // judge says what becomes of a change, and writes nothing. There is only one
 // writer, so what it reads stays true until the commit: guards need no locks.
 func judge(tx *txn, c store.Change) store.Result {
-	if reason := longKey(c); reason != "" {
+	// This also keeps every key within bbolt's limit, where an error would fail the whole group.
+	if reason := c.Malformed(); reason != "" {
 		return store.Result{Outcome: store.Rejected, Reason: reason}
 	}
 	if hasReceipt(tx, c.ID) {
@@ -82,50 +83,4 @@ func repeatedEvent(tx *txn, c store.Change) string {
 		seen[string(k)] = true
 	}
 	return ""
-}
-
-// longKey also keeps every tuple within bbolt's limit on keys, where an error
-// would fail the whole group.
-func longKey(c store.Change) (reason string) {
-	limit := func(size int) func(...string) {
-		return func(keys ...string) {
-			for _, k := range keys {
-				if len(k) > size {
-					reason = fmt.Sprintf("the key that starts %q has %d bytes; the limit is %d", k[:32], len(k), size)
-				}
-			}
-		}
-	}
-	short, long := limit(store.MaxShortKeyBytes), limit(store.MaxKeyBytes)
-
-	short(c.Namespace)
-	if c.Workflow != nil {
-		long(c.Workflow.ID)
-	}
-	if c.Worker != nil {
-		long(c.Worker.ID)
-	}
-	for _, r := range c.Runs {
-		short(r.ID, r.Status, r.Module)
-		long(r.WorkflowID, r.Type)
-		for _, a := range r.Attributes {
-			long(a.Name, a.Value)
-		}
-	}
-	for _, e := range c.Events {
-		short(e.RunID)
-	}
-	for _, m := range c.Messages {
-		short(m.State)
-		long(m.WorkflowID, m.Stream, m.Key)
-	}
-	for _, t := range c.Tasks {
-		short(t.RunID, t.ID, t.Queue, t.Lane, t.PollKey)
-		long(t.Worker)
-	}
-	for _, r := range c.Records {
-		short(r.Kind)
-		long(r.Key)
-	}
-	return reason
 }

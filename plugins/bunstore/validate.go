@@ -8,114 +8,22 @@ import (
 
 // A validator finds what makes a change impossible whatever the database
 // holds. Its zero value is ready for use, on one change after another.
-type validator struct {
-	reason string
-	rows   map[rowKey]struct{}
-}
+type validator struct{ rows map[rowKey]struct{} }
 
 // check returns why c must be rejected, or "".
 func (v *validator) check(c *store.Change) string {
-	v.reason = ""
-	if c.ID == [16]byte{} {
-		v.reject("the change has no ID")
+	if reason := c.Malformed(); reason != "" {
+		return reason
 	}
-	v.short("namespace", c.Namespace)
-	v.checkGuarded(c)
-	v.checkUnguarded(c)
-
 	if v.rows == nil {
 		v.rows = map[rowKey]struct{}{}
 	}
 	clear(v.rows)
 	for row := range writtenRows(c) {
 		if _, twice := v.rows[row]; twice {
-			v.reject("the change names a row of %s twice, under %q", row.table.name, row.a)
+			return fmt.Sprintf("the change names a row of %s twice, under %q", row.table.name, row.a)
 		}
 		v.rows[row] = struct{}{}
 	}
-	return v.reason
-}
-
-func (v *validator) checkGuarded(c *store.Change) {
-	if w := c.Workflow; w != nil {
-		v.long("workflow ID", w.ID)
-		v.version("workflow", w.Version, w.Delete)
-	}
-	if w := c.Worker; w != nil {
-		v.long("worker ID", w.ID)
-		v.version("worker", w.Incarnation, w.Delete)
-	}
-	if f := c.Fence; f != nil {
-		v.long("worker ID", f.Worker)
-		v.short("poll key", f.PollKey)
-	}
-	for _, t := range c.Tasks {
-		v.short("run ID", t.RunID)
-		v.short("task ID", t.ID)
-		v.short("queue", t.Queue)
-		v.short("lane", t.Lane)
-		v.long("worker ID", t.Worker)
-		v.short("poll key", t.PollKey)
-		v.version("task", t.Version, t.Delete)
-	}
-	for _, r := range c.Records {
-		v.short("record kind", r.Kind)
-		v.long("record key", r.Key)
-		v.version("record", r.Version, r.Delete)
-	}
-	for _, r := range c.Checks {
-		v.short("record kind", r.Kind)
-		v.long("record key", r.Key)
-	}
-}
-
-func (v *validator) checkUnguarded(c *store.Change) {
-	for _, r := range c.Runs {
-		v.short("run ID", r.ID)
-		v.long("workflow ID", r.WorkflowID)
-		v.long("workflow type", r.Type)
-		v.short("status", r.Status)
-		v.short("module hash", r.Module)
-		for _, a := range r.Attributes {
-			v.long("attribute name", a.Name)
-			v.long("attribute value", a.Value)
-		}
-	}
-	for _, id := range c.DeleteRuns {
-		v.short("run ID", id)
-	}
-	for _, e := range c.Events {
-		v.short("run ID", e.RunID)
-	}
-	for _, m := range c.Messages {
-		v.long("workflow ID", m.WorkflowID)
-		v.long("stream", m.Stream)
-		v.short("message state", m.State)
-		v.long("message key", m.Key)
-	}
-	for _, m := range c.DeleteMessages {
-		v.long("workflow ID", m.WorkflowID)
-	}
-}
-
-func (v *validator) short(what, key string) { v.length(what, key, store.MaxShortKeyBytes) }
-func (v *validator) long(what, key string)  { v.length(what, key, store.MaxKeyBytes) }
-
-func (v *validator) length(what, key string, limit int) {
-	if len(key) > limit {
-		v.reject("the %s has %d bytes, and the limit is %d", what, len(key), limit)
-	}
-}
-
-// version refuses one that a later guard would take for store.Absent or Any.
-func (v *validator) version(what string, version int64, deleted bool) {
-	if !deleted && version <= 0 {
-		v.reject("the %s has version %d, and versions must be positive", what, version)
-	}
-}
-
-func (v *validator) reject(format string, args ...any) {
-	if v.reason == "" {
-		v.reason = fmt.Sprintf(format, args...)
-	}
+	return ""
 }

@@ -21,7 +21,7 @@ func (s *Store) Commit(_ context.Context, changes []store.Change) ([]store.Resul
 }
 
 func (s *Store) judge(c *store.Change) store.Result {
-	if why := malformed(c); why != "" {
+	if why := cmp.Or(c.Malformed(), namedTwice(c)); why != "" {
 		return store.Result{Outcome: store.Rejected, Reason: why}
 	}
 	if s.applied[c.ID] {
@@ -38,48 +38,25 @@ func (s *Store) judge(c *store.Change) store.Result {
 	return store.Result{Outcome: store.Applied}
 }
 
-// malformed says how a change breaks the host's side of the contract, if it does.
-func malformed(c *store.Change) (why string) {
-	short, long, named := []string{c.Namespace}, []string{}, map[any]bool{}
-	once := func(row any) {
-		if named[row] {
-			why = "a row is named twice"
-		}
-		named[row] = true
-	}
-	if c.Workflow != nil {
-		long = append(long, c.Workflow.ID)
-	}
-	if c.Worker != nil {
-		long = append(long, c.Worker.ID)
-	}
+// namedTwice checks the host's side of the contract, which other stores may take on trust.
+func namedTwice(c *store.Change) string {
+	named := map[any]bool{}
 	for _, run := range c.Runs {
-		once(run.ID)
-		short, long = append(short, run.ID, run.Status, run.Module), append(long, run.WorkflowID, run.Type)
-		for _, a := range run.Attributes {
-			long = append(long, a.Name, a.Value)
-		}
-	}
-	for _, e := range c.Events {
-		short = append(short, e.RunID)
+		named[run.ID] = true
 	}
 	for _, m := range c.Messages {
-		once(store.MessageKey{WorkflowID: m.WorkflowID, Seq: m.Seq})
-		short, long = append(short, m.State), append(long, m.WorkflowID, m.Stream, m.Key)
+		named[store.MessageKey{WorkflowID: m.WorkflowID, Seq: m.Seq}] = true
 	}
 	for _, t := range c.Tasks {
-		once(t.TaskKey)
-		short, long = append(short, t.RunID, t.ID, t.Queue, t.Lane, t.PollKey), append(long, t.Worker)
+		named[t.TaskKey] = true
 	}
 	for _, record := range c.Records {
-		once(record.RecordKey)
-		short, long = append(short, record.Kind), append(long, record.Key)
+		named[record.RecordKey] = true
 	}
-	if slices.ContainsFunc(short, func(s string) bool { return len(s) > store.MaxShortKeyBytes }) ||
-		slices.ContainsFunc(long, func(s string) bool { return len(s) > store.MaxKeyBytes }) {
-		return "a key is too long"
+	if len(named) < len(c.Runs)+len(c.Messages)+len(c.Tasks)+len(c.Records) {
+		return "a row is named twice"
 	}
-	return why
+	return ""
 }
 
 func (s *Store) conflict(c *store.Change) store.Outcome {
