@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"fmt"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -104,5 +105,19 @@ func TestHostsShareABusyRunWithoutReplayingItFromTheStart(t *testing.T) {
 		for _, sharing := range hosts {
 			equal(t, "what the code has seen", sharing.seen(w), h.other().seen(w))
 		}
+	})
+}
+
+func TestTurnThatIsLostAgainGoesBackOnlyToACheckpoint(t *testing.T) {
+	onHost(t, func(t *testing.T, h *host) {
+		h.start(w, "job")
+		other := h.other()
+		for range 100 {
+			check(t, other.signal(w, "forget"))
+		}
+		check(t, h.signal(w, "lost once"))
+		h.store.beforeCommit = sync.OnceValue(func() error { return other.signal(w, "winner") })
+		equal(t, "events replayed", h.replayedFor("w"), 2)
+		equal(t, "what the code has seen", h.seen(w), other.seen(w))
 	})
 }

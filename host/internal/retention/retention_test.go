@@ -31,6 +31,7 @@ const script = `describe|complete||{'workflows':['job'],'activities':['call']}
 
 start job|log||EDITION
 signal publish|publish|{'stream':'out'}|$
+signal note|log||$
 signal call|activity|{'name':'call','remote':true,'queue':'nobody'}|[]
 signal continue|continue_as_new|{}|[]
 signal end|receive|{'stream':'in','limit':1}
@@ -164,8 +165,8 @@ func TestRetentionLeavesNoRowOfALargeWorkflow(t *testing.T) {
 		h.deploy(1)
 		h.retain(time.Minute)
 		before := h.store.Count(ns)
-		// There are more chunks and receipts than two changes delete.
-		h.start("w", slices.Repeat([]string{"publish"}, 1200)...)
+		// The chunks take three changes to delete, and the receipts more.
+		h.start("w", slices.Repeat([]string{"publish", "publish", "publish", "note"}, 400)...)
 		h.send("w")
 		h.signal("w", "end")
 		snapshots := must(h.store.Records(t.Context(), store.RecordQuery{Namespace: ns, Kind: rows.KindSnapshot}))(t)
