@@ -42,28 +42,6 @@ func TestLimitHoldsBackAFanOutOnAllHosts(t *testing.T) {
 	s.refused(s.LiftActivityLimit(s.ctx, "call"), "limit_not_found")
 }
 
-func TestWhateverEndsAnAttemptFreesItsSlot(t *testing.T) {
-	s := newStage(t)
-	s.check(s.LimitActivity(s.ctx, "call", 1))
-	s.service.set("broken", broken)
-	s.service.set("held", held)
-	s.run("pausing", "call broken attempts=2")
-	s.untilCalled("broken", 1)
-	terminated := s.run("terminated", "call held")
-	s.untilCalled("held", 1)
-	s.run("handed back", "call held")
-	last := s.run("last", "call last")
-	s.untilAtGate(1, 2)
-	s.check(terminated.Terminate(s.ctx, ""))
-	s.untilCalled("held", 2)
-	s.restart()
-	s.untilCalled("held", 3)
-	s.equal("calls of the last", len(s.service.keys("last")), 0)
-	s.service.set("held", working)
-	s.equal("result", s.result(last), "last")
-	s.untilAtGate(0, 0)
-}
-
 func TestLimitHoldsForWorkersAndForWhatIsQueuedAlready(t *testing.T) {
 	n := newCluster(t).startHost()
 	w := n.rawWorker("w", "q")

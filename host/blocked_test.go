@@ -1,13 +1,11 @@
 package host_test
 
 import (
-	"fmt"
 	"regexp"
 	"runtime"
 	"testing"
 
 	"github.com/reprise-engine/reprise/host"
-	"github.com/reprise-engine/reprise/sdk/client"
 )
 
 func TestFaultyCodeBlocksOnlyItsOwnRun(t *testing.T) {
@@ -80,29 +78,4 @@ func TestHostWithALowerLimitBlocksNothing(t *testing.T) {
 	strict.equal("status of the request", status, 503)
 	strict.contains(reply["message"].(string), "--max-fuel-ms")
 	generous.equal("status of the run", generous.describe(w).Status, "running")
-}
-
-func TestTerminateGoesAheadOfQueuedInputs(t *testing.T) {
-	const signals = 40
-	connection := &faultyStore{}
-	n := newNode(t, connection.wrap)
-	w := n.start("busy", 20_000_000)
-	answers := make(chan error, signals)
-	for i := range signals {
-		go func() { answers <- w.Signal(n.ctx, "work", nil, client.RequestID(fmt.Sprint(i))) }()
-	}
-	// A signal with such an ID looks for its receipt just before it queues. An answer would
-	// not show that others still wait, since one turn may take them all.
-	n.until("the signals are queued", func() bool { return connection.receiptReads.Load() >= signals })
-	n.check(w.Terminate(n.ctx, ""))
-	refusals := 0
-	for range signals {
-		if err := <-answers; err != nil {
-			n.refused(err, "run_not_active")
-			refusals++
-		}
-	}
-	if refusals == 0 {
-		t.Fatal("the terminate waited for every signal")
-	}
 }

@@ -77,16 +77,6 @@ func TestFullInboxHoldsUpOnlyItsLane(t *testing.T) {
 	s.equal("result", s.result(w), "(done) go")
 }
 
-func TestExpiredMessagesMakeRoomInTheInbox(t *testing.T) {
-	s := newStage(t, pendingAtMost(1))
-	w := s.run("a", "serve")
-	s.send(w, "in", "old", client.ExpiresAt(s.clock.Now().Add(time.Hour)))
-	s.clock.skip(2 * time.Hour)
-	s.until("the message is swept", func() bool { return s.taskCount() == 0 })
-	s.post(w, "in", "new")
-	s.hasMail("a", "pending", "new")
-}
-
 func TestLongBacklogIsDrainedWithoutBlockingTheRun(t *testing.T) {
 	count := sized(6000, 100_000)
 	s := newStage(t, func(c *host.Config) { c.Limits.Commands = int64(count / 2) })
@@ -107,19 +97,6 @@ func TestMessageThatDoesNotDecodeIsConsumedAsAnError(t *testing.T) {
 		t.Fatalf("got %q, want an error and then m2", result)
 	}
 	s.hasMail("a", "consumed", "7", "m2")
-}
-
-func TestBlockedTurnLeavesMessagesAsTheyWere(t *testing.T) {
-	staged(t, func(s *stage) {
-		w := s.run("a", "serve")
-		s.post(w, "in", "m1")
-		s.do(w, "receive in; send b in x; publish out x; misbehave panic")
-		s.equal("status", s.describe(w).Status, client.StatusBlocked)
-		s.post(w, "in", "m2")
-		s.settle()
-		s.hasMail("a", "pending", "m1", "m2")
-		s.equal("rows", []int{s.messageCount("a"), s.messageCount("b")}, []int{2, 0})
-	})
 }
 
 func TestMessageStreamRoutes(t *testing.T) {

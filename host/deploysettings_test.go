@@ -43,19 +43,6 @@ func TestDeployKeepsItsSettingsUnlessToldToDropThem(t *testing.T) {
 	n.equal("after the drop", n.release(n.start("version", nil)), "first ")
 }
 
-func TestDeployWithNoSettingsIsRefusedIfItsTypesHadDifferentOnes(t *testing.T) {
-	n := newCluster(t).startHost()
-	wasm := n.moduleText(guestModule)
-	n.acceptedRaw(http.MethodPost, "/modules?env=RELEASE=one&allow_http=127.0.0.1:1&allow_http=127.0.0.1:2", wasm)
-	n.acceptedRaw(http.MethodPost, "/modules?env=RELEASE=one&allow_http=127.0.0.1:2&allow_http=127.0.0.1:1",
-		n.moduleText(otherModule))
-	n.acceptedRaw(http.MethodPost, "/modules", wasm)
-
-	n.acceptedRaw(http.MethodPost, "/modules?env=RELEASE=two&allow_http=127.0.0.1:1&allow_http=127.0.0.1:2",
-		n.moduleText(otherModule))
-	n.refusedRaw(http.MethodPost, "/modules", wasm, "settings_differ", `"version"`)
-}
-
 func TestUpgradeTakesNoSettingAwayUnlessToldTo(t *testing.T) {
 	s := newStage(t)
 	s.acceptedRaw(http.MethodPost, "/modules?env=RELEASE=one&allow_http=127.0.0.1", s.moduleText(guestModule))

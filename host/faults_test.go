@@ -19,7 +19,6 @@ type faultyStore struct {
 	// loseReplies applies every other commit and then reports a failure.
 	loseReplies  atomic.Bool
 	commits      atomic.Int64
-	receiptReads atomic.Int64
 	hideDueTasks bool
 }
 
@@ -41,13 +40,6 @@ func (s *faultyStore) Ping(ctx context.Context) error {
 		return store.ErrUnavailable
 	}
 	return s.Store.Ping(ctx)
-}
-
-func (s *faultyStore) Records(ctx context.Context, q store.RecordQuery) ([]store.Record, error) {
-	if q.Kind == "request" {
-		defer s.receiptReads.Add(1)
-	}
-	return s.Store.Records(ctx, q)
 }
 
 func (s *faultyStore) Tasks(ctx context.Context, q store.TaskQuery) ([]store.Task, error) {

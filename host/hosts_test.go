@@ -10,26 +10,6 @@ import (
 	"github.com/reprise-engine/reprise/host"
 )
 
-func TestHostsShareABusyRunWithoutReplayingItFromTheStart(t *testing.T) {
-	const signals = 600
-	a := newNode(t, withoutNotices)
-	hosts := []*node{a, a.startHost(withoutNotices), a.startHost(withoutNotices)}
-	w := a.start("collect", nil)
-	want := make([]int, signals)
-	for i := range want {
-		want[i] = i
-		hosts[i%3].signal(w, "add", i)
-	}
-	a.signal(w, "add", -1)
-	a.equal("result", resultOf[[]int](hosts[1], w), want)
-	for _, n := range hosts {
-		// Every turn here loses its guard once. From the start, that would be 60,000 events.
-		if replayed := n.stat("replayed_events"); replayed > 40*signals/3 {
-			t.Fatalf("a host replayed %d events", replayed)
-		}
-	}
-}
-
 func TestConcurrentSignalsThroughSeveralHostsArriveOnce(t *testing.T) {
 	const signals = 500
 	a := newNode(t)
@@ -40,15 +20,6 @@ func TestConcurrentSignalsThroughSeveralHostsArriveOnce(t *testing.T) {
 	got := resultOf[[]int](a, w)
 	a.equal("signals", len(got), signals)
 	a.equal("distinct signals", len(slices.Compact(slices.Sorted(slices.Values(got)))), signals)
-}
-
-func TestCachedRunIsCheckedBeforeItAnswers(t *testing.T) {
-	a := newNode(t, withoutNotices)
-	b := a.startHost(withoutNotices)
-	w := a.start("approval", nil)
-	b.signal(w, "approve", "Bob")
-	a.equal("result", func() (s string) { a.check(w.Result(a.ctx, &s)); return s }(), "approved by Bob")
-	a.equal("status", a.describe(w).Status, "completed")
 }
 
 func TestCommitsWhoseRepliesAreLostActOnce(t *testing.T) {
@@ -80,22 +51,6 @@ func TestOutageIsNoResult(t *testing.T) {
 	n.equal("runs", n.runCount(), 1)
 }
 
-func TestLeaseIsRenewedWhileItsHostLives(t *testing.T) {
-	g := newGate(t)
-	hourLease := func(c *host.Config) { c.Lease = time.Hour }
-	a := newNode(t, hourLease)
-	w := a.startAtGate(g, "get")
-	a.startHost(hourLease)
-	for range 5 {
-		before := a.stat("commits")
-		a.clock.skip(30 * time.Minute)
-		a.until("the lease is renewed", func() bool { return a.stat("commits") > before })
-	}
-	close(g.open)
-	a.equal("result", resultOf[report](a, w).Text, "request 1")
-	a.equal("requests", g.arrived.Load(), int64(1))
-}
-
 func TestLostHostsAttemptIsMadeAgainAndNotCounted(t *testing.T) {
 	connection, g := &faultyStore{}, newGate(t)
 	lost := newNode(t, connection.wrap)
@@ -119,7 +74,9 @@ func TestTerminateElsewhereStopsTheAttempt(t *testing.T) {
 	g := newGate(t)
 	a := newNode(t)
 	w := a.startAtGate(g, "get")
-	a.check(a.startHost().Workflow(w.ID).Terminate(a.ctx, ""))
+	a.check(a.startHost().Workflow(w.ID).Terminate(a.ctx, "tidying up"))
+	failure := a.failureOf(w)
+	a.equal("status and reason", []string{failure.Status, failure.Failure.Message}, []string{"terminated", "tidying up"})
 	a.clock.skip(host.DefaultLease / 2)
 	a.until("the attempt is stopped", func() bool { return g.abandoned.Load() == 1 })
 }

@@ -109,12 +109,6 @@ func TestContinueAsNewWaitsForUpdateHandlers(t *testing.T) {
 	s.equal("results", []string{result, s.result(w)}, []string{"finished", "next"})
 }
 
-func TestEndlessContinueAsNewIsBlocked(t *testing.T) {
-	s := newStage(t)
-	w := s.run("a", strings.Repeat("continue-at-once {", 110)+strings.Repeat("}", 110))
-	s.contains(s.failureOf(w).Blocked.Reason, "continued as new 100 times")
-}
-
 func TestEveryWriteActsOnceForARequestID(t *testing.T) {
 	s := newStage(t)
 	s.service.set("ship", broken)

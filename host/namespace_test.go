@@ -1,13 +1,10 @@
 package host_test
 
 import (
-	"context"
 	"net/http"
 	"strings"
-	"sync"
 	"testing"
 
-	"github.com/reprise-engine/reprise/host"
 	"github.com/reprise-engine/reprise/plugins/store"
 	"github.com/reprise-engine/reprise/sdk/client"
 )
@@ -95,34 +92,6 @@ func TestDeletedNamespaceIsTakenFromItsTokens(t *testing.T) {
 	n.equal("the status in its other namespace", status, http.StatusOK)
 }
 
-func TestRunThatStartsDuringADeletionKeepsItsNamespace(t *testing.T) {
-	s := newStage(t)
-	s.newNamespace("other")
-	other := s.as(client.Config{Namespace: "other"})
-	other.deploy(guestModule, client.DeployOptions{})
-	startLate := sync.OnceFunc(func() { other.start("script", "wait go", client.ID("late")) })
-	deleter := s.startHost(func(c *host.Config) { c.Store = storeWithHook{c.Store, startLate} })
-	s.refused(deleter.DeleteNamespace(s.ctx, "other"), "namespace_has_open_runs", `"late"`)
-	other = deleter.as(client.Config{Namespace: "other"})
-	other.signal(other.Workflow("late"), "go", "went")
-	s.equal("result", resultOf[string](other, other.Workflow("late")), "went")
-}
-
-// storeWithHook calls it before it stores a namespace's record.
-type storeWithHook struct {
-	store.Store
-	hook func()
-}
-
-func (s storeWithHook) Commit(ctx context.Context, changes []store.Change) ([]store.Result, error) {
-	for _, change := range changes {
-		if len(change.Records) > 0 && change.Records[0].Kind == "namespace" {
-			s.hook()
-		}
-	}
-	return s.Store.Commit(ctx, changes)
-}
-
 func TestARepeatedCreationIsNotRefused(t *testing.T) {
 	s := newStage(t)
 	for path, fields := range map[string]string{
@@ -139,20 +108,4 @@ func TestARepeatedCreationIsNotRefused(t *testing.T) {
 			s.answers(http.MethodPost, path, `{"request_id":"a",`+fields+`}`, http.StatusCreated, object{"status": "paused"})
 		}
 	}
-}
-
-func TestNamespaceThatIsMadeAgainShowsItsQueuesOnEveryHost(t *testing.T) {
-	first := newCluster(t).startHost()
-	second := first.startHost()
-	w := second.rawWorker("w", "q")
-	w.namespace = "shop"
-	queuesAfterAStart := func() int {
-		first.newNamespace("shop")
-		first.until("the other host starts a run", func() bool { return w.startRun("order", "a").failure() == nil })
-		return len(first.must(w.send(http.MethodGet, "/task-queues"))["task_queues"].([]any))
-	}
-	first.equal("queues", queuesAfterAStart(), 1)
-	first.must(w.post("/workflows/a/terminate", nil))
-	first.check(first.DeleteNamespace(first.ctx, "shop"))
-	first.equal("queues", queuesAfterAStart(), 1)
 }

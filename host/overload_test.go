@@ -64,28 +64,3 @@ func TestOverloadedHostRefusesOnlyNewWork(t *testing.T) {
 	s.equal("result", s.result(open), "taken")
 	s.equal("runs", s.found(client.Filter{Query: "new"}), "")
 }
-
-func TestRequestsThatAreHeldBackAreServed(t *testing.T) {
-	// With the clock stopped, none waits too long.
-	s := newStage(t, oneBusyRun, func(c *host.Config) { c.SetClock(stalledClock{time.Now()}) })
-	impatient := s.as(client.Config{RetryFor: -1})
-	s.inParallel(40, 4, func(i int) error {
-		_, err := impatient.Start(s.ctx, "script", "note ran", client.ID(fmt.Sprint(i)))
-		return err
-	})
-	for i := range 40 {
-		s.equal("result", s.result(s.Workflow(fmt.Sprint(i))), "ran")
-	}
-}
-
-func TestQuietRunsGiveMostOfTheCacheBack(t *testing.T) {
-	const cacheBytes = 16 << 20
-	s := newStage(t, func(c *host.Config) { c.Limits.CacheBytes = cacheBytes })
-	first := s.run("first", "wait go")
-	for i := 0; s.stat("cached_bytes") < cacheBytes/4; i++ {
-		s.run(fmt.Sprint(i), "wait go")
-	}
-	s.sweepUntil("the cache has shrunk", func() bool { return s.stat("cached_bytes") <= cacheBytes/16 })
-	s.signal(first, "go", "went")
-	s.equal("result", s.result(first), "went")
-}

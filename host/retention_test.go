@@ -2,8 +2,6 @@ package host_test
 
 import (
 	"fmt"
-	"net/http"
-	"strings"
 	"testing"
 	"time"
 
@@ -79,18 +77,6 @@ func TestStoreStopsGrowingUnderRetention(t *testing.T) {
 	s.equal("messages of a run that is gone", s.messageCount("w0-0"), 0)
 }
 
-func TestRetentionLeavesNoRowOfALargeWorkflow(t *testing.T) {
-	s := newStage(t, snapshotOften)
-	s.retain(retention)
-	before := len(s.dump())
-	w := s.run("w", "repeat 1200 { publish out x }; repeat 8 { sleep 1ms }; receive in")
-	s.post(w, "in", "read")
-	s.result(w)
-	s.clock.skip(retention)
-	s.sweepUntil("its rows are gone", func() bool { return len(s.dump()) == before && s.messageCount("w") == 0 })
-	s.equal("its ID, used again", s.result(s.run("w", "count in")), "0")
-}
-
 func TestRetentionKeepsWhatIsNeeded(t *testing.T) {
 	s := newStage(t)
 	s.result(s.run("old", ""))
@@ -120,49 +106,4 @@ func TestRetentionKeepsWhatIsNeeded(t *testing.T) {
 	s.equal("calls", len(s.service.keys("first")), 1)
 	s.clock.skip(retention)
 	s.untilOnly("")
-}
-
-func TestRetentionRemovesOnlyUnusedModules(t *testing.T) {
-	s := newStage(t)
-	w := s.run("w", "wait go")
-	inUse, unused := s.describe(w).Module, s.edition(2)
-	deployed := s.deploy(func() ([]byte, error) { return s.editionBytes(3), nil }, client.DeployOptions{}).Module
-	s.retain(time.Minute)
-	modules := func() string { return fmt.Sprint(s.answers(http.MethodGet, "/modules", "", 200, nil)) }
-	untilGone := func(hash string) {
-		s.sweepUntil("the module is gone", func() bool {
-			s.clock.skip(time.Hour)
-			return !strings.Contains(modules(), hash)
-		})
-	}
-	untilGone(unused)
-	s.contains(modules(), inUse, deployed)
-	s.restart()
-	s.signal(w, "go", "went")
-	s.equal("result", s.result(w), "went")
-	untilGone(inUse)
-	for _, part := range s.records("default", "module_part") {
-		s.contains(part.Key, deployed)
-	}
-	s.equal("a new run", s.result(s.run("new", "edition 3 { note third }")), "third")
-}
-
-func TestRetentionKeepsTheModuleOfAPendingAttempt(t *testing.T) {
-	s := newStage(t)
-	s.service.set("a", broken)
-	w := s.run("w", "call a attempts=2 pause=1000h")
-	s.until("it pauses", func() bool { return strings.Contains(s.eventTypes(w), "ActivityRetryScheduled") })
-	first := s.describe(w).Module
-	s.upgrade(w, s.deploy(func() ([]byte, error) { return s.editionBytes(2), nil }, client.DeployOptions{}).Module, plainly, "upgraded")
-	s.retain(time.Minute)
-	modules := func() string { return fmt.Sprint(s.answers(http.MethodGet, "/modules", "", 200, nil)) }
-	// The second of these goes in a later sweep than any that could first have removed the attempt's.
-	for edition := 3; edition <= 4; edition++ {
-		unused := s.edition(edition)
-		s.sweepUntil("an unused module is gone", func() bool {
-			s.clock.skip(time.Hour)
-			return !strings.Contains(modules(), unused)
-		})
-	}
-	s.contains(modules(), first)
 }

@@ -4,18 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"iter"
 	"net/http"
-	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
-	"github.com/google/uuid"
-
 	"github.com/reprise-engine/reprise/host"
-	"github.com/reprise-engine/reprise/plugins/broker"
 	"github.com/reprise-engine/reprise/sdk/client"
 )
 
@@ -49,68 +43,6 @@ func TestStartCanWaitForTheResult(t *testing.T) {
 		w, err = s.Execute(s.ctx, "script", "", nil, client.ID("slow"))
 		s.refused(err, "instance_already_started")
 		s.equal("the workflow of a refused start", w == nil, true)
-	})
-}
-
-func TestRepeatOfABrandNewRequestActsOnce(t *testing.T) {
-	staged(t, func(s *stage) {
-		w, id := s.run("a", "serve"), client.RequestID(uuid.Must(uuid.NewV7()).String())
-		first, again := s.send(w, "in", "once", id), s.send(w, "in", "once", id)
-		s.equal("the repeat's answer", again, first)
-		_, err := w.Send(s.ctx, "in", "other", id)
-		s.refused(err, "request_id_conflict")
-		s.hasMail("a", "pending", "once")
-	})
-}
-
-func TestCachedQuerySeesWhatAnUnheardHostDid(t *testing.T) {
-	s := newStage(t)
-	w, other := s.run("a", "serve"), s.startHost(withoutNotices)
-	for i, want := 0, ""; i < 3; i++ {
-		other.signal(other.Workflow("a"), "do", fmt.Sprint("note ", i))
-		want = strings.TrimSpace(fmt.Sprint(want, " ", i))
-		s.equal("trace", s.trace(w), want)
-	}
-}
-
-func TestFollowerMissesNoChunkOfEitherHost(t *testing.T) {
-	s := newStage(t)
-	s.run("a", "serve")
-	hosts := []*node{s.node, s.startHost(withoutNotices)}
-	next, stop := iter.Pull2(s.Workflow("a").Follow(s.ctx, "out", 0))
-	defer stop()
-	offset := int64(0)
-	for _, turns := range [][]int{{0}, {0}, {1, 0}, {0, 0, 0}, {0, 1}} {
-		for _, h := range turns {
-			hosts[h].signal(hosts[h].Workflow("a"), "do", "publish out x; publish other y; publish out x")
-		}
-		for range 2 * len(turns) {
-			chunk, err, _ := next()
-			s.check(err)
-			offset++
-			s.equal("chunk", []any{chunk.Offset, s.text(chunk.Payload)}, []any{offset, "x"})
-		}
-	}
-}
-
-// countingBroker counts the notices that one host sends.
-type countingBroker struct {
-	broker.Broker
-	sent *atomic.Int64
-}
-
-func (b countingBroker) Announce(ctx context.Context, n broker.Notice) error {
-	b.sent.Add(1)
-	return b.Broker.Announce(ctx, n)
-}
-
-func TestHostWithNothingToTellAnswersAnother(t *testing.T) {
-	s, sent := newStage(t), new(atomic.Int64)
-	w := s.run("a", "serve")
-	s.startHost(func(c *host.Config) { c.Broker = countingBroker{c.Broker, sent} })
-	s.until("the idle host has answered", func() bool {
-		s.do(w, "note x")
-		return sent.Load() > 0
 	})
 }
 

@@ -21,16 +21,6 @@ func (c *cluster) snapshotParts() []store.Record {
 	return parts
 }
 
-func (s *stage) untilSnapshotIsNot(earlier []store.Record) {
-	s.t.Helper()
-	s.until("a snapshot is saved", func() bool {
-		parts := s.snapshotParts()
-		return len(parts) > 0 && (len(earlier) == 0 || parts[0].Version != earlier[0].Version)
-	})
-}
-
-const busyScript = "repeat 60 { publish out x }"
-
 func TestARunWakesFromItsSnapshotWithAllThatItWaitedFor(t *testing.T) {
 	s := newStage(t, snapshotEvery(50))
 	s.service.set("flaky", broken)
@@ -40,8 +30,8 @@ func TestARunWakesFromItsSnapshotWithAllThatItWaitedFor(t *testing.T) {
 	s.check(err)
 	s.untilStatus("kid", client.StatusRunning)
 	s.settle()
-	s.do(w, busyScript)
-	s.untilSnapshotIsNot(nil)
+	s.do(w, "repeat 60 { publish out x }")
+	s.until("a snapshot is saved", func() bool { return len(s.snapshotParts()) > 0 })
 	s.do(w, "note after")
 	trace, described := s.trace(w), s.describe(w)
 
@@ -63,39 +53,4 @@ func TestARunWakesFromItsSnapshotWithAllThatItWaitedFor(t *testing.T) {
 
 	s.do(w, "continue { serve }")
 	s.equal("parts left by the last run", len(s.snapshotParts()), 0)
-}
-
-func TestADamagedSnapshotIsIgnoredAndThenReplacedButNotByARead(t *testing.T) {
-	s := newStage(t, snapshotEvery(50))
-	w := s.run("w", "note kept; "+busyScript+"; serve")
-	s.untilSnapshotIsNot(nil)
-	damaged := s.snapshotParts()
-	damaged[0].Data[len(damaged[0].Data)/2] ^= 1
-	_, err := s.store.Commit(s.ctx, []store.Change{{ID: [16]byte{0xff}, Namespace: "default", Records: []store.RecordWrite{{Record: damaged[0], Expect: store.Any}}}})
-	s.check(err)
-
-	s.restart()
-	before := s.dump()
-	s.equal("trace", s.trace(w), "kept")
-	s.equal("snapshots restored", s.stat("restored_snapshots"), 0)
-	s.contains(s.log.String(), "use a snapshot", "damaged")
-	s.equal("the database after a read", s.dump(), before)
-
-	s.do(w, "note more")
-	s.untilSnapshotIsNot(damaged)
-	s.restart()
-	s.equal("trace", s.trace(w), "kept more")
-	s.equal("snapshots restored", s.stat("restored_snapshots"), 1)
-}
-
-func TestAnUpgradeDropsTheSnapshotOfTheOldCode(t *testing.T) {
-	s := newStage(t, snapshotEvery(50))
-	w := s.run("w", busyScript+"; serve")
-	s.untilSnapshotIsNot(nil)
-	old := s.snapshotParts()
-	s.upgrade(w, s.edition(2), plainly, client.OutcomeUpgraded)
-	s.untilSnapshotIsNot(old)
-	s.restart()
-	s.equal("the code", s.ask(w, whichEdition), "two")
-	s.equal("snapshots restored", s.stat("restored_snapshots"), 1)
 }

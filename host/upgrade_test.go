@@ -131,20 +131,6 @@ func TestAnUpgradeTakesPendingRetriesAndTimersAlong(t *testing.T) {
 	s.equal("results", []string{s.result(retrying), s.result(sleeping)}, []string{"!not_allowed", "woke"})
 }
 
-func TestChangedArgumentsNeedToBeAllowed(t *testing.T) {
-	s := newStage(t)
-	w := s.run("w", "edition 1 { call a }; edition 2 { call b }; serve")
-	s.untilTrace(w, "a")
-	s.equal("kind", s.upgrade(w, s.edition(2), plainly, client.OutcomeMismatch).Kind, "arguments")
-	s.upgrade(w, s.edition(2), client.UpgradeOptions{AllowChangedArgs: true}, client.OutcomeUpgraded)
-	s.restart()
-	s.do(w, "return")
-	s.equal("result", s.result(w), "a")
-
-	_, err := s.run("other", "serve").Upgrade(s.ctx, "f00d", plainly)
-	s.refused(err, "module_not_found", "f00d")
-}
-
 // A tenth of the runs took a branch that the new code lacks. Another tenth take it while they are being upgraded.
 func TestAnUpgradeUnderLiveSignalsMovesExactlyTheCompatibleRuns(t *testing.T) {
 	const signals, branch = 4, "edition 1 { publish out old }"
@@ -209,22 +195,6 @@ func TestModulesShowTheirOpenRuns(t *testing.T) {
 		got = append(got, fmt.Sprint(m.Hash, m.OpenRuns, m.BlockedRuns, slices.Contains(m.DeployedFor, "script")))
 	}
 	s.equal("modules", got, []string{s.edition(2) + "1 0 false", s.edition(1) + "2 1 true"})
-}
-
-func TestARunThatWouldGoOverALimitAgainIsNotMoved(t *testing.T) {
-	s := newStage(t)
-	w := s.run("w", "serve")
-	_, err := w.DryRunUpdate(s.ctx, "do", change{Do: "misbehave huge"})
-	if err == nil {
-		t.Error("the dry run of an update misses that its result would block the run")
-	}
-	s.do(w, "misbehave huge; return")
-	s.untilStatus("w", client.StatusBlocked)
-	before := s.eventTypes(w)
-	for _, options := range []client.UpgradeOptions{plainly, asDryRun} {
-		s.contains(s.upgrade(w, s.edition(2), options, client.OutcomeMismatch).Code, "max-payload-bytes")
-	}
-	s.equal("history", s.eventTypes(w), before)
 }
 
 func TestArgumentsThatAnUpgradeAllowedAreNotHeldAgainstTheRunsOwnModule(t *testing.T) {

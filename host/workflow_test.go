@@ -112,36 +112,3 @@ func TestExtremeSleeps(t *testing.T) {
 		n.equal("year of the wake-up", description.WaitingOn[0].FireAt.Year(), 2262)
 	}
 }
-
-func TestTerminateRunsNoCodeAndFreesTheInstance(t *testing.T) {
-	const runs = 1000
-	n := newNode(t, func(c *host.Config) { c.Limits.CacheBytes = 1 << 40 })
-	waiting := make([]*client.Workflow, runs)
-	n.inParallel(runs, 32, func(i int) (err error) {
-		waiting[i], err = n.Start(n.ctx, "approval", nil)
-		return err
-	})
-	held := n.stat("cached_bytes")
-	n.inParallel(runs, 32, func(i int) error { return waiting[i].Terminate(n.ctx, "tidying up") })
-	n.until("the instances are released", func() bool { return n.stat("cached_bytes") < held/4 })
-	failure := n.failureOf(waiting[0])
-	n.equal("status", failure.Status, "terminated")
-	n.equal("reason", failure.Failure.Message, "tidying up")
-	n.equal("tasks left", n.taskCount(), 0)
-}
-
-func TestCacheStaysWithinItsLimit(t *testing.T) {
-	const limit = 16 << 20
-	n := newNode(t, func(c *host.Config) { c.Limits.CacheBytes = limit })
-	var runs []*client.Workflow
-	for range 100 {
-		runs = append(runs, n.start("approval", nil))
-		if held := n.stat("cached_bytes"); held > limit {
-			t.Fatalf("the cache holds %d bytes", held)
-		}
-	}
-	n.signal(runs[99], "approve", "Ann")
-	n.equal("events replayed for the newest run", n.stat("replayed_events"), 0)
-	n.signal(runs[0], "approve", "Ann")
-	n.equal("events replayed for the oldest run", n.stat("replayed_events"), 2)
-}

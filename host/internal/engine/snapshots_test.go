@@ -1,0 +1,75 @@
+package engine_test
+
+import (
+	"bytes"
+	"log/slog"
+	"runtime"
+	"strings"
+	"testing"
+	"testing/synctest"
+
+	"github.com/reprise-engine/reprise/host/internal/engine"
+	"github.com/reprise-engine/reprise/host/internal/rows"
+	"github.com/reprise-engine/reprise/plugins/store"
+)
+
+// snapshotting returns a new host that takes a snapshot after every three events.
+func (h *host) snapshotting() *host {
+	// The sandbox pools its decompressors, whose channels belong to this test's bubble. Two collections empty a pool.
+	h.t.Cleanup(func() { runtime.GC(); runtime.GC() })
+	h = h.other()
+	h.Limits.SnapshotEvents = 3
+	return h
+}
+
+// snapshot returns the only part of the stored one, once no other is on its way.
+func (h *host) snapshot() store.Record {
+	h.t.Helper()
+	synctest.Wait()
+	parts := must(h.Store.Records(h.t.Context(), store.RecordQuery{Namespace: "default", Kind: rows.KindSnapshot}))(h.t)
+	equal(h.t, "parts", len(parts), 1)
+	return parts[0]
+}
+
+// wakes checks what the code answers on a new host, and whether that host used the snapshot.
+func (h *host) wakes(answer string, restored int64) {
+	h.t.Helper()
+	cold := h.other()
+	equal(h.t, "the code's answer", cold.seen(w), answer)
+	equal(h.t, "snapshots restored", cold.Metrics.RestoredSnapshots.Load(), restored)
+}
+
+func TestDamagedSnapshotIsIgnoredAndThenReplacedButNotByARead(t *testing.T) {
+	onHost(t, func(t *testing.T, h *host) {
+		h.start(w, "job")
+		check(t, h.snapshotting().signal(w, "kept"))
+		damaged, seen := h.snapshot(), h.seen(w)
+		damaged.Data[len(damaged.Data)/2] ^= 1
+		must(h.Store.Write(t.Context(), "default", rows.Put(damaged.RecordKey, damaged.Version, damaged.Data)))(t)
+
+		var log strings.Builder
+		next := h.snapshotting()
+		next.Logger = slog.New(slog.NewTextHandler(&log, nil))
+		commits := during(&next.store.commits, func() { equal(t, "the code's answer", next.seen(w), seen) })
+		equal(t, "commits and restores", []int64{commits, next.Metrics.RestoredSnapshots.Load()}, []int64{0, 0})
+		warned := strings.Contains(log.String(), "use a snapshot") && strings.Contains(log.String(), "damaged")
+		equal(t, "whether it warns", warned, true)
+
+		check(t, next.signal(w, "more"))
+		equal(t, "whether it is still damaged", bytes.Equal(next.snapshot().Data, damaged.Data), false)
+		h.wakes(h.seen(w), 1)
+	})
+}
+
+func TestUpgradeDropsTheSnapshotOfTheOldCode(t *testing.T) {
+	onHost(t, func(t *testing.T, h *host) {
+		h = h.snapshotting()
+		h.deploy(h.edition(1, ""))
+		h.start(w, "job")
+		check(t, h.signal(w, "a"))
+		old := h.snapshot()
+		equal(t, "finding", h.upgrade(engine.Upgrade{Module: h.deploy(h.edition(2, ""))}), nil)
+		equal(t, "whether it is the old one", h.snapshot().Version == old.Version, false)
+		h.wakes("2", 1)
+	})
+}

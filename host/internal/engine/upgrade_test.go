@@ -1,0 +1,68 @@
+package engine_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"testing/synctest"
+
+	"github.com/reprise-engine/reprise/host/internal/catalog"
+	"github.com/reprise-engine/reprise/host/internal/engine"
+	"github.com/reprise-engine/reprise/host/internal/machine"
+	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/wasm/history"
+	"github.com/reprise-engine/reprise/wasm/replay"
+)
+
+// edition returns a module whose type job does as the lines say, and answers a query with the number.
+func (h *host) edition(number int, lines string) []byte {
+	const head = "describe|complete||{'workflows':['job'],'activities':[]}\n\nstart job|now\nsignal end|complete||1\n"
+	return scripted(h.t, fmt.Sprintf("%squery seen|answer||%d\n%s\n", head, number, lines))
+}
+
+func (h *host) deploy(wasm []byte) (hash string) {
+	return must(h.Catalog.Deploy(h.t.Context(), "default", wasm, catalog.Settings{}, false, 1))(h.t).Hash
+}
+
+func (h *host) upgrade(asked engine.Upgrade) *replay.Finding {
+	defer synctest.Wait()
+	return must(h.Upgrade(h.t.Context(), w, asked))(h.t).Finding
+}
+
+func TestChangedArgumentsNeedToBeAllowed(t *testing.T) {
+	onHost(t, func(t *testing.T, h *host) {
+		const call = "start job|activity|{'name':'call','remote':true}|"
+		h.deploy(h.edition(1, call+"['a']"))
+		h.start(w, "job")
+		second := h.deploy(h.edition(2, call+"['b']"))
+		equal(t, "kind", h.upgrade(engine.Upgrade{Module: second}).Kind, "arguments")
+		equal(t, "finding", h.upgrade(engine.Upgrade{Module: second, AllowChangedArgs: true}), nil)
+		refused(t, errOf(h.Upgrade(t.Context(), w, engine.Upgrade{Module: "f00d"})), problem.ModuleNotFound, "f00d")
+		cold := h.other()
+		equal(t, "edition", cold.seen(w), "2")
+		check(t, cold.signal(w, "end"))
+		equal(t, "status", h.run(w).Status, machine.Completed)
+		events := must(h.History(t.Context(), w.Address, "", 2, 100, 0))(t).Events
+		equal(t, "the arguments in history", string(events[0].Payload.Data), `["a"]`)
+		equal(t, "the event after that call", events[1].Type, history.WorkflowUpgraded)
+	})
+}
+
+func TestRunThatWouldGoOverALimitAgainIsNotMoved(t *testing.T) {
+	onHost(t, func(t *testing.T, h *host) {
+		h.Limits.PayloadBytes = 10
+		const huge = "validate huge|answer||null\nupdate huge|finish_update|{'update':#}|$\nsignal huge|complete||$"
+		h.deploy(h.edition(1, huge))
+		h.start(w, "job")
+		_, _, err := h.Rehearse(t.Context(), w, "huge", noArgument)
+		refused(t, err, problem.RunBlocked, "--max-payload-bytes")
+		check(t, h.signal(w, "huge"))
+		equal(t, "status", h.run(w).Status, machine.Blocked)
+		second := h.deploy(h.edition(2, huge))
+		for _, dryRun := range []bool{false, true} {
+			finding := h.upgrade(engine.Upgrade{Module: second, DryRun: dryRun})
+			equal(t, "whether the finding names the limit", strings.Contains(finding.Code, "--max-payload-bytes"), true)
+			equal(t, "events", must(h.Export(t.Context(), w))(t).LastSeq, 4)
+		}
+	})
+}
