@@ -182,6 +182,25 @@ func (c *cluster) until(what string, holds func() bool) {
 	}
 }
 
+// hurry calls do while the clock gains up to three seconds, which ends the host's short pauses but no lease.
+func (c *cluster) hurry(do func()) {
+	ctx, stop := context.WithCancel(c.ctx)
+	var skipping sync.WaitGroup
+	defer skipping.Wait()
+	defer stop()
+	skipping.Go(func() {
+		for range 30 {
+			select {
+			case <-time.After(5 * time.Millisecond):
+				c.clock.skip(100 * time.Millisecond)
+			case <-ctx.Done():
+				return
+			}
+		}
+	})
+	do()
+}
+
 func (n *node) deploy(module func() ([]byte, error), options client.DeployOptions) client.Deployment {
 	n.t.Helper()
 	wasm, err := module()

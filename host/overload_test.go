@@ -43,16 +43,21 @@ func TestOverloadedHostRefusesOnlyNewWork(t *testing.T) {
 	// More than the queue holds.
 	impatient := s.as(client.Config{RetryFor: -1})
 	refusals := make([]error, 8)
-	s.inParallel(len(refusals), len(refusals), func(i int) error {
-		if _, refusals[i] = impatient.Start(s.ctx, "script", "", client.ID(fmt.Sprint("new", i))); i == 0 {
-			refusals[i] = impatient.Workflow(open.ID).Signal(s.ctx, "go", "refused")
-		}
-		return nil
+	s.hurry(func() {
+		s.inParallel(len(refusals), len(refusals), func(i int) error {
+			if _, refusals[i] = impatient.Start(s.ctx, "script", "", client.ID(fmt.Sprint("new", i))); i == 0 {
+				refusals[i] = impatient.Workflow(open.ID).Signal(s.ctx, "go", "refused")
+			}
+			return nil
+		})
 	})
 	for _, err := range refusals {
 		s.refused(err, "overloaded", "--max-busy-runs")
 	}
-	s.answers(http.MethodPost, "/workflows/open/query/trace", "{}", http.StatusServiceUnavailable, object{"reason": "overloaded"})
+	s.hurry(func() {
+		s.answers(http.MethodPost, "/workflows/open/query/trace", "{}", http.StatusServiceUnavailable,
+			object{"reason": "overloaded"})
+	})
 	s.check(doomed.Terminate(s.ctx, ""))
 	s.clock.skip(time.Hour)
 	s.equal("the result of work that was accepted", s.result(sleeper), "woke")

@@ -43,7 +43,9 @@ func (n *node) passHours(hours time.Duration) {
 
 func (n *node) untilFires(fires int64) {
 	n.t.Helper()
-	n.until(fmt.Sprint("it has fired ", fires), func() bool { return n.schedule().Fires >= fires })
+	n.hurry(func() {
+		n.until(fmt.Sprint("it has fired ", fires), func() bool { return n.schedule().Fires >= fires })
+	})
 	n.equal("fires", n.schedule().Fires, fires)
 }
 

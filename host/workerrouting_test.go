@@ -70,6 +70,8 @@ func TestCallsAreCheckedAgainstTheContract(t *testing.T) {
 		"signal_contracts": takesInt("pay"), "query_contracts": takesInt("due"), "update_contracts": takesInt("set"),
 	}}}))
 	n.must(w.startRun("order", "o"))
+	// A query would wait a second behind an open workflow task.
+	n.must(w.decide(n.leased(w.poll(workflowTasks, noWait))))
 	for _, c := range []struct{ kind, name, unknown string }{
 		{"signal", "pay", "unknown_signal"}, {"query", "due", "rejected_unknown_query"}, {"update", "set", "unknown_update"},
 	} {
