@@ -3,23 +3,21 @@ package main
 import (
 	"context"
 	"database/sql"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/reprise-engine/reprise/cmd/dev/harness"
 	"github.com/reprise-engine/reprise/cmd/dev/testdb"
 	"github.com/reprise-engine/reprise/cmd/dev/testtools"
 )
 
 func buildReprise(t *testing.T) string {
 	t.Helper()
-	binary := filepath.Join(t.TempDir(), "reprise.exe")
-	build := exec.Command("go", "build", "-o", binary, "./cmd/reprise")
-	build.Dir = "../../.."
-	if out, err := build.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, out)
+	binary, err := harness.Binary()
+	if err != nil {
+		t.Fatal(err)
 	}
 	return binary
 }
@@ -28,8 +26,8 @@ func TestEveryEngineRunsEveryWorkload(t *testing.T) {
 	var out strings.Builder
 	// A round of no length is one operation for each client.
 	o := options{
-		reprise: buildReprise(t), dir: t.TempDir(), rounds: 1, dbosConnections: 2, longRunEvents: 50, sendsPerTurn: 2, store: "sqlite",
-		signals: 100, snapshotEvents: 5, activities: 20, steps: 20, runs: 100, compiled: t.TempDir(),
+		reprise: buildReprise(t), dir: t.TempDir(), rounds: 1, longRunEvents: 50, sendsPerTurn: 2, store: "sqlite",
+		signals: 100, snapshotEvents: 5, activities: 20, steps: 20, runs: 100,
 	}
 	results, err := bench(t.Context(), o, &out)
 	if err != nil {
@@ -134,16 +132,24 @@ func TestCheckHoldsW1ToItsTargets(t *testing.T) {
 
 func TestCheckBoundsGrowth(t *testing.T) {
 	for long, misses := range map[time.Duration]int{500: 0, 1500: 0, 1501: 1} {
-		if got := reportOfGrowths(growth{short: cost{each: 1000}, long: cost{each: long}}).misses(); len(got) != misses {
+		r := &report{}
+		r.addGrowth("query", "short", "long", 1000, long)
+		if got := r.misses(); len(got) != misses {
 			t.Errorf("%d against 1000: got %v", long, got)
 		}
 	}
 }
 
 func TestCheckBoundsDelivery(t *testing.T) {
-	for each, misses := range map[delay]int{{median: 3000}: 0, {median: 3001}: 1, {median: 9000, elsewhere: true}: 0} {
-		if got := (delivery{plain: 1000, delays: []delay{each}}).report().misses(); len(got) != misses {
-			t.Errorf("%+v against 1000: got %v", each, got)
+	for _, tc := range []struct {
+		delay     time.Duration
+		elsewhere bool
+		misses    int
+	}{{3000, false, 0}, {3001, false, 1}, {9000, true, 0}} {
+		r := &report{}
+		r.addDelivery("workflow", tc.elsewhere, tc.delay, 1000)
+		if len(r.misses()) != tc.misses {
+			t.Errorf("%+v against 1000: got %v", tc, r.misses())
 		}
 	}
 }
@@ -153,7 +159,7 @@ func TestCheckBoundsWakesFromSnapshots(t *testing.T) {
 		distance, misses int
 		long             time.Duration
 	}{{0, 0, 3000}, {0, 1, 3001}, {999, 1, 3001}, {noSnapshot, 0, 100_000}} {
-		if got := (wakes{{distance: tc.distance, each: [2]time.Duration{1000, tc.long}}}).report().misses(); len(got) != tc.misses {
+		if got := reportOfWakes(wakeTimes{distance: tc.distance, each: [2]time.Duration{1000, tc.long}}).misses(); len(got) != tc.misses {
 			t.Errorf("%+v against 1000: got %v", tc, got)
 		}
 	}
@@ -161,7 +167,7 @@ func TestCheckBoundsWakesFromSnapshots(t *testing.T) {
 
 func TestCheckHoldsReplayToTemporal(t *testing.T) {
 	for took, misses := range map[time.Duration]int{1000: 0, 1001: 1} {
-		if got := (replayTimes{reprise: took, temporal: 1000}).report().misses(); len(got) != misses {
+		if got := reportOfReplays(1, took, 1000).misses(); len(got) != misses {
 			t.Errorf("%d against 1000: got %v", took, got)
 		}
 	}

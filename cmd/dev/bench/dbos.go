@@ -13,6 +13,9 @@ import (
 	_ "github.com/dbos-inc/dbos-transact-golang/dbos/driver/sqlite" // the driver that reprise uses too
 )
 
+// dbosConnections is the size that DBOS gives a pool of its own on SQLite.
+const dbosConnections = 8
+
 // dbosEngine is DBOS's Go library, in this process. With no Conductor configured it opens no port and calls nobody.
 type dbosEngine struct{ ctx dbos.Context }
 
@@ -69,7 +72,7 @@ func openDBOS(kind string) opener {
 		if err != nil {
 			return c, err
 		}
-		s.cleanups.add(func() error { return dbos.Shutdown(root, 10*time.Second) })
+		s.atEnd(func() error { return dbos.Shutdown(root, 10*time.Second) })
 		dbos.RegisterWorkflow(root, dbosW1)
 		dbos.RegisterWorkflow(root, dbosChain)
 		dbos.RegisterWorkflow(root, dbosFanOut)
@@ -85,10 +88,10 @@ func (s *site) openDurableSQLite(ctx context.Context, path string) (*sql.DB, err
 	if err != nil {
 		return nil, err
 	}
-	s.cleanups.add(db.Close)
-	db.SetMaxOpenConns(s.dbosConnections)
-	db.SetMaxIdleConns(s.dbosConnections)
-	return db, checkDurable(ctx, db, s.dbosConnections)
+	s.atEnd(db.Close)
+	db.SetMaxOpenConns(dbosConnections)
+	db.SetMaxIdleConns(dbosConnections)
+	return db, checkDurable(ctx, db, dbosConnections)
 }
 
 // checkDurable holds all of the pool's connections at once, since each has settings of its own.

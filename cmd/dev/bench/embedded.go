@@ -11,19 +11,18 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/reprise-engine/reprise/cmd/dev/harness"
 	"github.com/reprise-engine/reprise/host"
 	"github.com/reprise-engine/reprise/plugins/broker"
 	"github.com/reprise-engine/reprise/plugins/rpc"
 	"github.com/reprise-engine/reprise/plugins/store"
-	"github.com/reprise-engine/reprise/sdk/client"
 )
 
 // embeddedHost runs in this process, so that the moment of a commit can be seen.
 // Its store and broker are plugin processes, as those of `reprise serve` are.
 type embeddedHost struct {
 	store.Store
-	broker broker.Broker
-	url    string
+	*repriseEngine
 	// turnCommitted is when the store last acknowledged a change to a workflow.
 	turnCommitted atomic.Pointer[time.Time]
 }
@@ -38,75 +37,58 @@ func (h *embeddedHost) Commit(ctx context.Context, changes []store.Change) ([]st
 
 var warnings = slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
 
-// embedHost starts a host with the default broker of its store.
-func (s *site) embedHost(ctx context.Context, storeURL string) (*embeddedHost, error) {
-	embedded, err := s.launchPlugins(ctx, storeURL)
-	if err == nil {
-		embedded.url, err = s.runHost(ctx, embedded, host.Limits{})
+// embedHosts starts a host for each set of limits on one new store, with the store's default broker.
+func (s *site) embedHosts(ctx context.Context, limits ...host.Limits) (hosts []*embeddedHost, _ error) {
+	storeURL, err := s.newStoreOn(s.kind)
+	if err != nil {
+		return nil, err
 	}
-	return embedded, err
-}
-
-func (s *site) launchPlugins(ctx context.Context, storeURL string) (*embeddedHost, error) {
 	plugin := func(name, url string) rpc.Plugin {
 		return rpc.Plugin{Path: s.reprise, Args: []string{"plugin", "serve", name}, URL: url, Logger: warnings}
 	}
 	scheme, _, _ := strings.Cut(storeURL, ":")
-	rows, err := rpc.LaunchStore(ctx, plugin(scheme, storeURL))
-	if err != nil {
-		return nil, err
+	brokerPlugin := plugin("sql", storeURL)
+	if scheme == "sqlite" {
+		brokerPlugin = plugin("memory", "memory")
 	}
-	s.cleanups.add(rows.Close)
-	brokerPlugin := plugin("memory", "memory")
-	if stores[s.kind].server != "" {
-		brokerPlugin = plugin("sql", storeURL)
+	var rows store.Store
+	var notices broker.Broker
+	for _, l := range limits {
+		// On a database server each host has its own plugins. The broker in memory joins only hosts that share it.
+		if rows == nil || scheme != "sqlite" {
+			if rows, err = rpc.LaunchStore(ctx, plugin(scheme, storeURL)); err != nil {
+				return nil, err
+			}
+			s.atEnd(rows.Close)
+			if notices, err = rpc.LaunchBroker(ctx, brokerPlugin); err != nil {
+				return nil, err
+			}
+			s.atEnd(notices.Close)
+		}
+		h := &embeddedHost{Store: rows, repriseEngine: &repriseEngine{}}
+		config := host.Config{Store: h, Broker: notices, Limits: l, CacheDir: harness.CompileCache(), Logger: warnings}
+		if err := s.runHost(ctx, h, config); err != nil {
+			return nil, err
+		}
+		hosts = append(hosts, h)
 	}
-	notices, err := rpc.LaunchBroker(ctx, brokerPlugin)
-	if err != nil {
-		return nil, err
-	}
-	s.cleanups.add(notices.Close)
-	return &embeddedHost{Store: rows, broker: notices}, nil
+	return hosts, nil
 }
 
-func (s *site) runHost(ctx context.Context, plugins *embeddedHost, limits host.Limits) (url string, _ error) {
-	h, err := host.New(ctx, host.Config{Store: plugins, Broker: plugins.broker, Limits: limits, CacheDir: s.compiled, Logger: warnings})
+func (s *site) runHost(ctx context.Context, embedded *embeddedHost, config host.Config) error {
+	h, err := host.New(ctx, config)
 	if err != nil {
-		return "", err
+		return err
 	}
 	server := httptest.NewServer(h)
 	ctx, stop := context.WithCancel(ctx)
 	var running sync.WaitGroup
 	running.Go(func() { h.Run(ctx) })
-	s.cleanups.add(func() error {
+	s.atEnd(func() error {
 		stop()
 		running.Wait()
 		server.Close()
 		return h.Close()
 	})
-	return server.URL, nil
-}
-
-// embedHosts starts a host for each set of limits, on one new store, and deploys the guest. The site closes them.
-func (s *site) embedHosts(ctx context.Context, limits ...host.Limits) (hosts []*repriseEngine, _ error) {
-	storeURL, err := s.newStore()
-	if err != nil {
-		return nil, err
-	}
-	plugins, err := s.launchPlugins(ctx, storeURL)
-	if err != nil {
-		return nil, err
-	}
-	for _, l := range limits {
-		url, err := s.runHost(ctx, plugins, l)
-		if err != nil {
-			return nil, err
-		}
-		c, err := client.New(client.Config{Server: url, RetryFor: -1})
-		if err != nil {
-			return nil, err
-		}
-		hosts = append(hosts, &repriseEngine{address: strings.TrimPrefix(url, "http://"), client: c})
-	}
-	return hosts, hosts[0].deploy(ctx, s.module)
+	return embedded.connect(server.Listener.Addr().String())
 }

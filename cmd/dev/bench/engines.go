@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+
+	"github.com/reprise-engine/reprise/cmd/dev/testdb"
 )
 
 // An engine runs workflows, and syncs each commit to disk.
@@ -40,14 +42,12 @@ const (
 type opener func(context.Context, *site) (contender, error)
 
 var openers = map[string]opener{
-	repriseGo: openReprise("go", ""), repriseRust: openReprise("rust", ""),
-	repriseWorker: withWorker(openReprise("go", "")), repriseRustWorker: withWorker(openReprise("rust", "")),
-	reprisePostgres: openReprise("go", "postgres"), repriseRustPostgres: openReprise("rust", "postgres"),
+	repriseGo: openReprise("go", "", 1), repriseRust: openReprise("rust", "", 1),
+	repriseWorker: withWorker(openReprise("go", "", 1)), repriseRustWorker: withWorker(openReprise("rust", "", 1)),
+	reprisePostgres: openReprise("go", "postgres", 1), repriseRustPostgres: openReprise("rust", "postgres", 1),
 	dbosSQLite: openDBOS("sqlite"), dbosPostgres: openDBOS("postgres"),
 	temporal: openTemporal(false), temporalLocal: openTemporal(true),
 }
-
-var errNotInstalled = errors.New("it is not installed")
 
 // open starts those of the contenders that -engines lets through and that are installed, each on a new store.
 // A target that needs one of the others counts as missed.
@@ -59,7 +59,7 @@ func (s *site) open(ctx context.Context, names ...string) (opened []contender, _
 			continue
 		}
 		c, err := openers[name](ctx, s)
-		if errors.Is(err, errNotInstalled) {
+		if errors.Is(err, testdb.ErrNotInstalled) {
 			fmt.Fprintf(os.Stderr, "Leaving out %s: %v\n", name, err)
 			continue
 		} else if err != nil {
@@ -69,6 +69,26 @@ func (s *site) open(ctx context.Context, names ...string) (opened []contender, _
 		opened = append(opened, c)
 	}
 	return opened, nil
+}
+
+// withEachGuest has watch add to r for reprise with each guest, which has the machine to itself meanwhile.
+func (s *site) withEachGuest(
+	ctx context.Context, r *report, watch func(context.Context, *report, contender) error,
+) (*report, error) {
+	for _, name := range []string{repriseGo, repriseRust} {
+		opened, err := s.open(ctx, name)
+		for _, c := range opened {
+			err = errors.Join(watch(ctx, r, c), c.engine.(*repriseEngine).close())
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	// The Go guest has the targets, and the workload must not pass because it was left out.
+	if len(r.targets) == 0 {
+		r.targets = unmeasured(repriseGo).targets
+	}
+	return r, nil
 }
 
 // inTurn gives each contender its rounds in turn, so that a slow spell of the machine falls on all of them.

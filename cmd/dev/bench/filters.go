@@ -38,53 +38,42 @@ func filtersOf(p *population) [][2]string {
 	}
 }
 
-// filterCosts is what the first page of each filter costs on a small store and on a large one.
-type filterCosts struct {
-	store string
-	runs  [2]int
-	names []string
-	costs [][2]time.Duration
-}
-
 func measureFilters(ctx context.Context, s *site) (*report, error) {
-	f := filterCosts{store: s.kind, runs: [2]int{max(s.runs/sizeRatio, leastPopulation), max(s.runs, leastPopulation)}}
+	sizes := [2]int{max(s.runs/sizeRatio, leastPopulation), max(s.runs, leastPopulation)}
 	var populations [2]*population
-	for i, runs := range f.runs {
+	for i, runs := range sizes {
 		var err error
 		if populations[i], err = populate(ctx, s, runs); err != nil {
 			return nil, fmt.Errorf("fill the store: %w", err)
 		}
 	}
+	r := &report{}
+	r.line("The first page of a list on %s\nfilter\tms with %d runs\twith %d", s.kind, sizes[0], sizes[1])
 	for i, filter := range filtersOf(populations[0]) {
-		list := func(p *population) func() error {
-			return func() error { return p.host.listFirstPage(ctx, filtersOf(p)[i][1]) }
-		}
-		costs, err := alternate(10*s.rounds, [2]func() error{list(populations[0]), list(populations[1])})
+		costs, err := timeBoth(10*s.rounds, func(which int) error {
+			p := populations[which]
+			return p.host.listFirstPage(ctx, filtersOf(p)[i][1])
+		})
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", filter[0], err)
 		}
-		f.names, f.costs = append(f.names, filter[0]), append(f.costs, costs)
+		r.addFilter(filter[0], costs)
 	}
-	return f.report(), nil
+	return r, nil
+}
+
+func (r *report) addFilter(name string, costs [2]time.Duration) {
+	r.line("%s\t%.2f\t%.2f", name, ms(costs[0]), ms(costs[1]))
+	r.atMost(name+": on the large store ÷ on the small", float64(costs[1])/float64(costs[0]), mostFilterCost)
 }
 
 func (e *repriseEngine) listFirstPage(ctx context.Context, filter string) error {
 	var page struct {
 		Workflows []json.RawMessage `json:"workflows"`
 	}
-	if err := e.get(ctx, "/workflows?"+filter, &page); err != nil || len(page.Workflows) == firstPage {
+	err := e.call(ctx, "GET", "/workflows?"+filter, nil, &page)
+	if err != nil || len(page.Workflows) == firstPage {
 		return err
 	}
 	return fmt.Errorf("the first page has %d runs, and not %d", len(page.Workflows), firstPage)
-}
-
-func (f filterCosts) report() *report {
-	r := &report{}
-	r.line("The first page of a list on %s\nfilter\tms with %d runs\twith %d", f.store, f.runs[0], f.runs[1])
-	for i, name := range f.names {
-		small, large := f.costs[i][0], f.costs[i][1]
-		r.line("%s\t%.2f\t%.2f", name, ms(small), ms(large))
-		r.atMost(name+", on the large store ÷ the small one", float64(large)/float64(small), mostFilterCost)
-	}
-	return r
 }

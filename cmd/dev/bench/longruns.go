@@ -59,12 +59,8 @@ func compareLongRuns(ctx context.Context, s *site, r *report, contenders []conte
 }
 
 func (r *report) holdToThriceThePeers(what string, took map[string]time.Duration) {
-	lead := func(name string) float64 {
-		return 1 / ratio(took[name], math.Min, took[dbosSQLite], took[dbosPostgres], took[temporal], took[temporalLocal])
-	}
-	what += ": the best peer's time ÷ reprise's"
-	r.atLeast(what, lead(repriseGo), 3)
-	r.alsoShow("Rust", &report{targets: []target{{what: what, figure: lead(repriseRust)}}})
+	share := ratio(took[repriseGo], math.Min, took[dbosSQLite], took[dbosPostgres], took[temporal], took[temporalLocal])
+	r.atLeast(what+": the best peer's time ÷ reprise's", 1/share, 3)
 }
 
 func measureChain(ctx context.Context, s *site) (*report, error) {

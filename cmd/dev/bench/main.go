@@ -1,14 +1,11 @@
 // Bench measures reprise and its peers in turn, on one machine, and checks every result.
-// Run it from this folder:
-//
-//	go run . -reprise PATH_TO_BINARY [-check] [-only WORKLOAD] [-store STORE]
+// `make bench` runs it, and -help lists its flags.
 //
 // It is a module of its own, so that reprise does not depend on its peers. A new peer
 // is a file and a line in openers, and a new workload a file and a line in workloads.
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -16,37 +13,39 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/reprise-engine/reprise/cmd/dev/testdb"
+	"github.com/reprise-engine/reprise/host/duration"
 )
 
 type options struct {
-	reprise, dir    string
-	rounds          int
-	length          time.Duration
-	dbosConnections int
+	reprise, dir string
+	rounds       int
+	length       time.Duration
 	// only names the one workload to run, and engines matches the contenders' names. Each may be empty.
 	only, engines string
 	// store is a key of stores, or empty for each workload's default.
 	store string
 	// These size the workloads.
 	longRunEvents, sendsPerTurn, signals, runs, snapshotEvents, activities, steps int
-	// compiled is a folder that spares the hosts from each compiling the guests.
-	compiled string
 }
 
 func (o options) wants(workload string) bool { return o.only == "" || o.only == workload }
 
 func main() {
 	o := options{longRunEvents: 10_000, sendsPerTurn: 1000, snapshotEvents: 1000, activities: 1000, steps: 10_000}
+	o.length = 3 * time.Second
 	flag.StringVar(&o.reprise, "reprise", "", "the reprise `binary`")
 	flag.StringVar(&o.dir, "dir", os.TempDir(), "a `folder` for the databases, on a real disk")
 	flag.IntVar(&o.rounds, "rounds", 5, "rounds for each engine, after a warm-up")
-	flag.DurationVar(&o.length, "length", 3*time.Second, "the length of a round")
-	flag.IntVar(&o.dbosConnections, "dbos-connections", 8, "the size of DBOS's pool on SQLite; the default is its own")
+	flag.Func("length", "the `length` of a round (default 3s)", func(text string) (err error) {
+		o.length, err = duration.Parse(text)
+		return err
+	})
 	flag.StringVar(&o.engines, "engines", "", "compare only the engines whose names match this `regexp`")
 	flag.StringVar(&o.only, "only", "", "run one `workload` alone: "+strings.Join(workloadNames(), ", "))
 	flag.StringVar(&o.store, "store", "", "reprise's `store`, by default postgres for several hosts and otherwise sqlite: sqlite, postgres, mysql or mariadb.\nA server is started for the purpose, with its data in the system's temporary folder")
@@ -55,7 +54,8 @@ func main() {
 	check := flag.Bool("check", false, "fail if reprise misses a target")
 	flag.Parse()
 	_, knownStore := stores[o.store]
-	if o.reprise == "" || (o.store != "" && !knownStore) || o.signals < 1 || o.runs < 10 || o.rounds < 1 || o.dbosConnections < 1 || flag.NArg() > 0 || !slices.ContainsFunc(workloadNames(), o.wants) {
+	knownNames := (o.store == "" || knownStore) && slices.ContainsFunc(workloadNames(), o.wants)
+	if o.reprise == "" || !knownNames || o.signals < 1 || o.runs < 10 || o.rounds < 1 || flag.NArg() > 0 {
 		flag.Usage()
 		os.Exit(2)
 	}
@@ -76,22 +76,13 @@ func main() {
 
 // bench prints each result as it is made.
 func bench(ctx context.Context, o options, out io.Writer) (results []*report, err error) {
-	root, err := os.MkdirTemp(o.dir, "reprise-bench-")
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(root)) }()
-	if root, err = filepath.Abs(root); err != nil {
-		return nil, err
-	}
-	o.compiled = cmp.Or(o.compiled, filepath.Join(root, "compiled"))
 	for _, w := range workloads {
 		if !o.wants(w.name) || (w.onRequest && o.only == "") {
 			continue
 		}
-		r, err := w.onSite(ctx, root, o)
+		r, err := w.onSite(ctx, o)
 		// What was asked for by name must not pass by being left out.
-		if errors.Is(err, errNotInstalled) && o.only == "" && o.store == "" {
+		if errors.Is(err, testdb.ErrNotInstalled) && o.only == "" && o.store == "" {
 			fmt.Fprintf(os.Stderr, "Leaving out %s: %v\n", w.name, err)
 			results = append(results, unmeasured(w.name))
 			continue

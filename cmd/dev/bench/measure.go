@@ -6,9 +6,10 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"sync"
 	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // sample is one round of one engine.
@@ -41,32 +42,60 @@ func measure(ctx context.Context, e engine, clients int, length time.Duration) (
 	if err != nil {
 		return sample{}, err
 	}
-	ctx, fail := context.WithCancelCause(ctx)
-	defer fail(nil)
 	latencies := make([][]time.Duration, clients)
-	var running sync.WaitGroup
 	start := time.Now()
-	for i := range clients {
-		running.Go(func() {
-			for more := true; more; more = ctx.Err() == nil && time.Since(start) < length {
-				began := time.Now()
-				if err := w1(ctx, e); err != nil {
-					fail(err)
-				}
-				latencies[i] = append(latencies[i], time.Since(began))
-			}
-		})
-	}
-	running.Wait()
+	failure := concurrently(ctx, clients, func(ctx context.Context, i int) (err error) {
+		for more := true; more; more = err == nil && time.Since(start) < length {
+			began := time.Now()
+			err = cmp.Or(w1(ctx, e), ctx.Err())
+			latencies[i] = append(latencies[i], time.Since(began))
+		}
+		return err
+	})
 	s := sample{elapsed: time.Since(start), latencies: slices.Concat(latencies...)}
 	after, err := commitsOf(ctx, e)
 	s.commits = after - before
-	return s, cmp.Or(context.Cause(ctx), err)
+	return s, cmp.Or(failure, err)
+}
+
+// concurrently calls do for each client at once. The first error stops the others.
+func concurrently(ctx context.Context, clients int, do func(ctx context.Context, client int) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	for i := range clients {
+		group.Go(func() error { return do(ctx, i) })
+	}
+	return group.Wait()
+}
+
+// alternate makes n measurements of each of two things in turn, so that a slow spell of the machine
+// falls on both. It leaves out one more of each, to warm up.
+func alternate[T any](n int, measure func(which int) (T, error)) (all [2][]T, _ error) {
+	for i := range 2 * (1 + n) {
+		one, err := measure(i % 2)
+		if err != nil {
+			return all, err
+		}
+		all[i%2] = append(all[i%2], one)
+	}
+	return [2][]T{all[0][1:], all[1][1:]}, nil
+}
+
+// timeBoth returns the median times of two operations, which it alternates.
+func timeBoth(n int, operation func(which int) error) ([2]time.Duration, error) {
+	times, err := alternate(n, func(which int) (time.Duration, error) {
+		began := time.Now()
+		err := operation(which)
+		return time.Since(began), err
+	})
+	if err != nil {
+		return [2]time.Duration{}, err
+	}
+	return [2]time.Duration{median(times[0]), median(times[1])}, nil
 }
 
 func commitsOf(ctx context.Context, e engine) (int64, error) {
 	if host, ok := e.(*repriseEngine); ok {
-		return host.stat(ctx, "commits")
+		return statOf(ctx, "commits", host)
 	}
 	return 0, nil
 }
@@ -102,6 +131,8 @@ const figureColumns = "workflows/s\trange\tmedian ms\tp99 ms"
 func (f figures) String() string {
 	return fmt.Sprintf("%.0f\t%.0f–%.0f\t%.2f\t%.2f", f.perSecond, f.slowest, f.fastest, ms(f.median), ms(f.p99))
 }
+
+func median[T cmp.Ordered](values []T) T { return percentile(slices.Sorted(slices.Values(values)), 50) }
 
 // percentile picks by nearest rank.
 func percentile[T any](sorted []T, percent int) T {

@@ -14,22 +14,18 @@ import (
 )
 
 func measureOverload(ctx context.Context, s *site) (*report, error) {
-	contenders, err := s.open(ctx, repriseGo, repriseRust)
-	if err != nil {
-		return nil, err
-	}
 	r, length := &report{}, 20*s.length+100*time.Millisecond
 	r.line("W1 at twice its peak, for %.0f s\nengine\tpeak/s\toffered/s\tfinished/s\trefused/s\tmedian ms\tp99 ms\tpeak MiB", length.Seconds())
-	for _, c := range contenders {
+	return s.withEachGuest(ctx, r, func(ctx context.Context, r *report, c contender) error {
 		rounds, err := inTurn(ctx, s, []contender{c}, 1+s.rounds, func(c contender) (sample, error) { return measure(ctx, c.engine, manyClients, s.length) })
 		if err != nil {
-			return nil, err
+			return err
 		}
 		peak, peakMemory := summarize(rounds[c.name][1:]).perSecond, watchMemory(c.pids...)
 		f, err := flood(ctx, c.engine.(*repriseEngine).address, 2*peak, length)
 		peakBytes := peakMemory()
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", c.name, err)
+			return err
 		}
 		r.line("%s\t%.0f\t%.0f\t%.0f\t%.0f\t%.0f\t%.0f\t%.0f", c.name, peak, float64(f.offered)/length.Seconds(), f.perSecond(),
 			float64(f.refused)/length.Seconds(), ms(percentile(f.latencies, 50)), ms(percentile(f.latencies, 99)), mib(peakBytes))
@@ -38,8 +34,8 @@ func measureOverload(ctx context.Context, s *site) (*report, error) {
 			r.atLeast("Starts that were refused, each with a time to try again", float64(f.refused), 1)
 			r.atMost("Peak MiB", measuredMiB(peakBytes), mostMiB)
 		}
-	}
-	return r.orUnmeasured(), nil
+		return nil
+	})
 }
 
 // flooded is a sample of the workflows that were let in, whose time runs until the last has finished.

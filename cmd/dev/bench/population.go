@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 	"time"
 
@@ -38,35 +37,32 @@ type kinds struct {
 }
 
 func populate(ctx context.Context, s *site, runs int) (*population, error) {
-	hosts, url, err := s.newHosts(ctx, 1)
+	hosts, err := s.newHosts(ctx, 1)
 	if err != nil {
 		return nil, err
 	}
-	st, err := stores[s.kind].open(ctx, url)
+	st, err := stores[s.kind].open(ctx, hosts[0].storeURL)
 	if err != nil {
 		return nil, err
 	}
-	s.cleanups.add(st.Close)
+	s.atEnd(st.Close)
 	k, err := runKinds(ctx, hosts[0].client, st)
+	if err != nil {
+		return nil, err
+	}
 	p := &population{host: hosts[0], module: k.basic.Module}
-	for stored, reported := 0, time.Now(); stored < runs && err == nil; {
+	return p, storeInBatches(ctx, st, 0, runs, func(from, to int) []store.Change {
 		change := store.Change{ID: uuid.Must(uuid.NewV7()), Namespace: namespace}
-		for ; stored < runs && len(change.Runs) < fillBatch; stored++ {
-			change.Runs = append(change.Runs, copyOfRun(k.at(stored, runs)))
+		for i := from; i < to; i++ {
+			run := k.at(i, runs)
+			run.ID, run.WorkflowID = uuid.Must(uuid.NewV7()).String(), newWorkflowID()
+			change.Runs = append(change.Runs, run)
 		}
-		var results []store.Result
-		if results, err = st.Commit(ctx, []store.Change{change}); err == nil && !results[0].OK() {
-			err = fmt.Errorf("copies had the outcome %d %s", results[0].Outcome, results[0].Reason)
-		}
-		if stored <= runs/2 {
+		if from <= runs/2 {
 			p.halfWay = time.Now()
 		}
-		if time.Since(reported) >= progressEvery {
-			reported = time.Now()
-			fmt.Fprintf(os.Stderr, "Stored %d of %d runs\n", stored, runs)
-		}
-	}
-	return p, err
+		return []store.Change{change}
+	})
 }
 
 func runKinds(ctx context.Context, c *client.Client, st store.Store) (k kinds, failures error) {
@@ -103,9 +99,4 @@ func (k *kinds) at(i, runs int) store.Run {
 		return k.tenth
 	}
 	return k.basic
-}
-
-func copyOfRun(run store.Run) store.Run {
-	run.ID, run.WorkflowID = uuid.Must(uuid.NewV7()).String(), newWorkflowID()
-	return run
 }

@@ -8,7 +8,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/reprise-engine/reprise/host"
+	"github.com/reprise-engine/reprise/cmd/dev/harness"
 	"github.com/reprise-engine/reprise/sdk/client"
 	"github.com/reprise-engine/reprise/wasm/history"
 	"github.com/reprise-engine/reprise/wasm/replay"
@@ -16,12 +16,7 @@ import (
 
 const replaysPerRound = 20
 
-// replayTimes are what it takes to check a workflow's code against a history that is in memory.
-type replayTimes struct {
-	activities        int
-	reprise, temporal time.Duration
-}
-
+// measureReplay times the check of a workflow's code against a history that is in memory.
 func measureReplay(ctx context.Context, s *site) (*report, error) {
 	run, err := s.recordChain(ctx)
 	if err != nil {
@@ -31,39 +26,36 @@ func measureReplay(ctx context.Context, s *site) (*report, error) {
 	if err != nil {
 		return nil, err
 	}
-	checker, err := replay.NewChecker(ctx, replay.Config{Module: wasm, CacheDir: s.compiled})
+	checker, err := replay.NewChecker(ctx, replay.Config{Module: wasm, CacheDir: harness.CompileCache()})
 	if err != nil {
 		return nil, err
 	}
-	s.cleanups.add(checker.Close)
+	s.atEnd(checker.Close)
 	temporal, err := temporalReplay(s.activities, func(int) string { return "step" })
 	if err != nil {
 		return nil, err
 	}
 	// The run's result counts its activities, and a pass means that the code returned the same.
-	medians, err := alternate(s.rounds*replaysPerRound, [2]func() error{func() error {
+	medians, err := timeBoth(s.rounds*replaysPerRound, func(which int) error {
+		if which == 1 {
+			return temporal()
+		}
 		if report := checker.Check(ctx, run); report.Verdict != replay.Passed {
 			return fmt.Errorf("the run does not replay: %s %+v", report.Reason, report.Finding)
 		}
 		return nil
-	}, temporal})
-	if err != nil {
-		return nil, err
-	}
-	return replayTimes{s.activities, medians[0], medians[1]}.report(), nil
+	})
+	return reportOfReplays(s.activities, medians[0], medians[1]), err
 }
 
 func (s *site) recordChain(ctx context.Context) (*history.Export, error) {
-	hosts, err := s.embedHosts(ctx, host.Limits{})
-	if err != nil {
-		return nil, err
-	}
-	w, err := hosts[0].client.Start(ctx, "chain", s.activities)
+	hosts, err := s.newHosts(ctx, 1)
 	if err != nil {
 		return nil, err
 	}
 	var marks int
-	if err := w.Result(ctx, &marks); err != nil {
+	w, err := hosts[0].client.Execute(ctx, "chain", s.activities, &marks)
+	if err != nil {
 		return nil, err
 	}
 	if marks != s.activities {
@@ -79,9 +71,9 @@ func (s *site) recordChain(ctx context.Context) (*history.Export, error) {
 	return nil, errors.New("the export has no run")
 }
 
-func (t replayTimes) report() *report {
+func reportOfReplays(activities int, reprise, temporal time.Duration) *report {
 	r := &report{}
-	r.line("replay of %d activities\tms\nTemporal\t%.1f\nreprise\t%.1f", t.activities, ms(t.temporal), ms(t.reprise))
-	r.atMost("reprise's replay ÷ Temporal's", float64(t.reprise)/float64(t.temporal), 1)
+	r.line("replay of %d activities\tms\nTemporal\t%.1f\nreprise\t%.1f", activities, ms(temporal), ms(reprise))
+	r.atMost("A replay ÷ Temporal's", float64(reprise)/float64(temporal), 1)
 	return r
 }

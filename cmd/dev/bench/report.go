@@ -4,14 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"math"
 	"strings"
 	"text/tabwriter"
 	"time"
 )
 
-// A report has the figures of a workload, with tabs between the columns, and how they stand to its targets.
+// A report is the figures of a workload, with tabs between their columns, and its targets.
 type report struct {
 	lines   []string
 	targets []target
@@ -35,35 +34,18 @@ func (r *report) atMost(what string, figure, bound float64) {
 	r.targets = append(r.targets, target{what, "at most", figure, bound})
 }
 
+// mostGrowth is what -check allows an operation to cost on a long run, in times its cost on a short one.
+const mostGrowth = 1.5
+
+// addGrowth gives the cost of an operation on a short run and on a long one.
+func (r *report) addGrowth(operation, short, long string, onShort, onLong time.Duration) {
+	r.line("%s\tµs each\n%s\t%.1f\n%s\t%.1f", operation, short, 1000*ms(onShort), long, 1000*ms(onLong))
+	r.atMost("A "+operation+" "+long+" ÷ one "+short, float64(onLong)/float64(onShort), mostGrowth)
+}
+
 // unmeasured is the result of a workload that could not be run.
 func unmeasured(workload string) *report {
-	r := &report{}
-	r.atLeast(workload, math.NaN(), 0)
-	return r
-}
-
-// orUnmeasured keeps a workload from passing because the contender that has its targets was left out.
-func (r *report) orUnmeasured() *report {
-	if len(r.targets) == 0 {
-		r.targets = unmeasured(repriseGo).targets
-	}
-	return r
-}
-
-// alsoShow prints another's figures against the targets, which they are not held to.
-func (r *report) alsoShow(whose string, other *report) {
-	for _, t := range other.targets {
-		if !math.IsNaN(t.figure) {
-			r.line("%s: %s: %.3g", whose, t.what, t.figure)
-		}
-	}
-}
-
-// asRust puts the figures of the Rust guest in the place of the Go guest's.
-func asRust[Figure any](all map[string]Figure) map[string]Figure {
-	all = maps.Clone(all)
-	all[repriseGo], all[repriseWorker], all[reprisePostgres] = all[repriseRust], all[repriseRustWorker], all[repriseRustPostgres]
-	return all
+	return &report{targets: []target{{what: workload, figure: math.NaN()}}}
 }
 
 func (t target) isMet() bool {

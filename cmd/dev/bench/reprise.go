@@ -1,7 +1,7 @@
 package main
 
 import (
-	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -10,11 +10,9 @@ import (
 	"io"
 	"net/http"
 	"os"
-	"os/exec"
-	"slices"
 	"strings"
-	"time"
 
+	"github.com/reprise-engine/reprise/cmd/dev/harness"
 	"github.com/reprise-engine/reprise/sdk/client"
 )
 
@@ -22,78 +20,47 @@ import (
 type repriseEngine struct {
 	program, data, storeURL string
 
-	server  *exec.Cmd     // nil while it is down
-	logged  chan struct{} // closed when the server's log ends
+	server  *harness.Server // nil while it is down, and for a host in this process
 	address string
 	client  *client.Client
 }
 
-// openReprise uses the site's own kind of store if kind is empty.
-func openReprise(language, kind string) opener {
+// openReprise gives each workflow to any of n hosts. It uses the site's own kind of store if kind is empty.
+func openReprise(language, kind string, n int) opener {
 	return func(ctx context.Context, s *site) (contender, error) {
 		module, err := s.buildGuest(ctx, language)
 		if err != nil {
 			return contender{}, err
 		}
-		storeURL, err := s.newStoreOn(cmp.Or(kind, s.kind))
+		hosts, err := s.newHostsOn(ctx, cmp.Or(kind, s.kind), module, n)
 		if err != nil {
 			return contender{}, err
 		}
-		host, err := s.newHost(ctx, storeURL)
-		if err != nil {
-			return contender{}, err
+		c := contender{engine: hosts[0], storeURL: hosts[0].storeURL}
+		if n > 1 {
+			c.engine = fleet(hosts)
 		}
-		return contender{engine: host, pids: []int{host.server.Process.Pid}, storeURL: storeURL}, host.deploy(ctx, module)
+		for _, host := range hosts {
+			c.pids = append(c.pids, host.pid())
+		}
+		return c, nil
 	}
 }
 
-func (e *repriseEngine) serve(ctx context.Context) error {
-	server := exec.Command(e.program, "serve", "--listen", "127.0.0.1:0", "--data", e.data)
-	// A variable could point it at a real store. The URL may hold a password, so it is no argument.
-	server.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "REPRISE_") }), "REPRISE_STORE="+e.storeURL)
-	log, err := server.StderrPipe()
-	if err == nil {
-		err = server.Start()
-	}
-	if err != nil {
+func (e *repriseEngine) serve(ctx context.Context) (err error) {
+	if e.server, err = harness.Serve(ctx, e.program, e.data, e.storeURL); err != nil {
 		return err
 	}
-	e.server, e.logged = server, make(chan struct{})
-	return e.connect(ctx, log)
+	return e.connect(e.server.Address)
 }
 
-// restart returns when the new process was started.
-func (e *repriseEngine) restart(ctx context.Context) (time.Time, error) {
-	if err := e.close(); err != nil {
-		return time.Time{}, err
-	}
-	began := time.Now()
-	return began, e.serve(ctx)
-}
-
-func (e *repriseEngine) connect(ctx context.Context, log io.Reader) (err error) {
-	listening := make(chan string, 1)
-	go func() {
-		defer close(e.logged)
-		for lines := bufio.NewScanner(log); lines.Scan(); {
-			if _, address, ok := strings.Cut(lines.Text(), "listening addr="); ok {
-				listening <- address
-			} else if !strings.Contains(lines.Text(), "level=INFO") {
-				fmt.Fprintln(os.Stderr, lines.Text())
-			}
-		}
-	}()
-	select {
-	case e.address = <-listening:
-	case <-e.logged:
-		return errors.New("the server ended before it listened")
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-	// A retry would hide a fault.
-	e.client, err = client.New(client.Config{Server: e.address, RetryFor: -1})
+func (e *repriseEngine) connect(address string) (err error) {
+	e.address = address
+	e.client, err = client.New(client.Config{Server: address, RetryFor: -1}) // A retry would hide a fault.
 	return err
 }
+
+func (e *repriseEngine) pid() int { return e.server.Cmd.Process.Pid }
 
 func (e *repriseEngine) deploy(ctx context.Context, module string) error {
 	wasm, err := os.ReadFile(module)
@@ -109,44 +76,59 @@ func (e *repriseEngine) run(ctx context.Context, workflow string, input, output 
 	return err
 }
 
-func (e *repriseEngine) stat(ctx context.Context, name string) (int64, error) {
-	var stats map[string]int64
-	err := e.get(ctx, "/stats", &stats)
-	if _, counted := stats[name]; err == nil && !counted {
-		err = fmt.Errorf("GET /api/stats gave no count of %s", name)
+// statOf adds up one of the hosts' counters.
+func statOf(ctx context.Context, name string, hosts ...*repriseEngine) (total int64, _ error) {
+	for _, host := range hosts {
+		var stats map[string]int64
+		if err := host.call(ctx, http.MethodGet, "/stats", nil, &stats); err != nil {
+			return 0, err
+		}
+		count, counted := stats[name]
+		if !counted {
+			return 0, fmt.Errorf("GET /api/stats gave no count of %s", name)
+		}
+		total += count
 	}
-	return stats[name], err
+	return total, nil
 }
 
-func (e *repriseEngine) get(ctx context.Context, path string, reply any) error {
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+e.address+"/api"+path, nil)
+// call makes a request that the client has no method for, as a worker would. body and reply may be nil.
+func (e *repriseEngine) call(ctx context.Context, method, path string, body fields, reply any) error {
+	var data []byte
+	if body != nil {
+		data, _ = json.Marshal(body) // It holds only plain values.
+	}
+	req, err := http.NewRequestWithContext(ctx, method, "http://"+e.address+"/api"+path, bytes.NewReader(data))
 	if err != nil {
 		return err
 	}
+	req.Header.Set("X-Durable-Workflow-Protocol-Version", "1.20")
 	resp, err := http.DefaultClient.Do(req)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = resp.Body.Close() }()
-	body, err := io.ReadAll(resp.Body)
-	if err != nil || resp.StatusCode != http.StatusOK {
-		return errors.Join(err, fmt.Errorf("GET /api%s: %s: %.300s", path, resp.Status, body))
+	data, err = io.ReadAll(resp.Body)
+	if err != nil || resp.StatusCode/100 != 2 {
+		return errors.Join(err, fmt.Errorf("%s /api%s: %s: %.300s", method, path, resp.Status, data))
 	}
-	return json.Unmarshal(body, reply)
+	return json.Unmarshal(data, &reply)
 }
 
+// fields is a JSON object.
+type fields = map[string]any
+
+// close stops the server, and shows its warnings.
 func (e *repriseEngine) close() error {
 	if e.server == nil {
 		return nil
 	}
-	defer func() { e.server = nil }()
-	interrupted := e.server.Process.Signal(os.Interrupt) == nil
-	if !interrupted { // Windows has no such signal.
-		_ = e.server.Process.Kill()
+	err := e.server.Stop()
+	for line := range strings.Lines(e.server.Stderr.String()) {
+		if !strings.Contains(line, "level=INFO") {
+			fmt.Fprint(os.Stderr, line)
+		}
 	}
-	<-e.logged
-	if err := e.server.Wait(); err != nil && interrupted {
-		return fmt.Errorf("stop the server: %w", err)
-	}
-	return nil
+	e.server = nil
+	return err
 }

@@ -6,11 +6,16 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
+	"slices"
 
+	"github.com/reprise-engine/reprise/cmd/dev/harness"
 	"github.com/reprise-engine/reprise/cmd/dev/testdb"
 	"github.com/reprise-engine/reprise/cmd/dev/testtools"
+	"github.com/reprise-engine/reprise/plugins/mysql"
+	"github.com/reprise-engine/reprise/plugins/postgres"
+	"github.com/reprise-engine/reprise/plugins/sqlite"
+	"github.com/reprise-engine/reprise/plugins/store"
 )
 
 // A site makes empty stores and hosts on them, and removes them all at the end.
@@ -18,18 +23,25 @@ type site struct {
 	options
 	// kind and module are the store and the guest that it uses unless it is told another.
 	kind, module string
-	servers      map[testdb.Kind]*testdb.Server
-	cleanups     cleanups
+	servers      map[testdb.Kind]*testdb.Instance
+	cleanups     []func() error
 }
 
-// onSite measures a workload on a site of its own, whose data goes in dir.
-func (w workload) onSite(ctx context.Context, dir string, o options) (_ *report, err error) {
-	s := &site{options: o, kind: cmp.Or(o.store, w.defaultStore), servers: map[testdb.Kind]*testdb.Server{}}
-	defer func() { err = errors.Join(err, s.cleanups.run()) }()
-	if s.dir, err = os.MkdirTemp(dir, w.name); err != nil {
+// atEnd adds to what is undone when the workload ends, the latest first.
+func (s *site) atEnd(cleanup func() error) { s.cleanups = append(s.cleanups, cleanup) }
+
+// onSite measures a workload on a site of its own.
+func (w workload) onSite(ctx context.Context, o options) (_ *report, err error) {
+	s := &site{options: o, kind: cmp.Or(o.store, w.defaultStore, "sqlite"), servers: map[testdb.Kind]*testdb.Instance{}}
+	if s.dir, err = os.MkdirTemp(o.dir, "reprise-bench-"); err != nil {
 		return nil, err
 	}
-	s.cleanups.add(func() error { return os.RemoveAll(s.dir) })
+	defer func() {
+		for _, cleanup := range slices.Backward(s.cleanups) {
+			err = errors.Join(err, cleanup())
+		}
+		err = errors.Join(err, os.RemoveAll(s.dir))
+	}()
 	fmt.Fprintf(os.Stderr, "Starting %s\n", w.name)
 	if s.module, err = s.buildGuest(ctx, "go"); err != nil {
 		return nil, err
@@ -40,7 +52,7 @@ func (w workload) onSite(ctx context.Context, dir string, o options) (_ *report,
 func (s *site) buildGuest(ctx context.Context, language string) (module string, _ error) {
 	if language == "rust" {
 		if err := testtools.Rust(); err != nil {
-			return "", fmt.Errorf("%w: %w", errNotInstalled, err)
+			return "", fmt.Errorf("%w: %w", testdb.ErrNotInstalled, err)
 		}
 	}
 	module = filepath.Join(s.dir, language+".wasm")
@@ -48,13 +60,9 @@ func (s *site) buildGuest(ctx context.Context, language string) (module string, 
 		return module, nil // An earlier contender of this site has built it.
 	}
 	folder := map[string]string{"go": "guest", "rust": "guest-rust"}[language]
-	if out, err := exec.CommandContext(ctx, s.reprise, "build", folder, "-o", module).CombinedOutput(); err != nil {
-		return "", fmt.Errorf("build %s, which is in cmd/dev/bench: %w\n%s", folder, err, out)
-	}
-	return module, nil
+	_, err := harness.Output(harness.Command(ctx, s.reprise, "build", folder, "-o", module))
+	return module, err
 }
-
-func (s *site) newStore() (url string, _ error) { return s.newStoreOn(s.kind) }
 
 // newStoreOn starts a server of the site's own if it needs one, since those that tests share do not sync to disk.
 func (s *site) newStoreOn(kind string) (url string, _ error) {
@@ -63,41 +71,50 @@ func (s *site) newStoreOn(kind string) (url string, _ error) {
 		dir, err := os.MkdirTemp(s.dir, "store")
 		return "sqlite:" + filepath.Join(dir, "store.db"), err
 	}
-	t := &outsideTest{cleanups: &s.cleanups}
-	err := t.call(func() {
-		if s.servers[server] == nil {
-			s.servers[server] = testdb.Start(t, server)
+	if s.servers[server] == nil {
+		started, err := testdb.StartDurable(server)
+		if err != nil {
+			return "", err
 		}
-		url = s.servers[server].NewDatabase(t)
-	})
-	return url, err
+		s.servers[server] = started
+		s.atEnd(started.Close)
+	}
+	return s.servers[server].NewDatabase()
 }
 
 // newHosts starts n hosts on one new store, and deploys the guest.
-func (s *site) newHosts(ctx context.Context, n int) (hosts []*repriseEngine, storeURL string, err error) {
-	if storeURL, err = s.newStore(); err != nil {
-		return nil, "", err
-	}
-	for range n {
-		host, err := s.newHost(ctx, storeURL)
-		if err != nil {
-			return nil, "", err
-		}
-		hosts = append(hosts, host)
-	}
-	return hosts, storeURL, hosts[0].deploy(ctx, s.module)
+func (s *site) newHosts(ctx context.Context, n int) ([]*repriseEngine, error) {
+	return s.newHostsOn(ctx, s.kind, s.module, n)
 }
 
-// newHost has a data folder of its own, but for the compiled modules.
-func (s *site) newHost(ctx context.Context, storeURL string) (*repriseEngine, error) {
-	dir, err := os.MkdirTemp(s.dir, "host")
-	if err == nil {
-		err = errors.Join(os.MkdirAll(s.compiled, 0o700), os.Symlink(s.compiled, filepath.Join(dir, "cache")))
-	}
+func (s *site) newHostsOn(ctx context.Context, kind, module string, n int) (hosts []*repriseEngine, _ error) {
+	storeURL, err := s.newStoreOn(kind)
 	if err != nil {
 		return nil, err
 	}
-	host := &repriseEngine{program: s.reprise, data: dir, storeURL: storeURL}
-	s.cleanups.add(host.close)
-	return host, host.serve(ctx)
+	for range n {
+		data, err := os.MkdirTemp(s.dir, "host")
+		if err != nil {
+			return nil, err
+		}
+		host := &repriseEngine{program: s.reprise, data: harness.ShareCompileCache(data), storeURL: storeURL}
+		s.atEnd(host.close)
+		if err := host.serve(ctx); err != nil {
+			return nil, err
+		}
+		hosts = append(hosts, host)
+	}
+	return hosts, hosts[0].deploy(ctx, module)
+}
+
+// stores are the values of -store.
+var stores = map[string]struct {
+	// server is empty for a store that needs none.
+	server testdb.Kind
+	open   func(ctx context.Context, url string) (store.Store, error)
+}{
+	"sqlite":   {"", sqlite.Open},
+	"postgres": {testdb.Postgres, postgres.Open},
+	"mysql":    {testdb.MySQL, mysql.Open},
+	"mariadb":  {testdb.MariaDB, mysql.Open},
 }

@@ -2,60 +2,38 @@ package main
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/reprise-engine/reprise/sdk/client"
 )
 
 // fillWithSleepers gives a new store runs that sleep until a time.
-func (s *site) fillWithSleepers(ctx context.Context, c contender, runs int, until time.Time) error {
-	st, err := stores[s.kind].open(ctx, c.storeURL)
-	if err != nil {
+func (s *site) fillWithSleepers(ctx context.Context, host *repriseEngine, runs int, until time.Time) error {
+	if _, err := host.client.Start(ctx, "nap", until.UnixMicro()); err != nil {
 		return err
 	}
-	host := c.engine.(*repriseEngine)
-	if _, err = host.client.Start(ctx, "nap", until.UnixMicro()); err == nil {
-		err = fill(ctx, host, st, runs)
-	}
-	return errors.Join(err, st.Close())
+	return s.fill(ctx, host, runs)
 }
 
 func measureSleepers(ctx context.Context, s *site) (*report, error) {
 	r := &report{}
 	r.line("%d sleeping runs\nengine\tpeak MiB while starting\tidle MiB\tidle %% of a core\tready after a restart, s\tMiB then", s.runs)
-	// One after the other, since each has the machine to itself while it idles.
-	for _, name := range []string{repriseGo, repriseRust} {
-		opened, err := s.open(ctx, name)
-		for _, c := range opened {
-			err = s.watchSleepers(ctx, r, c)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", name, err)
-		}
-	}
-	return r.orUnmeasured(), nil
+	return s.withEachGuest(ctx, r, s.watchSleepers)
 }
 
 func (s *site) watchSleepers(ctx context.Context, r *report, c contender) error {
 	// The last are started through the host, and are enough to fill its cache.
 	host, started, until := c.engine.(*repriseEngine), s.runs/50, time.Now().Add(24*time.Hour)
-	if err := s.fillWithSleepers(ctx, c, s.runs-started, until); err != nil {
+	if err := s.fillWithSleepers(ctx, host, s.runs-started, until); err != nil {
 		return err
 	}
 	peak := watchMemory(c.pids...)
-	var starting errgroup.Group
-	starting.SetLimit(manyClients)
-	for range started {
-		starting.Go(func() error {
-			_, err := host.client.Start(ctx, "nap", until.UnixMicro())
-			return err
-		})
-	}
-	err := starting.Wait()
+	err := concurrently(ctx, manyClients, func(ctx context.Context, i int) (err error) {
+		for ; i < started && err == nil; i += manyClients {
+			_, err = host.client.Start(ctx, "nap", until.UnixMicro())
+		}
+		return err
+	})
 	peakBytes := peak()
 	if err != nil {
 		return err
@@ -65,8 +43,11 @@ func (s *site) watchSleepers(ctx context.Context, r *report, c contender) error 
 	pause(ctx, idleFor)
 	busy, idleBytes := 100*float64(processorTime(c.pids...)-before)/float64(idleFor), memoryBytes(c.pids...)
 
-	began, err := host.restart(ctx)
-	if err != nil {
+	if err := host.close(); err != nil {
+		return err
+	}
+	began := time.Now()
+	if err := host.serve(ctx); err != nil {
 		return err
 	}
 	for run, err := range host.client.List(ctx, client.Filter{Status: client.StatusRunning}) {
@@ -80,13 +61,13 @@ func (s *site) watchSleepers(ctx context.Context, r *report, c contender) error 
 		break
 	}
 	ready := time.Since(began).Seconds()
-	r.line("%s\t%.0f\t%.0f\t%.2f\t%.2f\t%.0f", c.name, mib(peakBytes), mib(idleBytes), busy, ready, mib(memoryBytes(host.server.Process.Pid)))
+	r.line("%s\t%.0f\t%.0f\t%.2f\t%.2f\t%.0f", c.name, mib(peakBytes), mib(idleBytes), busy, ready, mib(memoryBytes(host.pid())))
 	if c.name == repriseGo {
 		r.atMost("MiB of the idle host and its plugins", measuredMiB(idleBytes), 300)
 		r.atMost("Per cent of a core", busy, 1)
 		r.atMost("Seconds until a restarted host has woken a run", ready, 2)
 	}
-	return host.close()
+	return nil
 }
 
 func pause(ctx context.Context, d time.Duration) {

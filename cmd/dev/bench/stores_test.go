@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -31,16 +32,16 @@ func TestFullStoreReportsAndCleansUp(t *testing.T) {
 func TestTheFillAndTheChecksOfResults(t *testing.T) {
 	const runs = fillBatch + 5
 	check := func(ctx context.Context, s *site) (*report, error) {
-		hosts, url, err := s.newHosts(ctx, 1)
+		hosts, err := s.newHosts(ctx, 1)
 		if err != nil {
 			return nil, err
 		}
-		st, err := stores[s.kind].open(ctx, url)
+		st, err := stores[s.kind].open(ctx, hosts[0].storeURL)
 		if err != nil {
 			return nil, err
 		}
-		s.cleanups.add(st.Close)
-		if err := errors.Join(w1(ctx, hosts[0]), fill(ctx, hosts[0], st, runs)); err != nil {
+		s.atEnd(st.Close)
+		if err := errors.Join(w1(ctx, hosts[0]), s.fill(ctx, hosts[0], runs)); err != nil {
 			return nil, err
 		}
 		rows, err := st.Runs(ctx, store.RunQuery{Namespace: namespace, Statuses: []string{"completed"}, OldestFirst: true, Limit: 2 * runs})
@@ -68,25 +69,29 @@ func TestTheFillAndTheChecksOfResults(t *testing.T) {
 			return nil, err
 		}
 		err = errors.Join(w.Signal(ctx, "add", 1), w.Signal(ctx, "add", 1))
-		if err := checkTally(ctx, hosts[0], w.ID, 2); err == nil || !strings.Contains(err.Error(), "2 signals with the sum 2") {
+		if err := (&tally{w.ID, 2}).check(ctx, hosts[0]); err == nil || !strings.Contains(err.Error(), "2 signals with the sum 2") {
 			t.Errorf("a repeated signal passed for a lost one: %v", err)
 		}
 		return nil, err
 	}
 	w := workload{name: "checks", defaultStore: "sqlite", measure: check}
-	if _, err := w.onSite(t.Context(), t.TempDir(), options{reprise: buildReprise(t), compiled: t.TempDir()}); err != nil {
+	if _, err := w.onSite(t.Context(), options{reprise: buildReprise(t), dir: t.TempDir()}); err != nil {
 		t.Fatal(err)
 	}
 }
 
 func TestAServerThatCannotStartIsAnError(t *testing.T) {
-	outside := &outsideTest{cleanups: new(cleanups)}
-	err := outside.call(func() { testdb.Start(outside, "none") })
-	if err == nil || errors.Is(err, errNotInstalled) || !strings.Contains(err.Error(), "unknown kind") {
+	_, err := testdb.StartDurable("none")
+	if err == nil || errors.Is(err, testdb.ErrNotInstalled) || !strings.Contains(err.Error(), "unknown kind") {
 		t.Errorf("got %v", err)
 	}
-	if err := outside.call(func() { outside.Skip("not installed") }); !errors.Is(err, errNotInstalled) {
-		t.Errorf("after a skip, got %v", err)
+	bin := t.TempDir()
+	if err := os.WriteFile(filepath.Join(bin, "mysqld"), []byte("#!/bin/sh\necho 8.4; [ $2 = --version ]"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("PATH", bin)
+	if _, err := (&site{}).newStoreOn("mysql"); !errors.Is(err, testdb.ErrNotInstalled) {
+		t.Errorf("with a server that lacks a part, got %v", err)
 	}
 }
 
@@ -98,13 +103,14 @@ func TestSummaryOfBursts(t *testing.T) {
 
 func TestCheckBoundsContentionAndFullness(t *testing.T) {
 	for many, misses := range map[time.Duration]int{500: 0, 3000: 0, 3001: 1} {
-		if got := (contention{one: burst{elapsed: 1000}, many: burst{elapsed: many}}).report().misses(); len(got) != misses {
+		if got := reportOfBursts("", 1, burst{elapsed: 1000}, burst{elapsed: many}).misses(); len(got) != misses {
 			t.Errorf("%d against 1000: got %v", many, got)
 		}
 	}
 	for full, misses := range map[float64]int{1200: 0, 800: 0, 799: 1} {
-		f := fullness{empty: load{figures: figures{perSecond: 1000}}, full: load{figures: figures{perSecond: full}}}
-		if got := f.report().misses(); len(got) != misses {
+		f := &report{}
+		f.holdFullStore(figures{perSecond: 1000}, figures{perSecond: full})
+		if got := f.misses(); len(got) != misses {
 			t.Errorf("%g against 1000: got %v", full, got)
 		}
 	}
@@ -116,8 +122,10 @@ func TestEveryFilterFillsItsFirstPage(t *testing.T) {
 	if _, err := bench(t.Context(), o, &out); err != nil || !strings.Contains(out.String(), "\nrange, rare ") {
 		t.Fatalf("got %v:\n%s", err, out.String())
 	}
-	costs := filterCosts{names: []string{"flat", "steep"}, costs: [][2]time.Duration{{10, 30}, {10, 31}}}
-	if misses := costs.report().misses(); len(misses) != 1 || !strings.Contains(misses[0].Error(), "steep") {
+	costs := &report{}
+	costs.addFilter("flat", [2]time.Duration{10, 30})
+	costs.addFilter("steep", [2]time.Duration{10, 31})
+	if misses := costs.misses(); len(misses) != 1 || !strings.Contains(misses[0].Error(), "steep") {
 		t.Errorf("got the misses %v", misses)
 	}
 }

@@ -75,7 +75,7 @@ func (e *repriseEngine) converse(ctx context.Context, s *site) (conversation, er
 		return conversation{}, err
 	}
 	next, stop := iter.Pull2(w.Follow(ctx, "out", 0))
-	s.cleanups.add(func() error { stop(); return nil })
+	s.atEnd(func() error { stop(); return nil })
 	return conversation{
 		func(n int) (reply int, _ error) {
 			if _, err := w.Send(ctx, "in", n); err != nil {

@@ -16,6 +16,7 @@ import (
 	"go.temporal.io/sdk/log"
 	"go.temporal.io/sdk/worker"
 
+	"github.com/reprise-engine/reprise/cmd/dev/testdb"
 	"github.com/reprise-engine/reprise/cmd/dev/testtools"
 )
 
@@ -36,7 +37,7 @@ type temporalEngine struct{ client client.Client }
 func openTemporal(localActivities bool) opener {
 	return func(ctx context.Context, s *site) (c contender, err error) {
 		if err := testtools.Temporal(); err != nil {
-			return c, fmt.Errorf("%w: %w", errNotInstalled, err)
+			return c, fmt.Errorf("%w: %w", testdb.ErrNotInstalled, err)
 		}
 		if c.storeURL, err = s.newStoreOn("sqlite"); err != nil {
 			return c, err
@@ -55,7 +56,7 @@ func openTemporal(localActivities bool) opener {
 		if err := server.Start(); err != nil {
 			return c, err
 		}
-		s.cleanups.add(func() error {
+		s.atEnd(func() error {
 			err := server.Process.Kill()
 			_ = server.Wait() // It reports the kill.
 			return err
@@ -67,7 +68,7 @@ func openTemporal(localActivities bool) opener {
 		}
 		w := worker.New(e.client, temporalQueue, worker.Options{MaxConcurrentWorkflowTaskPollers: 8, MaxConcurrentActivityTaskPollers: 8})
 		registerWithTemporal(w, localActivities)
-		s.cleanups.add(func() error {
+		s.atEnd(func() error {
 			w.Stop()
 			e.client.Close()
 			return nil

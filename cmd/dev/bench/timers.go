@@ -16,16 +16,7 @@ const mostMiB = 1024
 func measureTimers(ctx context.Context, s *site) (*report, error) {
 	r := &report{}
 	r.line("%d timers due at one moment\nengine\tall fired in s\tearly\tpeak MiB\tW1's clients\tusual p99 ms\tp99 ms meanwhile", s.runs/10)
-	for _, name := range []string{repriseGo, repriseRust} {
-		opened, err := s.open(ctx, name)
-		for _, c := range opened {
-			err = s.watchTimers(ctx, r, c, s.runs/10)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", name, err)
-		}
-	}
-	return r.orUnmeasured(), nil
+	return s.withEachGuest(ctx, r, s.watchTimers)
 }
 
 // w1Rounds holds those of one client, and those of many.
@@ -43,11 +34,12 @@ func (rounds *w1Rounds) add(ctx context.Context, e engine, length time.Duration)
 	return nil
 }
 
-func (s *site) watchTimers(ctx context.Context, r *report, c contender, timers int) error {
+func (s *site) watchTimers(ctx context.Context, r *report, c contender) error {
+	timers := s.runs / 10
 	// The store is filled at well over this many runs a second.
 	const fillRate = 5000
 	host, due := c.engine.(*repriseEngine), time.Now().Add(2*time.Second+time.Duration(timers)*time.Second/fillRate+4*s.length).Truncate(time.Microsecond)
-	if err := s.fillWithSleepers(ctx, c, timers, due); err != nil {
+	if err := s.fillWithSleepers(ctx, host, timers, due); err != nil {
 		return err
 	}
 	var usual, meanwhile w1Rounds
@@ -64,7 +56,8 @@ func (s *site) watchTimers(ctx context.Context, r *report, c contender, timers i
 	defer peak()
 	for sleeping := true; sleeping; {
 		var page struct{ Workflows []any }
-		if err := errors.Join(meanwhile.add(ctx, host, s.length/3), host.get(ctx, "/workflows?workflow_type=nap&status=running&page_size=1", &page)); err != nil {
+		const path = "/workflows?workflow_type=nap&status=running&page_size=1"
+		if err := errors.Join(meanwhile.add(ctx, host, s.length/3), host.call(ctx, "GET", path, nil, &page)); err != nil {
 			return err
 		}
 		sleeping = len(page.Workflows) > 0
@@ -85,7 +78,7 @@ func (s *site) watchTimers(ctx context.Context, r *report, c contender, timers i
 		r.atMost("Timers that were early", float64(early), 0)
 		r.atMost("Peak MiB", measuredMiB(peakBytes), mostMiB)
 	}
-	return host.close()
+	return nil
 }
 
 func checkNaps(ctx context.Context, c *client.Client, want int, due time.Time) (early int, last time.Time, _ error) {

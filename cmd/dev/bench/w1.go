@@ -7,6 +7,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"time"
+
+	"github.com/reprise-engine/reprise/cmd/dev/testdb"
 )
 
 const manyClients = 64
@@ -24,9 +26,6 @@ func measureW1(ctx context.Context, s *site) (*report, error) {
 	}
 	one, err := compareW1(ctx, s, r, contenders, 1)
 	holdW1ToTargets(r, many, one)
-	rust := &report{}
-	holdW1ToTargets(rust, asRust(many), asRust(one))
-	r.alsoShow("Rust", rust)
 	return r, err
 }
 
@@ -95,23 +94,15 @@ func (f fleet) run(ctx context.Context, workflow string, input, output any) erro
 func measureScaleOut(ctx context.Context, s *site) (*report, error) {
 	var contenders []contender
 	for _, language := range []string{"go", "rust"} {
-		module, err := s.buildGuest(ctx, language)
-		if errors.Is(err, errNotInstalled) {
-			continue
-		}
-		for n := 1; n <= manyHosts && err == nil; n++ {
-			c := contender{name: fmt.Sprintf("reprise on %s, %s, hosts: %d", s.kind, language, n)}
-			var hosts fleet
-			s.module = module
-			hosts, c.storeURL, err = s.newHosts(ctx, n)
-			for _, host := range hosts {
-				c.pids = append(c.pids, host.server.Process.Pid)
+		for n := 1; n <= manyHosts; n++ {
+			c, err := openReprise(language, "", n)(ctx, s)
+			if errors.Is(err, testdb.ErrNotInstalled) && language == "rust" {
+				break
+			} else if err != nil {
+				return nil, err
 			}
-			c.engine = hosts
+			c.name = fmt.Sprintf("reprise on %s, %s, hosts: %d", s.kind, language, n)
 			contenders = append(contenders, c)
-		}
-		if err != nil {
-			return nil, err
 		}
 	}
 	r := &report{}

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/reprise-engine/reprise/host"
-	"github.com/reprise-engine/reprise/sdk/client"
 )
 
 const (
@@ -20,10 +19,8 @@ const (
 	noSnapshot       = -1
 )
 
-// wakes compare a short and a long run that are equally far past their last
+// wakeTimes compare a short and a long run that are equally far past their last
 // snapshots. Otherwise the ratio would tell only where each happened to stand.
-type wakes []wakeTimes
-
 type wakeTimes struct {
 	// distance is the number of events since the snapshot, or noSnapshot.
 	distance int
@@ -34,9 +31,8 @@ type wakeTimes struct {
 // sleepers are the two runs. They grow on a host that takes no snapshots, so
 // that each has just the one that is asked for, and wake on one that caches nothing.
 type sleepers struct {
-	growing, waking *repriseEngine
-	runs            [2]*client.Workflow
-	events          [2]int
+	waking *repriseEngine
+	runs   [2]*tally
 }
 
 func measureWake(ctx context.Context, s *site) (*report, error) {
@@ -45,9 +41,12 @@ func measureWake(ctx context.Context, s *site) (*report, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &sleepers{growing: hosts[0], waking: hosts[1], events: [2]int{every - 1, every*longRunSnapshots - 1}}
-	for i, events := range p.events {
-		if p.runs[i], err = runWithEvents(ctx, p.growing.client, events); err != nil {
+	if err := hosts[0].deploy(ctx, s.module); err != nil {
+		return nil, err
+	}
+	growing, p := hosts[0].repriseEngine, &sleepers{waking: hosts[1].repriseEngine}
+	for i, events := range []int{every - 1, every*longRunSnapshots - 1} {
+		if p.runs[i], err = tallyWithEvents(ctx, growing, events); err != nil {
 			return nil, err
 		}
 	}
@@ -58,10 +57,13 @@ func measureWake(ctx context.Context, s *site) (*report, error) {
 	if err != nil {
 		return nil, err
 	}
-	var all wakes
+	var all []wakeTimes
 	for _, distance := range []int{0, every / 2, every - 1} {
-		if err := p.grow(ctx, every+distance-p.events[0]); err != nil {
-			return nil, err
+		more := every + distance - p.runs[0].events()
+		for _, run := range p.runs {
+			if _, err := run.signal(ctx, more, growing); err != nil {
+				return nil, err
+			}
 		}
 		times, err := p.measure(ctx, s.rounds*wakesPerRound, distance)
 		if err != nil {
@@ -69,25 +71,20 @@ func measureWake(ctx context.Context, s *site) (*report, error) {
 		}
 		all = append(all, times)
 	}
-	return append(all, without).report(), nil
-}
-
-func (p *sleepers) grow(ctx context.Context, events int) error {
-	p.events = [2]int{p.events[0] + events, p.events[1] + events}
-	return errors.Join(tick(ctx, p.runs[0], events), tick(ctx, p.runs[1], events))
+	return reportOfWakes(append(all, without)...), nil
 }
 
 // snapshot gives each run the event that makes one due.
 func (p *sleepers) snapshot(ctx context.Context) error {
-	for i, run := range p.runs {
-		before, err := p.waking.stat(ctx, "commits")
+	for _, run := range p.runs {
+		before, err := statOf(ctx, "commits", p.waking)
 		if err == nil {
-			err = p.waking.client.Workflow(run.ID).Signal(ctx, "tick", nil)
+			_, err = run.signal(ctx, 1, p.waking)
 		}
 		if err == nil { // The snapshot is a commit of its own.
 			err = p.await(ctx, "commits", before+2)
 		}
-		if p.events[i]++; err != nil {
+		if err != nil {
 			return err
 		}
 	}
@@ -98,7 +95,7 @@ func (p *sleepers) await(ctx context.Context, stat string, want int64) error {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	for {
-		if got, err := p.waking.stat(ctx, stat); err != nil {
+		if got, err := statOf(ctx, stat, p.waking); err != nil {
 			return fmt.Errorf("wait for %s to be %d: %w", stat, want, err)
 		} else if got == want {
 			return nil
@@ -107,64 +104,46 @@ func (p *sleepers) await(ctx context.Context, stat string, want int64) error {
 }
 
 func (p *sleepers) measure(ctx context.Context, n, distance int) (wakeTimes, error) {
-	var times [2][]time.Duration
-	for range 1 + n {
-		for i := range p.runs {
-			took, err := p.wake(ctx, i, distance)
-			if err != nil {
-				return wakeTimes{}, fmt.Errorf("wake the run with %d events: %w", p.events[i], err)
-			}
-			times[i] = append(times[i], took)
-		}
+	times, err := alternate(n, func(which int) (time.Duration, error) { return p.wake(ctx, p.runs[which], distance) })
+	if err != nil {
+		return wakeTimes{}, err
 	}
-	return wakeTimes{distance, p.events, [2]time.Duration{median(times[0][1:]), median(times[1][1:])}}, nil
+	events := [2]int{p.runs[0].events(), p.runs[1].events()}
+	return wakeTimes{distance, events, [2]time.Duration{median(times[0]), median(times[1])}}, nil
 }
 
 // wake times a query, which unlike a signal has no commit to hide the cost behind.
-func (p *sleepers) wake(ctx context.Context, i, distance int) (time.Duration, error) {
+func (p *sleepers) wake(ctx context.Context, run *tally, distance int) (time.Duration, error) {
 	if err := p.await(ctx, "cached_runs", 0); err != nil {
 		return 0, err
 	}
-	before, err := p.work(ctx)
-	if err != nil {
-		return 0, err
-	}
-	var signals int
+	restored, restoredErr := statOf(ctx, "restored_snapshots", p.waking)
+	replayed, replayedErr := statOf(ctx, "replayed_events", p.waking)
 	began := time.Now()
-	if err := p.waking.client.Workflow(p.runs[i].ID).Query(ctx, "count", nil, &signals); err != nil {
+	if err := errors.Join(restoredErr, replayedErr, run.check(ctx, p.waking)); err != nil {
 		return 0, err
 	}
 	took := time.Since(began)
-	want := wakeWork{restored: before.restored + 1, replayed: before.replayed + int64(distance)}
 	if distance == noSnapshot {
-		want = wakeWork{restored: before.restored, replayed: before.replayed + int64(p.events[i])}
+		distance = run.events()
+	} else {
+		restored++
 	}
-	after, err := p.work(ctx)
-	if err == nil && (after != want || signals != p.events[i]-startEvents) {
-		err = fmt.Errorf("it counted %d signals, and the host's work went from %+v to %+v, not to %+v", signals, before, after, want)
-	}
-	return took, err
+	// The counters confirm how the run was woken.
+	return took, errors.Join(
+		p.await(ctx, "restored_snapshots", restored), p.await(ctx, "replayed_events", replayed+int64(distance)))
 }
 
-type wakeWork struct{ restored, replayed int64 }
-
-func (p *sleepers) work(ctx context.Context) (w wakeWork, err error) {
-	if w.restored, err = p.waking.stat(ctx, "restored_snapshots"); err == nil {
-		w.replayed, err = p.waking.stat(ctx, "replayed_events")
-	}
-	return w, err
-}
-
-func (all wakes) report() *report {
+func reportOfWakes(all ...wakeTimes) *report {
 	r := &report{}
-	r.line("wake\tshort run\tms\tlong run\tms\tratio")
+	r.line("wake\tshort run\tms\tlong run\tms")
 	for _, w := range all {
-		where, ratio := "with no snapshot", float64(w.each[1])/float64(w.each[0])
+		where := "with no snapshot"
 		if w.distance != noSnapshot {
 			where = fmt.Sprintf("%d events after a snapshot", w.distance)
-			r.atMost("The long run's wake ÷ the short one's, "+where, ratio, mostWakeGrowth)
+			r.atMost("The long run's wake ÷ the short one's, "+where, float64(w.each[1])/float64(w.each[0]), mostWakeGrowth)
 		}
-		r.line("%s\t%d events\t%.2f\t%d events\t%.2f\t%.2f", where, w.events[0], ms(w.each[0]), w.events[1], ms(w.each[1]), ratio)
+		r.line("%s\t%d events\t%.2f\t%d events\t%.2f", where, w.events[0], ms(w.each[0]), w.events[1], ms(w.each[1]))
 	}
 	return r
 }

@@ -25,7 +25,7 @@ func withWorker(open opener) opener {
 		ctx, stop := context.WithCancel(ctx)
 		ended := make(chan error, 1)
 		go func() { ended <- w.Run(ctx) }()
-		s.cleanups.add(func() error {
+		s.atEnd(func() error {
 			stop()
 			return <-ended
 		})

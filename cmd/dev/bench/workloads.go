@@ -5,7 +5,7 @@ import "context"
 // A workload sets up what it measures on a site of its own.
 type workload struct {
 	name string
-	// defaultStore is the one that -store replaces.
+	// defaultStore is the one that -store replaces. Empty means SQLite.
 	defaultStore string
 	// onRequest is set for one that runs only if -only names it.
 	onRequest bool
@@ -13,22 +13,22 @@ type workload struct {
 }
 
 var workloads = []workload{
-	{name: "W1", defaultStore: "sqlite", measure: measureW1},
+	{name: "W1", measure: measureW1},
 	{name: "scale-out", defaultStore: "postgres", measure: measureScaleOut},
-	{name: "chain", defaultStore: "sqlite", measure: measureChain},
-	{name: "fan-out", defaultStore: "sqlite", measure: measureFanOut},
-	{name: "talk", defaultStore: "sqlite", measure: measureTalk},
-	{name: "sleepers", defaultStore: "sqlite", measure: measureSleepers},
-	{name: "timers", defaultStore: "sqlite", measure: measureTimers},
-	{name: "overload", defaultStore: "sqlite", measure: measureOverload},
-	{name: "query", defaultStore: "sqlite", measure: onOneHost(measureQueries)},
-	{name: "sends", defaultStore: "sqlite", measure: onOneHost(measureSends)},
+	{name: "chain", measure: measureChain},
+	{name: "fan-out", measure: measureFanOut},
+	{name: "talk", measure: measureTalk},
+	{name: "sleepers", measure: measureSleepers},
+	{name: "timers", measure: measureTimers},
+	{name: "overload", measure: measureOverload},
+	{name: "query", measure: measureQueries},
+	{name: "sends", measure: measureSends},
 	{name: "hosts", defaultStore: "postgres", measure: measureHosts},
-	{name: "delivery", defaultStore: "sqlite", measure: measureDelivery},
-	{name: "wake", defaultStore: "sqlite", measure: measureWake},
-	{name: "replay", defaultStore: "sqlite", measure: measureReplay},
-	{name: "full-store", defaultStore: "sqlite", onRequest: true, measure: measureFullStore},
-	{name: "filters", defaultStore: "sqlite", onRequest: true, measure: measureFilters},
+	{name: "delivery", measure: measureDelivery},
+	{name: "wake", measure: measureWake},
+	{name: "replay", measure: measureReplay},
+	{name: "full-store", onRequest: true, measure: measureFullStore},
+	{name: "filters", onRequest: true, measure: measureFilters},
 }
 
 func workloadNames() (names []string) {

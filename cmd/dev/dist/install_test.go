@@ -12,8 +12,6 @@ import (
 	"runtime"
 	"strings"
 	"testing"
-
-	_ "github.com/reprise-engine/reprise/cmd/dev/uncached" // The compiler reads what is tested.
 )
 
 var asReleased = flag.Bool("release", false, "compile the archive's binary as make dist does, and install from a clone too")
@@ -77,7 +75,7 @@ func testArchive(t *testing.T) {
 	shell(t, out, "sha256sum --check "+checksumsFile+"; tar -xzf "+name+".tar.gz", name+".tar.gz: OK")
 
 	dir := filepath.Join(out, name)
-	shell(t, dir, "cat LICENSE docs/cli.md THIRD_PARTY_LICENSES", "MIT License", "reprise serve", "==== github.com/tetratelabs/wazero@")
+	shell(t, dir, "cat LICENSE docs/commands.md THIRD_PARTY_LICENSES", "MIT License", "reprise serve", "==== github.com/tetratelabs/wazero@")
 	shell(t, dir, "./reprise version", `"version":"v1.2.3"`, `"commit":"`+r.commit+`"`, `"platform":"`+platform+`"`)
 	// The built example needs no Go, and its source nothing but Go.
 	shell(t, dir, "PATH= "+fromReadme(t, dir, "./reprise run examples/order.wasm"), receipt)

@@ -1,8 +1,9 @@
 // Command dist makes the archives of a release, and their checksums. Run it at the
-// root of the checkout. See docs/releasing.md.
+// root of the checkout. See docs/contributing.md.
 package main
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
@@ -18,13 +19,10 @@ func main() {
 	version := flag.String("version", "", "the release's version; by default, what git describe says")
 	platforms := flag.String("platforms", "", "GOOS/GOARCH pairs, with spaces between them; by default "+everyPlatform)
 	flag.Parse()
-	if *platforms == "" {
-		*platforms = everyPlatform
-	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	r, err := newRelease(ctx, ".", *version)
 	if err == nil {
-		err = r.write(ctx, *out, strings.Fields(*platforms))
+		err = r.write(ctx, *out, strings.Fields(cmp.Or(*platforms, everyPlatform)))
 	}
 	if stop(); err != nil {
 		fmt.Fprintln(os.Stderr, "dist:", err)

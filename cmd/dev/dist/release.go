@@ -13,6 +13,8 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"github.com/reprise-engine/reprise/cmd/dev/harness"
 )
 
 const checksumsFile = "SHA256SUMS"
@@ -50,14 +52,10 @@ func newRelease(ctx context.Context, checkout, version string) (*release, error)
 
 // run runs a program in the checkout, and returns what it printed.
 func (r *release) run(ctx context.Context, env []string, program string, args ...string) (string, error) {
-	var said bytes.Buffer
 	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Dir, cmd.Env, cmd.Stderr = r.checkout, append(os.Environ(), env...), &said
-	out, err := cmd.Output()
-	if err != nil {
-		return "", fmt.Errorf("%s: %w\n%s", cmd, err, &said)
-	}
-	return strings.TrimSpace(string(out)), nil
+	cmd.Dir, cmd.Env = r.checkout, append(os.Environ(), env...)
+	out, err := harness.Output(cmd)
+	return strings.TrimSpace(string(out)), err
 }
 
 // write makes an archive for each GOOS/GOARCH in the folder out.

@@ -3,7 +3,6 @@ package main
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -57,17 +56,9 @@ func (r *recording) save(earlier map[string]client.Run) {
 	}
 	for name, data := range files {
 		if r.err == nil {
-			r.check(create(filepath.Join(r.corpus, r.folder, name), data))
+			path := filepath.Join(r.corpus, r.folder, name)
+			fmt.Println(path)
+			r.check(os.WriteFile(path, data, 0o644))
 		}
 	}
-}
-
-func create(path string, data []byte) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-	if err != nil {
-		return err
-	}
-	fmt.Println(path)
-	_, err = file.Write(data)
-	return errors.Join(err, file.Close())
 }

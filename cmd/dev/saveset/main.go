@@ -1,6 +1,6 @@
 // Command saveset has a reprise binary store a run of every kind, and keeps what
 // it stored in a folder. This package's test opens such a set with the current
-// code, and finishes its runs. See docs/releasing.md.
+// code, and finishes its runs. See docs/contributing.md.
 //
 //	saveset -reprise BINARY [-store URL] FOLDER
 package main

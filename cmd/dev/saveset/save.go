@@ -46,7 +46,7 @@ func save(ctx context.Context, reprise, store, dir string) (err error) {
 		}
 	}
 	defer func() {
-		if s.server != nil {
+		if err != nil && s.server != nil {
 			_ = s.server.Stop() // Something else has already failed.
 			err = fmt.Errorf("%w\nthe server's log:\n%s", err, &s.server.Stderr)
 		}
@@ -88,17 +88,11 @@ func (s *saver) run(ctx context.Context, args ...string) ([]byte, error) {
 	return harness.Output(harness.Command(ctx, s.reprise, args...))
 }
 
-func (s *saver) stop() (err error) {
-	if s.server != nil {
-		err = s.server.Stop()
-	}
-	s.server = nil
-	return err
-}
-
 func (s *saver) restart(ctx context.Context) (err error) {
-	if err := s.stop(); err != nil {
-		return err
+	if s.server != nil {
+		if err := s.server.Stop(); err != nil {
+			return err
+		}
 	}
 	s.server, err = harness.Serve(ctx, s.reprise, filepath.Join(s.dir, dataFolder), s.store,
 		"--max-pending-inputs", maxPending, "--snapshot-events", "20")
@@ -234,7 +228,7 @@ func (s *saver) saveSleeper(ctx context.Context) error {
 		if _, err := s.take(ctx, begin, get("/workflows/"+sleeperID+"/history?wait_new_event=1&next_page_token=Mw==")); err != nil {
 			return err
 		}
-		if err := s.stop(); err != nil || time.Since(began) < length {
+		if err := s.server.Stop(); err != nil || time.Since(began) < length {
 			return err
 		}
 		if err := s.restart(ctx); err != nil {

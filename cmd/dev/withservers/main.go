@@ -1,7 +1,7 @@
 // Withservers runs a command with a throwaway server of each kind, named in its
 // environment as package testdb expects, and exits with the command's status.
 //
-//	go run ./cmd/dev/withservers make test
+//	go run ./cmd/dev/withservers make test-installed
 package main
 
 import (

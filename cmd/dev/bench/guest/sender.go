@@ -7,20 +7,7 @@ import (
 	"github.com/reprise-engine/reprise/sdk/workflow"
 )
 
-func init() {
-	workflow.Register("count", count)
-	workflow.Register("sender", sender)
-}
-
-// count takes signals for ever, and tells how many it has had.
-func count(context.Context, struct{}) (any, error) {
-	signals := 0
-	workflow.OnQuery("count", func(struct{}) (int, error) { return signals, nil })
-	for {
-		<-workflow.Signal[struct{}]("tick")
-		signals++
-	}
-}
+func init() { workflow.Register("sender", sender) }
 
 // sender makes identical sends to a target, as many as each update asks for. The update returns the total.
 func sender(ctx context.Context, target string) (any, error) {
