@@ -85,7 +85,7 @@ SEED ?= 1
 SEEDS ?= 10000
 simulate:
 	$(GO) test -count 1 -timeout 4h -v ./host/internal/simulation -run TestSeeds -seed $(SEED) -seeds $(SEEDS)
-	$(GO) test -count 1 -timeout 60m -v ./host/internal/simulation -run TestPlanted -plant
+	$(GO) test -count 1 -timeout 60m -v ./host/internal/simulation -run TestPlanted
 
 # Needs the databases to be installed, and the right to mount a file system.
 test-fleet:

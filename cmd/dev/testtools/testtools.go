@@ -36,7 +36,7 @@ var (
 	ChromeDriver = tool(command("chromedriver", "--version"), "Chromium and chromedriver")
 )
 
-// Long skips the test under -short, which make test sets. That lists the tests by what they are said to be.
+// Long leaves the test to make test-all. make test, which sets -short, counts such tests by what they cover.
 func Long(t testing.TB, what string) {
 	t.Helper()
 	if testing.Short() {
