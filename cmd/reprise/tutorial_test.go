@@ -10,10 +10,13 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/reprise-engine/reprise/cmd/dev/testtools"
 )
 
 // TestTutorial does what a reader does: it types each command, saves the program and makes each edit, in the page's order.
 func TestTutorial(t *testing.T) {
+	testtools.Long(t, "the tutorial")
 	t.Parallel()
 	page, err := os.ReadFile(filepath.Join(checkout, "docs/tutorial.md"))
 	must(t, err)

@@ -2,5 +2,5 @@
 // and sandbox on several hosts, in simulated time, over a store, a broker and a
 // network that fail on purpose. All that happens follows from one seed.
 //
-// docs/checks.md says how to run them, and how to repeat a failure.
+// docs/contributing.md says how to run them, and how to repeat a failure.
 package simulation
