@@ -77,7 +77,7 @@ linters:
           list-mode: strict
           allow:
             - $gostd
-            - github.com/reprise-engine/reprise/internal/textfile
+            - github.com/reprise-engine/reprise/wasm/textfile
             - github.com/reprise-engine/reprise/wasm/abi
         sandbox:
           files: ["**/wasm/sandbox/**", "!$test"]

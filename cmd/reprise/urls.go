@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/reprise-engine/reprise/internal/textfile"
 	"github.com/reprise-engine/reprise/plugins/rpc"
+	"github.com/reprise-engine/reprise/wasm/textfile"
 )
 
 // resolveURLs replaces each @FILE with the URL in the file. It warns, once, if

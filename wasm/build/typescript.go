@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/reprise-engine/reprise/internal/textfile"
+	"github.com/reprise-engine/reprise/wasm/textfile"
 )
 
 // typeScriptSDK is the name under which a project depends on the SDK.

@@ -10,7 +10,7 @@ import (
 	"iter"
 	"math"
 
-	"github.com/reprise-engine/reprise/internal/textfile"
+	"github.com/reprise-engine/reprise/wasm/textfile"
 )
 
 // ReadExports yields the runs of a file, which holds one bundle or a list of

@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"unicode/utf8"
 
-	"github.com/reprise-engine/reprise/internal/textfile"
+	"github.com/reprise-engine/reprise/wasm/textfile"
 )
 
 // Parse returns the one JSON value in data, without white space. Numbers and

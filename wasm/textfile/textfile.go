@@ -1,4 +1,6 @@
 // Package textfile reads text as editors save it: UTF-8, or UTF-16 with a byte-order mark.
+//
+// The package is exported for the command line. Its API is not promised to stay as it is.
 package textfile
 
 import (
