@@ -21,7 +21,7 @@ TEST_GUESTS := $(filter-out $(TEST_PLUGINS),$(sort $(dir $(shell find . -name no
 PLATFORM_PACKAGES := ./cmd/reprise/internal/filelock ./wasm/sandbox/internal/linear
 RUST_CRATES := sdk/rust examples/order-rust cmd/dev/bench/guest-rust
 TS_LINT := sdk/typescript/_lint
-WEB := host/internal/httpapi/web
+WEB := host/internal/ui/web
 SAVESET := cmd/dev/saveset
 CLANG ?= clang
 # The WASI SDK has a C library only under the target's new name, and Debian only under the old.

@@ -38,5 +38,5 @@ var GuestSource embed.FS
 //go:embed client/secret.go client/send.go client/signal.go client/start.go client/startoption.go client/stop.go
 //go:embed client/update.go client/upgrade.go client/workers.go client/workflow.go
 //go:embed client/limits.go client/runs.go client/namespaces.go client/schedules.go client/tokens.go
-//go:embed internal/endpoint/endpoint.go
+//go:embed client/types.go internal/endpoint/endpoint.go api/*.go
 var TestSource embed.FS

@@ -23,18 +23,6 @@ type DeployOptions struct {
 	DropSettings bool
 }
 
-// Deployment is a module that the server has accepted.
-type Deployment struct {
-	// Module is the SHA-256 of the module's bytes.
-	Module     string   `json:"module"`
-	Workflows  []string `json:"workflows"`
-	Activities []string `json:"activities"`
-	// Kept names the settings that a deploy which gave none has taken over from the last.
-	Kept []string `json:"kept,omitempty"`
-	// Dropped names what the workflow types were deployed with before and no longer are, as in "secret api-key".
-	Dropped []string `json:"dropped,omitempty"`
-}
-
 // Deploy makes new runs of the module's workflow types use it. Open runs stay on
 // the module that they started on. The server compiles a module that is new to
 // it before it answers, which can take seconds.

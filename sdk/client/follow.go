@@ -7,21 +7,7 @@ import (
 	"iter"
 	"net/http"
 	"strconv"
-	"time"
 )
-
-// Chunk is something that a workflow published or one of its activities emitted.
-type Chunk struct {
-	// Offset counts the chunks of the stream from 1.
-	Offset int64 `json:"offset"`
-	// Attempt is 0 unless an activity emitted the chunk. When it rises the activity
-	// has started over: drop the earlier chunks of the same RunID and Step.
-	Attempt int64           `json:"attempt"`
-	Payload json.RawMessage `json:"payload"`
-	RunID   string          `json:"run_id"`
-	Step    int64           `json:"step"`
-	SentAt  time.Time       `json:"sent_at"`
-}
 
 // Follow yields the chunks of an output stream that come after an offset, which is
 // 0 for all of them, until the workflow has closed. It waits out a lost connection

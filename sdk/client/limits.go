@@ -3,20 +3,14 @@ package client
 import (
 	"context"
 	"net/http"
-)
 
-// ActivityLimit bounds how many attempts of an activity run at once.
-type ActivityLimit struct {
-	Activity      string `json:"activity"`
-	MaxConcurrent int64  `json:"max_concurrent"`
-	// Admitted counts the attempts that hold a slot, and Waiting those that are due and have none.
-	Admitted int64 `json:"admitted"`
-	Waiting  int64 `json:"waiting"`
-}
+	"github.com/reprise-engine/reprise/sdk/api"
+)
 
 // LimitActivity sets a limit, which holds for all of the namespace's hosts and workers together.
 func (c *Client) LimitActivity(ctx context.Context, activity string, maxConcurrent int64) error {
-	return c.callNamed(ctx, http.MethodPut, "/activity-limits", activity, "", map[string]any{"max_concurrent": maxConcurrent}, nil)
+	limit := api.LimitRequest{MaxConcurrent: maxConcurrent}
+	return c.callNamed(ctx, http.MethodPut, "/activity-limits", activity, "", limit, nil)
 }
 
 // LiftActivityLimit removes one.
@@ -26,9 +20,7 @@ func (c *Client) LiftActivityLimit(ctx context.Context, activity string) error {
 
 // ActivityLimits lists them by activity.
 func (c *Client) ActivityLimits(ctx context.Context) ([]ActivityLimit, error) {
-	var reply struct {
-		Limits []ActivityLimit `json:"limits"`
-	}
+	var reply api.LimitList
 	err := c.callJSON(ctx, http.MethodGet, "/activity-limits", nil, &reply)
 	return reply.Limits, err
 }
@@ -37,9 +29,7 @@ func (c *Client) ActivityLimits(ctx context.Context) ([]ActivityLimit, error) {
 // with step zero of all the run's activities. It returns how many were pausing.
 // If none is, it is refused with the reason "nothing_to_retry".
 func (w *Workflow) RetryNow(ctx context.Context, step int64, opts ...Option) (int64, error) {
-	var reply struct {
-		Activities int64 `json:"activities"`
-	}
+	var reply api.RetryReply
 	b := newBody()
 	b.field("step", step)
 	err := w.command(ctx, "/retry", b, forStop, opts, &reply)

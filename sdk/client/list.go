@@ -2,11 +2,12 @@ package client
 
 import (
 	"context"
-	"encoding/json"
 	"iter"
 	"net/http"
 	"net/url"
 	"time"
+
+	"github.com/reprise-engine/reprise/sdk/api"
 )
 
 // The statuses of a run. The first two are open, and the rest closed.
@@ -18,28 +19,6 @@ const (
 	StatusCancelled  = "cancelled"
 	StatusTerminated = "terminated"
 )
-
-// Run is one run of a workflow, as a list shows it.
-type Run struct {
-	WorkflowID string `json:"workflow_id"`
-	RunID      string `json:"run_id"`
-	// RunNumber counts the runs of the workflow ID from 1.
-	RunNumber int64  `json:"run_number"`
-	Type      string `json:"workflow_type"`
-	Status    string `json:"status"`
-	// StatusBucket is "running" for an open run, and otherwise "completed" or "failed".
-	StatusBucket string `json:"status_bucket"`
-	IsTerminal   bool   `json:"is_terminal"`
-	// Module is the SHA-256 of the code that the run is pinned to.
-	Module      string `json:"module"`
-	Queue       string `json:"task_queue"`
-	BusinessKey string `json:"business_key"`
-	// SearchAttributes is a JSON object, or null.
-	SearchAttributes json.RawMessage `json:"search_attributes"`
-	StartedAt        time.Time       `json:"started_at"`
-	// ClosedAt is nil while the run is open.
-	ClosedAt *time.Time `json:"closed_at"`
-}
 
 // Filter narrows a list. An empty field matches every run.
 type Filter struct {
@@ -69,12 +48,9 @@ func (c *Client) List(ctx context.Context, f Filter) iter.Seq2[Run, error] {
 					query.Set(name, value)
 				}
 			}
-			var page struct {
-				Runs []Run  `json:"workflows"`
-				Next string `json:"next_page_token"`
-			}
+			var page api.RunList
 			err := c.call(ctx, &request{method: http.MethodGet, path: "/workflows?" + query.Encode()}, &page)
-			return page.Runs, page.Next, err
+			return each(page.Runs, runOf), page.Next, err
 		})
 	}
 }
@@ -85,3 +61,5 @@ func timeOrNothing(t time.Time) string {
 	}
 	return t.UTC().Format(time.RFC3339Nano)
 }
+
+func runOf(r api.ListedRun) Run { return r.Run }

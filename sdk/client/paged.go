@@ -19,3 +19,12 @@ func paged[T any](yield func(T, error) bool, fetch func(token string) (items []T
 		}
 	}
 }
+
+// each returns one part of each item.
+func each[T, Part any](items []T, part func(T) Part) []Part {
+	parts := make([]Part, len(items))
+	for i, item := range items {
+		parts[i] = part(item)
+	}
+	return parts
+}

@@ -2,7 +2,8 @@ package client
 
 import (
 	"context"
-	"encoding/json"
+
+	"github.com/reprise-engine/reprise/sdk/api"
 )
 
 // Query calls a query handler, and decodes its answer as [Workflow.Result] does.
@@ -27,9 +28,7 @@ func (w *Workflow) query(ctx context.Context, at any, name string, input, out an
 	b := newBody()
 	b.input(input)
 	b.field("at_sequence", at)
-	var reply struct {
-		Result json.RawMessage `json:"result"`
-	}
+	var reply api.QueryReply
 	if err := w.post(ctx, "/query/"+name, b, &reply); err != nil {
 		return err
 	}

@@ -1,6 +1,10 @@
 package client
 
-import "context"
+import (
+	"context"
+
+	"github.com/reprise-engine/reprise/sdk/api"
+)
 
 // Redriven says where a failed run was taken up again.
 type Redriven struct {
@@ -17,11 +21,7 @@ type Redriven struct {
 //
 // To wait for the new run, call w.Run(redriven.RunID).Result.
 func (w *Workflow) Redrive(ctx context.Context, opts ...Option) (Redriven, error) {
-	var reply struct {
-		Outcome string `json:"outcome"`
-		RunID   string `json:"run_id"`
-		Step    int64  `json:"resume_step_sequence"`
-	}
+	var reply api.RedriveReply
 	err := w.command(ctx, "/redrive", newBody(), forRedrive, opts, &reply)
 	if reply.Outcome == "would_redrive" {
 		reply.RunID = ""

@@ -6,25 +6,9 @@ import (
 	"fmt"
 	"net/http"
 
+	"github.com/reprise-engine/reprise/sdk/api"
 	"github.com/reprise-engine/reprise/sdk/internal/codec"
 )
-
-// Failure says why a run closed without a result.
-type Failure struct {
-	Type         string          `json:"type"`
-	Message      string          `json:"message"`
-	NonRetryable bool            `json:"non_retryable,omitempty"`
-	Details      json.RawMessage `json:"details,omitempty"`
-	Stack        string          `json:"stack,omitempty"`
-}
-
-// Blocked says why a run's code cannot go on.
-type Blocked struct {
-	// Kind is panic, trap, fuel, memory, stack, limit or mismatch.
-	Kind   string `json:"kind"`
-	Reason string `json:"reason"`
-	Stack  string `json:"stack"`
-}
 
 // RunError is what Result returns for a run that has no result, and Update for a blocked one.
 type RunError struct {
@@ -92,12 +76,8 @@ func (w *Workflow) Result(ctx context.Context, out any) error {
 
 // outcome is how a run stands after a start or a wait.
 type outcome struct {
-	WorkflowID string          `json:"workflow_id"`
-	RunID      string          `json:"run_id"`
-	Status     string          `json:"status"`
-	Output     json.RawMessage `json:"output"`
-	Failure    *Failure        `json:"failure"`
-	Blocked    *Blocked        `json:"blocked"`
+	api.Result
+	Failure *Failure `json:"failure"`
 }
 
 func (o *outcome) decode(out any) error {

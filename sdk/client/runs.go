@@ -3,22 +3,23 @@ package client
 import (
 	"context"
 	"net/url"
+
+	"github.com/reprise-engine/reprise/sdk/api"
 )
 
 // Runs returns the runs of the workflow ID, oldest first.
-func (w *Workflow) Runs(ctx context.Context) (runs []Run, _ error) {
-	for query := ""; ; {
-		var page struct {
-			Runs []Run  `json:"runs"`
-			Next string `json:"next_page_token"`
-		}
-		if err := w.unpinned().get(ctx, "/runs"+query, &page); err != nil {
-			return nil, err
-		}
-		runs = append(runs, page.Runs...)
-		if page.Next == "" {
-			return runs, nil
-		}
-		query = "?next_page_token=" + url.QueryEscape(page.Next)
+func (w *Workflow) Runs(ctx context.Context) (runs []Run, err error) {
+	keep := func(run Run, pageErr error) bool {
+		runs, err = append(runs, run), pageErr
+		return true
 	}
+	paged(keep, func(token string) ([]Run, string, error) {
+		var page api.WorkflowRuns
+		err := w.unpinned().get(ctx, "/runs?next_page_token="+url.QueryEscape(token), &page)
+		return each(page.Runs, runOf), page.Next, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return runs, nil
 }

@@ -3,6 +3,8 @@ package client
 import (
 	"context"
 	"net/http"
+
+	"github.com/reprise-engine/reprise/sdk/api"
 )
 
 // SetSecret stores a secret, or replaces its value. Activities see it from their next read.
@@ -16,9 +18,7 @@ func (c *Client) SetSecret(ctx context.Context, name string, value []byte) error
 
 // Secrets returns the names of the secrets. No call returns their values.
 func (c *Client) Secrets(ctx context.Context) ([]string, error) {
-	var reply struct {
-		Secrets []string `json:"secrets"`
-	}
+	var reply api.SecretList
 	err := c.call(ctx, &request{method: http.MethodGet, path: "/secrets"}, &reply)
 	return reply.Secrets, err
 }

@@ -5,18 +5,6 @@ import (
 	"time"
 )
 
-// Sent is the receipt for a message.
-type Sent struct {
-	MessageID string `json:"message_id"`
-	RunID     string `json:"run_id"`
-	// Position counts the messages of the stream from 1.
-	Position int64 `json:"position"`
-	// Duplicate means that the inbox had the message already.
-	Duplicate bool `json:"duplicate"`
-	// Started means that OrStart opened a run.
-	Started bool `json:"started"`
-}
-
 // Send puts a message in a stream of the workflow's inbox, and returns once it is
 // stored. A json.RawMessage is sent byte for byte. Without [OrStart], the workflow
 // ID must have a run that is open, or that failed and so may be redriven.

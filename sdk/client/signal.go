@@ -11,17 +11,6 @@ func (w *Workflow) Signal(ctx context.Context, name string, input any, opts ...O
 	return err
 }
 
-// SignalReceipt says what became of a signal.
-type SignalReceipt struct {
-	RunID string `json:"run_id"`
-	// Started means that the signal began the run.
-	Started bool `json:"started"`
-	// Warning is set if the signal is kept unread, since the run has not asked for
-	// signals of its name. Listening then has the names that it has asked for.
-	Warning   string   `json:"warning"`
-	Listening []string `json:"listening"`
-}
-
 // SignalWithReceipt is [Workflow.Signal] for a caller that wants to know whether anything listens.
 func (w *Workflow) SignalWithReceipt(ctx context.Context, name string, input any, opts ...Option) (receipt SignalReceipt, err error) {
 	if name, err = segment("the signal's name", name); err != nil {

@@ -3,34 +3,21 @@ package client
 import (
 	"context"
 	"net/http"
-	"time"
-)
 
-// Token is what the server knows of one.
-type Token struct {
-	Name string `json:"name"`
-	// Role is read, worker, operate or admin.
-	Role string `json:"role"`
-	// Namespaces is empty for all of them.
-	Namespaces []string  `json:"namespaces"`
-	CreatedAt  time.Time `json:"created_at,omitzero"`
-}
+	"github.com/reprise-engine/reprise/sdk/api"
+)
 
 // CreateToken makes a token, and returns its text, which cannot be had again.
 // Once a server has a token, it asks for one with every request.
 func (c *Client) CreateToken(ctx context.Context, t Token) (string, error) {
-	var reply struct {
-		Text string `json:"token"`
-	}
+	var reply api.NewToken
 	err := c.callJSON(ctx, http.MethodPost, "/tokens", t, &reply)
 	return reply.Text, err
 }
 
 // Tokens lists them by name.
 func (c *Client) Tokens(ctx context.Context) ([]Token, error) {
-	var reply struct {
-		Tokens []Token `json:"tokens"`
-	}
+	var reply api.TokenList
 	err := c.callJSON(ctx, http.MethodGet, "/tokens", nil, &reply)
 	return reply.Tokens, err
 }

@@ -2,9 +2,10 @@ package client
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"slices"
+
+	"github.com/reprise-engine/reprise/sdk/api"
 )
 
 // Update calls an update handler, waits for it as [Workflow.Result] waits for a
@@ -28,7 +29,7 @@ func (w *Workflow) StartUpdate(ctx context.Context, name string, input any, opts
 	if err != nil {
 		return nil, err
 	}
-	err = w.client.call(ctx, u.waitFor("accepted"), &updateReply{})
+	err = w.client.call(ctx, u.waitFor("accepted"), &api.UpdateState{})
 	// A handler that failed at once was still accepted: its failure is for Result.
 	if refusal, ok := errors.AsType[*Error](err); err != nil && (!ok || refusal.Reason != "update_failed") {
 		return nil, asBlocked(err)
@@ -44,12 +45,6 @@ type PendingUpdate struct {
 	client *Client
 	// request is repeated to ask for the outcome.
 	request request
-}
-
-type updateReply struct {
-	Status  string          `json:"update_status"`
-	Result  json.RawMessage `json:"result"`
-	Blocked *Blocked        `json:"blocked"`
 }
 
 func (w *Workflow) newUpdate(name string, input any, opts []Option) (*PendingUpdate, error) {
@@ -86,7 +81,7 @@ func (u *PendingUpdate) Result(ctx context.Context, out any) error {
 	r := u.waitFor("completed")
 	r.patient = true
 	for {
-		var reply updateReply
+		var reply api.UpdateState
 		switch err := u.client.call(ctx, r, &reply); {
 		case err != nil:
 			return asBlocked(err)

@@ -2,6 +2,7 @@ package worker
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -10,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/reprise-engine/reprise/sdk/api"
 	"github.com/reprise-engine/reprise/sdk/internal/guest"
 	"github.com/reprise-engine/reprise/wasm/abi"
 	"github.com/reprise-engine/reprise/wasm/history"
@@ -22,7 +24,7 @@ const cleanUpTime = time.Second
 // attempt runs one task.
 type attempt struct {
 	*task
-	api      *api
+	conn     *connection
 	log      *slog.Logger
 	owner    string
 	activity activityFunc
@@ -39,7 +41,7 @@ type attempt struct {
 
 // outcome is a result, or else a failure.
 type outcome struct {
-	result  payload.Envelope
+	result  json.RawMessage
 	failure *abi.Error
 	stack   string
 	// interrupted is set if the failure is only the context's own error.
@@ -50,7 +52,7 @@ func failed(err error) outcome { return outcome{failure: new(guest.Failure(err))
 
 func (s *session) newAttempt(t *task) *attempt {
 	return &attempt{
-		task: t, api: s.api, owner: s.config.ID, activity: s.activities[t.Activity],
+		task: t, conn: s.conn, owner: s.config.ID, activity: s.activities[t.Activity],
 		log: s.log.With("activity", t.Activity, "workflow", t.WorkflowID, "attempt", t.Attempt),
 	}
 }
@@ -59,10 +61,11 @@ func (s *session) newAttempt(t *task) *attempt {
 func (a *attempt) run(working context.Context) {
 	ctx, stop := context.WithCancelCause(context.WithValue(working, attemptKey{}, a))
 	defer stop(nil)
+	// The deadline of the next heartbeat moves, so it is left to the server.
 	for _, deadline := range []time.Time{a.Deadlines.StartToClose, a.Deadlines.ScheduleToClose} {
 		if !deadline.IsZero() {
 			var cancel context.CancelFunc
-			ctx, cancel = context.WithDeadline(ctx, a.api.localTime(deadline))
+			ctx, cancel = context.WithDeadline(ctx, a.conn.localTime(deadline))
 			defer cancel()
 		}
 	}
@@ -124,21 +127,21 @@ func (a *attempt) call(ctx context.Context, done chan<- outcome) {
 	o.interrupted = ctx.Err() != nil && (errors.Is(err, ctx.Err()) || errors.Is(err, context.Cause(ctx)))
 }
 
-func (a *attempt) invoke(ctx context.Context) (payload.Envelope, error) {
+func (a *attempt) invoke(ctx context.Context) (json.RawMessage, error) {
 	if a.activity == nil {
-		return payload.Envelope{}, &Error{Type: abi.ErrorUnknownName, Message: fmt.Sprintf("worker %q has no activity %q", a.owner, a.Activity)}
+		return nil, &Error{Type: abi.ErrorUnknownName, Message: fmt.Sprintf("worker %q has no activity %q", a.owner, a.Activity)}
 	}
 	args, err := openJSON(a.Arguments)
 	if err != nil {
-		return payload.Envelope{}, final(abi.ErrorInvalidInput, fmt.Errorf("the input of activity %q cannot be read: %w", a.Activity, err))
+		return nil, final(abi.ErrorInvalidInput, fmt.Errorf("the input of activity %q cannot be read: %w", a.Activity, err))
 	}
 	result, err := a.activity(ctx, args)
 	if err != nil {
-		return payload.Envelope{}, err
+		return nil, err
 	}
-	sealed, err := payload.Seal(history.JSONPayload(result))
+	sealed, err := seal(result)
 	if err != nil {
-		return payload.Envelope{}, unsendable(err)
+		return nil, unsendable(err)
 	}
 	return sealed, nil
 }
@@ -151,7 +154,17 @@ func openJSON(envelope []byte) ([]byte, error) {
 	return payload.JSON(p)
 }
 
+// seal puts JSON in an envelope.
+func seal(value []byte) (json.RawMessage, error) {
+	envelope, err := payload.Seal(history.JSONPayload(value))
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(envelope)
+}
+
 // request returns the path of an action on the attempt, and a body that proves the lease.
-func (a *attempt) request(action string) (string, fields) {
-	return "/activity-tasks/" + url.PathEscape(a.ID) + "/" + action, fields{"lease_owner": a.owner, "activity_attempt_id": a.AttemptID}
+func (a *attempt) request(action string) (string, api.Report) {
+	path := "/activity-tasks/" + url.PathEscape(a.ID) + "/" + action
+	return path, api.Report{Owner: api.Name(a.owner), ActivityAttempt: a.AttemptID}
 }

@@ -2,10 +2,11 @@ package worker
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"time"
+
+	"github.com/reprise-engine/reprise/sdk/api"
 )
 
 const (
@@ -36,20 +37,12 @@ func (a *attempt) heartbeat(ctx context.Context, details []byte) error {
 	if details != nil {
 		a.unsent = details
 	}
-	path, body := a.request("heartbeat")
-	if a.unsent != nil {
-		body["details"] = json.RawMessage(a.unsent)
-	} else {
-		body["renew_only"] = true
-	}
-	var reply struct {
-		CanContinue     bool   `json:"can_continue"`
-		CancelRequested bool   `json:"cancel_requested"`
-		Reason          string `json:"reason"`
-	}
+	path, report := a.request("heartbeat")
+	body := api.ActivityHeartbeat{Report: report, Details: a.unsent, RenewOnly: a.unsent == nil}
+	var reply api.ActivityHeartbeatReply
 	ctx, cancel := context.WithTimeout(ctx, heartbeatTimeout)
 	defer cancel()
-	err := a.api.send(ctx, http.MethodPost, path, body, &reply)
+	err := a.conn.send(ctx, http.MethodPost, path, body, &reply)
 	refused := refusalOf(err)
 	if err == nil || refused.status != 0 {
 		a.unsent = nil
@@ -58,7 +51,7 @@ func (a *attempt) heartbeat(ctx context.Context, details []byte) error {
 	case refused.ofLease():
 		a.stop(fmt.Errorf("%w: %w", errLeaseLost, err))
 	case err != nil:
-	case reply.CancelRequested:
+	case reply.CancelRequested != nil && *reply.CancelRequested:
 		a.stop(errCancelled)
 	case !reply.CanContinue:
 		a.stop(fmt.Errorf("%w: %s", errCancelled, reply.Reason))

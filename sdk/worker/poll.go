@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"net/http"
 	"time"
+
+	"github.com/reprise-engine/reprise/sdk/api"
 )
 
 const (
@@ -19,21 +21,10 @@ const (
 	lastLookTimeout = time.Second
 )
 
-// task is one attempt of an activity, leased to this worker.
 type task struct {
-	ID               string          `json:"task_id"`
-	AttemptID        string          `json:"activity_attempt_id"`
-	Key              string          `json:"activity_execution_id"`
-	Attempt          int             `json:"attempt_number"`
-	Activity         string          `json:"activity_type"`
-	WorkflowID       string          `json:"workflow_id"`
-	Arguments        json.RawMessage `json:"arguments"`
-	HeartbeatDetails json.RawMessage `json:"heartbeat_details"`
-	// The heartbeat's deadline moves, so it is left to the server.
-	Deadlines struct {
-		StartToClose    time.Time `json:"start_to_close"`
-		ScheduleToClose time.Time `json:"schedule_to_close"`
-	} `json:"deadlines"`
+	api.ActivityTask
+	// Arguments are opened later, so that bad ones fail the attempt and not the poll.
+	Arguments json.RawMessage `json:"arguments"`
 }
 
 // pollTasks starts attempts, which last as long as working, until polling ends
@@ -69,17 +60,13 @@ func (s *session) poll(polling, working context.Context) (*task, error) {
 	if polling.Err() != nil {
 		return nil, nil
 	}
-	body := s.registration.identity()
-	body["registration_token"] = s.registration.current().Token
-	// A repeat with this ID gets the same answer, so a lost reply loses no task.
-	body["poll_request_id"] = rand.Text()
-	body["timeout_seconds"] = pollTimeout.Seconds()
-	body["lease_seconds"] = lease.Seconds()
-	var reply struct {
-		Task   *task  `json:"task"`
-		Status string `json:"poll_status"`
+	body := api.PollRequest{
+		WorkerRef: api.WorkerRef{ID: api.Name(s.config.ID), Token: s.registration.current().Token},
+		Queue:     api.Name(s.config.Queue), Build: api.Name(s.config.BuildID), RequestID: api.Name(rand.Text()),
+		Timeout: new(pollTimeout.Seconds()), Lease: lease.Seconds(),
 	}
-	err := s.api.post(polling, pollPath, body, &reply)
+	var reply api.PollReply[task]
+	err := s.conn.post(polling, pollPath, body, &reply)
 	switch refused := refusalOf(err); {
 	case err == nil && reply.Status != reasonStale:
 		return reply.Task, nil
@@ -98,14 +85,12 @@ func (s *session) poll(polling, working context.Context) (*task, error) {
 
 // lastLook repeats a poll that shutdown cut off. It may have leased a task,
 // which would otherwise use up an attempt without running.
-func (s *session) lastLook(ctx context.Context, body fields) *task {
+func (s *session) lastLook(ctx context.Context, body api.PollRequest) *task {
 	ctx, cancel := context.WithTimeout(ctx, lastLookTimeout)
 	defer cancel()
-	body["timeout_seconds"] = 0
-	var reply struct {
-		Task *task `json:"task"`
-	}
-	if s.api.send(ctx, http.MethodPost, pollPath, body, &reply) != nil {
+	body.Timeout = new(0.0)
+	var reply api.PollReply[task]
+	if s.conn.send(ctx, http.MethodPost, pollPath, body, &reply) != nil {
 		return nil
 	}
 	return reply.Task

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/reprise-engine/reprise/sdk/api"
 )
 
 const (
@@ -21,7 +23,7 @@ const (
 
 // registration keeps a worker known to the server.
 type registration struct {
-	api    *api
+	conn   *connection
 	log    *slog.Logger
 	config Config
 	types  []string
@@ -32,16 +34,10 @@ type registration struct {
 	registered bool
 
 	mu    sync.Mutex // guards terms
-	terms terms
+	terms api.Terms
 }
 
-// terms is the reply to a registration or a worker's heartbeat.
-type terms struct {
-	Token           string  `json:"registration_token"`
-	IntervalSeconds float64 `json:"heartbeat_interval_seconds"`
-}
-
-func (r *registration) current() terms {
+func (r *registration) current() api.Terms {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.terms
@@ -71,8 +67,8 @@ func (r *registration) confirm(ctx context.Context) error {
 	}
 	if r.registered {
 		// With no token in the request, the reply says whose the registration is.
-		var now terms
-		err := r.api.post(ctx, "/heartbeat", fields{"worker_id": r.config.ID}, &now)
+		var now api.Terms
+		err := r.conn.post(ctx, "/heartbeat", api.WorkerRef{ID: api.Name(r.config.ID)}, &now)
 		switch reason := refusalOf(err).Reason; {
 		case err == nil && now.Token != r.current().Token:
 			return ErrReplaced
@@ -88,14 +84,15 @@ func (r *registration) confirm(ctx context.Context) error {
 func (r *registration) register(ctx context.Context) error {
 	// If this is interrupted the token is unknown, and a heartbeat would seem to show a takeover.
 	r.registered = false
-	body := r.identity()
-	body["runtime"] = "go"
-	body["sdk_version"] = sdkVersion()
-	body["supported_workflow_types"] = []string{}
-	body["supported_activity_types"] = r.types
-	body["max_concurrent_activity_tasks"] = r.config.Concurrency
-	var granted terms
-	if err := r.api.post(ctx, "/register", body, &granted); err != nil {
+	body := api.RegisterRequest{
+		ID: api.Name(r.config.ID), Queue: api.Name(r.config.Queue), Build: api.Name(r.config.BuildID), Runtime: "go",
+		SDKVersion: api.Name(sdkVersion()), Workflows: []api.Name{}, MaxActivityTasks: int64(r.config.Concurrency),
+	}
+	for _, activity := range r.types {
+		body.Activities = append(body.Activities, api.Name(activity))
+	}
+	var granted api.Terms
+	if err := r.conn.post(ctx, "/register", body, &granted); err != nil {
 		return fmt.Errorf("register: %w", err)
 	}
 	r.registered = true
@@ -106,22 +103,13 @@ func (r *registration) register(ctx context.Context) error {
 	return nil
 }
 
-// identity returns the fields that a poll must repeat from the registration.
-func (r *registration) identity() fields {
-	body := fields{"worker_id": r.config.ID, "task_queue": r.config.Queue}
-	if r.config.BuildID != "" {
-		body["build_id"] = r.config.BuildID
-	}
-	return body
-}
-
 // remove deregisters. The token keeps it from removing a process that has taken over the ID.
 func (r *registration) remove(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, deregisterTimeout)
 	defer cancel()
 	// An ID of dots would otherwise address another route.
 	id := strings.ReplaceAll(url.PathEscape(r.config.ID), ".", "%2E")
-	err := r.api.call(ctx, http.MethodDelete, "/registrations/"+id+"?registration_token="+url.QueryEscape(r.current().Token), nil, nil)
+	err := r.conn.call(ctx, http.MethodDelete, "/registrations/"+id+"?registration_token="+url.QueryEscape(r.current().Token), nil, nil)
 	if err != nil && !refusalOf(err).ofLease() {
 		r.log.Warn("could not deregister, so unfinished tasks wait for their leases to end", "error", err)
 	}

@@ -3,10 +3,8 @@ package worker
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
-
-	"github.com/reprise-engine/reprise/wasm/history"
-	"github.com/reprise-engine/reprise/wasm/payload"
 )
 
 // report sends an outcome until the server takes it or refuses it. If it
@@ -26,36 +24,33 @@ func (a *attempt) report(ctx context.Context, o outcome) {
 	}
 }
 
-func (a *attempt) complete(ctx context.Context, result payload.Envelope) error {
+func (a *attempt) complete(ctx context.Context, result json.RawMessage) error {
 	path, body := a.request("complete")
-	body["result"] = result
-	return a.api.post(ctx, path, body, nil)
+	body.Result = result
+	return a.conn.post(ctx, path, body, nil)
 }
 
 func (a *attempt) fail(ctx context.Context, o outcome) error {
 	f, log := o.failure, a.log
-	failure := fields{"message": cmp.Or(f.Message, "the activity failed"), "non_retryable": f.NonRetryable}
-	if f.Type != "" {
-		failure["type"] = f.Type
-	}
 	if o.stack != "" {
-		failure["stack_trace"], log = o.stack, log.With("stack", o.stack)
+		log = log.With("stack", o.stack)
 	}
 	log.Warn("the attempt failed", "type", f.Type, "error", fmt.Sprintf("%.1000s", f.Message))
 	path, body := a.request("fail")
-	body["failure"] = failure
+	failure := &body.Failure.Value
+	failure.Message, failure.Type = cmp.Or(f.Message, "the activity failed"), f.Type
+	failure.NonRetryable, failure.Stack = f.NonRetryable, o.stack
 
 	var err error
 	if len(f.Details) > 0 {
-		failure["details"], err = payload.Seal(history.JSONPayload(f.Details))
+		failure.Details, err = seal(f.Details)
 	}
 	if err == nil {
-		if err = a.api.post(ctx, path, body, nil); !refusalOf(err).ofContent() {
+		if err = a.conn.post(ctx, path, body, nil); !refusalOf(err).ofContent() {
 			return err
 		}
 	}
-	delete(failure, "details")
-	delete(failure, "stack_trace")
-	failure["message"] = fmt.Sprintf("%.1000s (the rest of the error cannot be recorded: %v)", f.Message, err)
-	return a.api.post(ctx, path, body, nil)
+	failure.Details, failure.Stack = nil, ""
+	failure.Message = fmt.Sprintf("%.1000s (the rest of the error cannot be recorded: %v)", f.Message, err)
+	return a.conn.post(ctx, path, body, nil)
 }

@@ -49,7 +49,7 @@ type session struct {
 	config       Config // with its defaults filled in
 	activities   map[string]activityFunc
 	log          *slog.Logger
-	api          *api
+	conn         *connection
 	registration *registration
 	// slots has an item for each poll in flight and each attempt.
 	slots    chan struct{}
@@ -68,14 +68,14 @@ func newSession(c Config, activities map[string]activityFunc) (*session, error) 
 	c.Concurrency = cmp.Or(c.Concurrency, defaultConcurrency)
 	c.Grace = cmp.Or(c.Grace, defaultGrace)
 	log := cmp.Or(c.Logger, slog.Default()).With("worker", c.ID)
-	api, err := newAPI(c, log)
+	conn, err := connect(c, log)
 	if err != nil {
 		return nil, err
 	}
 	return &session{
-		config: c, activities: activities, log: log, api: api, slots: make(chan struct{}, c.Concurrency),
+		config: c, activities: activities, log: log, conn: conn, slots: make(chan struct{}, c.Concurrency),
 		registration: &registration{
-			api: api, log: log, config: c, types: slices.Sorted(maps.Keys(activities)), turn: make(chan struct{}, 1),
+			conn: conn, log: log, config: c, types: slices.Sorted(maps.Keys(activities)), turn: make(chan struct{}, 1),
 		},
 	}, nil
 }

@@ -18,6 +18,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/reprise-engine/reprise/sdk/api"
 	"github.com/reprise-engine/reprise/sdk/client"
 )
 
@@ -80,7 +81,7 @@ func (e *Env) close() {
 	for _, a := range e.attempts {
 		a.abandon()
 	}
-	var last state
+	var last api.TestLog
 	if err := e.world.call("close", nil, &last); err != nil && !e.t.Failed() {
 		e.t.Errorf("workflowtest: %v", err)
 	}

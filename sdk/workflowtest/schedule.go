@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 	"time"
+
+	"github.com/reprise-engine/reprise/sdk/api"
 )
 
 const never = math.MaxInt64
@@ -81,7 +83,7 @@ func (e *Env) after(d time.Duration) int64 {
 // look brings the Env up to date with its world, and reports whether the goal is reached.
 func (e *Env) look(g goal) bool {
 	e.t.Helper()
-	var s state
+	var s api.TestState
 	e.must(e.world.call("state", g, &s))
 	e.log(s.Log...)
 	if s.Blocked != "" {
@@ -133,7 +135,7 @@ func (e *Env) next(until int64) (_ step, found bool) {
 func (e *Env) moveClock(to int64) {
 	e.t.Helper()
 	if to > e.now {
-		e.must(e.world.call("clock", object{"now": to}, nil))
+		e.must(e.world.call("clock", api.TestClock{Now: to}, nil))
 		e.now = to
 	}
 }
@@ -147,7 +149,7 @@ func (e *Env) take(s step) {
 		return
 	}
 	t := *s.task
-	e.trace(t.String())
+	e.trace(describeTask(t))
 	switch a, standIn := e.attempts[t.ID], e.standIns[t.Name]; {
 	case a != nil:
 		a.resume(t)
@@ -158,8 +160,8 @@ func (e *Env) take(s step) {
 	case t.Kind != kindActivity && t.Remote:
 		e.t.Fatalf("workflowtest: workflow %q would run on a worker, and a test has none: deploy a module that has its type, with workflowtest.Module", t.WorkflowID)
 	default:
-		if err := e.world.call("perform", object{"id": t.ID}, nil); err != nil {
-			e.must(fmt.Errorf("%s: %w", t, err))
+		if err := e.world.call("perform", api.TestStep{ID: t.ID}, nil); err != nil {
+			e.must(fmt.Errorf("%s: %w", describeTask(t), err))
 		}
 	}
 }

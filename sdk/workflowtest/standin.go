@@ -7,13 +7,14 @@ import (
 	"slices"
 	"time"
 
+	"github.com/reprise-engine/reprise/sdk/api"
 	"github.com/reprise-engine/reprise/sdk/internal/codec"
 	"github.com/reprise-engine/reprise/sdk/internal/guest"
 	"github.com/reprise-engine/reprise/wasm/abi"
 )
 
 // standIn makes one attempt, and returns the request that finishes it.
-type standIn func(a *Attempt, arguments []byte) object
+type standIn func(a *Attempt, arguments []byte) api.TestStep
 
 // StandIn has fn make each attempt of the activity with that name, sandboxed or
 // remote, in place of any earlier stand-in. An error fails the attempt as the real
@@ -22,20 +23,20 @@ type standIn func(a *Attempt, arguments []byte) object
 // fn takes no time on the Env's clock unless it calls [Attempt.Sleep]. It never
 // runs at the same time as the test or another stand-in, so it needs no locks.
 func StandIn[In, Out any](e *Env, name string, fn func(*Attempt, In) (Out, error)) {
-	e.standIns[name] = func(a *Attempt, arguments []byte) object {
+	e.standIns[name] = func(a *Attempt, arguments []byte) api.TestStep {
 		var in In
 		if err := codec.UnmarshalArgs(arguments, &in); err != nil {
 			e.must(fmt.Errorf("the input %.200s of activity %q does not fit its stand-in: %w", arguments, name, err))
 		}
 		out, err := fn(a, in)
 		if err != nil {
-			return object{"error": guest.Failure(err)}
+			return api.TestStep{Error: new(guest.Failure(err))}
 		}
 		result, err := codec.Marshal(&out)
 		if err != nil {
 			e.must(fmt.Errorf("the result of the stand-in for %q cannot be encoded: %w", name, err))
 		}
-		return object{"result": result}
+		return api.TestStep{Result: result}
 	}
 }
 
@@ -56,7 +57,7 @@ type Attempt struct {
 	running          bool
 	// cancelled is set once the stand-in has been told.
 	cancelled bool
-	outcome   object
+	outcome   api.TestStep
 }
 
 // abandoned is the panic that unwinds a stand-in whose outcome no longer counts.
@@ -83,11 +84,9 @@ func (a *Attempt) Sleep(d time.Duration) error {
 
 func (e *Env) begin(t task, fn standIn) {
 	e.t.Helper()
-	var reply struct {
-		Arguments []byte `json:"arguments"`
-	}
-	e.must(e.world.call("arguments", object{"id": t.ID}, &reply))
-	a := &Attempt{WorkflowID: t.WorkflowID, Number: t.Attempt, Key: t.Key, env: e, deadline: e.after(t.timeout())}
+	var reply api.TestReply
+	e.must(e.world.call("arguments", api.TestStep{ID: t.ID}, &reply))
+	a := &Attempt{WorkflowID: t.WorkflowID, Number: t.Attempt, Key: t.Key, env: e, deadline: e.after(timeoutOf(t))}
 	a.proceed, a.abandon = iter.Pull(func(yield func(int64) bool) {
 		defer func() {
 			if cause := recover(); cause != nil && cause != (abandoned{}) {
@@ -101,7 +100,7 @@ func (e *Env) begin(t task, fn standIn) {
 	a.resume(t)
 }
 
-func (t task) timeout() time.Duration {
+func timeoutOf(t task) time.Duration {
 	return time.Duration(min(t.TimeoutMS, never/int64(time.Millisecond))) * time.Millisecond
 }
 
@@ -130,13 +129,13 @@ func (a *Attempt) resume(t task) {
 	}
 	if e.now >= a.deadline {
 		a.abandon()
-		message := fmt.Sprintf("attempt %d of activity %q did not finish within %s", t.Attempt, t.Name, t.timeout())
-		a.outcome = object{"error": abi.Error{Type: abi.ErrorTimeout, Message: message}}
+		message := fmt.Sprintf("attempt %d of activity %q did not finish within %s", t.Attempt, t.Name, timeoutOf(t))
+		a.outcome = api.TestStep{Error: &abi.Error{Type: abi.ErrorTimeout, Message: message}}
 	}
 	delete(e.attempts, t.ID)
 	// The stand-in may have sent an input that has ended its own step.
 	if slices.ContainsFunc(e.tasks, func(other task) bool { return other.ID == t.ID }) {
-		a.outcome["id"] = t.ID
+		a.outcome.ID = t.ID
 		e.must(e.world.call("finish", a.outcome, nil))
 	}
 }

@@ -10,55 +10,28 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/reprise-engine/reprise/sdk/api"
 	"github.com/reprise-engine/reprise/sdk/client"
 	"github.com/reprise-engine/reprise/sdk/internal/endpoint"
 )
-
-// routesVersion is the version of the routes under /api/test that this package speaks.
-const routesVersion = 1
 
 // background is the context of every call. The test's own ends before its clean-up, which may call too.
 var background = context.Background()
 
 // world is an Env's namespace on the server.
 type world struct {
-	server    *server
-	Namespace string `json:"namespace"`
+	server *server
+	api.TestReply
 }
 
-// goal is the end of a workflow or of one of its updates. The zero goal is never reached.
-type goal struct {
-	WorkflowID string `json:"workflow_id"`
-	UpdateID   string `json:"update_id"`
-}
-
-// state is how a world stands.
-type state struct {
-	Tasks []task   `json:"tasks"`
-	Log   []string `json:"log"`
-	// Blocked is the ID of a workflow that is.
-	Blocked string `json:"blocked"`
-	Reached bool   `json:"reached"`
-}
-
-// task is work that the host would do by itself, were this no test.
-type task struct {
-	ID         string `json:"id"`
-	Kind       string `json:"kind"`
-	WorkflowID string `json:"workflow_id"`
-	DueAt      int64  `json:"due_at"`
-	Name       string `json:"name"`
-	From       string `json:"from"`
-	Remote     bool   `json:"remote"`
-	Attempt    int    `json:"attempt"`
-	Key        string `json:"key"`
-	TimeoutMS  int64  `json:"timeout_ms"`
-	Cancelled  bool   `json:"cancelled"`
-}
+type (
+	goal = api.TestGoal
+	task = api.TestTask
+)
 
 const kindActivity = "activity"
 
-func (t task) String() string {
+func describeTask(t task) string {
 	what := t.Kind
 	switch t.Kind {
 	case kindActivity:
@@ -73,8 +46,6 @@ func (t task) String() string {
 	return what + " of " + t.WorkflowID
 }
 
-type object = map[string]any
-
 func openWorld(c *config, seed uint64) (w *world, err error) {
 	hashes := make([]string, len(c.modules))
 	for i, path := range c.modules {
@@ -86,9 +57,9 @@ func openWorld(c *config, seed uint64) (w *world, err error) {
 	if w.server, err = sharedServer(); err != nil {
 		return nil, err
 	}
-	return w, w.call("open", object{
-		"version": routesVersion, "seed": seed, "now": c.start.UnixMicro(), "modules": hashes, "secret_values": c.secrets,
-		"settings": object{"allow_http": c.allowHTTP, "env": c.settings, "secrets": slices.Sorted(maps.Keys(c.secrets))},
+	return w, w.call("open", api.TestSetup{
+		Version: api.TestVersion, Seed: seed, Now: c.start.UnixMicro(), Modules: hashes, SecretValues: c.secrets,
+		Settings: api.Settings{AllowHTTP: c.allowHTTP, Env: c.settings, Secrets: slices.Sorted(maps.Keys(c.secrets))},
 	}, w)
 }
 

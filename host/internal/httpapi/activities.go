@@ -1,48 +1,35 @@
 package httpapi
 
 import (
-	"cmp"
-	"net/http"
-
 	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/host/internal/tasks"
+	"github.com/reprise-engine/reprise/sdk/api"
 )
 
-func retryNow(c *call) (reply, error) {
-	var body struct {
-		commandBody
-		Step int64 `json:"step"`
-	}
-	if _, err := c.readCommand(&body); err != nil {
-		return reply{}, err
-	}
-	accepted, err := c.engine.RetryNow(c.Context(), c.Target, body.Step)
-	answer := c.commandReply(accepted.Receipt, "retried")
-	answer["activities"] = accepted.Activities
-	return reply{http.StatusOK, answer}, err
+func retryNow(c *call, body *api.RetryRequest) (*api.RetryReply, error) {
+	retried, err := c.Engine.RetryNow(c.Context(), c.Target, body.Step)
+	return &api.RetryReply{Receipt: *receipt(c, retried.Receipt, "retried"), Activities: retried.Activities}, err
 }
 
-func listActivityLimits(c *call) (reply, error) {
-	limits, err := c.node.Tasks.Limiter.List(c.Context(), c.Namespace)
-	views := make([]object, len(limits))
-	for i, l := range limits {
-		views[i] = object{"activity": l.Activity, "max_concurrent": l.Most, "admitted": l.Admitted, "waiting": l.Waiting}
-	}
-	return reply{http.StatusOK, object{"limits": views}}, err
+func listActivityLimits(c *call) (*api.LimitList, error) {
+	limits, err := c.Node.Tasks.Limiter.List(c.Context(), c.Namespace)
+	return &api.LimitList{Limits: each(limits, func(l tasks.Limit) api.ActivityLimit {
+		return api.ActivityLimit{Activity: l.Activity, MaxConcurrent: l.Most, Admitted: l.Admitted, Waiting: l.Waiting}
+	})}, err
 }
 
-func setActivityLimit(c *call) (reply, error) {
-	var body struct {
-		Most int64 `json:"max_concurrent"`
+func setActivityLimit(c *call, body *api.LimitRequest) (*api.ChangedLimit, error) {
+	if err := c.Engine.Limits.CheckName("activity", c.Name); err != nil {
+		return nil, err
 	}
-	if err := cmp.Or(c.engine.Limits.CheckName("activity", c.name), c.readJSON(&body)); err != nil {
-		return reply{}, err
+	if body.MaxConcurrent == 0 {
+		return nil, problem.Field("max_concurrent", "is required, and at least 1: to lift a limit, delete it")
 	}
-	if body.Most == 0 {
-		return reply{}, problem.Field("max_concurrent", "is required, and at least 1: to lift a limit, delete it")
-	}
-	return reply{http.StatusOK, object{"activity": c.name, "max_concurrent": body.Most}}, c.node.Tasks.Limiter.Set(c.Context(), c.Namespace, c.name, body.Most)
+	err := c.Node.Tasks.Limiter.Set(c.Context(), c.Namespace, c.Name, body.MaxConcurrent)
+	return &api.ChangedLimit{Activity: c.Name, MaxConcurrent: body.MaxConcurrent}, err
 }
 
-func liftActivityLimit(c *call) (reply, error) {
-	return reply{http.StatusOK, object{"activity": c.name, "outcome": "deleted"}}, c.node.Tasks.Limiter.Set(c.Context(), c.Namespace, c.name, 0)
+func liftActivityLimit(c *call) (*api.ChangedLimit, error) {
+	err := c.Node.Tasks.Limiter.Set(c.Context(), c.Namespace, c.Name, 0)
+	return &api.ChangedLimit{Activity: c.Name, Outcome: "deleted"}, err
 }

@@ -5,43 +5,40 @@ import (
 	"net/http"
 
 	"github.com/reprise-engine/reprise/host/internal/search"
+	"github.com/reprise-engine/reprise/sdk/api"
 )
 
-func listAttributes(c *call) (reply, error) {
-	defined, err := search.Defined(c.Context(), c.engine.Store, c.Namespace)
-	return reply{http.StatusOK, object{"system_attributes": search.SystemAttributes, "custom_attributes": defined}}, err
+func listAttributes(c *call) (*api.AttributeList, error) {
+	defined, err := search.Defined(c.Context(), c.Engine.Store, c.Namespace)
+	return &api.AttributeList{System: search.SystemAttributes, Custom: defined}, err
 }
 
-func defineAttribute(c *call) (reply, error) {
-	var body struct {
-		Name name   `json:"name"`
-		Type string `json:"type"`
-	}
-	err := c.readJSON(&body)
+func defineAttribute(c *call, body *api.AttributeRequest) (*api.Changed, error) {
+	name := string(body.Name)
+	err := c.Engine.Limits.CheckName("name", name)
 	if err == nil {
-		err = c.engine.Limits.CheckName("name", string(body.Name))
+		err = search.Define(c.Context(), c.Engine.Store, c.Namespace, name, body.Type)
 	}
-	if err == nil {
-		err = search.Define(c.Context(), c.engine.Store, c.Namespace, string(body.Name), body.Type)
-	}
-	return reply{http.StatusCreated, object{"name": body.Name, "type": body.Type, "outcome": "created"}}, err
+	c.Status = http.StatusCreated
+	return &api.Changed{Name: name, Type: body.Type, Outcome: "created"}, err
 }
 
-func undefineAttribute(c *call) (reply, error) {
-	return reply{http.StatusOK, object{"name": c.name, "outcome": "deleted"}}, search.Undefine(c.Context(), c.engine.Store, c.Namespace, c.name)
+func undefineAttribute(c *call) (*api.Changed, error) {
+	err := search.Undefine(c.Context(), c.Engine.Store, c.Namespace, c.Name)
+	return &api.Changed{Name: c.Name, Outcome: "deleted"}, err
 }
 
 // searchAttributes reads those of a start, which must fit their definitions.
-func (c *call) searchAttributes(given json.RawMessage) (json.RawMessage, error) {
+func searchAttributes(c *call, given json.RawMessage) (json.RawMessage, error) {
 	const field = "search_attributes"
-	attributes, err := c.labels(field, given)
+	attributes, err := c.Labels(field, given)
 	if err == nil {
-		err = c.engine.Limits.CheckAttributes(field, attributes)
+		err = c.Engine.Limits.CheckAttributes(field, attributes)
 	}
 	if err != nil || attributes == nil {
 		return nil, err
 	}
-	defined, err := search.Defined(c.Context(), c.engine.Store, c.Namespace)
+	defined, err := search.Defined(c.Context(), c.Engine.Store, c.Namespace)
 	if err != nil {
 		return nil, err
 	}

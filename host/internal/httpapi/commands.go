@@ -7,37 +7,32 @@ import (
 	"net/http"
 
 	"github.com/reprise-engine/reprise/host/internal/engine"
+	"github.com/reprise-engine/reprise/host/internal/httpcall"
 	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/host/internal/rows"
+	"github.com/reprise-engine/reprise/sdk/api"
+	"github.com/reprise-engine/reprise/wasm/replay"
 )
 
-func (c *call) commandReply(accepted rows.Receipt, outcome string) object {
-	return object{
-		"workflow_id": c.WorkflowID, "run_id": optional(accepted.RunID), "command_id": optional(accepted.CommandID),
-		"command_status": "accepted", "outcome": optional(outcome), "reason": nil,
-	}
+func receipt(c *call, r rows.Receipt, outcome string) *api.Receipt {
+	return &api.Receipt{RunID: r.RunID, Acceptance: api.Acceptance{
+		WorkflowID: c.WorkflowID, CommandID: r.CommandID, CommandStatus: "accepted", Outcome: outcome,
+	}}
 }
 
-func signal(c *call) (reply, error) {
-	var body struct {
-		commandBody
-		Start *startBody `json:"start"`
-	}
-	arguments, err := c.readCommand(&body)
+func signal(c *call, body *api.SignalRequest) (*api.SignalReply, error) {
+	start, err := orStart(c, body.Start)
 	if err != nil {
-		return reply{}, err
+		return nil, err
 	}
-	orStart, err := c.orStart(body.Start)
-	if err != nil {
-		return reply{}, err
+	s, err := c.Engine.Signal(c.Context(), c.Target, c.Name, c.Input, start)
+	reply := &api.SignalReply{Acceptance: receipt(c, s.Receipt, "signal_received").Acceptance, Name: c.Name}
+	reply.RunID, reply.Started = s.RunID, s.Started
+	if s.Unheard {
+		reply.Listening, reply.Warning = append([]string{}, s.Listening...), unheardWarning(c.Name, s.Listening)
 	}
-	accepted, err := c.engine.Signal(c.Context(), c.Target, c.name, arguments, orStart)
-	answer := c.commandReply(accepted.Receipt, "signal_received")
-	answer["signal_name"], answer["started"] = c.name, accepted.Started
-	if accepted.Unheard {
-		answer["listening"], answer["warning"] = append([]string{}, accepted.Listening...), unheardWarning(c.name, accepted.Listening)
-	}
-	return reply{http.StatusAccepted, answer}, err
+	c.Status = http.StatusAccepted
+	return reply, err
 }
 
 func unheardWarning(name string, listening []string) string {
@@ -47,105 +42,85 @@ func unheardWarning(name string, listening []string) string {
 	return fmt.Sprintf("the signal %q is kept unread: so far the run listens only for %q", name, listening)
 }
 
-func cancel(c *call) (reply, error)    { return c.stop(c.engine.Cancel, "cancel_requested") }
-func terminate(c *call) (reply, error) { return c.stop(c.engine.Terminate, "terminated") }
+type stopFunc func(*engine.Engine, context.Context, engine.Target, string) (engine.Stopped, error)
 
-func (c *call) stop(do func(context.Context, engine.Target, string) (engine.Stopped, error), outcome string) (reply, error) {
-	var body struct {
-		commandBody
-		Reason string `json:"reason"`
-	}
-	_, err := c.readCommand(&body)
-	if err = cmp.Or(err, c.engine.Limits.CheckText("the reason", body.Reason)); err != nil {
-		return reply{}, err
-	}
-	accepted, err := do(c.Context(), c.Target, body.Reason)
-	if accepted.OnWorker {
-		outcome = "cancelled"
-	}
-	return reply{http.StatusOK, c.commandReply(accepted.Receipt, outcome)}, err
-}
-
-func repair(c *call) (reply, error) {
-	if _, err := c.readCommand(&commandBody{}); err != nil {
-		return reply{}, err
-	}
-	accepted, err := c.engine.Repair(c.Context(), c.Target)
-	outcome := "repair_dispatched"
-	if accepted.NotNeeded {
-		outcome = "repair_not_needed"
-	}
-	return reply{http.StatusOK, c.commandReply(accepted.Receipt, outcome)}, err
-}
-
-func redrive(c *call) (reply, error) {
-	var body struct {
-		commandBody
-		FromStep *int64 `json:"from_step"`
-		DryRun   bool   `json:"dry_run"`
-	}
-	if _, err := c.readCommand(&body); err != nil {
-		return reply{}, err
-	}
-	var fromStep int64
-	if body.FromStep != nil {
-		if fromStep = *body.FromStep; fromStep < 1 {
-			return reply{}, problem.Field("from_step", "is %d: steps count from 1", fromStep)
+// stop serves a cancellation and a termination.
+func stop(do stopFunc, outcome string) func(*call, *api.StopRequest) (*api.Receipt, error) {
+	return func(c *call, body *api.StopRequest) (*api.Receipt, error) {
+		if err := c.Engine.Limits.CheckText("the reason", body.Reason); err != nil {
+			return nil, err
 		}
+		stopped, err := do(c.Engine, c.Context(), c.Target, body.Reason)
+		if stopped.OnWorker {
+			return receipt(c, stopped.Receipt, "cancelled"), err
+		}
+		return receipt(c, stopped.Receipt, outcome), err
 	}
-	accepted, err := c.engine.Redrive(c.Context(), c.Target, fromStep, body.DryRun)
-	answer := c.commandReply(rows.Receipt{RunID: accepted.RunID}, "redriven")
-	if answer["resume_step_sequence"] = accepted.Step; body.DryRun {
-		answer["outcome"] = "would_redrive"
-	}
-	return reply{http.StatusOK, answer}, err
 }
 
-func update(c *call) (reply, error) {
-	var body struct {
-		commandBody
-		WaitFor string   `json:"wait_for"`
-		Timeout *float64 `json:"wait_timeout_seconds"`
-		DryRun  bool     `json:"dry_run"`
+func repair(c *call, _ *api.Command) (*api.Receipt, error) {
+	repaired, err := c.Engine.Repair(c.Context(), c.Target)
+	if repaired.NotNeeded {
+		return receipt(c, repaired.Receipt, "repair_not_needed"), err
 	}
-	arguments, err := c.readCommand(&body)
-	if err != nil {
-		return reply{}, err
+	return receipt(c, repaired.Receipt, "repair_dispatched"), err
+}
+
+func redrive(c *call, body *api.RedriveRequest) (*api.RedriveReply, error) {
+	fromStep := *cmp.Or(body.FromStep, new(int64))
+	if body.FromStep != nil && fromStep < 1 {
+		return nil, problem.Field("from_step", "is %d: steps count from 1", fromStep)
 	}
+	r, err := c.Engine.Redrive(c.Context(), c.Target, fromStep, body.DryRun)
+	reply := &api.RedriveReply{Receipt: *receipt(c, rows.Receipt{RunID: r.RunID}, "redriven"), Step: r.Step}
 	if body.DryRun {
-		runID, rehearsal, err := c.engine.Rehearse(c.Context(), c.Target, c.name, arguments)
-		return reply{http.StatusOK, object{"workflow_id": c.WorkflowID, "run_id": runID, "update_name": c.name, "dry_run": rehearsal}}, err
+		reply.Outcome = "would_redrive"
+	}
+	return reply, err
+}
+
+// updateReply has the state of an update, or else what a dry run of it would do.
+type updateReply struct {
+	api.RunRef
+	*api.UpdateState
+	Name   string            `json:"update_name"`
+	DryRun *replay.Rehearsal `json:"dry_run,omitzero"`
+}
+
+func update(c *call, body *api.UpdateRequest) (*updateReply, error) {
+	reply := &updateReply{RunRef: api.RunRef{WorkflowID: c.WorkflowID}, Name: c.Name}
+	if body.DryRun {
+		runID, rehearsal, err := c.Engine.Rehearse(c.Context(), c.Target, c.Name, c.Input)
+		reply.RunID, reply.DryRun = runID, &rehearsal
+		return reply, err
 	}
 	waitFor := cmp.Or(body.WaitFor, "accepted")
-	waitMS, err := millis("wait_timeout_seconds", *cmp.Or(body.Timeout, new(defaultWait.Seconds())))
+	waitMS, err := httpcall.Millis("wait_timeout_seconds", *cmp.Or(body.Timeout, new(httpcall.DefaultWait.Seconds())))
 	if waitFor == "accepted" {
 		waitMS = 0
 	} else if waitFor != "completed" {
 		err = problem.Field("wait_for", "is %q: it must be accepted or completed", waitFor)
 	}
 	if err != nil {
-		return reply{}, err
+		return nil, err
 	}
-	state, err := c.engine.Update(c.Context(), c.Target, c.name, arguments, c.atMostLongPoll(waitMS))
+	u, err := c.Engine.Update(c.Context(), c.Target, c.Name, c.Input, c.AtMostLongPoll(waitMS))
 	if err != nil {
-		return reply{}, err
+		return nil, err
 	}
-	answer := c.commandReply(rows.Receipt{RunID: state.RunID, CommandID: state.ID}, "")
-	answer["update_id"], answer["update_name"], answer["wait_for"], answer["wait_timed_out"] = state.ID, c.name, waitFor, false
-	switch outcome := state.Outcome; {
+	s := &api.UpdateState{Receipt: *receipt(c, rows.Receipt{CommandID: u.ID}, ""), ID: u.ID, WaitFor: waitFor}
+	switch outcome := u.Outcome; {
 	case outcome == nil:
-		answer["update_status"], answer["wait_timed_out"] = "accepted", waitFor == "completed" && state.Blocked == nil
-		if state.Blocked != nil {
-			answer["blocked"] = blockedView(state.Blocked)
-		}
-		return reply{http.StatusAccepted, answer}, nil
+		c.Status, s.Status, s.Blocked = http.StatusAccepted, "accepted", blockedView(u.Blocked)
+		s.WaitTimedOut = waitFor == "completed" && u.Blocked == nil
 	case outcome.Error != nil:
-		answer["update_status"], answer["outcome"], answer["reason"] = "failed", "update_failed", "update_failed"
-		answer["failure"], answer["failure_message"], answer["message"] = outcome.Error, outcome.Error.Message, outcome.Error.Message
-		return reply{http.StatusUnprocessableEntity, answer}, nil
+		c.Status, s.Status, s.Outcome, s.Reason =
+			http.StatusUnprocessableEntity, "failed", "update_failed", "update_failed"
+		s.Failure, s.FailureMessage, s.Message = outcome.Error, &outcome.Error.Message, &outcome.Error.Message
 	default:
-		answer["update_status"], answer["outcome"] = "completed", "update_completed"
-		c.setValue(answer, "result", outcome.Result)
-		return ok(answer)
+		s.Status, s.Outcome = "completed", "update_completed"
+		s.Result, s.Envelope = c.Show(outcome.Result)
 	}
+	reply.RunID, reply.UpdateState = u.RunID, s
+	return reply, nil
 }

@@ -7,55 +7,56 @@ import (
 
 	"github.com/reprise-engine/reprise/host/internal/catalog"
 	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/sdk/api"
 )
 
-func deploy(c *call) (reply, error) {
-	settings := catalog.Settings{AllowHTTP: c.query["allow_http"], Secrets: c.query["secret"], Env: map[string]string{}}
-	for _, pair := range c.query["env"] {
+func deploy(c *call) (*api.Deployment, error) {
+	settings := catalog.Settings{AllowHTTP: c.Query["allow_http"], Secrets: c.Query["secret"], Env: map[string]string{}}
+	for _, pair := range c.Query["env"] {
 		key, value, found := strings.Cut(pair, "=")
 		if !found {
-			return reply{}, problem.Field("env", "has %q: give NAME=VALUE", pair)
+			return nil, problem.Field("env", "has %q: give NAME=VALUE", pair)
 		}
 		if first, repeated := settings.Env[key]; repeated && first != value {
-			return reply{}, problem.Field("env", "has %q more than once, with different values", key)
+			return nil, problem.Field("env", "has %q more than once, with different values", key)
 		}
 		settings.Env[key] = value
 	}
-	drop, _ := strconv.ParseBool(c.query.Get("drop_settings")) // It is absent, or has been checked.
-	wasm, err := c.readBody("the module", &c.engine.Limits.ModuleBytes)
+	drop, _ := strconv.ParseBool(c.Query.Get("drop_settings")) // It is absent, or has been checked.
+	wasm, err := c.ReadBody("the module", &c.Engine.Limits.ModuleBytes)
 	if err != nil {
-		return reply{}, err
+		return nil, err
 	}
 	var d catalog.Deployed
-	switch deploys := c.query.Get("deploy"); {
+	switch deploys := c.Query.Get("deploy"); {
 	case deploys == "" || deploys == "true":
-		d, err = c.engine.Catalog.Deploy(c.Context(), c.Namespace, wasm, settings, drop, c.now())
+		d, err = c.Engine.Catalog.Deploy(c.Context(), c.Namespace, wasm, settings, drop, c.Now())
 	case deploys != "false":
 		err = problem.Field("deploy", "is %.100q: it must be true or false", deploys)
 	case drop || !settings.IsZero():
 		err = problem.Field("deploy", "is false, so the module is only stored: give its settings to the upgrade")
 	default:
-		d.StoredModule, err = c.engine.Catalog.Store(c.Context(), c.Namespace, wasm, c.now())
+		d.StoredModule, err = c.Engine.Catalog.Store(c.Context(), c.Namespace, wasm, c.Now())
 	}
-	return reply{http.StatusCreated, object{
-		"module": d.Hash, "workflows": d.Workflows, "activities": orEmpty(d.Activities),
-		"kept": orEmpty(d.Kept), "dropped": orEmpty(d.Dropped),
-	}}, err
+	c.Status = http.StatusCreated
+	return &api.Deployment{
+		Module: d.Hash, Workflows: d.Workflows, Activities: d.Activities, Kept: d.Kept, Dropped: d.Dropped,
+	}, err
 }
 
-func setSecret(c *call) (reply, error) {
-	value, err := c.readBody("the secret", &c.engine.Limits.PayloadBytes)
+func setSecret(c *call) (*api.Changed, error) {
+	value, err := c.ReadBody("the secret", &c.Engine.Limits.PayloadBytes)
 	if err == nil {
-		err = c.engine.Catalog.SetSecret(c.Context(), c.Namespace, c.name, value)
+		err = c.Engine.Catalog.SetSecret(c.Context(), c.Namespace, c.Name, value)
 	}
-	return reply{http.StatusOK, object{"name": c.name}}, err
+	return &api.Changed{Name: c.Name}, err
 }
 
-func listSecrets(c *call) (reply, error) {
-	names, err := c.engine.Catalog.SecretNames(c.Context(), c.Namespace)
-	return reply{http.StatusOK, object{"secrets": names}}, err
+func listSecrets(c *call) (*api.SecretList, error) {
+	names, err := c.Engine.Catalog.SecretNames(c.Context(), c.Namespace)
+	return &api.SecretList{Secrets: names}, err
 }
 
-func deleteSecret(c *call) (reply, error) {
-	return reply{http.StatusOK, object{"name": c.name}}, c.engine.Catalog.DeleteSecret(c.Context(), c.Namespace, c.name)
+func deleteSecret(c *call) (*api.Changed, error) {
+	return &api.Changed{Name: c.Name}, c.Engine.Catalog.DeleteSecret(c.Context(), c.Namespace, c.Name)
 }

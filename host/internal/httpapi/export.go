@@ -6,48 +6,55 @@ import (
 	"strconv"
 
 	"github.com/reprise-engine/reprise/host/internal/engine"
+	"github.com/reprise-engine/reprise/host/internal/httpcall"
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/wasm/history"
 )
 
-func export(c *call) (reply, error) {
-	x, err := c.engine.Export(c.Context(), c.Target)
+func export(c *call) error {
+	x, err := c.Engine.Export(c.Context(), c.Target)
 	if err != nil {
-		return reply{}, err
+		return err
 	}
 	var wasm []byte
-	if withModule, _ := strconv.ParseBool(c.query.Get("module")); withModule && !x.OnWorker() {
-		if wasm, err = c.engine.Catalog.ModuleBytes(c.Context(), c.Namespace, x.Module); err != nil {
-			return reply{}, fmt.Errorf("read module %s: %w", x.Module, err)
+	if withModule, _ := strconv.ParseBool(c.Query.Get("module")); withModule && !x.OnWorker() {
+		if wasm, err = c.Engine.Catalog.ModuleBytes(c.Context(), c.Namespace, x.Module); err != nil {
+			return fmt.Errorf("read module %s: %w", x.Module, err)
 		}
 	}
-	header := c.writer.Header()
+	header := c.Writer.Header()
 	header.Set("Content-Type", "application/json")
 	header.Set("X-Content-Type-Options", "nosniff")
-	header.Set(controlPlaneHeader, controlPlaneVersion)
-	bundle, err := history.NewExportWriter(c.writer, &history.Export{RunID: x.RunID, Module: x.Module, Inbox: x.Inbox}, wasm, c.bundleMembers(&x))
+	header.Set(httpcall.ControlPlaneHeader, httpcall.ControlPlaneVersion)
+	bundle, err := history.NewExportWriter(c.Writer, &history.Export{RunID: x.RunID, Module: x.Module, Inbox: x.Inbox},
+		wasm, bundleMembers(c, &x))
 	if err != nil {
-		return reply{}, err
+		return err
 	}
-	err = c.engine.Store.History(c.Namespace, &x.Summary).Each(c.Context(), 0, x.LastSeq, func(e *history.Event) error {
-		return bundle.Add(e, object{"recorded_at": timestamp(e.Time), "payload": eventPayload(e, true)})
+	err = c.Engine.Store.History(c.Namespace, &x.Summary).Each(c.Context(), 0, x.LastSeq, func(e *history.Event) error {
+		return bundle.Add(e, object{
+			"recorded_at": httpcall.Timestamp(e.Time), "payload": httpcall.EventPayload(e, true),
+		})
 	})
 	if err == nil {
 		err = bundle.Close()
 	}
 	if err != nil {
-		c.engine.Logger.Warn("an export was cut short", "workflow_id", c.WorkflowID, "error", err)
+		c.Engine.Logger.Warn("an export was cut short", "workflow_id", c.WorkflowID, "error", err)
 		// The status may have gone out, so only a broken connection can tell the client.
 		panic(http.ErrAbortHandler)
 	}
-	return reply{}, nil
+	return nil
 }
 
-func (c *call) bundleMembers(x *engine.Exported) object {
+func bundleMembers(c *call, x *engine.Exported) object {
 	workflow := object{
-		"instance_id": x.WorkflowID, "run_id": x.RunID, "run_number": x.Number, "is_current_run": x.Current, "namespace": c.Namespace,
-		"workflow_type": x.Type, "status": x.Status, "status_bucket": x.Status.Bucket(), "business_key": optional(x.BusinessKey),
-		"task_queue": optional(x.Queue), "started_at": timestamp(x.StartedAt), "closed_at": timestamp(x.ClosedAt), "last_history_sequence": x.LastSeq,
+		"instance_id": x.WorkflowID, "run_id": x.RunID, "run_number": x.Number, "is_current_run": x.Current,
+		"namespace":     c.Namespace,
+		"workflow_type": x.Type, "status": x.Status, "status_bucket": x.Status.Bucket(),
+		"business_key": httpcall.OrNull(x.BusinessKey),
+		"task_queue":   httpcall.OrNull(x.Queue), "started_at": httpcall.Timestamp(x.StartedAt),
+		"closed_at": httpcall.Timestamp(x.ClosedAt), "last_history_sequence": x.LastSeq,
 	}
 	if x.Memo != nil {
 		workflow["memo"] = x.Memo
@@ -59,20 +66,22 @@ func (c *call) bundleMembers(x *engine.Exported) object {
 	if x.Status == machine.Completed && x.ContinuedTo == "" {
 		output = x.Last.Payload
 	}
-	exportedAt, none := timestamp(c.now()), []object{}
+	exportedAt, none := httpcall.Timestamp(c.Now()), []object{}
 	return object{
-		"exported_at": exportedAt, "dedupe_key": fmt.Sprintf("%s:%d", x.RunID, x.LastSeq), "history_complete": !x.Status.Open(),
-		"workflow": workflow, "metadata": object{"exported_at": exportedAt, "format_version": history.ExportFormat},
+		"exported_at": exportedAt, "dedupe_key": fmt.Sprintf("%s:%d", x.RunID, x.LastSeq),
+		"history_complete": !x.Status.Open(),
+		"workflow":         workflow, "metadata": object{"exported_at": exportedAt, "format_version": history.ExportFormat},
 		"payloads": object{"codec": "avro", "arguments": bundledValue(x.Input), "output": bundledValue(output)},
 		// Durable Workflow's verifier wants these. All that they would list is in the events.
-		"commands": none, "signals": none, "updates": none, "tasks": none, "activities": none, "timers": none, "failures": none,
-		"links": object{"parents": none, "children": none}, "payload_manifest": object{"version": 1, "entries": none},
+		"commands": none, "signals": none, "updates": none, "tasks": none, "activities": none, "timers": none,
+		"failures": none,
+		"links":    object{"parents": none, "children": none}, "payload_manifest": object{"version": 1, "entries": none},
 		"redaction": object{"applied": false}, "codec_schemas": object{"avro": nil},
 	}
 }
 
 func bundledValue(p history.Payload) object {
-	if envelope := envelopeOf(p); p.Data != nil && envelope != nil {
+	if envelope := httpcall.EnvelopeOf(p); p.Data != nil && envelope.Codec != "" {
 		return object{"available": true, "data": envelope.Blob}
 	}
 	return object{"available": false, "data": nil}

@@ -7,34 +7,36 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/reprise-engine/reprise/host/internal/httpcall"
 	"github.com/reprise-engine/reprise/host/internal/mail"
 	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/sdk/api"
 )
 
 const (
 	// keepAliveEvery keeps proxies from closing a quiet stream.
 	keepAliveEvery = 15 * time.Second
-	// readerPatience is how long a reader that has stopped reading is waited for.
-	readerPatience = time.Minute
+	// writeTimeout is how long a reader that has stopped reading is waited for.
+	writeTimeout = time.Minute
 )
 
 // follow sends an output stream as server-sent events.
-func follow(c *call) (reply, error) {
-	text := cmp.Or(c.Header.Get("Last-Event-ID"), c.query.Get("after"), "0")
+func follow(c *call) error {
+	text := cmp.Or(c.Header.Get("Last-Event-ID"), c.Query.Get("after"), "0")
 	offset, err := strconv.ParseInt(text, 10, 63)
 	if err != nil || offset < 0 {
-		return reply{}, problem.Field("after", "is %q: it must be an offset, 0 or more", text)
+		return problem.Field("after", "is %q: it must be an offset, 0 or more", text)
 	}
-	if err := c.engine.Limits.CheckName("stream_name", c.name); err != nil {
-		return reply{}, err
+	if err := c.Engine.Limits.CheckName("stream_name", c.Name); err != nil {
+		return err
 	}
-	chunks, ended, err := c.engine.Chunks(c.Context(), c.Address, c.name, offset, 0)
+	chunks, ended, err := c.Engine.Chunks(c.Context(), c.Address, c.Name, offset, 0)
 	if err != nil {
-		return reply{}, err
+		return err
 	}
-	c.writer.Header().Set("Content-Type", "text/event-stream")
-	c.writer.Header().Set("Cache-Control", "no-store")
-	connection := http.NewResponseController(c.writer)
+	c.Writer.Header().Set("Content-Type", "text/event-stream")
+	c.Writer.Header().Set("Cache-Control", "no-store")
+	connection := http.NewResponseController(c.Writer)
 	// The server's time-outs are for requests that end. Not every writer has any.
 	_ = connection.SetReadDeadline(time.Time{})
 	// After an error the stream just stops, and the reader connects again.
@@ -42,32 +44,25 @@ func follow(c *call) (reply, error) {
 		events := []byte(":\n\n")
 		for _, chunk := range chunks {
 			offset = chunk.Position
-			events = appendEvent(events, "id: "+strconv.FormatInt(offset, 10), chunkView(chunk))
+			data, _ := httpcall.Encode(chunkView(chunk)) // Its payload was checked when it was stored.
+			events = fmt.Appendf(events, "id: %d\ndata: %s\n\n", offset, data)
 		}
 		if ended != "" {
-			events = appendEvent(events, "event: end", object{"status": ended})
+			events = fmt.Appendf(events, "event: end\ndata: {\"status\":%q}\n\n", ended)
 		}
-		_ = connection.SetWriteDeadline(time.Now().Add(readerPatience))
-		if _, err = c.writer.Write(events); err != nil || connection.Flush() != nil || ended != "" || c.engine.IsStopping() {
+		_ = connection.SetWriteDeadline(time.Now().Add(writeTimeout))
+		_, err = c.Writer.Write(events)
+		if err != nil || connection.Flush() != nil || ended != "" || c.Engine.IsStopping() {
 			break
 		}
-		chunks, ended, err = c.engine.Chunks(c.Context(), c.Address, c.name, offset, keepAliveEvery)
+		chunks, ended, err = c.Engine.Chunks(c.Context(), c.Address, c.Name, offset, keepAliveEvery)
 	}
-	return reply{}, nil
+	return nil
 }
 
-func chunkView(m *mail.Message) object {
-	view := object{
-		"offset": m.Position, "payload": m.Value(), "sent_at": timestamp(m.SentAtUS),
-		"run_id": m.Source.RunID, "step": m.Source.Step,
+func chunkView(m *mail.Message) *api.Chunk {
+	return &api.Chunk{
+		Offset: m.Position, Payload: m.Value(), SentAt: httpcall.Time(m.SentAtUS),
+		RunID: m.Source.RunID, Step: m.Source.Step, Attempt: m.Source.Attempt,
 	}
-	if m.Source.Attempt != 0 {
-		view["attempt"] = m.Source.Attempt
-	}
-	return view
-}
-
-func appendEvent(events []byte, field string, data object) []byte {
-	line, _ := data.encode() // Its payload was checked when it was stored.
-	return fmt.Appendf(events, "%s\ndata: %s\n", field, line)
 }

@@ -5,52 +5,56 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/reprise-engine/reprise/host/internal/httpcall"
 	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/sdk/api"
 )
 
 const pingTimeout = 2 * time.Second
 
-// live depends on nothing, since a restart would not mend a store.
-func live(*call) (reply, error) { return ok(object{"status": "live"}) }
+// live checks nothing but the process, since a restart would not repair a store.
+func live(*call) (*api.Health, error) { return &api.Health{Status: "live"}, nil }
 
-func ready(c *call) (reply, error) {
-	if c.engine.IsStopping() {
-		return reply{}, problem.New(problem.Unavailable, "the host is shutting down")
+func ready(c *call) (*api.Health, error) {
+	if c.Engine.IsStopping() {
+		return nil, problem.New(problem.Unavailable, "the host is shutting down")
 	}
 	return health(c)
 }
 
-func metrics(c *call) (reply, error) {
-	c.engine.Metrics.Handler().ServeHTTP(c.writer, c.Request)
-	return reply{}, nil
+func metrics(c *call) error {
+	c.Engine.Metrics.Handler().ServeHTTP(c.Writer, c.Request)
+	return nil
 }
 
-func health(c *call) (reply, error) {
-	check := func(ping func(context.Context) error) (verdict string, healthy bool) {
+func health(c *call) (*api.Health, error) {
+	h := &api.Health{Status: "serving", Checks: map[string]string{}}
+	check := func(name string, ping func(context.Context) error) error {
 		ctx, cancel := context.WithTimeout(c.Context(), pingTimeout)
 		defer cancel()
-		if err := ping(ctx); err != nil {
-			return err.Error(), false
+		err := ping(ctx)
+		h.Checks[name] = "ok"
+		if err != nil {
+			h.Checks[name] = err.Error()
 		}
-		return "ok", true
+		return err
 	}
-	storeVerdict, serving := check(c.engine.Store.Ping)
-	// Without its broker a host is only slower to hear of the others.
-	brokerVerdict, _ := check(c.engine.Broker.Ping)
-	view := object{"status": "serving", "timestamp": timestamp(c.now()), "checks": object{"store": storeVerdict, "broker": brokerVerdict}}
-	if serving {
-		return ok(view)
+	if err := check("store", c.Engine.Store.Ping); err != nil {
+		c.Status = http.StatusServiceUnavailable
+		h.Status, h.Reason, h.Message = "unavailable", string(problem.Unavailable), err.Error()
 	}
-	view["status"], view["reason"], view["message"] = "unavailable", problem.Unavailable, storeVerdict
-	return reply{http.StatusServiceUnavailable, view}, nil
+	// Without its broker a host still serves, and only learns later what the others have done.
+	_ = check("broker", c.Engine.Broker.Ping)
+	h.Time = httpcall.Time(c.Now())
+	return h, nil
 }
 
-func stats(c *call) (reply, error) {
-	m := c.engine.Metrics
-	runs, bytes := c.engine.CacheSize()
-	return ok(object{
-		"commits": m.Commits.Load(), "conflicts": m.Conflicts.Load(), "replayed_events": m.ReplayedEvents.Load(),
-		"cached_runs": runs, "cached_bytes": bytes, "waiting_polls": c.node.Workers.WaitingPolls(),
-		"restored_snapshots": m.RestoredSnapshots.Load(), "expired_runs": m.ExpiredRuns.Load(),
-	})
+func stats(c *call) (*api.Stats, error) {
+	m := c.Engine.Metrics
+	runs, bytes := c.Engine.CacheSize()
+	return &api.Stats{
+		Commits: m.Commits.Load(), Conflicts: m.Conflicts.Load(), ReplayedEvents: m.ReplayedEvents.Load(),
+		CachedRuns: runs, CachedBytes: bytes, WaitingPolls: c.Node.Workers.WaitingPolls(),
+		RestoredSnapshots: m.RestoredSnapshots.Load(), ExpiredRuns: m.ExpiredRuns.Load(),
+	}, nil
 }

@@ -3,39 +3,40 @@ package httpapi
 import (
 	"strconv"
 	"time"
+
+	"github.com/reprise-engine/reprise/host/internal/httpcall"
+	"github.com/reprise-engine/reprise/sdk/api"
 )
 
-const largestHistoryPage = 1000
-
-func readHistory(c *call) (reply, error) {
-	afterSeq, err := c.pageSeq()
+func readHistory(c *call) (*api.History, error) {
+	afterSeq, err := pageSeq(c)
 	if err != nil {
-		return reply{}, err
+		return nil, err
 	}
 	// Some clients look for a run's result in the first page only.
-	size, err := c.number("page_size", largestHistoryPage, 1, largestHistoryPage)
+	size, err := c.Number("page_size", httpcall.LargestHistoryPage, 1, httpcall.LargestHistoryPage)
 	if err != nil {
-		return reply{}, err
+		return nil, err
 	}
 	var wait time.Duration
-	if waits, _ := strconv.ParseBool(c.query.Get("wait_new_event")); waits {
-		if wait, err = c.wait(); err != nil {
-			return reply{}, err
+	if waits, _ := strconv.ParseBool(c.Query.Get("wait_new_event")); waits {
+		if wait, err = c.Wait(); err != nil {
+			return nil, err
 		}
 	}
-	page, err := c.engine.History(c.Context(), c.Address, c.RunID, afterSeq, size, wait)
+	page, err := c.Engine.History(c.Context(), c.Address, c.RunID, afterSeq, size, wait)
 	if err != nil {
-		return reply{}, err
+		return nil, err
 	}
-	events := make([]object, len(page.Events))
+	reply := &api.History{RunRef: runRef(c, page.RunID), Events: make([]api.Event, len(page.Events))}
 	for i := range page.Events {
 		e := &page.Events[i]
-		events[i] = object{"sequence": e.Seq, "event_type": e.Type, "timestamp": timestamp(e.Time), "payload": eventPayload(e, c.speaksProtocol())}
+		fields := httpcall.Marshal(httpcall.EventPayload(e, c.SpeaksProtocol()))
+		reply.Events[i] = api.Event{Sequence: e.Seq, Type: string(e.Type), Time: httpcall.Time(e.Time), Payload: fields}
 		afterSeq = e.Seq
 	}
-	view := object{"workflow_id": c.WorkflowID, "run_id": page.RunID, "events": events, "next_page_token": nil}
 	if page.More {
-		view["next_page_token"] = pageToken(strconv.FormatInt(afterSeq, 10))
+		reply.Next = httpcall.PageToken(strconv.FormatInt(afterSeq, 10))
 	}
-	return ok(view)
+	return reply, nil
 }

@@ -1,45 +1,36 @@
 package httpapi
 
 import (
-	"net/http"
+	"cmp"
 
 	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/sdk/api"
 )
 
-func query(c *call) (reply, error) {
-	var body struct {
-		commandBody
-		At *int64 `json:"at_sequence"`
+func query(c *call, body *api.QueryRequest) (*api.QueryReply, error) {
+	at := *cmp.Or(body.At, new(int64))
+	if body.At != nil && at < 1 {
+		return nil, problem.Field("at_sequence", "is %d: events count from 1", at)
 	}
-	arguments, err := c.readCommand(&body)
-	if err != nil {
-		return reply{}, err
-	}
-	var at int64
-	if body.At != nil {
-		if at = *body.At; at < 1 {
-			return reply{}, problem.Field("at_sequence", "is %d: events count from 1", at)
-		}
-	}
-	runID, result, err := c.engine.Query(c.Context(), c.Target, at, c.name, arguments)
-	view := object{"workflow_id": c.WorkflowID, "run_id": runID, "query_name": c.name}
-	c.setValue(view, "result", result)
-	return reply{http.StatusOK, view}, err
+	runID, result, err := c.Engine.Query(c.Context(), c.Target, at, c.Name, c.Input)
+	reply := &api.QueryReply{RunRef: runRef(c, runID), Name: c.Name}
+	reply.Result, reply.Envelope = c.Show(result)
+	return reply, err
 }
 
-func stack(c *call) (reply, error) {
-	runID, stack, err := c.engine.Stack(c.Context(), c.Target)
-	return reply{http.StatusOK, object{"workflow_id": c.WorkflowID, "run_id": runID, "stack": stack}}, err
+func stack(c *call) (*api.RunStack, error) {
+	runID, stack, err := c.Engine.Stack(c.Context(), c.Target)
+	return &api.RunStack{RunRef: runRef(c, runID), Stack: stack}, err
 }
 
-func logs(c *call) (reply, error) {
-	runID, log, err := c.engine.Logs(c.Context(), c.Target)
+func logs(c *call) (*api.RunLog, error) {
+	runID, log, err := c.Engine.Logs(c.Context(), c.Target)
 	if err != nil {
-		return reply{}, err
+		return nil, err
 	}
-	lines := []object{}
+	reply := &api.RunLog{RunRef: runRef(c, runID), Log: api.Log{Truncated: log.Truncated}}
 	for _, line := range log.Lines() {
-		lines = append(lines, object{"sequence": line.Event, "timestamp": timestamp(line.Time.UnixMicro()), "text": line.Text})
+		reply.Lines = append(reply.Lines, api.LogLine{Sequence: line.Event, Time: line.Time.UTC(), Text: line.Text})
 	}
-	return ok(object{"workflow_id": c.WorkflowID, "run_id": runID, "lines": lines, "truncated": log.Truncated})
+	return reply, nil
 }

@@ -1,106 +1,101 @@
 package httpapi
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"net/http"
 	"strings"
 	"time"
 
 	"github.com/reprise-engine/reprise/host/internal/catalog"
+	"github.com/reprise-engine/reprise/host/internal/httpcall"
 	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/host/internal/rows"
+	"github.com/reprise-engine/reprise/sdk/api"
 )
 
 const secondsPerDay = float64(24 * time.Hour / time.Second)
 
-func namespaceView(n catalog.Namespace) object {
-	view := object{
-		"name": n.Name, "description": optional(n.Description), "status": "active", "retention_days": nil,
-		"created_at": timestamp(n.CreatedAt), "updated_at": timestamp(max(n.CreatedAt, n.UpdatedAt)),
+func namespaceView(n catalog.Namespace) *api.NamespaceDescription {
+	view := &api.NamespaceDescription{
+		Namespace: api.Namespace{Name: n.Name, Description: n.Description, Status: "active"},
+		CreatedAt: httpcall.Time(n.CreatedAt), UpdatedAt: httpcall.Time(max(n.CreatedAt, n.UpdatedAt)),
 	}
-	if n.RetentionMS > 0 {
-		view["retention_days"] = float64(n.RetentionMS) / 1000 / secondsPerDay
-	}
+	view.RetentionDays = float64(n.RetentionMS) / 1000 / secondsPerDay
 	if n.Deleting {
-		view["status"] = "deleting"
+		view.Status = "deleting"
 	}
 	return view
 }
 
-type namespaceBody struct {
-	Name          string   `json:"name"`
-	Description   *string  `json:"description"`
-	RetentionDays *float64 `json:"retention_days"`
-	RequestID     name     `json:"request_id"`
-}
-
-// readNamespace returns what the request changes. A field that it leaves out stays.
-func (c *call) readNamespace() (name string, edit func(*catalog.Namespace) error, err error) {
-	var body namespaceBody
-	if err = c.readJSON(&body); err == nil {
-		err = c.engine.Limits.CheckOptionalName("request_id", string(body.RequestID))
+// editNamespace gives n the fields that the body has.
+func editNamespace(c *call, body *api.NamespaceRequest, n *catalog.Namespace) (err error) {
+	if body.RetentionDays != nil {
+		if n.RetentionMS, err = httpcall.Millis("retention_days", *body.RetentionDays*secondsPerDay); err != nil {
+			return err
+		}
 	}
-	return strings.ToLower(body.Name), func(n *catalog.Namespace) (err error) {
-		if body.RetentionDays != nil {
-			if n.RetentionMS, err = millis("retention_days", *body.RetentionDays*secondsPerDay); err != nil {
-				return err
-			}
-		}
-		if c.Method == http.MethodPost {
-			n.Request = requestDigest(body.RequestID, &body)
-		}
-		if n.UpdatedAt = c.now(); body.Description != nil {
-			n.Description = *body.Description
-		}
-		return c.engine.Limits.CheckText("the description", n.Description)
-	}, err
+	n.Description, n.UpdatedAt = *cmp.Or(body.Description, &n.Description), c.Now()
+	return c.Engine.Limits.CheckText("the description", n.Description)
 }
 
-func createNamespace(c *call) (reply, error) {
-	name, edit, err := c.readNamespace()
-	n := catalog.Namespace{Name: name, CreatedAt: c.now()}
+func createNamespace(c *call, body *api.NamespaceRequest) (*api.NamespaceDescription, error) {
+	n := catalog.Namespace{
+		Name: strings.ToLower(body.Name), CreatedAt: c.Now(), Request: requestDigest(body.RequestID, body),
+	}
+	err := cmp.Or(c.Engine.Limits.CheckOptionalName("request_id", string(body.RequestID)), editNamespace(c, body, &n))
 	if err == nil {
-		err = edit(&n)
+		n, err = c.Engine.Catalog.CreateNamespace(c.Context(), n)
 	}
-	if err != nil {
-		return reply{}, err
-	}
-	n, err = c.engine.Catalog.CreateNamespace(c.Context(), n)
-	return reply{http.StatusCreated, namespaceView(n)}, err
+	c.Status = http.StatusCreated
+	return namespaceView(n), err
 }
 
-func updateNamespace(c *call) (reply, error) {
-	_, edit, err := c.readNamespace()
-	if err != nil {
-		return reply{}, err
+func updateNamespace(c *call, body *api.NamespaceRequest) (*api.NamespaceDescription, error) {
+	if err := c.Engine.Limits.CheckOptionalName("request_id", string(body.RequestID)); err != nil {
+		return nil, err
 	}
-	n, err := c.engine.Catalog.EditNamespace(c.Context(), c.Namespace, edit)
-	return reply{http.StatusOK, namespaceView(n)}, err
+	edit := func(n *catalog.Namespace) error { return editNamespace(c, body, n) }
+	n, err := c.Engine.Catalog.EditNamespace(c.Context(), c.Namespace, edit)
+	return namespaceView(n), err
 }
 
-func describeNamespace(c *call) (reply, error) {
-	n, err := c.engine.Catalog.Namespace(c.Context(), c.Namespace)
-	return reply{http.StatusOK, namespaceView(n)}, err
+func describeNamespace(c *call) (*api.NamespaceDescription, error) {
+	n, err := c.Engine.Catalog.Namespace(c.Context(), c.Namespace)
+	return namespaceView(n), err
 }
 
-func listNamespaces(c *call) (reply, error) {
-	all, err := c.engine.Catalog.Namespaces(c.Context())
-	views := []object{}
+func listNamespaces(c *call) (*api.NamespaceList, error) {
+	all, err := c.Engine.Catalog.Namespaces(c.Context())
+	list := &api.NamespaceList{}
 	for _, n := range all {
-		if c.token.Reaches(n.Name) {
-			views = append(views, namespaceView(n))
+		if c.Token.Reaches(n.Name) {
+			list.Namespaces = append(list.Namespaces, *namespaceView(n))
 		}
 	}
-	return reply{http.StatusOK, object{"namespaces": views}}, err
+	return list, err
 }
 
-func deleteNamespace(c *call) (reply, error) {
-	name := strings.ToLower(c.name)
+func deleteNamespace(c *call) (*api.DeletedNamespace, error) {
+	name := strings.ToLower(c.Name)
 	if name == catalog.DefaultNamespace {
-		return reply{}, problem.Field("name", "is %s, which cannot be deleted", name)
+		return nil, problem.Field("name", "is %s, which cannot be deleted", name)
 	}
-	gone, err := c.node.Retention.DeleteNamespace(name, func(ctx context.Context) error { return c.guard.Withdraw(ctx, name) })
-	return reply{http.StatusOK, object{"name": name, "status": "deleted", "deleted": object{
-		"workflow_runs": gone.Runs, "workflow_schedules": gone.Schedules,
-		"search_attribute_definitions": gone.Definitions, "workflow_worker_registrations": gone.Workers,
-	}}}, err
+	withdraw := func(ctx context.Context) error { return c.Guard.Withdraw(ctx, name) }
+	gone, err := c.Node.Retention.DeleteNamespace(name, withdraw)
+	reply := &api.DeletedNamespace{Name: name, Status: "deleted"}
+	reply.Deleted.Runs, reply.Deleted.Schedules = gone.Runs, gone.Schedules
+	reply.Deleted.Definitions, reply.Deleted.Workers = gone.Definitions, gone.Workers
+	return reply, err
+}
+
+// requestDigest is kept with what a request creates, so that its repeat is not refused.
+// It is empty without a request ID.
+func requestDigest(requestID api.Name, body any) string {
+	if requestID == "" {
+		return ""
+	}
+	content, _ := json.Marshal(body) // It was decoded from JSON.
+	return rows.Digest(string(content))
 }

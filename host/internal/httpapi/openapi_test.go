@@ -7,12 +7,14 @@ import (
 	"testing"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/reprise-engine/reprise/host/internal/httpcall"
 )
 
 var wildcards = regexp.MustCompile(`\{(\w+)\}`)
 
 func TestOpenAPIDescribesExactlyTheRoutes(t *testing.T) {
-	text, err := files.ReadFile("openapi.yaml")
+	text, err := description.ReadFile("openapi.yaml")
 	var document object
 	if err == nil {
 		err = yaml.Unmarshal(text, &document)
@@ -55,14 +57,14 @@ func TestOpenAPIDescribesExactlyTheRoutes(t *testing.T) {
 		}
 	}
 	for _, r := range routes() {
-		want := string(r.role)
-		if r.scope == public {
+		want := string(r.Role)
+		if r.Scope == httpcall.Public {
 			want = "none"
 		}
-		if roles[r.pattern] != want {
-			t.Errorf("%s has the x-role %v, want %s", r.pattern, roles[r.pattern], want)
+		if roles[r.Pattern] != want {
+			t.Errorf("%s has the x-role %v, want %s", r.Pattern, roles[r.Pattern], want)
 		}
-		delete(roles, r.pattern)
+		delete(roles, r.Pattern)
 	}
 	if len(roles) > 0 {
 		t.Errorf("these are described and not served: %v", roles)

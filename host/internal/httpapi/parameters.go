@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/reprise-engine/reprise/host/internal/httpcall"
 	"github.com/reprise-engine/reprise/host/internal/problem"
 )
 
@@ -43,29 +44,30 @@ var parameters = map[string]map[string]parameter{
 	"GET /workers":                  {"task_queue": {}, "status": {oneOf: []string{"active", "stale"}}, "build_id": {}},
 }
 
-func (r *route) parameters() map[string]parameter {
+func parametersOf(r *httpcall.Route) map[string]parameter {
 	known := map[string]parameter{"namespace": {}}
-	maps.Copy(known, parameters[r.method+" "+strings.Replace(r.path, "/runs/{run}", "", 1)])
+	maps.Copy(known, parameters[r.Method+" "+strings.Replace(r.Path, "/runs/{run}", "", 1)])
 	return known
 }
 
-// checkParameters refuses a query that the route would not heed, such as a misspelt filter.
-// Clients of Durable Workflow may send any, as that protocol demands, but to a list, which would then have too much.
-func (c *call) checkParameters() error {
-	isList := c.route.path == "/workflows" || c.route.path == "/schedules"
-	if len(c.query) == 0 || c.onWorkerPlane() || (c.speaksProtocol() && !(isList && c.Method == http.MethodGet)) {
+// checkParameters refuses a query that the route would ignore, such as a misspelt filter.
+// Clients of Durable Workflow may send any, as that protocol demands,
+// except to a list: to ignore a filter there would return too much.
+func checkParameters(c *call) error {
+	isList := c.Route.Path == "/workflows" || c.Route.Path == "/schedules"
+	if len(c.Query) == 0 || c.FromWorker() || (c.SpeaksProtocol() && !(isList && c.Method == http.MethodGet)) {
 		return nil
 	}
-	known := c.route.parameters()
-	for _, key := range slices.Sorted(maps.Keys(c.query)) {
+	known := parametersOf(c.Route)
+	for _, key := range slices.Sorted(maps.Keys(c.Query)) {
 		p, isKnown := known[key]
-		value := c.query.Get(key)
+		value := c.Query.Get(key)
 		_, notBoolean := strconv.ParseBool(value)
 		switch {
 		case !isKnown:
 			names := strings.Join(slices.Sorted(maps.Keys(known)), ", ")
 			return problem.Field("query", "has the unknown parameter %.100q: this route takes %s", key, names)
-		case len(c.query[key]) > 1 && !p.repeatable:
+		case len(c.Query[key]) > 1 && !p.repeatable:
 			return problem.Field(key, "is given more than once, and takes one value")
 		case p.boolean && notBoolean != nil:
 			return problem.Field(key, "is %.100q: it must be true or false", value)

@@ -8,7 +8,7 @@ import (
 )
 
 func TestEveryDescribedParameterIsTaken(t *testing.T) {
-	text, err := files.ReadFile("openapi.yaml")
+	text, err := description.ReadFile("openapi.yaml")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -21,7 +21,7 @@ func TestEveryDescribedParameterIsTaken(t *testing.T) {
 	described := 0
 	for _, r := range routes() {
 		var operation struct{ Parameters []struct{ Name, In string } }
-		method, path, _ := strings.Cut(r.pattern, " ")
+		method, path, _ := strings.Cut(r.Pattern, " ")
 		node := document.Paths[path][strings.ToLower(method)]
 		if err := node.Decode(&operation); err != nil {
 			t.Fatal(err)
@@ -31,8 +31,8 @@ func TestEveryDescribedParameterIsTaken(t *testing.T) {
 				continue
 			}
 			described++
-			if _, taken := r.parameters()[p.Name]; !taken {
-				t.Errorf("%s would refuse %s", r.pattern, p.Name)
+			if _, taken := parametersOf(&r)[p.Name]; !taken {
+				t.Errorf("%s would refuse %s", r.Pattern, p.Name)
 			}
 		}
 	}

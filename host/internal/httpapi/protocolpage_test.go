@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/host/internal/workerapi"
 )
 
 var codeSpan = regexp.MustCompile("`([^`]+)`")
@@ -53,9 +54,9 @@ func TestRoutesListedAsSupportedAreServed(t *testing.T) {
 			t.Errorf("%s is refused as %s", span, refusalOf(method, path))
 		}
 	}
-	for _, r := range workerRoutes() {
-		if !slices.Contains(listed, r.method+" "+r.path) {
-			t.Errorf("the page lacks %s %s", r.method, r.path)
+	for _, r := range workerapi.Routes() {
+		if !slices.Contains(listed, r.Method+" "+r.Path) {
+			t.Errorf("the page lacks %s %s", r.Method, r.Path)
 		}
 	}
 }
@@ -85,10 +86,13 @@ func TestRoutesListedAsUnsupportedSaySo(t *testing.T) {
 
 func TestOnlyWhatIsListedAsSupportedIsAdvertised(t *testing.T) {
 	var advertised map[string]any
-	if err := json.Unmarshal(serverCapabilities, &advertised); err != nil {
+	if err := json.Unmarshal(workerapi.Capabilities, &advertised); err != nil {
 		t.Fatal(err)
 	}
-	names := supportedCommands()
+	var names []string
+	for _, command := range advertised["supported_workflow_task_commands"].([]any) {
+		names = append(names, command.(string))
+	}
 	for capability, value := range advertised {
 		if _, detailed := value.(map[string]any); detailed || value == true {
 			names = append(names, capability)

@@ -3,74 +3,74 @@ package httpapi
 import (
 	"errors"
 	"maps"
-	"net/http"
 	"slices"
 	"time"
 
+	"github.com/reprise-engine/reprise/host/internal/httpcall"
 	"github.com/reprise-engine/reprise/host/internal/machine"
+	"github.com/reprise-engine/reprise/host/internal/workerapi"
 	"github.com/reprise-engine/reprise/host/internal/workers"
+	"github.com/reprise-engine/reprise/sdk/api"
 )
 
 // maxLeasesShown bounds the leases in a queue's description. Its counts cover all.
 const maxLeasesShown = 100
 
-func listTaskQueues(c *call) (reply, error) {
-	queues, err := c.node.Workers.TaskQueues(c.Context(), c.Namespace, nil)
-	views := []object{}
-	for _, queueName := range slices.Sorted(maps.Keys(queues)) {
-		views = append(views, c.queueView(queueName, queues[queueName]))
+func listTaskQueues(c *call) (*api.QueueList, error) {
+	queues, err := c.Node.Workers.TaskQueues(c.Context(), c.Namespace, nil)
+	list := &api.QueueList{Namespace: c.Namespace}
+	for _, name := range slices.Sorted(maps.Keys(queues)) {
+		list.Queues = append(list.Queues, *queueView(c, name, queues[name]))
 	}
-	return reply{http.StatusOK, object{"namespace": c.Namespace, "task_queues": views}}, err
+	return list, err
 }
 
-func describeTaskQueue(c *call) (reply, error) {
-	queues, err := c.node.Workers.TaskQueues(c.Context(), c.Namespace, &c.name)
-	if err = errors.Join(c.engine.Limits.CheckName("task_queue", c.name), err); err != nil {
-		return reply{}, err
+func describeTaskQueue(c *call) (*api.QueueDescription, error) {
+	queues, err := c.Node.Workers.TaskQueues(c.Context(), c.Namespace, &c.Name)
+	if err = errors.Join(c.Engine.Limits.CheckName("task_queue", c.Name), err); err != nil {
+		return nil, err
 	}
-	view := c.queueView(c.name, queues[c.name])
-	view["current_leases"] = c.leaseViews(queues[c.name].Leases)
-	return ok(view)
+	view := queueView(c, c.Name, queues[c.Name])
+	view.Leases = leaseViews(c, queues[c.Name].Leases)
+	return view, nil
 }
 
-func (c *call) queueView(queueName string, q *workers.TaskQueue) object {
-	pollers, active := []object{}, 0
+func queueView(c *call, name string, q *workers.TaskQueue) *api.QueueDescription {
+	view := &api.QueueDescription{TaskQueue: api.TaskQueue{Name: name}, Namespace: c.Namespace}
+	stats, admission := &view.Stats, api.Admission{Status: "no_active_workers"}
 	for _, w := range q.Workers {
-		if pollers = append(pollers, c.workerView(w)); w.LiveAt(c.now()) {
-			active++
+		view.Workers = append(view.Workers, workerapi.Describe(c, w))
+		if w.LiveAt(c.Now()) {
+			stats.Workers.Active++
+			admission.Status = "accepting"
+		} else {
+			stats.Workers.Stale++
 		}
 	}
 	var age time.Duration
 	if q.OldestAt != 0 {
-		age = (time.Duration(c.now()-q.OldestAt) * time.Microsecond).Truncate(time.Second)
+		age = (time.Duration(c.Now()-q.OldestAt) * time.Microsecond).Truncate(time.Second)
 	}
-	// A lease that runs out is taken back at once, so none is ever counted as expired.
-	tasks := func(kind machine.TaskKind) object {
-		return object{"ready_count": q.Ready[kind], "leased_count": q.Leased[kind], "expired_lease_count": 0}
+	stats.BacklogAge, stats.BacklogAgeSeconds = age.String(), age.Seconds()
+	stats.WorkflowTasks.Ready, stats.WorkflowTasks.Leased = q.Ready[machine.Decide], q.Leased[machine.Decide]
+	stats.ActivityTasks.Ready, stats.ActivityTasks.Leased = q.Ready[machine.RunActivity], q.Leased[machine.RunActivity]
+	stats.Backlog = stats.WorkflowTasks.Ready + stats.ActivityTasks.Ready
+	view.Admission = map[string]api.Admission{
+		"workflow_tasks": admission, "activity_tasks": admission, "query_tasks": admission,
 	}
-	// A queue has no limits of its own, so it lacks at most a worker.
-	admitted := object{"status": "accepting"}
-	if active == 0 {
-		admitted["status"] = "no_active_workers"
-	}
-	admission := object{"workflow_tasks": admitted, "activity_tasks": admitted, "query_tasks": admitted}
-	return object{"name": queueName, "namespace": c.Namespace, "pollers": pollers, "admission": admission, "stats": object{
-		"approximate_backlog_count": q.Ready[machine.Decide] + q.Ready[machine.RunActivity],
-		"approximate_backlog_age":   age.String(), "approximate_backlog_age_seconds": age.Seconds(),
-		"workflow_tasks": tasks(machine.Decide), "activity_tasks": tasks(machine.RunActivity),
-		"pollers": object{"active_count": active, "stale_count": len(pollers) - active},
-	}}
+	return view
 }
 
-func (c *call) leaseViews(held []workers.LeasedTask) []object {
-	views := []object{}
-	for _, t := range held[:min(len(held), maxLeasesShown)] {
-		view := object{
-			"task_id": t.TaskID, "task_type": t.Kind, "workflow_id": t.WorkflowID, "run_id": t.RunID, "lease_owner": t.WorkerID,
-			"lease_expires_at": timestamp(t.ExpiresAt), "is_expired": t.ExpiresAt <= c.now(), "attempt_number": t.Number, "workflow_task_attempt": nil,
+func leaseViews(c *call, leased []workers.LeasedTask) []api.Lease {
+	views := []api.Lease{}
+	for _, t := range leased[:min(len(leased), maxLeasesShown)] {
+		view := api.Lease{
+			RunRef: api.RunRef{WorkflowID: t.WorkflowID, RunID: t.RunID}, TaskID: t.TaskID, Kind: string(t.Kind),
+			Owner: t.WorkerID, ExpiresAt: httpcall.Time(t.ExpiresAt), IsExpired: t.ExpiresAt <= c.Now(),
+			Attempt: t.Number,
 		}
 		if t.Kind == machine.Decide {
-			view["workflow_task_attempt"] = t.Number
+			view.WorkflowAttempt = t.Number
 		}
 		views = append(views, view)
 	}

@@ -3,159 +3,151 @@ package httpapi
 import (
 	"cmp"
 	"net/http"
+	"time"
 
 	"github.com/reprise-engine/reprise/host/internal/engine"
+	"github.com/reprise-engine/reprise/host/internal/httpcall"
 	"github.com/reprise-engine/reprise/host/internal/machine"
+	"github.com/reprise-engine/reprise/host/internal/workerapi"
 	"github.com/reprise-engine/reprise/plugins/store"
+	"github.com/reprise-engine/reprise/sdk/api"
 	"github.com/reprise-engine/reprise/wasm/abi"
 	"github.com/reprise-engine/reprise/wasm/history"
 )
 
-// The protocol tells apart three ways in which a run on a worker can be open.
-const (
-	pending machine.Status = "pending"
-	waiting machine.Status = "waiting"
-)
+func runRef(c *call, runID string) api.RunRef {
+	return api.RunRef{WorkflowID: c.WorkflowID, RunID: runID}
+}
 
-// protocolStatus is the status of a run on a worker in those terms. d is nil if it is not known.
-func protocolStatus(status machine.Status, d *machine.Decision) machine.Status {
+// runView shows a run. d is nil if it is not known.
+func runView(c *call, run *machine.Summary, d *machine.Decision) api.Run {
+	view := api.Run{
+		WorkflowID: run.WorkflowID, RunID: run.RunID, RunNumber: run.Number, Type: run.Type,
+		Status: string(run.Status), StatusBucket: string(run.Status.Bucket()), IsTerminal: !run.Status.Open(),
+		Module: run.Module, Queue: run.Queue, BusinessKey: run.BusinessKey, SearchAttributes: run.SearchAttributes,
+		StartedAt: httpcall.Time(run.StartedAt), ClosedAt: new(httpcall.Time(run.ClosedAt)),
+	}
+	if run.OnWorker() && c.SpeaksProtocol() {
+		view.Status = workerapi.ProtocolStatus(run.Status, d)
+	}
+	return view
+}
+
+func listedRuns(c *call, runs []machine.Summary) []api.ListedRun {
+	listed := make([]api.ListedRun, len(runs))
+	for i := range runs {
+		listed[i] = api.ListedRun{Run: runView(c, &runs[i], nil), Build: runs[i].Build}
+	}
+	return listed
+}
+
+func blockedView(b *history.Blocked) *api.Blocked {
+	if b == nil {
+		return nil
+	}
+	return &api.Blocked{Kind: b.Kind, Reason: b.Reason, Stack: b.Stack}
+}
+
+// resultView shows how the run ended, or why it is blocked.
+func resultView(c *call, r *engine.Result) api.Result {
+	view := api.Result{RunRef: runRef(c, r.RunID), Status: string(r.Status), Blocked: blockedView(r.Blocked)}
 	switch {
-	case status == machine.Blocked || (status == machine.Running && d != nil && !d.Open):
-		return waiting
-	case status == machine.Running && d != nil && d.Number == 1:
-		return pending
-	default:
-		return status
-	}
-}
-
-func (c *call) statusOfRun(run *machine.Summary, d *machine.Decision) machine.Status {
-	if run.OnWorker() && c.speaksProtocol() {
-		return protocolStatus(run.Status, d)
-	}
-	return run.Status
-}
-
-func (c *call) runView(run *machine.Summary) object {
-	return object{
-		"workflow_id": run.WorkflowID, "run_id": run.RunID, "run_number": run.Number, "workflow_type": run.Type,
-		"status": c.statusOfRun(run, nil), "status_bucket": run.Status.Bucket(), "is_terminal": !run.Status.Open(),
-		"module": optional(run.Module), "task_queue": optional(run.Queue), "business_key": optional(run.BusinessKey),
-		"compatibility": optional(run.Build), "search_attributes": run.SearchAttributes,
-		"started_at": timestamp(run.StartedAt), "closed_at": timestamp(run.ClosedAt),
-	}
-}
-
-func blockedView(b *history.Blocked) object {
-	return object{"kind": b.Kind, "reason": b.Reason, "stack": b.Stack}
-}
-
-// addOutcome adds how the run ended, or why it is blocked.
-func (c *call) addOutcome(view object, r *engine.Result) {
-	switch {
-	case r.Blocked != nil:
-		view["blocked"] = blockedView(r.Blocked)
-	case r.Last == nil || r.ContinuedTo != "":
+	case r.Blocked != nil || r.Last == nil || r.ContinuedTo != "":
 	case r.Status == machine.Completed:
-		c.setValue(view, "output", r.Last.Payload)
+		view.Output, view.OutputEnvelope = c.Show(r.Last.Payload)
 	case r.Last.Error != nil:
-		view["failure"] = r.Last.Error
+		view.Failure = r.Last.Error
 	default:
-		view["failure"] = abi.Error{Type: string(r.Status), Message: r.Last.Reason}
+		view.Failure = &abi.Error{Type: string(r.Status), Message: r.Last.Reason}
 	}
+	return view
 }
 
-func result(c *call) (reply, error) {
-	wait, err := c.wait()
+func result(c *call) (*api.ResultReply, error) {
+	wait, err := c.Wait()
 	if err != nil {
-		return reply{}, err
+		return nil, err
 	}
-	r, err := c.engine.Result(c.Context(), c.Address, c.RunID, wait)
-	if err != nil {
-		return reply{}, err
-	}
-	view := object{"workflow_id": r.WorkflowID, "run_id": r.RunID, "status": r.Status, "is_terminal": !r.Status.Open()}
+	r, err := c.Engine.Result(c.Context(), c.Address, c.RunID, wait)
 	if r.Status == machine.Running {
-		return reply{http.StatusAccepted, view}, nil
+		c.Status = http.StatusAccepted
 	}
-	c.addOutcome(view, &r)
-	return ok(view)
+	return &api.ResultReply{Result: resultView(c, &r), IsTerminal: !r.Status.Open()}, err
 }
 
-func describe(c *call) (reply, error) {
-	d, err := c.engine.Describe(c.Context(), c.Address, c.RunID)
+func describe(c *call) (*api.RunDescription, error) {
+	d, err := c.Engine.Describe(c.Context(), c.Address, c.RunID)
 	if err != nil {
-		return reply{}, err
+		return nil, err
 	}
-	open := d.Status.Open()
-	waits, err := c.waitingOn(&d)
-	if err != nil {
-		return reply{}, err
+	waits, err := waitingOn(c, &d)
+	open, outcome := d.Status.Open(), resultView(c, &d.Result)
+	view := &api.RunDescription{
+		Description: api.Description{
+			Run: runView(c, &d.Summary, &d.Decision), Namespace: c.Namespace, RunCount: d.RunCount,
+			IsCurrentRun:       d.Current,
+			ContinuedFromRunID: d.ContinuedFrom, ContinuedToRunID: d.ContinuedTo, Memo: d.Memo,
+			CancelRequested: d.Open.CancelReason != nil, OpenSteps: d.Open.OpenSteps(),
+			Output: outcome.Output, Blocked: outcome.Blocked, UnreadSignals: d.Backlog.Unread,
+			Warnings: d.Backlog.Warnings,
+			SkippedSignals: each(d.Backlog.Skipped, func(s abi.SkippedSignals) api.SkippedSignals {
+				return api.SkippedSignals(s)
+			}),
+		},
+		Build: d.Build, PayloadCodec: c.PayloadCodec(), OutputEnvelope: outcome.OutputEnvelope,
+		Failure:   outcome.Failure,
+		WaitingOn: waits, LastProgressAt: httpcall.Time(max(d.Open.Clock, d.ClosedAt)),
+		Actions: api.Actions{
+			Query: !d.OnWorker() || open || d.Status == machine.Completed, Update: d.Status == machine.Running,
+			Signal: open, Cancel: open, Terminate: open, Repair: open && d.OnWorker(),
+		},
 	}
-	view := c.runView(&d.Summary)
-	view["status"] = c.statusOfRun(&d.Summary, &d.Decision)
-	view["namespace"], view["run_count"], view["is_current_run"] = c.Namespace, d.RunCount, d.Current
-	view["payload_codec"] = c.payloadCodec()
-	c.setValue(view, "input", d.Input)
-	view["memo"] = d.Memo
-	view["unread_signals"], view["skipped_signals"], view["warnings"] = d.Backlog.Unread, d.Backlog.Skipped, d.Backlog.Warnings
-	view["waiting_on"], view["open_steps"], view["wait_kind"], view["wait_reason"] = waits, d.Open.OpenSteps(), nil, nil
+	view.Input, view.InputEnvelope = c.Show(d.Input)
+	view.RunTimeout, view.RunDeadline = deadline(d.StartedAt, d.RunTimeoutMS)
+	view.ExecutionTimeout, view.ExecutionDeadline = deadline(d.ExecutionStartedAt, d.ExecutionTimeoutMS)
 	if len(waits) > 0 {
-		view["wait_kind"], view["wait_reason"] = waits[0]["kind"], waits[0]["name"]
+		view.WaitKind, view.WaitReason = waits[0].Kind, waits[0].Name
 	}
-	addDeadlines(view, &d)
-	view["actions"] = object{
-		"can_query": !d.OnWorker() || open || d.Status == machine.Completed, "can_signal": open, "can_update": d.Status == machine.Running,
-		"can_cancel": open, "can_terminate": open, "can_repair": open && d.OnWorker(), "can_archive": false,
-	}
-	view["output"], view["blocked"], view["closed_reason"] = nil, nil, nil
 	if d.ContinuedTo != "" {
-		view["closed_reason"] = "continued"
+		view.ClosedReason = "continued"
 	} else if !open {
-		view["closed_reason"] = d.Status
+		view.ClosedReason = string(d.Status)
 	}
-	view["continued_from_run_id"], view["continued_to_run_id"] = optional(d.ContinuedFrom), optional(d.ContinuedTo)
-	view["cancel_requested"], view["parent_workflow_id"] = d.Open.CancelReason != nil, nil
 	if d.Parent != nil {
-		view["parent_workflow_id"] = d.Parent.WorkflowID
+		view.ParentWorkflowID = d.Parent.WorkflowID
 	}
-	c.addOutcome(view, &d.Result)
-	return ok(view)
+	return view, err
 }
 
-func addDeadlines(view object, d *engine.Description) {
-	add := func(kind string, since, timeoutMS int64) {
-		if view[kind+"_timeout_seconds"], view[kind+"_deadline_at"] = nil, nil; timeoutMS > 0 {
-			view[kind+"_timeout_seconds"], view[kind+"_deadline_at"] = float64(timeoutMS)/1000, timestamp(since+timeoutMS*1000)
-		}
+func deadline(since, timeoutMS int64) (timeout float64, at time.Time) {
+	if timeoutMS <= 0 {
+		return 0, time.Time{}
 	}
-	add("run", d.StartedAt, d.RunTimeoutMS)
-	add("execution", d.ExecutionStartedAt, d.ExecutionTimeoutMS)
-	view["last_progress_at"] = timestamp(max(d.Open.Clock, d.ClosedAt))
+	return seconds(timeoutMS), httpcall.Time(since + timeoutMS*1000)
 }
 
-func listRuns(c *call) (reply, error) {
-	after, err := c.pagePosition()
-	size, sizeErr := c.number("page_size", store.DefaultLimit, 1, store.DefaultLimit)
+func listRuns(c *call) (*api.WorkflowRuns, error) {
+	after, err := pagePosition(c)
+	size, sizeErr := c.Number("page_size", store.DefaultLimit, 1, store.DefaultLimit)
 	if err = cmp.Or(err, sizeErr); err != nil {
-		return reply{}, err
+		return nil, err
 	}
-	query := store.RunQuery{Namespace: c.Namespace, WorkflowID: c.WorkflowID, AfterID: after, OldestFirst: true, Limit: size}
-	runs, more, err := c.engine.Store.ListRuns(c.Context(), query)
+	query := store.RunQuery{
+		Namespace: c.Namespace, WorkflowID: c.WorkflowID, AfterID: after, OldestFirst: true, Limit: size,
+	}
+	runs, more, err := c.Engine.Store.ListRuns(c.Context(), query)
 	if err != nil {
-		return reply{}, err
+		return nil, err
 	}
 	if len(runs) == 0 && after == "" {
-		return reply{}, machine.NotFound(c.WorkflowID)
+		return nil, machine.NotFound(c.WorkflowID)
 	}
-	views := make([]object, len(runs))
+	list := &api.WorkflowRuns{WorkflowID: c.WorkflowID, Runs: listedRuns(c, runs), Count: len(runs)}
 	for i := range runs {
-		views[i] = c.runView(&runs[i])
-		views[i]["is_current_run"] = !more && i == len(runs)-1
+		list.Runs[i].IsCurrentRun = new(!more && i == len(runs)-1)
 	}
-	view := object{"workflow_id": c.WorkflowID, "run_count": len(views), "runs": views, "next_page_token": nil}
 	if more {
-		view["next_page_token"] = pageToken(runs[len(runs)-1].RunID)
+		list.Next = httpcall.PageToken(runs[len(runs)-1].RunID)
 	}
-	return ok(view)
+	return list, nil
 }

@@ -4,15 +4,14 @@ import (
 	"cmp"
 	"strconv"
 
+	"github.com/reprise-engine/reprise/host/internal/httpcall"
 	"github.com/reprise-engine/reprise/host/internal/schedule"
+	"github.com/reprise-engine/reprise/sdk/api"
 )
 
-func seconds(ms int64) any {
-	if ms == 0 {
-		return nil
-	}
-	return float64(ms) / 1000
-}
+func seconds(ms int64) float64 { return float64(ms) / 1000 }
+
+func scheduleRef(c *call) api.ScheduleRef { return api.ScheduleRef{Namespace: c.Namespace, ID: c.Name} }
 
 var scheduleStatuses = []string{"active", "paused", "exhausted"}
 
@@ -29,48 +28,50 @@ func scheduleStatus(s *schedule.Schedule) string {
 
 const shownFireTimes = 5
 
-func (c *call) scheduleView(s *schedule.Schedule) object {
-	times := []any{}
-	for _, at := range s.NextFireTimes(shownFireTimes) {
-		times = append(times, timestamp(at))
-	}
-	spec := s.Spec
-	spec.Timezone = cmp.Or(spec.Timezone, "UTC")
-	buffered := make([]object, len(s.Buffer))
-	for i, f := range s.Buffer {
-		buffered[i] = object{"fire_time": timestamp(f.At), "workflow_id": f.WorkflowID}
-	}
-	next, last := timestamp(s.NextFireAt()), timestamp(s.LatestAt)
-	view := object{
-		"namespace": c.Namespace, "schedule_id": s.ID, "workflow_type": s.Action.Type,
-		"status": scheduleStatus(s), "paused": s.PausedAt != 0, "spec": spec,
-		"action": object{
-			"workflow_type": s.Action.Type, "task_queue": optional(s.Action.Queue), "input": valueOf(s.Action.Arguments),
-			"run_timeout_seconds": seconds(s.Action.RunTimeoutMS), "execution_timeout_seconds": seconds(s.Action.ExecutionTimeoutMS),
+func scheduleView(c *call, s *schedule.Schedule) *api.ScheduleDescription {
+	settings := api.ScheduleSettings{
+		Spec: &api.ScheduleSpec{
+			Cron: s.Spec.Cron, Timezone: cmp.Or(s.Spec.Timezone, "UTC"),
+			Intervals: each(s.Spec.Intervals, func(i schedule.Interval) api.Interval { return api.Interval(i) }),
 		},
-		"overlap_policy": s.Overlap, "jitter_seconds": float64(s.JitterMS) / 1000, "catch_up_window_seconds": seconds(s.CatchUpMS),
-		"memo": s.Labels.Memo, "search_attributes": s.Labels.SearchAttributes, "note": optional(s.Note), "max_runs": nil, "remaining_actions": nil,
-		"fires_count": s.Fired, "failures_count": s.Failed, "latest_workflow_instance_id": optional(s.Latest),
-		"next_fire_at": next, "next_fire": next, "next_fire_times": times, "last_fired_at": last, "last_fire": last,
-		"created_at": timestamp(s.CreatedAt), "updated_at": timestamp(s.UpdatedAt), "paused_at": timestamp(s.PausedAt),
-		"info": object{"buffered_actions": buffered, "skipped_trigger_count": s.Skipped, "last_skip_reason": optional(s.LastSkip), "last_error": optional(s.LastError)},
+		Action: &api.ScheduleAction{
+			Type: s.Action.Type, Queue: s.Action.Queue, Input: httpcall.ValueOf(s.Action.Arguments),
+			RunTimeoutSeconds:       seconds(s.Action.RunTimeoutMS),
+			ExecutionTimeoutSeconds: seconds(s.Action.ExecutionTimeoutMS),
+		},
+		Overlap: string(s.Overlap), JitterSeconds: new(seconds(s.JitterMS)), CatchUpSeconds: new(seconds(s.CatchUpMS)),
+		MaxRuns: &s.MaxRuns, Note: &s.Note, Paused: s.PausedAt != 0,
+		Memo: s.Labels.Memo, SearchAttributes: s.Labels.SearchAttributes,
+	}
+	next, last := httpcall.Time(s.NextFireAt()), httpcall.Time(s.LatestAt)
+	view := &api.ScheduleDescription{
+		Schedule: api.Schedule{
+			ID: s.ID, ScheduleSettings: settings, Status: scheduleStatus(s), NextFireAt: &next, LastFiredAt: &last,
+			LatestWorkflowID: s.Latest, Fires: s.Fired, Failures: s.Failed,
+			NextFireTimes: each(s.NextFireTimes(shownFireTimes), httpcall.Time),
+		},
+		Namespace: c.Namespace, Type: s.Action.Type, NextFire: next, LastFire: last,
+		CreatedAt: httpcall.Time(s.CreatedAt), UpdatedAt: httpcall.Time(s.UpdatedAt),
+		PausedAt: httpcall.Time(s.PausedAt),
+		Info:     api.ScheduleInfo{Skipped: s.Skipped, LastSkip: s.LastSkip, LastError: s.LastError},
+	}
+	for _, f := range s.Buffer {
+		view.Info.Buffered = append(view.Info.Buffered, api.BufferedFiring{
+			Time: httpcall.Time(f.At), WorkflowID: f.WorkflowID,
+		})
 	}
 	if s.MaxRuns > 0 {
-		view["max_runs"], view["remaining_actions"] = s.MaxRuns, max(s.MaxRuns-s.Taken, 0)
+		view.Remaining = new(max(s.MaxRuns-s.Taken, 0))
 	}
 	return view
 }
 
-func scheduleEventViews(events []schedule.Event) []object {
-	views := make([]object, len(events))
-	for i, e := range events {
-		if e.Details == nil {
-			e.Details = object{}
-		}
-		views[i] = object{
-			"id": strconv.FormatInt(e.Seq, 10), "sequence": e.Seq, "event_type": e.Type, "recorded_at": timestamp(e.At),
-			"workflow_instance_id": optional(e.WorkflowID), "workflow_run_id": optional(e.RunID), "payload": e.Details,
-		}
+func scheduleEventView(e schedule.Event) api.ScheduleEvent {
+	if e.Details == nil {
+		e.Details = object{}
 	}
-	return views
+	return api.ScheduleEvent{
+		ID: strconv.FormatInt(e.Seq, 10), Sequence: e.Seq, Type: e.Type, Time: httpcall.Time(e.At),
+		WorkflowID: e.WorkflowID, RunID: e.RunID, Payload: e.Details,
+	}
 }

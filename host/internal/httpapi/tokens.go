@@ -6,53 +6,42 @@ import (
 	"strings"
 
 	"github.com/reprise-engine/reprise/host/internal/access"
+	"github.com/reprise-engine/reprise/host/internal/httpcall"
+	"github.com/reprise-engine/reprise/sdk/api"
 )
 
-func tokenView(t *access.Token) object {
-	return object{"name": t.Name, "role": t.Role, "namespaces": orEmpty(t.Namespaces), "created_at": timestamp(t.CreatedAt)}
+func tokenView(t access.Token) api.Token {
+	return api.Token{
+		Name: t.Name, Role: string(t.Role), Namespaces: t.Namespaces, CreatedAt: httpcall.Time(t.CreatedAt),
+	}
 }
 
-func createToken(c *call) (reply, error) {
-	var body struct {
-		Name       string      `json:"name"`
-		Role       access.Role `json:"role"`
-		Namespaces []string    `json:"namespaces"`
-	}
-	if err := c.readJSON(&body); err != nil {
-		return reply{}, err
-	}
-	token := access.Token{Name: body.Name, Role: body.Role, CreatedAt: c.now()}
+func createToken(c *call, body *api.TokenRequest) (*api.NewToken, error) {
+	token := access.Token{Name: body.Name, Role: access.Role(body.Role), CreatedAt: c.Now()}
 	for _, given := range body.Namespaces {
-		n, err := c.engine.Catalog.Namespace(c.Context(), strings.ToLower(given))
+		n, err := c.Engine.Catalog.Namespace(c.Context(), strings.ToLower(given))
 		if err != nil {
-			return reply{}, err
+			return nil, err
 		}
 		if !slices.Contains(token.Namespaces, n.Name) {
 			token.Namespaces = append(token.Namespaces, n.Name)
 		}
 	}
-	text, err := c.guard.Create(c.Context(), token)
-	view := tokenView(&token)
-	view["token"] = text
-	return reply{http.StatusCreated, view}, err
+	text, err := c.Guard.Create(c.Context(), token)
+	c.Status = http.StatusCreated
+	return &api.NewToken{Token: tokenView(token), Text: text}, err
 }
 
-func listTokens(c *call) (reply, error) {
-	tokens, err := c.guard.List(c.Context())
-	views := make([]object, len(tokens))
-	for i := range tokens {
-		views[i] = tokenView(&tokens[i])
-	}
-	return reply{http.StatusOK, object{"tokens": views}}, err
+func listTokens(c *call) (*api.TokenList, error) {
+	tokens, err := c.Guard.List(c.Context())
+	return &api.TokenList{Tokens: each(tokens, tokenView)}, err
 }
 
-func revokeToken(c *call) (reply, error) {
-	return reply{http.StatusOK, object{"name": c.name, "outcome": "revoked"}}, c.guard.Revoke(c.Context(), c.name)
+func revokeToken(c *call) (*api.Changed, error) {
+	return &api.Changed{Name: c.Name, Outcome: "revoked"}, c.Guard.Revoke(c.Context(), c.Name)
 }
 
 // whoAmI lets a client show only what its token may do.
-func whoAmI(c *call) (reply, error) {
-	view := tokenView(c.token)
-	view["name"] = optional(c.token.Name)
-	return ok(view)
+func whoAmI(c *call) (*api.Caller, error) {
+	return &api.Caller{Token: tokenView(*c.Token), Name: c.Token.Name}, nil
 }

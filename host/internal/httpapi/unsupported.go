@@ -3,6 +3,7 @@ package httpapi
 import (
 	"strings"
 
+	"github.com/reprise-engine/reprise/host/internal/httpcall"
 	"github.com/reprise-engine/reprise/host/internal/problem"
 )
 
@@ -23,7 +24,8 @@ var unsupportedPaths = map[string][]string{
 	"local activities":               {"/worker/workflow-tasks/{name}/local-activities"},
 	"fenced deregistration":          {"/worker/registrations/{name}/deregister"},
 	"checks of a lease": {
-		"/worker/activity-tasks/{name}/renew-lease", "/worker/activity-tasks/{name}/status", "/worker/query-tasks/{name}/status",
+		"/worker/activity-tasks/{name}/renew-lease", "/worker/activity-tasks/{name}/status",
+		"/worker/query-tasks/{name}/status",
 	},
 	"cooperative cancellation": {
 		"/workflows/{id}/request-cancellation", "/workflows/{id}/runs/{run}/request-cancellation",
@@ -36,8 +38,8 @@ var unsupportedPaths = map[string][]string{
 func refuseUnsupported(segments []string) error {
 	for feature, paths := range unsupportedPaths {
 		for _, path := range paths {
-			prefix := route{segments: strings.Split("/api"+path, "/")}
-			if len(segments) >= len(prefix.segments) && prefix.matches(segments[:len(prefix.segments)]) {
+			prefix := httpcall.Route{Segments: strings.Split("/api"+path, "/")}
+			if len(segments) >= len(prefix.Segments) && prefix.Matches(segments[:len(prefix.Segments)]) {
 				return problem.New(problem.Unsupported, "reprise does not support %s", feature)
 			}
 		}

@@ -6,73 +6,86 @@ import (
 	"slices"
 
 	"github.com/reprise-engine/reprise/host/internal/engine"
+	"github.com/reprise-engine/reprise/host/internal/httpcall"
 	"github.com/reprise-engine/reprise/host/internal/machine"
+	"github.com/reprise-engine/reprise/sdk/api"
 	"github.com/reprise-engine/reprise/wasm/history"
 )
 
 // maxWaits bounds the list of what a run waits for.
 const maxWaits = 1000
 
-func (c *call) waitingOn(d *engine.Description) (_ []object, err error) {
+func waitingOn(c *call, d *engine.Description) (_ []api.ListedWait, err error) {
 	var served func(machine.Route) bool
-	addRoute := func(wait object, route machine.Route) {
+	addRoute := func(wait *api.ListedWait, route machine.Route) {
 		if served == nil {
-			served, err = c.node.Workers.Served(c.Context(), c.Namespace)
+			served, err = c.Node.Workers.Served(c.Context(), c.Namespace)
 		}
-		if wait["task_queue"] = optional(route.Queue); !served(route) {
-			wait["unpolled"], wait["warning"] = true, unpolledWarning(route)
+		wait.Queue = &route.Queue
+		if !served(route) {
+			wait.Unpolled, wait.Warning = true, unpolledWarning(route)
 		}
 	}
 	waits := workerWaits(d.Open)
 	if d.Decision.Open {
-		wait := object{"kind": "workflow_task", "name": d.Type, "attempt": d.Decision.Tried + 1, "last_error": optional(d.Decision.LastError)}
-		addRoute(wait, d.RouteOf(machine.Decide))
+		wait := waitFor("workflow_task", d.Type, 0)
+		wait.Attempt, wait.LastError = d.Decision.Tried+1, new(*string)
+		if d.Decision.LastError != "" {
+			*wait.LastError = &d.Decision.LastError
+		}
+		addRoute(&wait, d.RouteOf(machine.Decide))
 		waits = slices.Insert(waits, 0, wait)
 	}
 	if d.WakeAt != 0 {
-		waits = append(waits, object{"kind": "timer", "fire_at": timestamp(d.WakeAt)})
+		waits = append(waits, api.ListedWait{Wait: api.Wait{Kind: "timer", FireAt: new(httpcall.Time(d.WakeAt))}})
 	}
-	steps := []object{}
+	var steps []api.ListedWait
 	for _, activity := range firstOf(d.Open.Activities) {
-		wait := object{
-			"kind": "activity", "name": activity.Name, "step": activity.Step, "attempt": activity.Attempt,
-			"last_error": nil, "next_retry_at": timestamp(activity.RetryAt),
-		}
+		wait := waitFor("activity", activity.Name, activity.Step)
+		wait.Attempt, wait.LastError, wait.NextRetryAt =
+			activity.Attempt, new(*string), new(httpcall.Time(activity.RetryAt))
 		if activity.LastError != nil {
-			wait["last_error"] = activity.LastError.Message
+			*wait.LastError = &activity.LastError.Message
 		}
 		if activity.Remote {
-			addRoute(wait, d.RouteOfActivity(activity))
+			addRoute(&wait, d.RouteOfActivity(activity))
 		}
 		steps = append(steps, wait)
 	}
 	for _, call := range firstOf(d.Open.Calls) {
-		wait := object{"kind": "outgoing_signal", "name": call.Name, "step": call.Step, "workflow_id": call.Target}
+		wait := waitFor("outgoing_signal", call.Name, call.Step)
+		wait.WorkflowID = call.Target
 		if call.IsChild() {
-			wait["kind"] = "child"
+			wait.Kind = "child"
 		}
 		steps = append(steps, wait)
 	}
 	for _, update := range firstOf(d.Open.Updates) {
-		waits = append(waits, object{"kind": "update", "name": update.Name})
+		waits = append(waits, waitFor("update", update.Name, 0))
 	}
 	for _, stream := range slices.Sorted(maps.Keys(d.Open.Awaited)) {
-		waits = append(waits, object{"kind": "message", "name": stream})
+		waits = append(waits, waitFor("message", stream, 0))
 	}
 	for _, name := range d.Listening {
-		waits = append(waits, object{"kind": "signal", "name": name})
+		waits = append(waits, waitFor("signal", name, 0))
 	}
 	waits = waits[:min(len(waits), maxWaits/2)]
-	return append(steps[:min(len(steps), maxWaits-len(waits)):len(steps)], waits...), err
+	return slices.Concat(steps[:min(len(steps), maxWaits-len(waits))], waits), err
 }
 
-func workerWaits(run *machine.Run) []object {
-	waits := []object{}
-	kinds := map[history.Type]string{history.TimerScheduled: "timer", history.ConditionWaitOpened: "condition", history.SignalWaitOpened: "signal"}
+func waitFor(kind, name string, step int64) api.ListedWait {
+	return api.ListedWait{Wait: api.Wait{Kind: kind, Step: step}, Name: &name}
+}
+
+func workerWaits(run *machine.Run) (waits []api.ListedWait) {
+	kinds := map[history.Type]string{
+		history.TimerScheduled: "timer", history.ConditionWaitOpened: "condition", history.SignalWaitOpened: "signal",
+	}
 	open := run.OpenTimers()
-	for _, number := range slices.Sorted(maps.Keys(open))[:min(len(open), maxWaits)] {
-		step := open[number]
-		waits = append(waits, object{"kind": kinds[step.Type], "name": step.Name, "step": number, "fire_at": timestamp(step.DueAt)})
+	for _, step := range slices.Sorted(maps.Keys(open))[:min(len(open), maxWaits)] {
+		wait := waitFor(kinds[open[step].Type], open[step].Name, step)
+		wait.FireAt = new(httpcall.Time(open[step].DueAt))
+		waits = append(waits, wait)
 	}
 	return waits
 }

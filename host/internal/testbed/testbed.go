@@ -14,12 +14,11 @@ import (
 
 	"github.com/reprise-engine/reprise/host/internal/access"
 	"github.com/reprise-engine/reprise/host/internal/httpapi"
+	"github.com/reprise-engine/reprise/host/internal/httpcall"
 	"github.com/reprise-engine/reprise/host/internal/node"
 	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/sdk/api"
 )
-
-// version is that of the routes. A project keeps its copy of the SDK while reprise is updated.
-const version = 1
 
 // Bed serves worlds. It is safe for concurrent use.
 type Bed struct {
@@ -37,7 +36,7 @@ type Bed struct {
 // New returns a bed. c's store must be one of catalog.ShareModules.
 func New(c node.Config, guard *access.Guard) *Bed {
 	b := &Bed{guard: guard, root: node.New(c), config: c}
-	b.api = httpapi.NewWith(b.root, guard, map[string]httpapi.Extra{"/test/open": b.open})
+	b.api = httpapi.New(b.root, guard, post("open", b.open))
 	return b
 }
 
@@ -61,29 +60,29 @@ func (b *Bed) Close() {
 	b.root.Close()
 }
 
-func (b *Bed) open(ctx context.Context, read func(any) error) (map[string]any, error) {
-	var s setup
-	if err := read(&s); err != nil {
-		return nil, err
-	}
-	if s.Version != version {
-		return nil, problem.Field("version", "is %d, and this reprise speaks %d: use the reprise that wrote the project's copy of the SDK, or take a new copy from `reprise init`", s.Version, version)
+func (b *Bed) open(c *httpcall.Call, s *api.TestSetup) (*api.TestReply, error) {
+	if s.Version != api.TestVersion {
+		return nil, problem.Field("version", "is %d, and this reprise speaks %d: use the reprise that wrote "+
+			"the project's copy of the SDK, or take a new copy from `reprise init`", s.Version, api.TestVersion)
 	}
 	namespace := fmt.Sprint("test-", b.made.Add(1))
-	w, err := newWorld(ctx, b.config, namespace, s)
+	w, err := newWorld(c.Context(), b.config, namespace, s)
 	if err != nil {
 		return nil, err
 	}
-	w.api = httpapi.NewWith(w.node, b.guard, map[string]httpapi.Extra{
-		"/test/state": w.state, "/test/clock": w.setClock,
-		"/test/arguments": w.arguments, "/test/perform": w.perform, "/test/finish": w.finish,
-		"/test/close": func(context.Context, func(any) error) (map[string]any, error) {
+	w.api = httpapi.New(w.node, b.guard,
+		post("state", w.state), post("clock", w.setClock),
+		post("arguments", w.arguments), post("perform", w.perform), post("finish", w.finish),
+		httpcall.On("POST /test/close", access.Admin, func(*httpcall.Call) (*api.TestLog, error) {
 			b.closeWorld(namespace)
-			return map[string]any{"log": w.log.take()}, nil
-		},
-	})
+			return &api.TestLog{Log: w.log.take()}, nil
+		}))
 	b.worlds.Store(namespace, w)
-	return map[string]any{"namespace": namespace}, nil
+	return &api.TestReply{Namespace: namespace}, nil
+}
+
+func post[Body, Reply any](name string, handle func(*httpcall.Call, *Body) (*Reply, error)) httpcall.Route {
+	return httpcall.OnBody("POST /test/"+name, access.Admin, handle)
 }
 
 func (b *Bed) closeWorld(namespace string) {

@@ -8,11 +8,13 @@ import (
 
 	"github.com/reprise-engine/reprise/host/internal/catalog"
 	"github.com/reprise-engine/reprise/host/internal/engine"
+	"github.com/reprise-engine/reprise/host/internal/httpcall"
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/node"
 	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/plugins/store"
+	"github.com/reprise-engine/reprise/sdk/api"
 )
 
 // world is what one test sees.
@@ -29,18 +31,7 @@ type world struct {
 	listed map[string]rows.Task
 }
 
-// setup asks for a world. Times are in microseconds since the epoch, in every route.
-type setup struct {
-	Version int    `json:"version"`
-	Seed    uint64 `json:"seed"`
-	Now     int64  `json:"now"`
-	// Modules are hashes. Each is deployed with the settings.
-	Modules      []string          `json:"modules"`
-	Settings     catalog.Settings  `json:"settings"`
-	SecretValues map[string][]byte `json:"secret_values"`
-}
-
-func newWorld(ctx context.Context, c node.Config, namespace string, s setup) (*world, error) {
+func newWorld(ctx context.Context, c node.Config, namespace string, s *api.TestSetup) (*world, error) {
 	// To the machine, a time of zero means never.
 	if s.Now <= 0 {
 		return nil, problem.Field("now", "is the start time, which must be after the start of 1970")
@@ -54,7 +45,7 @@ func newWorld(ctx context.Context, c node.Config, namespace string, s setup) (*w
 		}
 	}
 	for _, hash := range s.Modules {
-		if err := c.Catalog.DeployStored(ctx, namespace, hash, s.Settings); err != nil {
+		if err := c.Catalog.DeployStored(ctx, namespace, hash, catalog.Settings(s.Settings)); err != nil {
 			return nil, err
 		}
 	}
@@ -66,35 +57,26 @@ func newWorld(ctx context.Context, c node.Config, namespace string, s setup) (*w
 	return w, nil
 }
 
-// goal is what a test waits for: the end of a workflow, or of one of its updates.
-type goal struct {
-	WorkflowID string `json:"workflow_id"`
-	UpdateID   string `json:"update_id"`
-}
-
 // state answers with all that a test needs to choose its next step.
-func (w *world) state(ctx context.Context, read func(any) error) (map[string]any, error) {
-	var g goal
-	if err := read(&g); err != nil {
-		return nil, err
-	}
-	tasks, err := w.listTasks(ctx)
+func (w *world) state(c *httpcall.Call, goal *api.TestGoal) (*api.TestState, error) {
+	tasks, err := w.listTasks(c.Context())
 	if err != nil {
 		return nil, err
 	}
-	blocked, _, err := w.engine.Store.ListRuns(ctx, store.RunQuery{Namespace: w.namespace, Statuses: []string{string(machine.Blocked)}, Limit: 1})
+	query := store.RunQuery{Namespace: w.namespace, Statuses: []string{string(machine.Blocked)}, Limit: 1}
+	blocked, _, err := w.engine.Store.ListRuns(c.Context(), query)
 	if err != nil {
 		return nil, err
 	}
-	reply := map[string]any{"tasks": tasks, "log": w.log.take()}
+	s := &api.TestState{Tasks: tasks, TestLog: api.TestLog{Log: w.log.take()}}
 	if len(blocked) > 0 {
-		reply["blocked"] = blocked[0].WorkflowID
+		s.Blocked = blocked[0].WorkflowID
 	}
-	reply["reached"], err = w.reached(ctx, g)
-	return reply, err
+	s.Reached, err = w.reached(c.Context(), goal)
+	return s, err
 }
 
-func (w *world) reached(ctx context.Context, g goal) (bool, error) {
+func (w *world) reached(ctx context.Context, g *api.TestGoal) (bool, error) {
 	at := rows.Address{Namespace: w.namespace, WorkflowID: g.WorkflowID}
 	switch {
 	case g.WorkflowID == "":

@@ -13,7 +13,7 @@ export default [
     rules: { "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }] },
   },
   {
-    files: ["host/internal/httpapi/web/*.js"],
+    files: ["host/internal/ui/web/*.js"],
     rules: {
       // tsc knows the browser's globals.
       "no-undef": "off",

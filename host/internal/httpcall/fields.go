@@ -1,4 +1,4 @@
-package httpapi
+package httpcall
 
 import (
 	"encoding/json"
@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/sdk/api"
 )
 
 // takingInput has the operations whose body is an input with its options.
@@ -15,14 +16,14 @@ var takingInput = []string{"start", "signal", "query", "update", "message_stream
 
 // checkFields refuses a body that has no input and a field that into lacks: that is most likely
 // the input itself, or a misspelt option. Workers' bodies may have any, as the protocol demands.
-func (c *call) checkFields(body []byte, into any) error {
-	if c.onWorkerPlane() {
+func (c *Call) checkFields(body []byte, into any) error {
+	if c.FromWorker() {
 		return nil
 	}
-	return checkObject("body", body, reflect.ValueOf(into), slices.Contains(takingInput, c.route.operation))
+	return checkObject("body", body, reflect.ValueOf(into), slices.Contains(takingInput, c.Route.Operation))
 }
 
-// checkObject holds the JSON of one object, and of those within it, against the value that it was decoded to.
+// checkObject compares the JSON of one object, and of those within it, with the value that it was decoded to.
 func checkObject(where string, data []byte, decoded reflect.Value, takesInput bool) error {
 	fields := fieldsOf(reflect.Indirect(decoded))
 	var nested []string
@@ -38,7 +39,7 @@ func checkObject(where string, data []byte, decoded reflect.Value, takesInput bo
 	if !takesInput {
 		delete(fields, "input")
 	}
-	var members table[json.RawMessage]
+	var members api.Table[json.RawMessage]
 	if err := json.Unmarshal(data, &members); err != nil {
 		return err
 	}
@@ -63,7 +64,7 @@ func checkObject(where string, data []byte, decoded reflect.Value, takesInput bo
 
 func checkNested(where string, data []byte, decoded reflect.Value) error {
 	if decoded.Kind() != reflect.Slice {
-		return checkObject(where, data, decoded, decoded.Type() == reflect.TypeFor[*startBody]())
+		return checkObject(where, data, decoded, decoded.Type() == reflect.TypeFor[*api.StartRequest]())
 	}
 	var items []json.RawMessage
 	err := json.Unmarshal(data, &items)
@@ -76,12 +77,8 @@ func checkNested(where string, data []byte, decoded reflect.Value) error {
 // fieldsOf returns a struct's fields by their names in JSON.
 func fieldsOf(object reflect.Value) map[string]reflect.Value {
 	fields := map[string]reflect.Value{}
-	for field, value := range object.Fields() {
-		if key, _, _ := strings.Cut(field.Tag.Get("json"), ","); key != "" {
-			fields[key] = value
-		} else if field.Anonymous {
-			maps.Copy(fields, fieldsOf(value))
-		}
+	for _, m := range Members(object.Type()) {
+		fields[m.Key] = object.FieldByIndex(m.Index)
 	}
 	return fields
 }

@@ -27,8 +27,8 @@ const (
 	longestPause = 2 * time.Second
 )
 
-// api calls the worker plane of one server.
-type api struct {
+// connection calls the worker plane of one server.
+type connection struct {
 	server string
 	header http.Header
 	log    *slog.Logger
@@ -38,7 +38,7 @@ type api struct {
 	skew atomic.Int64
 }
 
-func newAPI(c Config, log *slog.Logger) (*api, error) {
+func connect(c Config, log *slog.Logger) (*connection, error) {
 	server, err := endpoint.URL(c.Server)
 	if err != nil {
 		return nil, err
@@ -49,11 +49,8 @@ func newAPI(c Config, log *slog.Logger) (*api, error) {
 	}
 	header.Set("Content-Type", "application/json")
 	header.Set("X-Durable-Workflow-Protocol-Version", protocolVersion)
-	return &api{server: server, header: header, log: log}, nil
+	return &connection{server: server, header: header, log: log}, nil
 }
-
-// fields is the body of a request.
-type fields map[string]any
 
 // refusal is an answer that sending the request again would not change.
 type refusal struct {
@@ -82,22 +79,22 @@ func (r refusal) ofLease() bool {
 	return r.status == http.StatusNotFound || r.status == http.StatusConflict
 }
 
-func (a *api) post(ctx context.Context, path string, body fields, reply any) error {
-	return a.call(ctx, http.MethodPost, path, body, reply)
+func (c *connection) post(ctx context.Context, path string, body, reply any) error {
+	return c.call(ctx, http.MethodPost, path, body, reply)
 }
 
 // call repeats a request until it succeeds, it is refused, or ctx ends.
-func (a *api) call(ctx context.Context, method, path string, body fields, reply any) error {
+func (c *connection) call(ctx context.Context, method, path string, body, reply any) error {
 	for backoff := firstPause; ; backoff = min(2*backoff, longestPause) {
-		err := a.send(ctx, method, path, body, reply)
+		err := c.send(ctx, method, path, body, reply)
 		if err == nil || refusalOf(err).status != 0 {
-			if a.down.Swap(false) {
-				a.log.Info("the server is back")
+			if c.down.Swap(false) {
+				c.log.Info("the server is back")
 			}
 			return err
 		}
-		if ctx.Err() == nil && backoff > firstPause && !a.down.Swap(true) {
-			a.log.Warn("waiting for the server", "error", err)
+		if ctx.Err() == nil && backoff > firstPause && !c.down.Swap(true) {
+			c.log.Warn("waiting for the server", "error", err)
 		}
 		// Jitter keeps the workers of a restarted server from all coming back at once.
 		if err := sleep(ctx, backoff/2+rand.N(backoff/2)); err != nil {
@@ -107,7 +104,7 @@ func (a *api) call(ctx context.Context, method, path string, body fields, reply 
 }
 
 // send makes a request once, and decodes a successful reply into reply unless that is nil.
-func (a *api) send(ctx context.Context, method, path string, body fields, reply any) error {
+func (c *connection) send(ctx context.Context, method, path string, body, reply any) error {
 	var data []byte
 	if body != nil {
 		var err error
@@ -117,35 +114,35 @@ func (a *api) send(ctx context.Context, method, path string, body fields, reply 
 	}
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	req, err := http.NewRequestWithContext(ctx, method, a.server+"/api/worker"+path, bytes.NewReader(data))
+	req, err := http.NewRequestWithContext(ctx, method, c.server+"/api/worker"+path, bytes.NewReader(data))
 	if err != nil {
 		return err
 	}
-	req.Header = a.header.Clone()
+	req.Header = c.header.Clone()
 	resp, err := endpoint.HTTPClient.Do(req)
 	if err != nil {
 		return err
 	}
-	a.noteClock(resp.Header.Get("Date"))
+	c.noteClock(resp.Header.Get("Date"))
 	data, err = io.ReadAll(resp.Body)
 	_ = resp.Body.Close() // It has been read.
 	switch {
 	case err != nil:
-		return fmt.Errorf("read the reply from %s: %w", a.server, err)
+		return fmt.Errorf("read the reply from %s: %w", c.server, err)
 	case resp.StatusCode >= http.StatusMultipleChoices:
-		return a.failure(resp.StatusCode, data)
+		return c.failure(resp.StatusCode, data)
 	case reply != nil && json.Unmarshal(data, reply) != nil:
-		return fmt.Errorf("the reply from %s is not that of a reprise server: %.300q", a.server, data)
+		return fmt.Errorf("the reply from %s is not that of a reprise server: %.300q", c.server, data)
 	}
 	return nil
 }
 
 // failure returns a *refusal, unless the status says to try again.
-func (a *api) failure(status int, body []byte) error {
+func (c *connection) failure(status int, body []byte) error {
 	r := &refusal{status: status}
 	// A proxy, or another program on the port, answers in a form of its own.
 	if json.Unmarshal(body, r) != nil || r.Message == "" {
-		r.Message = fmt.Sprintf("the server at %s answered with status %d: %.300q", a.server, status, body)
+		r.Message = fmt.Sprintf("the server at %s answered with status %d: %.300q", c.server, status, body)
 	}
 	if status >= http.StatusInternalServerError || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout {
 		return errors.New(r.Message)
@@ -154,7 +151,7 @@ func (a *api) failure(status int, body []byte) error {
 }
 
 // noteClock ignores a small skew, because the header Date has only whole seconds.
-func (a *api) noteClock(date string) {
+func (c *connection) noteClock(date string) {
 	now, err := http.ParseTime(date)
 	if err != nil {
 		return
@@ -163,11 +160,11 @@ func (a *api) noteClock(date string) {
 	if skew.Abs() < 2*time.Second {
 		skew = 0
 	}
-	a.skew.Store(int64(skew))
+	c.skew.Store(int64(skew))
 }
 
 // localTime turns a time on the server's clock into one on this machine's.
-func (a *api) localTime(t time.Time) time.Time { return t.Add(-time.Duration(a.skew.Load())) }
+func (c *connection) localTime(t time.Time) time.Time { return t.Add(-time.Duration(c.skew.Load())) }
 
 func sleep(ctx context.Context, d time.Duration) error {
 	select {

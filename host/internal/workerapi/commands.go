@@ -1,4 +1,4 @@
-package httpapi
+package workerapi
 
 import (
 	"cmp"
@@ -8,14 +8,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/reprise-engine/reprise/host/internal/httpcall"
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/sdk/api"
 	"github.com/reprise-engine/reprise/wasm/abi"
 	"github.com/reprise-engine/reprise/wasm/history"
 )
 
 // workerCommand is one command of a workflow task, by field.
-type workerCommand map[string]json.RawMessage
+type workerCommand = map[string]json.RawMessage
 
 // commandReader keeps the first fault that it finds in a command.
 type commandReader struct {
@@ -48,10 +50,11 @@ var unsupportedFields = map[string]string{
 
 func supportedCommands() []string { return slices.Sorted(maps.Keys(commandReaders)) }
 
-func (c *call) commandsOf(list []workerCommand) ([]machine.Command, error) {
-	l := c.engine.Limits
+func commandsOf(c *call, list []workerCommand) ([]machine.Command, error) {
+	l := c.Engine.Limits
 	if len(list) == 0 {
-		return nil, problem.Field("commands", "is required: to send none, fail the task with the type WorkflowTaskWaitingForHistory")
+		return nil, problem.Field("commands",
+			"is required: to send none, fail the task with the type WorkflowTaskWaitingForHistory")
 	}
 	if count := int64(len(list)); count > l.Commands {
 		return nil, l.Over(&l.Commands, problem.TooLarge, "the task has %d commands", count)
@@ -62,10 +65,14 @@ func (c *call) commandsOf(list []workerCommand) ([]machine.Command, error) {
 		kind := fieldOf[string](r, "type")
 		read := commandReaders[kind]
 		if read == nil {
-			return nil, problem.Field(fmt.Sprintf("commands.%d.type", i), "is %.100q, which this server does not support: it takes %s", kind, strings.Join(supportedCommands(), ", "))
+			return nil,
+				problem.Field(fmt.Sprintf("commands.%d.type", i),
+					"is %.100q, which this server does not support: it takes %s", kind,
+					strings.Join(supportedCommands(), ", "))
 		}
 		commands[i] = read(r)
-		if r.readGroup(&commands[i]); r.err != nil {
+		r.readGroup(&commands[i])
+		if r.err != nil {
 			refusal := problem.Of(r.err)
 			prefix := fmt.Sprintf("commands.%d.", i)
 			if refusal.Field == "" {
@@ -90,14 +97,14 @@ func fieldOf[T any](r *commandReader, field string) (value T) {
 }
 
 func (r *commandReader) requiredName(field string) string {
-	text := string(fieldOf[name](r, field))
-	r.note(r.engine.Limits.CheckName(field, text))
+	text := string(fieldOf[api.Name](r, field))
+	r.note(r.Engine.Limits.CheckName(field, text))
 	return text
 }
 
 func (r *commandReader) optionalName(field string) string {
-	text := string(fieldOf[name](r, field))
-	r.note(r.engine.Limits.CheckOptionalName(field, text))
+	text := string(fieldOf[api.Name](r, field))
+	r.note(r.Engine.Limits.CheckOptionalName(field, text))
 	return text
 }
 
@@ -106,26 +113,26 @@ func (r *commandReader) queue() string {
 }
 
 func (r *commandReader) millis(field string) int64 {
-	ms, err := millis(field, fieldOf[float64](r, field))
+	ms, err := httpcall.Millis(field, fieldOf[float64](r, field))
 	r.note(err)
 	return ms
 }
 
 func (r *commandReader) optionalMillis(field string) *int64 {
-	if isEmpty(r.fields[field]) {
+	if api.IsEmpty(r.fields[field]) {
 		return nil
 	}
 	return new(r.millis(field))
 }
 
 func (r *commandReader) list() history.Payload {
-	list, err := r.sealedArguments("arguments", r.fields["arguments"])
+	list, err := r.SealedArguments("arguments", r.fields["arguments"])
 	r.note(err)
 	return list
 }
 
 func (r *commandReader) result() history.Payload {
-	value, err := r.call.result(r.fields["result"])
+	value, err := r.Result(r.fields["result"])
 	r.note(err)
 	return value
 }
@@ -136,7 +143,7 @@ func (r *commandReader) echo(names ...string) history.Fields {
 	for field, value := range r.fields {
 		if slices.Contains(names, field) || strings.HasPrefix(field, "parallel_group_") {
 			kept[field] = value
-			r.note(r.engine.Limits.CheckValue(field, value))
+			r.note(r.Engine.Limits.CheckValue(field, value))
 		}
 	}
 	return kept
@@ -150,11 +157,13 @@ type groupEntry struct {
 
 func (r *commandReader) readGroup(command *machine.Command) {
 	for field, feature := range unsupportedFields {
-		if !isEmpty(r.fields[field]) {
+		if !api.IsEmpty(r.fields[field]) {
 			r.note(problem.Field(field, "is set, but this server does not support %s", feature))
 		}
 	}
-	outermost := groupEntry{Base: fieldOf[int64](r, "parallel_group_base_sequence"), Index: fieldOf[int64](r, "parallel_group_index")}
+	outermost := groupEntry{
+		Base: fieldOf[int64](r, "parallel_group_base_sequence"), Index: fieldOf[int64](r, "parallel_group_index"),
+	}
 	if path := fieldOf[[]groupEntry](r, "parallel_group_path"); len(path) > 0 {
 		outermost = path[0]
 	}
@@ -167,18 +176,18 @@ func (r *commandReader) readGroup(command *machine.Command) {
 }
 
 func (r *commandReader) retry() (*abi.Policy, *history.Retry) {
-	given := fieldOf[loose[struct {
+	given := fieldOf[api.Loose[struct {
 		MaxAttempts  int64     `json:"max_attempts"`
 		Backoff      []float64 `json:"backoff_seconds"`
 		NonRetryable []string  `json:"non_retryable_error_types"`
-	}]](r, "retry_policy").value
+	}]](r, "retry_policy").Value
 	retry := &history.Retry{}
 	for _, seconds := range given.Backoff {
-		ms, err := millis("retry_policy.backoff_seconds", seconds)
+		ms, err := httpcall.Millis("retry_policy.backoff_seconds", seconds)
 		r.note(err)
 		retry.BackoffMS = append(retry.BackoffMS, ms)
 	}
-	r.note(r.engine.Limits.CheckValue("the retry policy", r.fields["retry_policy"]))
+	r.note(r.Engine.Limits.CheckValue("the retry policy", r.fields["retry_policy"]))
 	return &abi.Policy{MaxAttempts: max(given.MaxAttempts, 1), NonRetryableTypes: given.NonRetryable}, retry
 }
 
@@ -187,7 +196,8 @@ func commandOf(e history.Event) machine.Command { return machine.Command{Event: 
 func (r *commandReader) activity() machine.Command {
 	policy, retry := r.retry()
 	policy.AttemptTimeoutMS = cmp.Or(r.millis("start_to_close_timeout"), machine.LongestMS)
-	policy.TotalTimeoutMS, policy.HeartbeatTimeoutMS = r.millis("schedule_to_close_timeout"), r.millis("heartbeat_timeout")
+	policy.TotalTimeoutMS, policy.HeartbeatTimeoutMS =
+		r.millis("schedule_to_close_timeout"), r.millis("heartbeat_timeout")
 	retry.QueueTimeoutMS = r.millis("schedule_to_start_timeout")
 	return commandOf(history.Event{
 		Type: history.ActivityScheduled, Name: r.requiredName("activity_type"), Remote: true, Queue: r.queue(),
@@ -198,8 +208,12 @@ func (r *commandReader) activity() machine.Command {
 func (r *commandReader) child() machine.Command {
 	policy, retry := r.retry()
 	policy.TotalTimeoutMS = r.millis("execution_timeout_seconds")
-	child := &abi.ChildPolicy{ParentClose: fieldOf[abi.ParentClosePolicy](r, "parent_close_policy"), RunTimeoutMS: r.millis("run_timeout_seconds")}
-	if allowed := []abi.ParentClosePolicy{abi.AbandonChild, abi.CancelChild, abi.TerminateChild}; child.ParentClose != "" && !slices.Contains(allowed, child.ParentClose) {
+	child := &abi.ChildPolicy{
+		ParentClose:  fieldOf[abi.ParentClosePolicy](r, "parent_close_policy"),
+		RunTimeoutMS: r.millis("run_timeout_seconds"),
+	}
+	allowed := []abi.ParentClosePolicy{abi.AbandonChild, abi.CancelChild, abi.TerminateChild}
+	if child.ParentClose != "" && !slices.Contains(allowed, child.ParentClose) {
 		r.note(problem.Field("parent_close_policy", "is %.100q: it must be one of %v", child.ParentClose, allowed))
 	}
 	return commandOf(history.Event{
@@ -213,17 +227,23 @@ func (r *commandReader) timer() machine.Command {
 	if delay == nil {
 		r.note(problem.Field("delay_seconds", "is required"))
 	}
-	return machine.Command{Event: history.Event{Type: history.TimerScheduled, Fields: r.echo("delay_seconds")}, DelayMS: delay}
+	return machine.Command{
+		Event: history.Event{Type: history.TimerScheduled, Fields: r.echo("delay_seconds")}, DelayMS: delay,
+	}
 }
 
 func (r *commandReader) conditionWait() machine.Command {
-	fields := r.echo("condition_key", "condition_definition_fingerprint", "condition_wait_occurrence_id", "timeout_seconds")
+	fields := r.echo("condition_key", "condition_definition_fingerprint", "condition_wait_occurrence_id",
+		"timeout_seconds")
 	event := history.Event{Type: history.ConditionWaitOpened, Name: fieldOf[string](r, "condition_key"), Fields: fields}
 	return machine.Command{Event: event, DelayMS: r.optionalMillis("timeout_seconds")}
 }
 
 func (r *commandReader) signalWait() machine.Command {
-	event := history.Event{Type: history.SignalWaitOpened, Name: r.requiredName("signal_name"), Fields: r.echo("signal_name", "timeout_seconds")}
+	event := history.Event{
+		Type: history.SignalWaitOpened, Name: r.requiredName("signal_name"),
+		Fields: r.echo("signal_name", "timeout_seconds"),
+	}
 	return machine.Command{Event: event, DelayMS: r.optionalMillis("timeout_seconds")}
 }
 
@@ -233,16 +253,22 @@ func (r *commandReader) sideEffect() machine.Command {
 
 func (r *commandReader) versionMarker() machine.Command {
 	fields := r.echo("version", "min_supported", "max_supported")
-	return commandOf(history.Event{Type: history.VersionMarkerRecorded, Name: r.requiredName("change_id"), Fields: fields})
+	return commandOf(history.Event{
+		Type: history.VersionMarkerRecorded, Name: r.requiredName("change_id"), Fields: fields,
+	})
 }
 
 func (r *commandReader) searchAttributes() machine.Command {
-	attributes, err := r.labels("attributes", r.fields["attributes"])
-	if r.note(err); attributes == nil {
+	attributes, err := r.Labels("attributes", r.fields["attributes"])
+	r.note(err)
+	if attributes == nil {
 		attributes = []byte("{}")
 	}
-	r.note(r.engine.Limits.CheckAttributes("attributes", attributes))
-	return commandOf(history.Event{Type: history.SearchAttributesUpserted, Payload: history.JSONPayload(attributes), Fields: r.echo("attribute_types")})
+	r.note(r.Engine.Limits.CheckAttributes("attributes", attributes))
+	return commandOf(history.Event{
+		Type: history.SearchAttributesUpserted, Payload: history.JSONPayload(attributes),
+		Fields: r.echo("attribute_types"),
+	})
 }
 
 func (r *commandReader) completeUpdate() machine.Command {
@@ -250,7 +276,10 @@ func (r *commandReader) completeUpdate() machine.Command {
 }
 
 func (r *commandReader) failUpdate() machine.Command {
-	return commandOf(history.Event{Type: history.UpdateCompleted, ID: r.requiredName("update_id"), Error: r.exception(), Fields: r.echo("exception_class")})
+	return commandOf(history.Event{
+		Type: history.UpdateCompleted, ID: r.requiredName("update_id"), Error: r.exception(),
+		Fields: r.echo("exception_class"),
+	})
 }
 
 func (r *commandReader) completeWorkflow() machine.Command {
@@ -260,17 +289,23 @@ func (r *commandReader) completeWorkflow() machine.Command {
 func (r *commandReader) failWorkflow() machine.Command {
 	failure := r.exception()
 	failure.Step = fieldOf[int64](r, "failed_step_sequence")
-	return commandOf(history.Event{Type: history.WorkflowFailed, Error: failure, Fields: r.echo("exception_class", "exception")})
+	return commandOf(history.Event{
+		Type: history.WorkflowFailed, Error: failure, Fields: r.echo("exception_class", "exception"),
+	})
 }
 
 func (r *commandReader) exception() *abi.Error {
 	failure := &abi.Error{
-		Type: fieldOf[string](r, "exception_type"), Message: fieldOf[string](r, "message"), NonRetryable: fieldOf[bool](r, "non_retryable"),
+		Type: fieldOf[string](r, "exception_type"), Message: fieldOf[string](r, "message"),
+		NonRetryable: fieldOf[bool](r, "non_retryable"),
 	}
-	r.note(r.engine.Limits.CheckError("the failure", failure))
+	r.note(r.Engine.Limits.CheckError("the failure", failure))
 	return failure
 }
 
 func (r *commandReader) continueAsNew() machine.Command {
-	return commandOf(history.Event{Type: history.WorkflowContinuedAsNew, Name: r.optionalName("workflow_type"), Queue: r.queue(), Payload: r.list()})
+	return commandOf(history.Event{
+		Type: history.WorkflowContinuedAsNew, Name: r.optionalName("workflow_type"), Queue: r.queue(),
+		Payload: r.list(),
+	})
 }
