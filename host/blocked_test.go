@@ -39,6 +39,8 @@ func TestFaultyCodeBlocksOnlyItsOwnRun(t *testing.T) {
 }
 
 func TestOtherRunsAndTheCollectorGoOnWhileAGuestLoops(t *testing.T) {
+	// It runs alone, or its guest would spin for as long as the other tests' garbage takes to collect.
+	parallelTests.Store(t, true)
 	n := newNode(t, func(c *host.Config) { c.Limits.FuelMillis = 1 << 40 })
 	looping := n.start("misbehave", "loop")
 	answered := make(chan error, 1)

@@ -18,12 +18,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/reprise-engine/reprise/cmd/dev/testtools"
 	"github.com/reprise-engine/reprise/sdk/client"
 )
 
 var crashSeed = flag.Uint64("crash-seed", rand.Uint64(), "picks the moments at which the server is killed")
 
 func TestRunsSurviveKillsOfTheServer(t *testing.T) {
+	testtools.Long(t, "repeated kills under load")
 	const inFlight, kills, startsPerKill = 200, 20, 3
 	t.Logf("-crash-seed %d", *crashSeed)
 	random := rand.New(rand.NewPCG(*crashSeed, 0))

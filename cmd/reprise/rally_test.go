@@ -11,12 +11,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/reprise-engine/reprise/cmd/dev/testtools"
 	"github.com/reprise-engine/reprise/sdk/client"
 )
 
 var rallyMessages = flag.Int("rally-messages", 1000, "how many messages two workflows exchange while the server is killed; the full check is 10000")
 
 func TestMessagesArriveOnceAndInOrderAcrossKills(t *testing.T) {
+	testtools.Long(t, "repeated kills under load")
 	const kills = 10
 	each := *rallyMessages / 2
 	t.Logf("-crash-seed %d", *crashSeed)
