@@ -23,7 +23,7 @@ func TestNewWorkWaitsForRoomAndIsThenServed(t *testing.T) {
 		h.Limits.BusyRuns = 1
 		// Each round fills the queue, which must be empty again for the next.
 		for round := range 3 {
-			release := h.stall(w)
+			release := h.stall()
 			var answers []<-chan error
 			for i := range 4 {
 				answers = append(answers, h.beginNewWork(round*4+i))
@@ -42,7 +42,7 @@ func TestNewWorkWaitsForRoomAndIsThenServed(t *testing.T) {
 func TestNewWorkIsRefusedAfterASecondOrAtOnceIfTheQueueIsFull(t *testing.T) {
 	onHost(t, func(t *testing.T, h *host) {
 		h.Limits.BusyRuns = 1
-		release, began := h.stall(w), time.Now()
+		release, began := h.stall(), time.Now()
 		var answers []<-chan error
 		for i := range 5 {
 			answers = append(answers, h.beginNewWork(i))
@@ -64,7 +64,7 @@ func TestBusyHostTakesWorkThatIsAcceptedOrSharesATurn(t *testing.T) {
 		h.Limits.BusyRuns = 1
 		admitted := engine.AsNewWork(t.Context())
 		check(t, h.Do(admitted, w.Address, engine.Needs{}, idle))
-		release := h.stall(w)
+		release := h.stall()
 		sharing := h.beginDo(engine.AsNewWork(t.Context()), engine.Needs{}, idle)
 		check(t, h.Do(t.Context(), to("task").Address, engine.Needs{}, idle))
 		check(t, h.Do(admitted, to("second turn").Address, engine.Needs{}, idle))

@@ -48,12 +48,12 @@ func TestRunThatOutgrowsTheCacheIsNotKeptAndStillWorks(t *testing.T) {
 
 func TestQuietRunsGiveMostOfTheCacheBack(t *testing.T) {
 	onHost(t, func(t *testing.T, h *host) {
-		go h.Run(t.Context())
 		for i := range 16 {
 			h.start(to(fmt.Sprint(i)), "job")
 		}
 		full := h.cachedBytes()
 		h.Limits.CacheBytes = 2 * full
+		go h.Run(t.Context())
 		<-time.After(29 * time.Second)
 		equal(t, "bytes before they count as quiet", h.cachedBytes(), full)
 		<-time.After(10 * time.Second)

@@ -175,11 +175,10 @@ func (h *host) beginDo(ctx context.Context, needs engine.Needs, act func(*engine
 	return begin(func() error { return h.Do(ctx, w.Address, needs, act) })
 }
 
-// stall has a request keep the workflow's turn until release. Those that come meanwhile make up one batch.
-func (h *host) stall(to engine.Target) (release func()) {
+// stall has a request keep the turn of w until release. Those that come meanwhile make up one batch.
+func (h *host) stall() (release func()) {
 	released, release := context.WithCancel(h.t.Context())
-	wait := func(*engine.Turn) error { <-released.Done(); return nil }
-	begin(func() error { return h.Do(h.t.Context(), to.Address, engine.Needs{}, wait) })
+	h.beginDo(h.t.Context(), engine.Needs{}, func(*engine.Turn) error { <-released.Done(); return nil })
 	return release
 }
 

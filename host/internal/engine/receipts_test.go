@@ -194,7 +194,7 @@ func TestFirstStartKeepsItsReceiptInItsRun(t *testing.T) {
 func TestRepeatsInOneTurnActOnce(t *testing.T) {
 	onHost(t, func(t *testing.T, h *host) {
 		h.start(w, "job")
-		release := h.stall(w)
+		release := h.stall()
 		first, repeat := h.beginSignal(withID("r"), "a"), h.beginSignal(withID("r"), "a")
 		other := h.beginSignal(withID("r"), "b")
 		release()

@@ -26,7 +26,8 @@ func (h *host) snapshotting() *host {
 func (h *host) snapshot() store.Record {
 	h.t.Helper()
 	synctest.Wait()
-	parts := must(h.Store.Records(h.t.Context(), store.RecordQuery{Namespace: "default", Kind: rows.KindSnapshot}))(h.t)
+	query := store.RecordQuery{Namespace: "default", Kind: rows.KindSnapshot}
+	parts := must(h.Store.Records(h.t.Context(), query))(h.t)
 	equal(h.t, "parts", len(parts), 1)
 	return parts[0]
 }

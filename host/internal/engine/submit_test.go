@@ -79,7 +79,7 @@ func TestCachedRunIsCheckedBeforeItAnswers(t *testing.T) {
 func TestRequestsThatWaitShareOneCommitInTheirOrder(t *testing.T) {
 	onHost(t, func(t *testing.T, h *host) {
 		h.start(w, "job")
-		release := h.stall(w)
+		release := h.stall()
 		a, end, late := h.beginSignal(w, "a"), h.beginSignal(w, "end"), h.beginSignal(w, "late")
 		equal(t, "commits", during(&h.store.commits, release), 1)
 		check(t, errors.Join(<-a, <-end))
@@ -91,7 +91,7 @@ func TestRequestsThatWaitShareOneCommitInTheirOrder(t *testing.T) {
 func TestRequestThatFailsHalfDoneHarmsNoOtherInItsBatch(t *testing.T) {
 	onHost(t, func(t *testing.T, h *host) {
 		runID := h.start(w, "job")
-		release := h.stall(w)
+		release := h.stall()
 		a := h.beginSignal(w, "a")
 		// This terminates the run before the new one's code turns its input down.
 		late := begin(func() error { return errOf(h.tryStart(w, "picky", abi.TerminateExisting)) })
@@ -141,7 +141,7 @@ func TestOwnTurnFindsEarlierRequestsInTheStore(t *testing.T) {
 	for ownTurn, want := range map[bool]string{true: "a", false: ""} {
 		onHost(t, func(t *testing.T, h *host) {
 			h.start(w, "job")
-			release, stored := h.stall(w), ""
+			release, stored := h.stall(), ""
 			signalled := h.beginSignal(w, "a")
 			read := h.beginDo(t.Context(), engine.Needs{OwnTurn: ownTurn}, func(*engine.Turn) error {
 				stored = h.signals(w)
@@ -180,7 +180,7 @@ func TestTerminateGoesAheadOfQueuedInputs(t *testing.T) {
 	onHost(t, func(t *testing.T, h *host) {
 		h.start(w, "job")
 		// The second stall is in one batch with the signals, so that the terminate has to cut a turn short.
-		releaseFirst, releaseSecond := h.stall(w), h.stall(w)
+		releaseFirst, releaseSecond := h.stall(), h.stall()
 		inBatch := h.beginSignal(w, "a")
 		releaseFirst()
 		synctest.Wait()
@@ -197,7 +197,7 @@ func TestCallerThatLeavesIsNotServedUnlessUninterrupted(t *testing.T) {
 	for uninterrupted, want := range map[bool][]any{true: {nil, "note"}, false: {context.Canceled, ""}} {
 		onHost(t, func(t *testing.T, h *host) {
 			h.start(w, "job")
-			release := h.stall(w)
+			release := h.stall()
 			ctx, leave := context.WithCancel(t.Context())
 			needs := engine.Needs{Code: true, Uninterrupted: uninterrupted}
 			answer := h.beginDo(ctx, needs, func(t *engine.Turn) error { return errOf(note(t)) })

@@ -61,7 +61,7 @@ func TestRunThatWouldGoOverALimitAgainIsNotMoved(t *testing.T) {
 		second := h.deploy(h.edition(2, huge))
 		for _, dryRun := range []bool{false, true} {
 			finding := h.upgrade(engine.Upgrade{Module: second, DryRun: dryRun})
-			equal(t, "whether the finding names the limit", strings.Contains(finding.Code, "--max-payload-bytes"), true)
+			equal(t, "whether it names the limit", strings.Contains(finding.Code, "--max-payload-bytes"), true)
 			equal(t, "events", must(h.Export(t.Context(), w))(t).LastSeq, 4)
 		}
 	})

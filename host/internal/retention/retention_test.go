@@ -109,9 +109,9 @@ func (h *host) send(id string) engine.Sent {
 	return must(h.Engine.Send(h.t.Context(), to(id), abi.Envelope{Stream: "in"}, noArgument, nil))(h.t)
 }
 
-func (h *host) retain(d time.Duration) {
+func (h *host) retainForAMinute() {
 	must(h.Engine.Catalog.EditNamespace(h.t.Context(), ns, func(n *catalog.Namespace) error {
-		n.RetentionMS = d.Milliseconds()
+		n.RetentionMS = time.Minute.Milliseconds()
 		return nil
 	}))(h.t)
 }
@@ -136,7 +136,7 @@ func TestRunIsKeptForTheRetentionAfterItCloses(t *testing.T) {
 		h.start("continued", "continue")
 		equal(t, "with no retention", h.runsAfter(time.Hour), "closed continued continued late")
 		h.signal("late", "end")
-		h.retain(time.Minute)
+		h.retainForAMinute()
 		equal(t, "a minute later", h.runsAfter(time.Minute), "continued late")
 		equal(t, "a sweep later", h.runsAfter(sweep), "continued")
 	})
@@ -145,7 +145,7 @@ func TestRunIsKeptForTheRetentionAfterItCloses(t *testing.T) {
 func TestFailedRunIsKeptForARedriveThatSharesItsEventsAndForALaterMessage(t *testing.T) {
 	onHost(t, func(t *testing.T, h *host) {
 		h.deploy(1)
-		h.retain(time.Minute)
+		h.retainForAMinute()
 		h.start("mailed", "fail")
 		h.start("redriven", "publish", "fail")
 		mended := scripted(t, strings.Replace(script, "signal fail|", "signal never|", 1))
@@ -163,7 +163,7 @@ func TestFailedRunIsKeptForARedriveThatSharesItsEventsAndForALaterMessage(t *tes
 func TestRetentionLeavesNoRowOfALargeWorkflow(t *testing.T) {
 	onHost(t, func(t *testing.T, h *host) {
 		h.deploy(1)
-		h.retain(time.Minute)
+		h.retainForAMinute()
 		before := h.store.Count(ns)
 		// The chunks take three changes to delete, and the receipts more.
 		h.start("w", slices.Repeat([]string{"publish", "publish", "publish", "note"}, 400)...)
@@ -199,7 +199,7 @@ func TestRetentionRemovesOnlyUnusedModules(t *testing.T) {
 		h.start("w")
 		must(h.Engine.Catalog.Store(t.Context(), ns, h.edition(2), 1))(t)
 		deployed := h.deploy(3)
-		h.retain(time.Minute)
+		h.retainForAMinute()
 		h.keepsOnly(inUse, deployed)
 		h.other().signal("w", "end")
 		equal(t, "status", must(h.Engine.Result(t.Context(), to("w").Address, "", 0))(t).Status, machine.Completed)
@@ -216,7 +216,7 @@ func TestRetentionKeepsTheModuleOfAPendingAttempt(t *testing.T) {
 		h.start("w", "call")
 		second := h.deploy(2)
 		must(h.Engine.Upgrade(t.Context(), to("w"), engine.Upgrade{Module: second}))(t)
-		h.retain(time.Minute)
+		h.retainForAMinute()
 		h.keepsOnly(first, second)
 		h.signal("w", "end")
 		h.keepsOnly(second)
