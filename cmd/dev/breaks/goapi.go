@@ -104,6 +104,8 @@ func (m *module) breaksIn(after *module) (breaks []string, _ error) {
 	if len(promised.names) == 0 {
 		return nil, errors.New("found no public package in the old release")
 	}
+	var inMovedTypes []string
+	moves := map[string][]string{}
 	for _, path := range slices.Sorted(maps.Keys(promised.names)) {
 		if after.exportFiles[path] == "" {
 			breaks = append(breaks, m.relative(path)+": removed")
@@ -114,13 +116,25 @@ func (m *module) breaksIn(after *module) (breaks []string, _ error) {
 		if err := errors.Join(oldErr, nowErr); err != nil {
 			return nil, err
 		}
-		for _, change := range apidiff.Changes(old, now).Changes {
-			if !change.Compatible && promised.names[path][subject.FindString(change.Message)] {
-				breaks = append(breaks, m.relative(path)+": "+change.Message)
+		compare := func(with *types.Package, counts func(name string) bool) (found []string) {
+			for _, change := range apidiff.Changes(old, with).Changes {
+				name := subject.FindString(change.Message)
+				if !change.Compatible && promised.names[path][name] && counts(name) {
+					found = append(found, m.relative(path)+": "+change.Message)
+				}
 			}
+			return found
+		}
+		breaks = append(breaks, compare(now, func(string) bool { return true })...)
+		for to, names := range movedTypes(old, now) {
+			moves[to.Path()] = append(moves[to.Path()], names...)
+			inMovedTypes = append(inMovedTypes, compare(to, func(name string) bool { return slices.Contains(names, name) })...)
 		}
 	}
-	return breaks, nil
+	for path, names := range moves {
+		breaks = slices.DeleteFunc(breaks, func(b string) bool { return onlyMoved(b, path, names) })
+	}
+	return append(breaks, inMovedTypes...), nil
 }
 
 func (m *module) promised() (*reach, error) {
