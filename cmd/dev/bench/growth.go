@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"strconv"
 	"time"
@@ -43,12 +44,9 @@ func measureSends(ctx context.Context, s *site) (*report, error) {
 		return nil, err
 	}
 	// The short run goes first, and so warms the server up.
-	short, err := runSender(ctx, hosts[0].client, shortRunTurns, s.sendsPerTurn)
-	if err != nil {
-		return nil, err
-	}
-	long, err := runSender(ctx, hosts[0].client, longRunTurns, s.sendsPerTurn)
-	if err != nil {
+	short, shortErr := runSender(ctx, hosts[0].client, shortRunTurns, s.sendsPerTurn)
+	long, longErr := runSender(ctx, hosts[0].client, longRunTurns, s.sendsPerTurn)
+	if err := errors.Join(shortErr, longErr); err != nil {
 		return nil, err
 	}
 	replays, err := timeBoth(s.rounds, func(which int) error { return []senderRun{short, long}[which].replay(ctx) })

@@ -15,14 +15,13 @@ const (
 // measureHosts times signals to one run through one host and through several.
 // The one has a store to itself, so that no idle host's work counts against it.
 func measureHosts(ctx context.Context, s *site) (*report, error) {
-	var fleets [2][]*repriseEngine
-	for i, n := range []int{1, manyHosts} {
-		var err error
-		if fleets[i], err = s.newHosts(ctx, n); err != nil {
-			return nil, err
-		}
+	one, oneErr := s.newHosts(ctx, 1)
+	many, manyErr := s.newHosts(ctx, manyHosts)
+	if err := errors.Join(oneErr, manyErr); err != nil {
+		return nil, err
 	}
-	if err := checkSeenByOthers(ctx, fleets[1]); err != nil {
+	fleets := [2][]*repriseEngine{one, many}
+	if err := checkSeenByOthers(ctx, many); err != nil {
 		return nil, err
 	}
 	rounds, err := alternate(s.rounds, func(which int) (burst, error) { return sendBurst(ctx, fleets[which], s.signals) })
@@ -55,14 +54,11 @@ func sendBurst(ctx context.Context, hosts []*repriseEngine, signals int) (burst,
 	if err != nil {
 		return burst{}, err
 	}
-	before, err := statOf(ctx, "conflicts", hosts...)
-	if err != nil {
-		return burst{}, err
-	}
+	before, beforeErr := statOf(ctx, "conflicts", hosts...)
 	start := time.Now()
 	slowest, err := run.signal(ctx, signals, hosts...)
 	elapsed := time.Since(start)
-	if err != nil {
+	if err := errors.Join(beforeErr, err); err != nil {
 		return burst{}, err
 	}
 	after, err := statOf(ctx, "conflicts", hosts...)

@@ -18,12 +18,10 @@ const replaysPerRound = 20
 
 // measureReplay times the check of a workflow's code against a history that is in memory.
 func measureReplay(ctx context.Context, s *site) (*report, error) {
-	run, err := s.recordChain(ctx)
-	if err != nil {
-		return nil, err
-	}
-	wasm, err := os.ReadFile(s.module)
-	if err != nil {
+	run, recordErr := s.recordChain(ctx)
+	wasm, readErr := os.ReadFile(s.module)
+	temporal, temporalErr := temporalReplay(s.activities, func(int) string { return "step" })
+	if err := errors.Join(recordErr, readErr, temporalErr); err != nil {
 		return nil, err
 	}
 	checker, err := replay.NewChecker(ctx, replay.Config{Module: wasm, CacheDir: harness.CompileCache()})
@@ -31,10 +29,6 @@ func measureReplay(ctx context.Context, s *site) (*report, error) {
 		return nil, err
 	}
 	s.atEnd(checker.Close)
-	temporal, err := temporalReplay(s.activities, func(int) string { return "step" })
-	if err != nil {
-		return nil, err
-	}
 	// The run's result counts its activities, and a pass means that the code returned the same.
 	medians, err := timeBoth(s.rounds*replaysPerRound, func(which int) error {
 		if which == 1 {

@@ -1,21 +1,17 @@
 package main
 
 import (
+	"encoding/base64"
 	"fmt"
 	"log/slog"
-	"strconv"
 	"strings"
 	"time"
 
-	commonpb "go.temporal.io/api/common/v1"
-	enumspb "go.temporal.io/api/enums/v1"
 	historypb "go.temporal.io/api/history/v1"
-	taskqueuepb "go.temporal.io/api/taskqueue/v1"
-	"go.temporal.io/sdk/converter"
+	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/log"
 	"go.temporal.io/sdk/worker"
 	"go.temporal.io/sdk/workflow"
-	"google.golang.org/protobuf/types/known/timestamppb"
 )
 
 var chainInput = strings.Repeat("0", 100)
@@ -52,64 +48,38 @@ func temporalReplay(activities int, nameOf func(i int) string) (func() error, er
 
 // temporalChain returns the events that a Temporal server records for chain.
 func temporalChain(activities int) (*historypb.History, error) {
-	var values [3]*commonpb.Payloads
-	for i, value := range []any{activities, chainInput, chainInput + "+"} {
-		var err error
-		if values[i], err = converter.GetDefaultDataConverter().ToPayloads(value); err != nil {
-			return nil, err
-		}
+	var events []string
+	add := func(kind, attributes string, args ...any) (id int) {
+		id = len(events) + 1
+		field := strings.ToLower(kind[:1]) + kind[1:] + "EventAttributes"
+		events = append(events, fmt.Sprintf(`{"eventId":%d,"eventType":%q,"eventTime":"2026-01-01T00:00:00Z",%q:{%s}}`,
+			id, kind, field, fmt.Sprintf(attributes, args...)))
+		return id
 	}
-	count, input, output := values[0], values[1], values[2]
-	h, queue := &temporalHistory{}, &taskqueuepb.TaskQueue{Name: "bench"}
-	h.add(enumspb.EVENT_TYPE_WORKFLOW_EXECUTION_STARTED).Attributes = &historypb.HistoryEvent_WorkflowExecutionStartedEventAttributes{
-		WorkflowExecutionStartedEventAttributes: &historypb.WorkflowExecutionStartedEventAttributes{
-			WorkflowType: &commonpb.WorkflowType{Name: "chain"}, TaskQueue: queue, Input: count,
-		},
+	addWorkflowTask := func() (completed int) {
+		scheduled := add("WorkflowTaskScheduled", `"attempt":1`)
+		started := add("WorkflowTaskStarted", `"scheduledEventId":%d`, scheduled)
+		return add("WorkflowTaskCompleted", `"scheduledEventId":%d,"startedEventId":%d`, scheduled, started)
 	}
+	const queue = `"taskQueue":{"name":"bench"}`
+	count, input, output := temporalValue(activities), temporalValue(chainInput), temporalValue(chainInput+"+")
+	add("WorkflowExecutionStarted", `"workflowType":{"name":"chain"},%s,"input":%s`, queue, count)
 	for range activities {
-		task := h.addWorkflowTask()
-		scheduled, started := task+1, task+2
-		h.add(enumspb.EVENT_TYPE_ACTIVITY_TASK_SCHEDULED).Attributes = &historypb.HistoryEvent_ActivityTaskScheduledEventAttributes{
-			ActivityTaskScheduledEventAttributes: &historypb.ActivityTaskScheduledEventAttributes{
-				ActivityId: strconv.FormatInt(scheduled, 10), ActivityType: &commonpb.ActivityType{Name: "step"},
-				TaskQueue: queue, Input: input, WorkflowTaskCompletedEventId: task,
-			},
-		}
-		h.add(enumspb.EVENT_TYPE_ACTIVITY_TASK_STARTED).Attributes = &historypb.HistoryEvent_ActivityTaskStartedEventAttributes{
-			ActivityTaskStartedEventAttributes: &historypb.ActivityTaskStartedEventAttributes{ScheduledEventId: scheduled, Attempt: 1},
-		}
-		h.add(enumspb.EVENT_TYPE_ACTIVITY_TASK_COMPLETED).Attributes = &historypb.HistoryEvent_ActivityTaskCompletedEventAttributes{
-			ActivityTaskCompletedEventAttributes: &historypb.ActivityTaskCompletedEventAttributes{
-				ScheduledEventId: scheduled, StartedEventId: started, Result: output,
-			},
-		}
+		task := addWorkflowTask()
+		scheduled := add("ActivityTaskScheduled",
+			`"activityId":"%d","activityType":{"name":"step"},%s,"input":%s,"workflowTaskCompletedEventId":%d`,
+			task+1, queue, input, task)
+		started := add("ActivityTaskStarted", `"scheduledEventId":%d,"attempt":1`, scheduled)
+		add("ActivityTaskCompleted", `"scheduledEventId":%d,"startedEventId":%d,"result":%s`, scheduled, started, output)
 	}
-	task := h.addWorkflowTask()
-	h.add(enumspb.EVENT_TYPE_WORKFLOW_EXECUTION_COMPLETED).Attributes = &historypb.HistoryEvent_WorkflowExecutionCompletedEventAttributes{
-		WorkflowExecutionCompletedEventAttributes: &historypb.WorkflowExecutionCompletedEventAttributes{Result: count, WorkflowTaskCompletedEventId: task},
-	}
-	return &historypb.History{Events: *h}, nil
+	add("WorkflowExecutionCompleted", `"result":%s,"workflowTaskCompletedEventId":%d`, count, addWorkflowTask())
+	text := `{"events":[` + strings.Join(events, ",") + `]}`
+	return client.HistoryFromJSON(strings.NewReader(text), client.HistoryJSONOptions{})
 }
 
-type temporalHistory []*historypb.HistoryEvent
-
-func (h *temporalHistory) add(kind enumspb.EventType) *historypb.HistoryEvent {
-	event := &historypb.HistoryEvent{EventId: int64(len(*h) + 1), EventType: kind, EventTime: timestamppb.Now()}
-	*h = append(*h, event)
-	return event
-}
-
-// addWorkflowTask returns the ID of the event that completes it.
-func (h *temporalHistory) addWorkflowTask() int64 {
-	scheduled := int64(len(*h) + 1)
-	h.add(enumspb.EVENT_TYPE_WORKFLOW_TASK_SCHEDULED).Attributes = &historypb.HistoryEvent_WorkflowTaskScheduledEventAttributes{
-		WorkflowTaskScheduledEventAttributes: &historypb.WorkflowTaskScheduledEventAttributes{Attempt: 1},
-	}
-	h.add(enumspb.EVENT_TYPE_WORKFLOW_TASK_STARTED).Attributes = &historypb.HistoryEvent_WorkflowTaskStartedEventAttributes{
-		WorkflowTaskStartedEventAttributes: &historypb.WorkflowTaskStartedEventAttributes{ScheduledEventId: scheduled},
-	}
-	h.add(enumspb.EVENT_TYPE_WORKFLOW_TASK_COMPLETED).Attributes = &historypb.HistoryEvent_WorkflowTaskCompletedEventAttributes{
-		WorkflowTaskCompletedEventAttributes: &historypb.WorkflowTaskCompletedEventAttributes{ScheduledEventId: scheduled, StartedEventId: scheduled + 1},
-	}
-	return scheduled + 2
+// temporalValue returns a number or a plain text as the payloads of an event.
+func temporalValue(value any) string {
+	encode := base64.StdEncoding.EncodeToString
+	return fmt.Sprintf(`{"payloads":[{"metadata":{"encoding":%q},"data":%q}]}`,
+		encode([]byte("json/plain")), encode(fmt.Appendf(nil, "%#v", value)))
 }

@@ -51,17 +51,13 @@ func runW1Round(ctx context.Context, c contender, clients int, length time.Durat
 	if _, err := measure(ctx, c.engine, clients, length/6); err != nil {
 		return round, err
 	}
-	before, err := storedBytes(ctx, c.storeURL)
-	if err != nil {
-		return round, err
-	}
+	before, beforeErr := storedBytes(ctx, c.storeURL)
 	peak := watchMemory(c.pids...)
 	round.sample, err = measure(ctx, c.engine, clients, length)
-	if round.peakMemory = peak(); err == nil {
-		round.stored, err = storedBytes(ctx, c.storeURL)
-	}
-	round.stored -= before
-	return round, err
+	round.peakMemory = peak()
+	after, afterErr := storedBytes(ctx, c.storeURL)
+	round.stored = after - before
+	return round, errors.Join(err, beforeErr, afterErr)
 }
 
 func compareW1(ctx context.Context, s *site, r *report, contenders []contender, clients int) (map[string]figures, error) {

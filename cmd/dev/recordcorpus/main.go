@@ -1,5 +1,5 @@
 // Recordcorpus records the entries that the replay corpus lacks, on a server that
-// it starts. It never changes a file that exists. `make corpus` runs it.
+// it starts. It never changes a file that exists. `make corpus` runs it. It needs wat2wasm.
 package main
 
 import (

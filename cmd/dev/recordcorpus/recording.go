@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/reprise-engine/reprise/cmd/dev/harness"
-	"github.com/reprise-engine/reprise/cmd/dev/testtools"
 	"github.com/reprise-engine/reprise/sdk/client"
 	"github.com/reprise-engine/reprise/wasm/build"
 	"github.com/reprise-engine/reprise/wasm/history"
@@ -77,9 +76,6 @@ func (r *recording) compile(script string) ([]byte, error) {
 	}
 	data, err := os.ReadFile(filepath.Join(r.corpus, r.folder, script))
 	if err != nil {
-		return nil, err
-	}
-	if err := testtools.Wat2Wasm(); err != nil {
 		return nil, err
 	}
 	assemble := exec.CommandContext(r.ctx, "wat2wasm", "-", "--output=-")
