@@ -73,7 +73,7 @@ linters:
           deny:
             - { pkg: github.com/reprise-engine/reprise/wasm, desc: "a store sees events as bytes" }
         contracts-with-guests:
-          files: ["**/wasm/abi/*.go", "**/wasm/history/*.go", "!$test"]
+          files: ["**/wasm/abi/*.go", "**/wasm/history/*.go", "**/sdk/api/*.go", "!$test"]
           list-mode: strict
           allow:
             - $gostd

@@ -115,6 +115,7 @@ func TestProgramsInTheDocsRun(t *testing.T) {
 					useStorePlugin(t, sh, block[1])
 					return
 				}
+				sh = sh.with("REPRISE_DATA=" + newData(t))
 				sh.run("init", "demo").exits(0)
 				must(t, os.WriteFile(filepath.Join(sh.dir, "demo", "main.go"), block[1], 0o600))
 				types := registered.FindAllSubmatch(block[1], -1)

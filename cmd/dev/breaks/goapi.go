@@ -20,13 +20,15 @@ import (
 
 // unpromised is what reprise exports for its own use, as its documentation says: whole packages, or some of their names.
 var unpromised = map[string][]string{
-	"sdk":          nil,
-	"wasm":         nil,
-	"wasm/build":   nil,
-	"wasm/payload": nil,
-	"wasm/sandbox": nil,
-	"wasm/history": {"ExportWriter", "NewExportWriter"},
-	"wasm/replay":  {"Guest", "New", "Options", "Host", "Reaction", "Log", "Mismatch"},
+	"sdk":           nil,
+	"sdk/api":       nil,
+	"wasm":          nil,
+	"wasm/build":    nil,
+	"wasm/payload":  nil,
+	"wasm/sandbox":  nil,
+	"wasm/textfile": nil,
+	"wasm/history":  {"ExportWriter", "NewExportWriter"},
+	"wasm/replay":   {"Guest", "New", "Options", "Host", "Reaction", "Log", "Mismatch"},
 
 	// Earlier commits have the tests' helpers here, and not under cmd/dev.
 	"plugins/testdb": nil,

@@ -13,7 +13,10 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
 	"time"
+
+	_ "github.com/reprise-engine/reprise/cmd/dev/uncached" // The seeds run in a program that is built here.
 )
 
 const usualSeeds = 300
