@@ -187,6 +187,7 @@ bench-filters: build
 corpus:
 	$(GO) run ./cmd/dev/recordcorpus
 
-# Needs protoc.
+# Makes the messages of the plugin protocol from plugin.proto. Needs protoc.
 generate:
-	$(GO) generate ./...
+	cd plugins/rpc && protoc --plugin=protoc-gen-go="$$($(GO) tool -n protoc-gen-go)" \
+		--go_out=paths=source_relative:internal/pb plugin.proto

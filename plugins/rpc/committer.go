@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/reprise-engine/reprise/plugins/rpc/internal/pb"
@@ -40,7 +41,7 @@ type committer struct {
 	stopped chan struct{} // closed when the sender has ended
 
 	// The sender's own: its stream, and the process that it leads to.
-	stream pb.Store_CommitClient
+	stream grpc.BidiStreamingClient[pb.CommitRequest, pb.CommitReply]
 	peer   *process
 }
 
@@ -120,9 +121,9 @@ func (c *committer) exchange(req *pb.CommitRequest) ([]*pb.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.watchdog.begin(pb.Store_Commit_FullMethodName)
+	p.watchdog.begin(string(commitStream))
 	reply, err := c.roundTrip(p, req)
-	p.watchdog.end(pb.Store_Commit_FullMethodName, err)
+	p.watchdog.end(string(commitStream), err)
 	if err != nil {
 		c.peer = nil
 		return nil, storeKind.lost(err.Error())
@@ -141,7 +142,7 @@ func (c *committer) exchange(req *pb.CommitRequest) ([]*pb.Result, error) {
 func (c *committer) roundTrip(p *process, req *pb.CommitRequest) (*pb.CommitReply, error) {
 	if c.peer != p {
 		// The stream ends with the process's connection.
-		stream, err := pb.NewStoreClient(p.conn).Commit(context.Background())
+		stream, err := commitStream.open(context.Background(), p.conn)
 		if err != nil {
 			return nil, err
 		}

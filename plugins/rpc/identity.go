@@ -27,7 +27,7 @@ func IsBroker(ctx context.Context, p Plugin) (bool, error) {
 	}
 	defer proc.stop()
 	// A store refuses this, because it is not open. A broker has no such call.
-	_, err = pb.NewStoreClient(proc.conn).Workers(ctx, &pb.WorkerQuery{})
+	_, err = workersMethod.invoke(ctx, proc.conn, &pb.WorkerQuery{})
 	if code := status.Code(err); code == codes.Unimplemented || code == codes.FailedPrecondition {
 		return code == codes.Unimplemented, nil
 	}

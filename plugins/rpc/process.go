@@ -45,15 +45,14 @@ func startProcess(ctx context.Context, k kind, p Plugin) (*process, error) {
 	if err != nil {
 		return nil, err
 	}
-	backend := pb.NewBackendClient(proc.conn)
-	if _, err := backend.Open(ctx, &pb.OpenRequest{Kind: k.name, Url: []byte(p.URL)}); err != nil {
+	if _, err := openMethod.invoke(ctx, proc.conn, &pb.OpenRequest{Kind: k.name, Url: []byte(p.URL)}); err != nil {
 		proc.stop()
 		if status.Code(err) == codes.InvalidArgument { // it is of the other kind
 			return nil, fmt.Errorf("start the %s plugin %s: %w", k.name, p.Path, proc.decode(ctx, err))
 		}
 		return nil, proc.decode(ctx, err)
 	}
-	proc.probe(func() { _, _ = backend.Ping(proc.watched, &pb.Empty{}) })
+	proc.probe(func() { _, _ = pingMethod.invoke(proc.watched, proc.conn, &pb.Empty{}) })
 	p.Logger.Debug("the plugin started", "path", p.Path, "pid", proc.child.ID())
 	return proc, nil
 }
@@ -147,7 +146,7 @@ func (p *process) close() error {
 	defer p.stop()
 	ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
 	defer cancel()
-	if _, err := pb.NewBackendClient(p.conn).Close(ctx, &pb.Empty{}); err != nil {
+	if _, err := closeMethod.invoke(ctx, p.conn, &pb.Empty{}); err != nil {
 		return fmt.Errorf("close the %s: %w", p.kind.name, p.decode(ctx, err))
 	}
 	return nil

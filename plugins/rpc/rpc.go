@@ -10,8 +10,6 @@
 // docs/plugins.md is the guide for authors.
 package rpc
 
-//go:generate go run ./internal/generate
-
 import (
 	"cmp"
 	"context"
@@ -90,11 +88,13 @@ const (
 // from the connection, so only the plugin's side does anything.
 type services struct {
 	plugin.NetRPCUnsupportedPlugin
-	register func(*grpc.Server)
+	served []*grpc.ServiceDesc
 }
 
 func (s services) GRPCServer(_ *plugin.GRPCBroker, server *grpc.Server) error {
-	s.register(server)
+	for _, service := range s.served {
+		server.RegisterService(service, nil)
+	}
 	return nil
 }
 

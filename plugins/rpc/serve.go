@@ -38,7 +38,6 @@ type backend interface {
 
 // backendServer opens a backend and holds it for the contract's own service.
 type backendServer[B backend] struct {
-	pb.UnimplementedBackendServer
 	kind kind
 	open func(ctx context.Context, url string) (B, error)
 
@@ -46,6 +45,13 @@ type backendServer[B backend] struct {
 	opened   atomic.Pointer[B]
 	closing  sync.Once
 	closeErr error
+}
+
+func (s *backendServer[B]) service() *grpc.ServiceDesc {
+	return &grpc.ServiceDesc{
+		ServiceName: backendService,
+		Methods:     []grpc.MethodDesc{openMethod.servedBy(s.Open), pingMethod.servedBy(s.Ping), closeMethod.servedBy(s.Close)},
+	}
 }
 
 func (s *backendServer[B]) Open(ctx context.Context, req *pb.OpenRequest) (*pb.Empty, error) {
@@ -94,8 +100,22 @@ func (s *backendServer[B]) use(ctx context.Context, f func(B) error) error {
 	return s.kind.toStatus(ctx, f(*b))
 }
 
-// serve runs the plugin, with the services that register adds, and exits.
-func (s *backendServer[B]) serve(register func(*grpc.Server)) {
+// answer returns the entry of a method that needs the open backend. It converts the request and the reply.
+func answer[B backend, Query, Answer, Request, Reply any](
+	s *backendServer[B], m method[Request, Reply], serve func(B, context.Context, Query) (Answer, error),
+) grpc.MethodDesc {
+	return m.servedBy(func(ctx context.Context, request *Request) (reply *Reply, err error) {
+		err = s.use(ctx, func(b B) error {
+			a, err := serve(b, ctx, convert[Query](request))
+			reply = convert[*Reply](a)
+			return err
+		})
+		return reply, err
+	})
+}
+
+// serve runs the plugin, with its contract's service, and exits.
+func (s *backendServer[B]) serve(contract *grpc.ServiceDesc) {
 	if os.Getenv(handshake.MagicCookieKey) != handshake.MagicCookieValue {
 		fmt.Fprintf(os.Stderr, "This is a %s plugin for reprise, which starts it when it is needed.\n", s.kind.name)
 		os.Exit(1)
@@ -114,10 +134,7 @@ func (s *backendServer[B]) serve(register func(*grpc.Server)) {
 	plugin.Serve(&plugin.ServeConfig{
 		HandshakeConfig: handshake,
 		Logger:          hclog.New(&hclog.LoggerOptions{Level: hclog.Error, DisableTime: true}),
-		Plugins: plugin.PluginSet{servicesName: services{register: func(server *grpc.Server) {
-			pb.RegisterBackendServer(server, s)
-			register(server)
-		}}},
+		Plugins:         plugin.PluginSet{servicesName: services{served: []*grpc.ServiceDesc{s.service(), contract}}},
 		GRPCServer: func(options []grpc.ServerOption) *grpc.Server {
 			return grpc.NewServer(append(options,
 				grpc.MaxRecvMsgSize(maxMessageBytes),

@@ -3,9 +3,6 @@ package rpc
 import (
 	"context"
 
-	"google.golang.org/grpc"
-
-	"github.com/reprise-engine/reprise/plugins/rpc/internal/pb"
 	"github.com/reprise-engine/reprise/plugins/store"
 )
 
@@ -35,58 +32,38 @@ func (c *storeClient) Close() error {
 	return c.supervisor.Close()
 }
 
-// ask makes one of the store's unary calls.
-func ask[Request, Reply, Query any](
-	ctx context.Context, c *storeClient, call func(pb.StoreClient, context.Context, Request, ...grpc.CallOption) (Reply, error), q Query,
-) (reply Reply, err error) {
-	err = c.call(ctx, func(conn *grpc.ClientConn) (err error) {
-		reply, err = call(pb.NewStoreClient(conn), ctx, convert[Request](q))
-		return err
-	})
-	return reply, err
-}
-
 func (c *storeClient) Workflows(ctx context.Context, q store.WorkflowQuery) ([]store.Workflow, error) {
-	page, err := ask(ctx, c, pb.StoreClient.Workflows, q)
-	return convert[[]store.Workflow](page.GetRows()), err
+	return ask[[]store.Workflow](ctx, c.supervisor, workflowsMethod, q)
 }
 
 func (c *storeClient) Runs(ctx context.Context, q store.RunQuery) ([]store.Run, error) {
-	page, err := ask(ctx, c, pb.StoreClient.Runs, q)
-	return convert[[]store.Run](page.GetRows()), err
+	return ask[[]store.Run](ctx, c.supervisor, runsMethod, q)
 }
 
 func (c *storeClient) Events(ctx context.Context, q store.EventQuery) ([]store.Event, error) {
-	page, err := ask(ctx, c, pb.StoreClient.Events, q)
-	return convert[[]store.Event](page.GetRows()), err
+	return ask[[]store.Event](ctx, c.supervisor, eventsMethod, q)
 }
 
 func (c *storeClient) Tasks(ctx context.Context, q store.TaskQuery) ([]store.Task, error) {
-	page, err := ask(ctx, c, pb.StoreClient.Tasks, q)
-	return convert[[]store.Task](page.GetRows()), err
+	return ask[[]store.Task](ctx, c.supervisor, tasksMethod, q)
 }
 
 func (c *storeClient) Messages(ctx context.Context, q store.MessageQuery) ([]store.Message, error) {
-	page, err := ask(ctx, c, pb.StoreClient.Messages, q)
-	return convert[[]store.Message](page.GetRows()), err
+	return ask[[]store.Message](ctx, c.supervisor, messagesMethod, q)
 }
 
 func (c *storeClient) Workers(ctx context.Context, q store.WorkerQuery) ([]store.Worker, error) {
-	page, err := ask(ctx, c, pb.StoreClient.Workers, q)
-	return convert[[]store.Worker](page.GetRows()), err
+	return ask[[]store.Worker](ctx, c.supervisor, workersMethod, q)
 }
 
 func (c *storeClient) Records(ctx context.Context, q store.RecordQuery) ([]store.Record, error) {
-	page, err := ask(ctx, c, pb.StoreClient.Records, q)
-	return convert[[]store.Record](page.GetRows()), err
+	return ask[[]store.Record](ctx, c.supervisor, recordsMethod, q)
 }
 
 func (c *storeClient) CountTasks(ctx context.Context, q store.TaskQuery) (int64, error) {
-	n, err := ask(ctx, c, pb.StoreClient.CountTasks, q)
-	return n.GetCount(), err
+	return ask[int64](ctx, c.supervisor, countTasksMethod, q)
 }
 
 func (c *storeClient) CountMessages(ctx context.Context, q store.MessageQuery) (int64, error) {
-	n, err := ask(ctx, c, pb.StoreClient.CountMessages, q)
-	return n.GetCount(), err
+	return ask[int64](ctx, c.supervisor, countMessagesMethod, q)
 }

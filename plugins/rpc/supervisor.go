@@ -7,10 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"google.golang.org/grpc"
 	"google.golang.org/grpc/connectivity"
-
-	"github.com/reprise-engine/reprise/plugins/rpc/internal/pb"
 )
 
 const (
@@ -127,20 +124,9 @@ func (s *supervisor) current() (*process, error) {
 	return s.process, s.down
 }
 
-// call gives f the running process's connection, and decodes f's error.
-func (s *supervisor) call(ctx context.Context, f func(*grpc.ClientConn) error) error {
-	p, err := s.current()
-	if err != nil {
-		return err
-	}
-	return p.decode(ctx, f(p.conn))
-}
-
 func (s *supervisor) Ping(ctx context.Context) error {
-	return s.call(ctx, func(conn *grpc.ClientConn) error {
-		_, err := pb.NewBackendClient(conn).Ping(ctx, &pb.Empty{})
-		return err
-	})
+	_, err := ask[struct{}](ctx, s, pingMethod, struct{}{})
+	return err
 }
 
 // Close closes the backend, and returns once its process has ended.

@@ -11,8 +11,6 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/status"
-
-	"github.com/reprise-engine/reprise/plugins/rpc/internal/pb"
 )
 
 // A watchdog counts ticks, and never reads a clock: a host that is paused or
@@ -29,8 +27,8 @@ const (
 const (
 	// go-plugin answers this one without the backend.
 	livenessCall = grpc_health_v1.Health_Check_FullMethodName
-	openCall     = pb.Backend_Open_FullMethodName
-	pingCall     = pb.Backend_Ping_FullMethodName
+	openCall     = string(openMethod)
+	pingCall     = string(pingMethod)
 )
 
 // A watchdog finds that a process hangs, from the calls that it leaves unanswered.

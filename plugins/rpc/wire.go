@@ -11,6 +11,7 @@ import (
 // convert turns a value of a contract into its message in plugin.proto, or back. Fields are
 // paired by name, so a new one is added to the contract and to plugin.proto, and nowhere else.
 // Strings travel as bytes, since keys need not be UTF-8. An empty list comes back as nil.
+// A list or a number that travels alone is the only field of its message.
 func convert[To, From any](from From) (to To) {
 	assign(reflect.ValueOf(&to).Elem(), reflect.ValueOf(&from).Elem())
 	return to
@@ -25,6 +26,10 @@ func assign(to, from reflect.Value) {
 	case kind == reflect.Pointer:
 		to.Set(reflect.New(to.Type().Elem()))
 		assign(to.Elem(), from)
+	case kind == reflect.Struct && from.Kind() != reflect.Struct:
+		assign(to.FieldByNameFunc(token.IsExported), from)
+	case kind != reflect.Struct && from.Kind() == reflect.Struct:
+		assign(to, from.FieldByNameFunc(token.IsExported))
 	case kind == reflect.Struct:
 		for _, pair := range pairFields(to.Type(), from.Type()) {
 			assign(to.Field(pair.to), from.Field(pair.from))

@@ -58,6 +58,8 @@ func TestEveryFieldOfTheContractsCrossesTheWire(t *testing.T) {
 	crosses[store.MessageQuery, pb.MessageQuery](t)
 	crosses[store.WorkerQuery, pb.WorkerQuery](t)
 	crosses[store.RecordQuery, pb.RecordQuery](t)
+	crosses[[]store.Event, pb.EventPage](t)
+	crosses[int64, pb.Count](t)
 	crosses[broker.Notice, pb.Notice](t)
 	crosses[broker.Record, pb.BrokerRecord](t)
 }
