@@ -66,7 +66,7 @@ func (a *actor) takeTurn(ctx context.Context, batch []*request) []*request {
 		return a.fail(batch, err)
 	}
 	taken := 0
-	for ; taken < len(batch) && (taken == 0 || t.canTake(batch[taken])); taken++ {
+	for ; taken < len(batch) && (taken == 0 || !t.full()) && t.canTake(batch[taken]); taken++ {
 		r := batch[taken]
 		r.err = t.take(r)
 		_, isLate := errors.AsType[lateRefusal](r.err)

@@ -75,11 +75,11 @@ func (t *Turn) full() bool {
 
 func (t *Turn) changed() bool { return t.Machine.Changed() || len(t.records) > 0 }
 
-// canTake reports whether a further request may join the turn.
+// canTake reports whether a request may join the turn. Even the first may have to wait, as begin can block the run.
 func (t *Turn) canTake(r *request) bool {
 	// A request that blocks the run leaves no code to copy.
 	needsNextTurn := r.OwnTurn || (r.Copy && t.actor.guest == nil)
-	return !t.full() && !(needsNextTurn && t.changed())
+	return !needsNextTurn || !t.changed()
 }
 
 // Mail has the workflow's messages as the turn leaves them.

@@ -66,3 +66,24 @@ func TestRunThatWouldGoOverALimitAgainIsNotMoved(t *testing.T) {
 		}
 	})
 }
+
+func TestUpgradeWaitsUntilTheBlockOfARunThatDoesNotReplayIsStored(t *testing.T) {
+	onHost(t, func(t *testing.T, h *host) {
+		fitting := h.deploy(h.edition(1, ""))
+		h.start(w, "job")
+		unfitting := h.deploy(h.edition(2, "start job|activity|{'name':'call','remote':true}|[]"))
+		check(t, h.Do(t.Context(), w.Address, engine.Needs{}, func(t *engine.Turn) error {
+			t.Machine.Upgrade(unfitting, "unchecked", machine.Reaction{}, nil)
+			return nil
+		}))
+		// The signal has the code replayed, so the turn blocks the run before it takes the upgrade.
+		cold := h.other()
+		release := cold.stall()
+		upgraded := begin(func() error { return errOf(cold.Upgrade(t.Context(), w, engine.Upgrade{Module: fitting})) })
+		signalled := cold.beginSignal(w, "end")
+		release()
+		check(t, <-upgraded)
+		check(t, <-signalled)
+		equal(t, "status", h.run(w).Status, machine.Completed)
+	})
+}
