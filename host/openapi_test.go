@@ -101,7 +101,7 @@ func (d *describedAPI) callSandboxedRuns() {
 	d.send(201, "POST /workflows?wait_seconds=10", `{"workflow_type": "sequence", "workflow_id": "done", "input": [1]}`)
 	d.send(409, "POST /workflows", `{"workflow_type": "sequence", "workflow_id": "done", "input": [1]}`)
 	d.send(422, "POST /workflows", `{"workflow_type": 1}`)
-	d.failureOf(d.start("errand", errand{Do: []string{"decline"}}, client.ID("failed")))
+	_ = d.failureOf(d.start("errand", errand{Do: []string{"decline"}}, client.ID("failed")))
 	d.signal(d.start("misbehave", "panic", client.ID("blocked")), "go", nil)
 	open := d.start("collect", nil, client.ID("open"))
 	d.send(202, "POST"+on+"/signal/{name}", `{"input": [1]}`, "open", "unknown")

@@ -22,7 +22,7 @@ var decoders = map[string]func(*bufio.Reader) (io.Reader, error){
 	"gzip":     gunzip,
 	"x-gzip":   gunzip,
 	"deflate":  inflate,
-	"br":       func(r *bufio.Reader) (io.Reader, error) { return brotli.NewReader(r), nil },
+	"br":       func(r *bufio.Reader) (io.Reader, error) { return brotli.NewReader(r), nil }, //nolint:unparam // The table gives the signature.
 	"identity": func(r *bufio.Reader) (io.Reader, error) { return r, nil },
 }
 

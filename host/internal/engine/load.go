@@ -89,7 +89,7 @@ func (a *actor) catchUp(ctx context.Context, run *machine.Run, of machine.Summar
 			run.Apply(&events[i])
 			if sent := events[i]; planted.On(planted.SendRepeatedInReplay) && a.guest != nil && sent.Type == history.MessageSent {
 				call := machine.Call{StepRef: history.StepRef{WorkflowID: a.WorkflowID, RunID: sent.RunID, Step: sent.Step}, Target: sent.Target}
-				go a.engine.Do(ctx, a.Address, Needs{}, func(t *Turn) error { t.Machine.Issue(call, sent); return nil }) //nolint:errcheck // It is a bug.
+				go a.engine.Do(ctx, a.Address, Needs{}, func(t *Turn) error { t.Machine.Issue(call, sent); return nil }) //nolint:errcheck,unparam // It is a bug.
 			}
 		}
 		if a.guest == nil {

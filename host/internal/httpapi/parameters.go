@@ -55,7 +55,7 @@ func parametersOf(r *httpcall.Route) map[string]parameter {
 // except to a list: to ignore a filter there would return too much.
 func checkParameters(c *call) error {
 	isList := c.Route.Path == "/workflows" || c.Route.Path == "/schedules"
-	if len(c.Query) == 0 || c.FromWorker() || (c.SpeaksProtocol() && !(isList && c.Method == http.MethodGet)) {
+	if len(c.Query) == 0 || c.FromWorker() || (c.SpeaksProtocol() && (!isList || c.Method != http.MethodGet)) {
 		return nil
 	}
 	known := parametersOf(c.Route)

@@ -121,7 +121,7 @@ func TestQueryThatCouldBeMisreadIsRefused(t *testing.T) {
 		`Due < "noon"`:                      "needs a time",
 		`Paid = "2030-13-01T00:00:00Z"`:     "needs a time",
 		`close_time > "yesterday"`:          "needs a time",
-		`status != "runing"`:                "runing",
+		`status != "runnig"`:                "runnig",
 		`status=running`:                    "text in quotes",
 		`Module != "abababababab"`:          "whole hash",
 		`RunId != "keep-me"`:                "no run's ID",
