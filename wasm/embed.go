@@ -6,7 +6,7 @@ package wasm
 
 import "embed"
 
-// ABISource holds package abi, without its tests.
+// ABISource holds package abi, with its tests.
 //
-//go:embed abi/abi.go abi/error.go abi/messages.go abi/parse.go abi/streams.go abi/workflows.go
+//go:embed abi/*.go
 var ABISource embed.FS

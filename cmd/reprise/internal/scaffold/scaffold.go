@@ -12,27 +12,17 @@ import (
 	"strings"
 )
 
-// A project is the content of each file, by its path with slashes.
-type project map[string][]byte
-
-// sdkDir is where a project keeps its copy of the SDK, which is not published.
-const sdkDir = "third_party/reprise"
-
-// languages has an entry from each language's own file.
-var languages = map[string]func() (project, error){}
-
 // Init writes a new project in the language lang into dir, which it makes if
 // need be. It refuses a folder that is not empty, and overwrites nothing.
 func Init(dir, lang string) error {
-	newProject := languages[lang]
-	if newProject == nil {
+	if languages[lang] == nil {
 		return fmt.Errorf("there is no template for the language %q; the languages are: %s",
 			lang, strings.Join(slices.Sorted(maps.Keys(languages)), ", "))
 	}
 	if err := checkEmpty(dir); err != nil {
 		return err
 	}
-	files, err := newProject()
+	files, err := newProject(lang)
 	if err != nil {
 		return fmt.Errorf("read the template for %s: %w", lang, err)
 	}

@@ -31,7 +31,7 @@ func TestProjectBuildsOfflineInAnyFolder(t *testing.T) {
 }
 
 func TestProjectHasEveryFileOfTheSDK(t *testing.T) {
-	p, err := goProject()
+	p, err := newProject("go")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -55,6 +55,11 @@ func TestProjectHasEveryFileOfTheSDK(t *testing.T) {
 			if name := e.Name(); strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go") {
 				names = append(names, dir+"/"+name)
 			}
+		}
+	}
+	for name := range p {
+		if strings.HasPrefix(name, sdkDir) && strings.HasSuffix(name, "_test.go") {
+			t.Errorf("a project has the SDK's own test %s", name)
 		}
 	}
 	for _, name := range names {
