@@ -5,6 +5,7 @@
 package build
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,9 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
+
+	"github.com/reprise-engine/reprise/wasm/abi"
 )
 
 // ErrNoToolchain is wrapped by the error of a build that needs a program which
@@ -33,18 +37,30 @@ func (o Options) progress(format string, args ...any) {
 	}
 }
 
+// warn passes on what a compiler that succeeded has printed.
+func (o Options) warn(printed string) {
+	if text := strings.TrimSpace(printed); text != "" {
+		o.progress("%s", text)
+	}
+}
+
 // language is one that projects can be in.
 type language struct {
 	// marks are patterns for the names of the files by which such a project is known.
 	marks []string
-	build func(ctx context.Context, dir string, o Options) ([]byte, error)
+	// build compiles the project in dir to the file out, whose folder is its own to use.
+	build func(ctx context.Context, dir, out string, o Options) error
+	// toRegister says how to define a workflow, for a language in which a module builds without one.
+	toRegister string
 }
 
-var (
-	languages = map[string]language{}
-	// precedence settles a folder that has the marks of several languages.
-	precedence = []string{"go", "rust", "typescript", "c"}
-)
+// languages is in order of precedence, which settles a folder that has the marks of several.
+var languages = []language{
+	{[]string{"*.go"}, buildGo, "import github.com/reprise-engine/reprise/sdk/workflow and call workflow.Register in init"},
+	{[]string{"Cargo.toml"}, buildRust, "name them in reprise::register! in src/lib.rs"},
+	{[]string{"package.json"}, buildTypeScript, ""},
+	{[]string{"*.c", "*.cc", "*.cpp", "*.cxx"}, buildC, ""},
+}
 
 func languageOf(dir string) (language, error) {
 	switch info, err := os.Stat(dir); {
@@ -59,13 +75,13 @@ func languageOf(dir string) (language, error) {
 	if err != nil {
 		return language{}, err
 	}
-	for _, name := range precedence {
-		for _, mark := range languages[name].marks {
+	for _, l := range languages {
+		for _, mark := range l.marks {
 			if slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
 				matches, _ := path.Match(mark, e.Name()) // The patterns are constants.
 				return matches
 			}) {
-				return languages[name], nil
+				return l, nil
 			}
 		}
 	}
@@ -86,7 +102,23 @@ func Module(ctx context.Context, dir string, o Options) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return l.build(ctx, dir, o)
+	out, remove, err := temporaryOutput()
+	if err != nil {
+		return nil, err
+	}
+	defer remove()
+	err = l.build(ctx, dir, out, o)
+	if ctx.Err() != nil {
+		return nil, fmt.Errorf("build %s: %w", dir, ctx.Err())
+	}
+	if err != nil {
+		return nil, err
+	}
+	module, err := os.ReadFile(out)
+	if err == nil && l.toRegister != "" && !bytes.Contains(module, []byte(abi.EventExport)) {
+		return nil, fmt.Errorf("%s defines no workflows: %s", dir, l.toRegister)
+	}
+	return module, err
 }
 
 // temporaryOutput returns a path for a compiler to write to. It is absolute, since the compiler runs in the project's folder.

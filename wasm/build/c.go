@@ -3,7 +3,6 @@ package build
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -11,7 +10,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 )
 
 const (
@@ -44,52 +42,34 @@ var (
 	cDialects = map[string]*cDialect{".c": plainC, ".cc": cPlusPlus, ".cpp": cPlusPlus, ".cxx": cPlusPlus}
 )
 
-func init() {
-	languages["c"] = language{marks: []string{"*.c", "*.cc", "*.cpp", "*.cxx"}, build: buildC}
-}
-
 // buildC gives the same bytes for the same source and toolchain, wherever dir is.
-func buildC(ctx context.Context, dir string, o Options) ([]byte, error) {
+func buildC(ctx context.Context, dir, out string, o Options) error {
 	sources, dialect, err := cSources(dir)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	headerDir, err := findCHeader(dir)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	tmp, err := os.MkdirTemp("", "reprise-build-")
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = os.RemoveAll(tmp) }()
-	cc := clang{dir: dir}
-	if cc.tmp, err = filepath.Abs(tmp); err != nil {
-		return nil, err
-	}
+	cc := clang{dir: dir, out: out}
 	if cc.command, err = findClang(); err != nil {
-		return nil, dialect.missing(err)
+		return dialect.missing(err)
 	}
 	cc.command = append(cc.command, findTarget(ctx, cc.command))
 	o.progress("Building %s with %s", dir, filepath.Base(cc.command[0]))
-	module, err := cc.build(ctx, sources, headerDir, dialect)
-	if err == nil {
-		if cc.warnings != "" {
-			o.progress("%s", strings.TrimSpace(cc.warnings))
-		}
-		return module, nil
+	if err = cc.build(ctx, sources, headerDir, dialect); err == nil {
+		o.warn(cc.warnings)
+		return nil
 	}
 	// The compiler's words for a missing part differ between versions, so a program that cannot be at fault is tried.
-	broken := cc.probe(ctx, dialect)
-	switch {
-	case ctx.Err() != nil:
-		return nil, fmt.Errorf("build %s: %w", dir, ctx.Err())
-	case broken != nil:
-		return nil, dialect.missing(broken)
-	case strings.Contains(err.Error(), "undefined symbol: reprise_setup"):
-		return nil, fmt.Errorf("%s defines no workflows: include %s, define reprise_setup, and call reprise_register_workflow in it", dir, cHeader)
+	if broken := cc.probe(ctx, dialect); broken != nil {
+		return dialect.missing(broken)
 	}
-	return nil, fmt.Errorf("%s does not compile:\n%w", dir, err)
+	if strings.Contains(err.Error(), "undefined symbol: reprise_setup") {
+		return fmt.Errorf("%s defines no workflows: include %s, define reprise_setup, and call reprise_register_workflow in it", dir, cHeader)
+	}
+	return fmt.Errorf("%s does not compile:\n%w", dir, err)
 }
 
 func (d *cDialect) missing(cause error) error {
@@ -171,62 +151,53 @@ func findTarget(ctx context.Context, command []string) string {
 // clang is the compiler, during one build.
 type clang struct {
 	command  []string
-	dir, tmp string
+	dir, out string
 	objects  []string
 	warnings string
 }
 
-func (cc *clang) build(ctx context.Context, sources []string, headerDir string, link *cDialect) ([]byte, error) {
+func (cc *clang) build(ctx context.Context, sources []string, headerDir string, link *cDialect) error {
 	for _, name := range sources {
 		// With the folder in front, no name reads as an option.
 		if err := cc.compile(ctx, cDialects[filepath.Ext(name)], "-I"+headerDir, "./"+name); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	if err := cc.compile(ctx, plainC, "-DREPRISE_IMPLEMENTATION", filepath.Join(headerDir, cHeader)); err != nil {
-		return nil, err
+		return err
 	}
 	return cc.link(ctx, link)
 }
 
 func (cc *clang) probe(ctx context.Context, d *cDialect) error {
-	source := filepath.Join(cc.tmp, "probe")
+	source := filepath.Join(filepath.Dir(cc.out), "probe")
 	cc.objects = nil
 	err := os.WriteFile(source, []byte(d.probe), 0o600)
 	if err == nil {
 		err = cc.compile(ctx, d, source)
 	}
 	if err == nil {
-		_, err = cc.link(ctx, d)
+		err = cc.link(ctx, d)
 	}
 	return err
 }
 
 func (cc *clang) compile(ctx context.Context, d *cDialect, args ...string) error {
-	object := filepath.Join(cc.tmp, strconv.Itoa(len(cc.objects))+".o")
+	object := filepath.Join(filepath.Dir(cc.out), strconv.Itoa(len(cc.objects))+".o")
 	cc.objects = append(cc.objects, object)
 	return cc.run(ctx, slices.Concat([]string{"-c", "-O2", "-Wall", "-ffile-prefix-map=./=", "-o", object}, d.flags, args))
 }
 
-func (cc *clang) link(ctx context.Context, d *cDialect) ([]byte, error) {
-	out := filepath.Join(cc.tmp, "module.wasm")
+func (cc *clang) link(ctx context.Context, d *cDialect) error {
 	// Below the data, a stack that overflows leaves memory and traps. The linker
 	// only warns of a function that is declared in two ways, whose calls trap.
-	flags := []string{"-mexec-model=reactor", "-Wl,--stack-first", cStackSizeFlag, "-Wl,--fatal-warnings", "-o", out}
-	if err := cc.run(ctx, slices.Concat(flags, cc.objects, d.libraries)); err != nil {
-		return nil, err
-	}
-	return os.ReadFile(out)
+	flags := []string{"-mexec-model=reactor", "-Wl,--stack-first", cStackSizeFlag, "-Wl,--fatal-warnings", "-o", cc.out}
+	return cc.run(ctx, slices.Concat(flags, cc.objects, d.libraries))
 }
 
 // run's error is what the compiler printed.
 func (cc *clang) run(ctx context.Context, args []string) error {
-	cmd := exec.CommandContext(ctx, cc.command[0], slices.Concat(cc.command[1:], args)...)
-	cmd.Dir, cmd.WaitDelay = cc.dir, time.Second
-	out, err := cmd.CombinedOutput()
-	if err != nil && len(out) > 0 {
-		return errors.New(strings.TrimSpace(string(out)))
-	}
-	cc.warnings += string(out)
+	warnings, err := allOutput(commandIn(ctx, cc.dir, nil, cc.command[0], slices.Concat(cc.command[1:], args)...))
+	cc.warnings += warnings
 	return err
 }

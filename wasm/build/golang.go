@@ -6,46 +6,34 @@ import (
 	"errors"
 	"fmt"
 	gobuild "go/build"
-	"os"
-
-	"github.com/reprise-engine/reprise/wasm/abi"
 )
 
 // overlayTag tells the SDK that the runtime has the overlay's functions.
 const overlayTag = "reprise_overlay"
 
-func init() { languages["go"] = language{marks: []string{"*.go"}, build: buildGo} }
-
 // buildGo gives the same bytes for the same source and version of Go, wherever dir is.
-func buildGo(ctx context.Context, dir string, o Options) ([]byte, error) {
+func buildGo(ctx context.Context, dir, out string, o Options) error {
 	if err := checkMainPackage(dir); err != nil {
-		return nil, err
+		return err
 	}
 	cache, err := cacheDir()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	tc, err := findToolchain(ctx, dir, cache, o)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	overlay, fresh, err := writeOverlay(tc, cache)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if fresh {
 		o.progress("Building %s with %s (the first build also compiles the standard library)", dir, tc.version)
 	} else {
 		o.progress("Building %s with %s", dir, tc.version)
 	}
-	module, err := compile(ctx, tc, dir, overlay)
-	if err != nil {
-		return nil, err
-	}
-	if !bytes.Contains(module, []byte(abi.EventExport)) {
-		return nil, fmt.Errorf("%s defines no workflows: import github.com/reprise-engine/reprise/sdk/workflow and call workflow.Register in init", dir)
-	}
-	return module, nil
+	return compile(ctx, tc, dir, overlay, out)
 }
 
 // checkMainPackage reports the mistakes for which the go command has no clear words.
@@ -64,19 +52,14 @@ func checkMainPackage(dir string) error {
 	return nil
 }
 
-func compile(ctx context.Context, tc toolchain, dir, overlay string) ([]byte, error) {
-	out, remove, err := temporaryOutput()
-	if err != nil {
-		return nil, err
-	}
-	defer remove()
+func compile(ctx context.Context, tc toolchain, dir, overlay, out string) error {
 	args := []string{
 		"build", "-buildmode=c-shared", "-overlay", overlay, "-tags", overlayTag,
 		"-trimpath", "-ldflags=-buildid=", "-o", out, ".",
 	}
 	// A workspace above the project may not list it, so it is used only for a
 	// project that does not build by itself.
-	_, err = runGo(ctx, tc.command(), dir, tc.env("GOWORK=off"), args...)
+	_, err := runGo(ctx, tc.command(), dir, tc.env("GOWORK=off"), args...)
 	if err != nil {
 		if work, _ := runGo(ctx, tc.command(), dir, tc.env(), "env", "GOWORK"); usesWorkspace(work) {
 			if _, workErr := runGo(ctx, tc.command(), dir, tc.env(), args...); workErr == nil {
@@ -84,13 +67,10 @@ func compile(ctx context.Context, tc toolchain, dir, overlay string) ([]byte, er
 			}
 		}
 	}
-	if ctx.Err() != nil {
-		return nil, fmt.Errorf("build %s: %w", dir, ctx.Err())
-	}
 	if err != nil {
-		return nil, fmt.Errorf("%s does not compile:\n%w", dir, err)
+		return fmt.Errorf("%s does not compile:\n%w", dir, err)
 	}
-	return os.ReadFile(out)
+	return nil
 }
 
 func usesWorkspace(gowork []byte) bool {

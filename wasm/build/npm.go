@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"time"
 )
 
@@ -23,27 +22,13 @@ func requireNodeProgram(name string) error {
 	return nil
 }
 
-// runNodeProgram returns what the program printed, which is also its error if it fails.
-func runNodeProgram(ctx context.Context, dir, name string, args ...string) (string, error) {
-	cmd := exec.CommandContext(ctx, name, args...)
-	cmd.Dir = dir
-	// The children of a killed program hold its pipes open.
-	cmd.WaitDelay = time.Second
-	out, err := cmd.CombinedOutput()
-	said := strings.TrimSpace(string(out))
-	if err != nil && said != "" {
-		return "", errors.New(said)
-	}
-	return said, err
-}
-
 func runNPM(ctx context.Context, dir string, args ...string) error {
 	if err := requireNodeProgram("npm"); err != nil {
 		return err
 	}
 	// Nothing that a script could build would run in the sandbox.
 	args = append(args, "--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier", "--prefer-offline")
-	if _, err := runNodeProgram(ctx, dir, "npm", args...); err != nil {
+	if _, err := allOutput(commandIn(ctx, dir, nil, "npm", args...)); err != nil {
 		return fmt.Errorf("npm %s failed in %s:\n%w", args[0], dir, err)
 	}
 	return nil

@@ -1,7 +1,6 @@
 package build
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -11,9 +10,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"time"
-
-	"github.com/reprise-engine/reprise/wasm/abi"
 )
 
 // rustTargets is in order of preference.
@@ -24,44 +20,24 @@ const (
 	installRustConda  = "conda install -c conda-forge rust rust-std-wasm32-unknown-unknown"
 )
 
-func init() { languages["rust"] = language{marks: []string{"Cargo.toml"}, build: buildRust} }
-
-func buildRust(ctx context.Context, dir string, o Options) ([]byte, error) {
-	module, err := compileRust(ctx, dir, o)
-	switch {
-	case ctx.Err() != nil:
-		return nil, fmt.Errorf("build %s: %w", dir, ctx.Err())
-	case err != nil:
-		return nil, err
-	case !bytes.Contains(module, []byte(abi.EventExport)):
-		return nil, fmt.Errorf("%s defines no workflows: name them in reprise::register! in src/lib.rs", dir)
-	}
-	return module, nil
-}
-
-func compileRust(ctx context.Context, dir string, o Options) ([]byte, error) {
+func buildRust(ctx context.Context, dir, out string, o Options) error {
 	sysroot, target, err := findRust(ctx, dir)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	flag, err := rustPathsFlag(ctx, dir, sysroot)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	out, remove, err := temporaryOutput()
-	if err != nil {
-		return nil, err
-	}
-	defer remove()
 	args, env := addRustFlag(ctx, dir, target, flag)
 	// In a target folder that projects share, cargo takes two of one name for
 	// the same. An output of our own is never another's, nor stale.
 	args = append(args, "rustc", "--quiet", "--release", "--lib", "--crate-type", "cdylib", "--target", target, "--", "--emit", "link="+out)
 	o.progress("Building %s with cargo for %s (the first build also fetches and compiles its dependencies)", dir, target)
 	if _, err := runRust(ctx, dir, env, "cargo", args...); err != nil {
-		return nil, fmt.Errorf("%s does not compile:\n%w", dir, err)
+		return fmt.Errorf("%s does not compile:\n%w", dir, err)
 	}
-	return os.ReadFile(out)
+	return nil
 }
 
 // findRust asks in dir, where a rust-toolchain.toml may choose the compiler.
@@ -127,9 +103,7 @@ func heedsBuildFlags(ctx context.Context, dir, target string) bool {
 
 // runRust returns a program's output, or an error with all that it complained of.
 func runRust(ctx context.Context, dir string, env []string, program string, args ...string) ([]byte, error) {
-	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Dir, cmd.WaitDelay = dir, time.Second
-	cmd.Env = append(cmd.Environ(), env...)
+	cmd := commandIn(ctx, dir, env, program, args...)
 	if shared := os.Getenv("CARGO_TARGET_DIR"); shared != "" {
 		// The user means a relative one from here, and not from dir.
 		absolute, err := filepath.Abs(shared)
@@ -138,11 +112,5 @@ func runRust(ctx context.Context, dir string, env []string, program string, args
 		}
 		cmd.Env = append(cmd.Env, "CARGO_TARGET_DIR="+absolute)
 	}
-	var stderr strings.Builder
-	cmd.Stderr = &stderr
-	out, err := cmd.Output()
-	if complaint := strings.TrimSpace(stderr.String()); err != nil && complaint != "" {
-		return nil, errors.New(complaint)
-	}
-	return out, err
+	return output(cmd)
 }

@@ -1,7 +1,6 @@
 package build
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,8 +9,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
-	"time"
 )
 
 // fallbackToolchain builds for users whose own Go the overlay does not fit.
@@ -97,21 +96,5 @@ var pinnedEnv = []string{
 
 // runGo returns the command's standard output. Its error is what the command printed.
 func runGo(ctx context.Context, command, dir string, env []string, args ...string) ([]byte, error) {
-	cmd := exec.CommandContext(ctx, command, args...)
-	cmd.Dir = dir
-	cmd.Env = append(append(cmd.Environ(), pinnedEnv...), env...)
-	// The compilers that a killed go command leaves behind hold its pipes open.
-	cmd.WaitDelay = time.Second
-	var stderr bytes.Buffer
-	cmd.Stderr = &stderr
-	out, err := cmd.Output()
-	switch {
-	case err == nil:
-		return out, nil
-	case ctx.Err() != nil:
-		return nil, ctx.Err()
-	case stderr.Len() > 0:
-		return nil, errors.New(strings.TrimSpace(stderr.String()))
-	}
-	return nil, err
+	return output(commandIn(ctx, dir, slices.Concat(pinnedEnv, env), command, args...))
 }

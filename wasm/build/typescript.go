@@ -15,10 +15,6 @@ import (
 // typeScriptSDK is the name under which a project depends on the SDK.
 const typeScriptSDK = "reprise"
 
-func init() {
-	languages["typescript"] = language{marks: []string{"package.json"}, build: buildTypeScript}
-}
-
 // nodePackage is what the build reads of a package.json.
 type nodePackage struct {
 	Main         string
@@ -26,51 +22,36 @@ type nodePackage struct {
 }
 
 // buildTypeScript has the SDK's own script do the work, so that the glue always fits the SDK's code.
-func buildTypeScript(ctx context.Context, dir string, o Options) ([]byte, error) {
-	module, err := bundleAndLink(ctx, dir, o)
-	if ctx.Err() != nil {
-		return nil, fmt.Errorf("build %s: %w", dir, ctx.Err())
-	}
-	return module, err
-}
-
-func bundleAndLink(ctx context.Context, dir string, o Options) ([]byte, error) {
+func buildTypeScript(ctx context.Context, dir, out string, o Options) error {
 	if err := requireNodeProgram("node"); err != nil {
-		return nil, err
+		return err
 	}
 	root, err := filepath.Abs(dir)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	pkg, err := readNodePackage(dir)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if err := installDependencies(ctx, root, pkg, o); err != nil {
-		return nil, err
+		return err
 	}
 	scripts, err := findBuildScripts(root, pkg)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	tools, err := installBuildTools(ctx, scripts, o)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	out, remove, err := temporaryOutput()
-	if err != nil {
-		return nil, err
-	}
-	defer remove()
 	o.progress("Building %s with esbuild and QuickJS", dir)
-	warnings, err := runNodeProgram(ctx, root, "node", filepath.Join(scripts, "main.mjs"), tools, root, pkg.Main, out)
+	warnings, err := allOutput(commandIn(ctx, root, nil, "node", filepath.Join(scripts, "main.mjs"), tools, root, pkg.Main, out))
 	if err != nil {
-		return nil, fmt.Errorf("%s does not compile:\n%w", dir, err)
+		return fmt.Errorf("%s does not compile:\n%w", dir, err)
 	}
-	if warnings != "" {
-		o.progress("%s", warnings)
-	}
-	return os.ReadFile(out)
+	o.warn(warnings)
+	return nil
 }
 
 func readNodePackage(dir string) (pkg nodePackage, _ error) {
