@@ -18,10 +18,7 @@ func buildCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if err := os.WriteFile(*output, wasm, 0o666); err != nil {
-			return err
-		}
-		note("Wrote %s (%.1f MB)", *output, float64(len(wasm))/1e6)
-		return nil
+		err = os.WriteFile(*output, wasm, 0o666)
+		return noteIfDone(err, "Wrote %s (%.1f MB)", *output, float64(len(wasm))/1e6)
 	})
 }

@@ -19,10 +19,7 @@ func followCommand() *cobra.Command {
 	cmd.Flags().Var(&after, "after", "begin after the offset `N`, and not at the start")
 	return new(remote).clientAction(cmd, func(ctx context.Context, c *client.Client, args []string) error {
 		for chunk, err := range c.Workflow(args[0]).Follow(ctx, args[1], after.value) {
-			if err != nil {
-				return err
-			}
-			if err := printJSON(chunk); err != nil {
+			if err := printIfDone(chunk, err); err != nil {
 				return err
 			}
 		}

@@ -15,10 +15,8 @@ func historyCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "history ID", Short: "Print a run's events"}
 	var server remote
 	return server.workflowAction(cmd, func(ctx context.Context, w *client.Workflow, _ []string) error {
-		if server.json {
-			return printArray(w.History(ctx))
-		}
-		return printTable(w.History(ctx), "There are no events.", []string{"#", "TIME", "EVENT", "STEP", "NAME", "PAYLOAD"}, eventCells)
+		heading := []string{"#", "TIME", "EVENT", "STEP", "NAME", "PAYLOAD"}
+		return printList(server.json, w.History(ctx), "There are no events.", heading, eventCells)
 	})
 }
 

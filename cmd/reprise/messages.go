@@ -13,11 +13,8 @@ func messagesCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "messages ID", Short: "List a workflow's inbox and outbox, oldest first"}
 	var server remote
 	return server.clientAction(cmd, func(ctx context.Context, c *client.Client, args []string) error {
-		messages := c.Workflow(args[0]).Messages(ctx)
-		if server.json {
-			return printArray(messages)
-		}
-		return printTable(messages, "There are no messages.", []string{"TIME", "DIRECTION", "STREAM", "STATE", "PEER", "PAYLOAD"},
+		heading := []string{"TIME", "DIRECTION", "STREAM", "STATE", "PEER", "PAYLOAD"}
+		return printList(server.json, c.Workflow(args[0]).Messages(ctx), "There are no messages.", heading,
 			func(m client.Message) []string {
 				peer, content := m.From, brief(m.Payload)
 				if m.Direction == "outbound" {

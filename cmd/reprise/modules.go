@@ -18,25 +18,17 @@ func modulesCommand() *cobra.Command {
 	var server remote
 	return server.clientAction(cmd, func(ctx context.Context, c *client.Client, _ []string) error {
 		modules, err := c.Modules(ctx)
-		switch {
-		case err != nil:
-			return err
-		case server.json:
-			return printJSON(modules)
-		case len(modules) == 0:
-			note("There are no modules.")
-			return nil
+		if server.json {
+			return printIfDone(modules, err)
 		}
-		t := newTable()
-		t.row("MODULE", "STORED", "OPEN RUNS", "BLOCKED", "DEPLOYED FOR")
-		for _, m := range modules {
+		heading := []string{"MODULE", "STORED", "OPEN RUNS", "BLOCKED", "DEPLOYED FOR"}
+		return printTable(itemsOf(modules, err), "There are no modules.", heading, func(m client.Module) []string {
 			open := strconv.FormatInt(m.OpenRuns, 10)
 			if m.MoreOpenRuns {
 				open += "+"
 			}
-			t.row(shortHash(m.Hash), timeText(m.StoredAt), open, strconv.FormatInt(m.BlockedRuns, 10), strings.Join(m.DeployedFor, ", "))
-		}
-		return t.Flush()
+			return []string{shortHash(m.Hash), timeText(m.StoredAt), open, fmt.Sprint(m.BlockedRuns), strings.Join(m.DeployedFor, ", ")}
+		})
 	})
 }
 

@@ -61,16 +61,10 @@ func (q *questionFlags) ask(ctx context.Context, checker *replay.Checker, files 
 	if err != nil {
 		return err
 	}
-	var answer any
 	if q.query.given {
-		answer, err = checker.Query(ctx, run, question)
-	} else {
-		answer, err = checker.DryRun(ctx, run, question)
+		return printIfDone(checker.Query(ctx, run, question))
 	}
-	if err != nil {
-		return err
-	}
-	return printJSON(answer)
+	return printIfDone(checker.DryRun(ctx, run, question))
 }
 
 func (q *questionFlags) findRun(files []string) (found *history.Export, _ error) {

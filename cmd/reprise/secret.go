@@ -33,11 +33,7 @@ func secretSetCommand() *cobra.Command {
 				return usagef("standard input is empty: pipe the value in, or give --raw to store an empty one")
 			}
 		}
-		if err := c.SetSecret(ctx, args[0], value); err != nil {
-			return err
-		}
-		note("Set the secret %s", args[0])
-		return nil
+		return noteIfDone(c.SetSecret(ctx, args[0], value), "Set the secret %s", args[0])
 	})
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		if len(args) > 1 { // The usual message would repeat the value.
@@ -51,21 +47,13 @@ func secretSetCommand() *cobra.Command {
 func secretListCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Short: "Print the names of the secrets"}
 	return new(remote).storeAction(cmd, func(ctx context.Context, c *client.Client, _ []string) error {
-		names, err := c.Secrets(ctx)
-		if err != nil {
-			return err
-		}
-		return printJSON(names)
+		return printIfDone(c.Secrets(ctx))
 	})
 }
 
 func secretDeleteCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "delete NAME", Short: "Delete a secret"}
 	return new(remote).storeAction(cmd, func(ctx context.Context, c *client.Client, args []string) error {
-		if err := c.DeleteSecret(ctx, args[0]); err != nil {
-			return err
-		}
-		note("Deleted the secret %s", args[0])
-		return nil
+		return noteIfDone(c.DeleteSecret(ctx, args[0]), "Deleted the secret %s", args[0])
 	})
 }

@@ -40,11 +40,7 @@ func sendCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		sent, err := c.Workflow(args[0]).Send(ctx, args[1], payload, slices.Concat(labels, start, request.options())...)
-		if err != nil {
-			return err
-		}
-		return printJSON(sent)
+		return printIfDone(c.Workflow(args[0]).Send(ctx, args[1], payload, slices.Concat(labels, start, request.options())...))
 	})
 }
 

@@ -38,10 +38,7 @@ func signalCommand() *cobra.Command {
 			return usagef("--or-start needs an ID")
 		} else if w == nil {
 			return b.each(ctx, send)
-		} else if err := send(ctx, w); err != nil {
-			return err
 		}
-		note("Sent the signal %s to %s", args[0], w.ID)
-		return nil
+		return noteIfDone(send(ctx, w), "Sent the signal %s to %s", args[0], w.ID)
 	})
 }

@@ -49,16 +49,10 @@ func workersCommand() *cobra.Command {
 }
 
 func printWorkers(workers []client.Worker) error {
-	if len(workers) == 0 {
-		note("There are no workers.")
-		return nil
-	}
-	t := newTable()
-	t.row("WORKER", "QUEUE", "STATUS", "RUNTIME", "BUILD", "LAST HEARTBEAT", "WORKFLOWS", "ACTIVITIES")
-	for _, w := range workers {
-		t.row(w.ID, w.Queue, w.Status, w.Runtime, cmp.Or(w.BuildID, "-"), timeText(w.LastHeartbeatAt), someOf(w.Workflows), someOf(w.Activities))
-	}
-	return t.Flush()
+	heading := []string{"WORKER", "QUEUE", "STATUS", "RUNTIME", "BUILD", "LAST HEARTBEAT", "WORKFLOWS", "ACTIVITIES"}
+	return printTable(itemsOf(workers, nil), "There are no workers.", heading, func(w client.Worker) []string {
+		return []string{w.ID, w.Queue, w.Status, w.Runtime, cmp.Or(w.BuildID, "-"), timeText(w.LastHeartbeatAt), someOf(w.Workflows), someOf(w.Activities)}
+	})
 }
 
 func printQueues(queues []client.TaskQueue) error {

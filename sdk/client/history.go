@@ -13,16 +13,15 @@ import (
 func (w *Workflow) History(ctx context.Context) iter.Seq2[Event, error] {
 	return func(yield func(Event, error) bool) {
 		run := w
-		paged(yield, func(token string) ([]Event, string, error) {
+		paged(func(token string) ([]Event, string, error) {
 			route := "/history"
 			if token != "" {
 				route += "?next_page_token=" + url.QueryEscape(token)
 			}
-			var page api.History
-			err := run.get(ctx, route, &page)
+			page, err := getRun[api.History](ctx, run, route)
 			// Every page must come from the same run.
 			run = w.Run(page.RunID)
 			return page.Events, page.Next, err
-		})
+		})(yield)
 	}
 }

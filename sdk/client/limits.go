@@ -20,8 +20,7 @@ func (c *Client) LiftActivityLimit(ctx context.Context, activity string) error {
 
 // ActivityLimits lists them by activity.
 func (c *Client) ActivityLimits(ctx context.Context) ([]ActivityLimit, error) {
-	var reply api.LimitList
-	err := c.callJSON(ctx, http.MethodGet, "/activity-limits", nil, &reply)
+	reply, err := get[api.LimitList](ctx, c, "/activity-limits")
 	return reply.Limits, err
 }
 

@@ -3,7 +3,6 @@ package client
 import (
 	"context"
 	"iter"
-	"net/http"
 	"net/url"
 	"time"
 
@@ -37,22 +36,19 @@ type Filter struct {
 // List yields the runs that match, newest first, fetching them a page at a
 // time. An error is the last thing that it yields.
 func (c *Client) List(ctx context.Context, f Filter) iter.Seq2[Run, error] {
-	return func(yield func(Run, error) bool) {
-		paged(yield, func(token string) ([]Run, string, error) {
-			query := url.Values{"page_size": {"200"}}
-			for name, value := range map[string]string{
-				"workflow_type": f.Type, "status": f.Status, "module": f.Module, "query": f.Query, "next_page_token": token,
-				"started_from": timeOrNothing(f.StartedFrom), "started_before": timeOrNothing(f.StartedBefore),
-			} {
-				if value != "" {
-					query.Set(name, value)
-				}
+	return paged(func(token string) ([]Run, string, error) {
+		query := url.Values{"page_size": {"200"}}
+		for name, value := range map[string]string{
+			"workflow_type": f.Type, "status": f.Status, "module": f.Module, "query": f.Query, "next_page_token": token,
+			"started_from": timeOrNothing(f.StartedFrom), "started_before": timeOrNothing(f.StartedBefore),
+		} {
+			if value != "" {
+				query.Set(name, value)
 			}
-			var page api.RunList
-			err := c.call(ctx, &request{method: http.MethodGet, path: "/workflows?" + query.Encode()}, &page)
-			return each(page.Runs, runOf), page.Next, err
-		})
-	}
+		}
+		page, err := get[api.RunList](ctx, c, "/workflows?"+query.Encode())
+		return each(page.Runs, runOf), page.Next, err
+	})
 }
 
 func timeOrNothing(t time.Time) string {

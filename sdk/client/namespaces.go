@@ -37,8 +37,7 @@ func (c *Client) UpdateNamespace(ctx context.Context, name string, s NamespaceSe
 
 // Namespaces lists those that the client's token is for.
 func (c *Client) Namespaces(ctx context.Context) ([]Namespace, error) {
-	var reply api.NamespaceList
-	err := c.callJSON(ctx, http.MethodGet, "/namespaces", nil, &reply)
+	reply, err := get[api.NamespaceList](ctx, c, "/namespaces")
 	return each(reply.Namespaces, func(n api.NamespaceDescription) Namespace { return n.Namespace }), err
 }
 

@@ -1,21 +1,24 @@
 package client
 
+import "iter"
+
 // paged yields the items of each page that fetch returns, until one has no next token.
-func paged[T any](yield func(T, error) bool, fetch func(token string) (items []T, next string, err error)) {
-	for token := ""; ; {
-		items, next, err := fetch(token)
-		if err != nil {
-			var zero T
-			yield(zero, err)
-			return
-		}
-		for _, item := range items {
-			if !yield(item, nil) {
+func paged[T any](fetch func(token string) (items []T, next string, err error)) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		for token := ""; ; {
+			items, next, err := fetch(token)
+			if err != nil {
+				yield(*new(T), err)
 				return
 			}
-		}
-		if token = next; token == "" {
-			return
+			for _, item := range items {
+				if !yield(item, nil) {
+					return
+				}
+			}
+			if token = next; token == "" {
+				return
+			}
 		}
 	}
 }

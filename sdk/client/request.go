@@ -104,6 +104,12 @@ func segment(field, name string) (string, error) {
 	return url.PathEscape(name), nil
 }
 
+// get reads a route.
+func get[Reply any](ctx context.Context, c *Client, path string) (reply Reply, err error) {
+	err = c.call(ctx, &request{method: http.MethodGet, path: path}, &reply)
+	return reply, err
+}
+
 // callNamed calls the route of one thing, with fields as its body unless they are nil.
 func (c *Client) callNamed(ctx context.Context, method, collection, name, action string, fields, reply any) error {
 	name, err := segment("the name", name)

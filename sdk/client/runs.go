@@ -8,18 +8,16 @@ import (
 )
 
 // Runs returns the runs of the workflow ID, oldest first.
-func (w *Workflow) Runs(ctx context.Context) (runs []Run, err error) {
-	keep := func(run Run, pageErr error) bool {
-		runs, err = append(runs, run), pageErr
-		return true
-	}
-	paged(keep, func(token string) ([]Run, string, error) {
-		var page api.WorkflowRuns
-		err := w.unpinned().get(ctx, "/runs?next_page_token="+url.QueryEscape(token), &page)
+func (w *Workflow) Runs(ctx context.Context) (runs []Run, _ error) {
+	all := paged(func(token string) ([]Run, string, error) {
+		page, err := getRun[api.WorkflowRuns](ctx, w.unpinned(), "/runs?next_page_token="+url.QueryEscape(token))
 		return each(page.Runs, runOf), page.Next, err
 	})
-	if err != nil {
-		return nil, err
+	for run, err := range all {
+		if err != nil {
+			return nil, err
+		}
+		runs = append(runs, run)
 	}
 	return runs, nil
 }

@@ -68,11 +68,8 @@ func (c *Client) BackfillSchedule(ctx context.Context, id string, from, before t
 
 // Schedules yields them by ID. An error is the last thing that it yields.
 func (c *Client) Schedules(ctx context.Context) iter.Seq2[Schedule, error] {
-	return func(yield func(Schedule, error) bool) {
-		paged(yield, func(token string) ([]Schedule, string, error) {
-			var page api.ScheduleList[Schedule]
-			err := c.callJSON(ctx, http.MethodGet, "/schedules?next_page_token="+url.QueryEscape(token), nil, &page)
-			return page.Schedules, page.Next, err
-		})
-	}
+	return paged(func(token string) ([]Schedule, string, error) {
+		page, err := get[api.ScheduleList[Schedule]](ctx, c, "/schedules?next_page_token="+url.QueryEscape(token))
+		return page.Schedules, page.Next, err
+	})
 }

@@ -18,8 +18,7 @@ func (c *Client) SetSecret(ctx context.Context, name string, value []byte) error
 
 // Secrets returns the names of the secrets. No call returns their values.
 func (c *Client) Secrets(ctx context.Context) ([]string, error) {
-	var reply api.SecretList
-	err := c.call(ctx, &request{method: http.MethodGet, path: "/secrets"}, &reply)
+	reply, err := get[api.SecretList](ctx, c, "/secrets")
 	return reply.Secrets, err
 }
 

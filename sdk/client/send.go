@@ -41,9 +41,4 @@ func Reference(reference string) Option { return sendOption("reference", referen
 func Metadata(metadata any) Option { return sendOption("metadata", metadata) }
 
 // ExpiresAt keeps a message from being received after t. The zero time means never.
-func ExpiresAt(t time.Time) Option {
-	if t.IsZero() {
-		return sendOption("expires_at", nil)
-	}
-	return sendOption("expires_at", t.UTC().Format(time.RFC3339Nano))
-}
+func ExpiresAt(t time.Time) Option { return sendOption("expires_at", timeOrNothing(t)) }

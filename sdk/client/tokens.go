@@ -17,8 +17,7 @@ func (c *Client) CreateToken(ctx context.Context, t Token) (string, error) {
 
 // Tokens lists them by name.
 func (c *Client) Tokens(ctx context.Context) ([]Token, error) {
-	var reply api.TokenList
-	err := c.callJSON(ctx, http.MethodGet, "/tokens", nil, &reply)
+	reply, err := get[api.TokenList](ctx, c, "/tokens")
 	return reply.Tokens, err
 }
 

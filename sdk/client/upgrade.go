@@ -57,7 +57,6 @@ func (c *Client) Upload(ctx context.Context, wasm []byte) (Deployment, error) {
 
 // Modules lists the server's modules, the newest first.
 func (c *Client) Modules(ctx context.Context) ([]Module, error) {
-	var reply api.ModuleList
-	err := c.call(ctx, &request{method: http.MethodGet, path: "/modules"}, &reply)
+	reply, err := get[api.ModuleList](ctx, c, "/modules")
 	return reply.Modules, err
 }

@@ -54,12 +54,13 @@ func (w *Workflow) postRequest(route string, b *body) (*request, error) {
 	return &request{method: http.MethodPost, path: path, body: data}, err
 }
 
-func (w *Workflow) get(ctx context.Context, route string, reply any) error {
+// getRun is get for a route of the workflow, or of the run that it is pinned to.
+func getRun[Reply any](ctx context.Context, w *Workflow, route string) (none Reply, _ error) {
 	path, err := w.path(route)
 	if err != nil {
-		return err
+		return none, err
 	}
-	return w.client.call(ctx, &request{method: http.MethodGet, path: path}, reply)
+	return get[Reply](ctx, w.client, path)
 }
 
 func (w *Workflow) path(route string) (string, error) {
