@@ -18,10 +18,11 @@ const maxBacklog = 4096
 var errClosed = errors.New("the broker is closed")
 
 type hub struct {
+	closing sync.Once
 	closed  chan struct{}
 	records table
 
-	mu        sync.Mutex // guards listeners, sending to them, and the closing of closed
+	mu        sync.Mutex // guards listeners, and sending to them
 	listeners map[chan broker.Notice]struct{}
 }
 
@@ -95,12 +96,6 @@ func (h *hub) Ping(ctx context.Context) error {
 }
 
 func (h *hub) Close() error {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	select {
-	case <-h.closed:
-	default:
-		close(h.closed)
-	}
+	h.closing.Do(func() { close(h.closed) })
 	return nil
 }

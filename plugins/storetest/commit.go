@@ -150,11 +150,7 @@ func repeatIsAlreadyApplied(f *fixture) {
 	// Now its guard would hold again, and many changes have come between.
 	f.apply(workflows.write("w", 1, store.Absent))
 	for range 3 {
-		others, want := make([]store.Change, 1000), make([]store.Outcome, 1000)
-		for i := range want {
-			want[i] = store.Applied
-		}
-		f.commit(others, want...)
+		f.applyAll(make([]store.Change, 1000))
 	}
 	f.expect(store.AlreadyApplied, c)
 	same(f, "version", workflows.versions(f, "w"))

@@ -35,6 +35,15 @@ func (f *fixture) otherHost() *fixture {
 	return &other
 }
 
+// withOtherHost gives a case a second host, which is open for as long as it runs.
+func withOtherHost(check func(f, other *fixture)) func(*fixture) {
+	return func(f *fixture) {
+		other := f.otherHost()
+		defer func() { f.ok(other.Close()) }()
+		check(f, other)
+	}
+}
+
 // global returns a queue or record kind that no other case uses.
 func (f *fixture) global(name string) string { return f.ns + "/" + name }
 

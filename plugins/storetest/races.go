@@ -8,13 +8,13 @@ import (
 )
 
 var raceCases = []Case{
-	{"OneOfManyWritersWins", oneOfManyWritersWins},
-	{"RacingRepeatsApplyOnce", racingRepeatsApplyOnce},
-	{"RacingEventsAreInsertedOnce", racingEventsAreInsertedOnce},
-	{"CrossedWritesAllApplyWhole", crossedWritesAllApplyWhole},
-	{"RacingClaimsGiveAPollOneLease", racingClaimsGiveAPollOneLease},
-	{"NothingIsFencedAfterReplacement", nothingIsFencedAfterReplacement},
-	{"ReadsSeeWholeChangesThatReturned", readsSeeWholeChangesThatReturned},
+	{"OneOfManyWritersWins", withOtherHost(oneOfManyWritersWins)},
+	{"RacingRepeatsApplyOnce", withOtherHost(racingRepeatsApplyOnce)},
+	{"RacingEventsAreInsertedOnce", withOtherHost(racingEventsAreInsertedOnce)},
+	{"CrossedWritesAllApplyWhole", withOtherHost(crossedWritesAllApplyWhole)},
+	{"RacingClaimsGiveAPollOneLease", withOtherHost(racingClaimsGiveAPollOneLease)},
+	{"NothingIsFencedAfterReplacement", withOtherHost(nothingIsFencedAfterReplacement)},
+	{"ReadsSeeWholeChangesThatReturned", withOtherHost(readsSeeWholeChangesThatReturned)},
 	{"CloseWaitsForCommits", closeWaitsForCommits},
 }
 
@@ -62,9 +62,7 @@ func race(f, other *fixture, lose store.Outcome, change func(racer int) store.Ch
 	return winner
 }
 
-func oneOfManyWritersWins(f *fixture) {
-	other := f.otherHost()
-	defer func() { f.ok(other.Close()) }()
+func oneOfManyWritersWins(f, other *fixture) {
 	for _, t := range versionedTables {
 		for round := range rounds {
 			key, version := strconv.Itoa(round), store.Absent
@@ -78,9 +76,7 @@ func oneOfManyWritersWins(f *fixture) {
 	}
 }
 
-func racingRepeatsApplyOnce(f *fixture) {
-	other := f.otherHost()
-	defer func() { f.ok(other.Close()) }()
+func racingRepeatsApplyOnce(f, other *fixture) {
 	for round := range int64(rounds) {
 		for _, c := range []store.Change{workflows.write("w", round, round+1), event("run", round+1, ""), {}} {
 			c = f.stamp(c)
@@ -89,9 +85,7 @@ func racingRepeatsApplyOnce(f *fixture) {
 	}
 }
 
-func racingEventsAreInsertedOnce(f *fixture) {
-	other := f.otherHost()
-	defer func() { f.ok(other.Close()) }()
+func racingEventsAreInsertedOnce(f, other *fixture) {
 	for round := range rounds {
 		run := strconv.Itoa(round)
 		winner := race(f, other, store.Rejected, func(i int) store.Change { return f.stamp(event(run, 1, strconv.Itoa(i))) })
@@ -100,9 +94,7 @@ func racingEventsAreInsertedOnce(f *fixture) {
 }
 
 // crossedWritesAllApplyWhole names two rows in both orders, which deadlocks a store that locks them as they come.
-func crossedWritesAllApplyWhole(f *fixture) {
-	other := f.otherHost()
-	defer func() { f.ok(other.Close()) }()
+func crossedWritesAllApplyWhole(f, other *fixture) {
 	for round := range rounds {
 		var wg sync.WaitGroup
 		for i := range racers {
@@ -120,9 +112,7 @@ func crossedWritesAllApplyWhole(f *fixture) {
 	}
 }
 
-func racingClaimsGiveAPollOneLease(f *fixture) {
-	other := f.otherHost()
-	defer func() { f.ok(other.Close()) }()
+func racingClaimsGiveAPollOneLease(f, other *fixture) {
 	f.apply(workers.write("w", store.Absent, 1))
 	for round := range rounds {
 		poll := strconv.Itoa(round)
@@ -133,9 +123,7 @@ func racingClaimsGiveAPollOneLease(f *fixture) {
 	}
 }
 
-func nothingIsFencedAfterReplacement(f *fixture) {
-	other := f.otherHost()
-	defer func() { f.ok(other.Close()) }()
+func nothingIsFencedAfterReplacement(f, other *fixture) {
 	for round := range rounds {
 		worker := strconv.Itoa(round)
 		f.apply(workers.write(worker, store.Absent, 1))
@@ -165,9 +153,7 @@ func nothingIsFencedAfterReplacement(f *fixture) {
 	}
 }
 
-func readsSeeWholeChangesThatReturned(f *fixture) {
-	other := f.otherHost()
-	defer func() { f.ok(other.Close()) }()
+func readsSeeWholeChangesThatReturned(f, other *fixture) {
 	const changes, each = 50, 4
 	returned := make(chan int, changes)
 	var wg sync.WaitGroup

@@ -1,11 +1,13 @@
 package search
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/reprise-engine/reprise/host/internal/machine"
+	"github.com/reprise-engine/reprise/wasm/history"
 )
 
 // SystemAttributes are the names that every run has, with their types. Spelt so, they never mean a run's own attribute.
@@ -17,26 +19,18 @@ var SystemAttributes = map[string]string{
 
 // textFields are the built-in names whose values are plain text. An empty one is null.
 var textFields = map[string]func(*machine.Summary) string{
-	"WorkflowType": func(run *machine.Summary) string { return run.Type },
-	"WorkflowId":   func(run *machine.Summary) string { return run.WorkflowID },
-	"RunId":        func(run *machine.Summary) string { return run.RunID },
-	"Module":       func(run *machine.Summary) string { return run.Module },
-	"TaskQueue":    func(run *machine.Summary) string { return run.Queue },
-	"BusinessKey":  func(run *machine.Summary) string { return run.BusinessKey },
-	"BuildId":      func(run *machine.Summary) string { return run.Build },
-	"ParentWorkflowId": func(run *machine.Summary) string {
-		if run.Parent == nil {
-			return ""
-		}
-		return run.Parent.WorkflowID
-	},
-	"ParentRunId": func(run *machine.Summary) string {
-		if run.Parent == nil {
-			return ""
-		}
-		return run.Parent.RunID
-	},
+	"WorkflowType":     func(run *machine.Summary) string { return run.Type },
+	"WorkflowId":       func(run *machine.Summary) string { return run.WorkflowID },
+	"RunId":            func(run *machine.Summary) string { return run.RunID },
+	"Module":           func(run *machine.Summary) string { return run.Module },
+	"TaskQueue":        func(run *machine.Summary) string { return run.Queue },
+	"BusinessKey":      func(run *machine.Summary) string { return run.BusinessKey },
+	"BuildId":          func(run *machine.Summary) string { return run.Build },
+	"ParentWorkflowId": func(run *machine.Summary) string { return cmp.Or(run.Parent, &noParent).WorkflowID },
+	"ParentRunId":      func(run *machine.Summary) string { return cmp.Or(run.Parent, &noParent).RunID },
 }
+
+var noParent history.StepRef
 
 // notKept stands for a name of Temporal's that a run here has no value for.
 const notKept = "not kept"
