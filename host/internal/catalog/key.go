@@ -137,20 +137,12 @@ func (c *Catalog) trySecrets(ctx context.Context, key []byte) (found, opens bool
 
 // eachSecret visits those of every namespace.
 func (c *Catalog) eachSecret(ctx context.Context, visit func(namespace string, secret store.Record) error) error {
-	within := func(namespace string) error {
-		query := store.RecordQuery{Namespace: namespace, Kind: rows.KindSecret}
-		return c.store.EachRecord(ctx, query, func(secret store.Record) error { return visit(namespace, secret) })
+	namespaces, err := c.store.Namespaces(ctx)
+	for i := 0; i < len(namespaces) && err == nil; i++ {
+		query := store.RecordQuery{Namespace: namespaces[i], Kind: rows.KindSecret}
+		err = store.Each(ctx, c.store.Records, query, func(secret store.Record) error { return visit(namespaces[i], secret) })
 	}
-	if err := within(DefaultNamespace); err != nil {
-		return err
-	}
-	namespaces := store.RecordQuery{Namespace: DefaultNamespace, Kind: rows.KindNamespace, OmitData: true}
-	return c.store.EachRecord(ctx, namespaces, func(namespace store.Record) error {
-		if namespace.Key == DefaultNamespace {
-			return nil
-		}
-		return within(namespace.Key)
-	})
+	return err
 }
 
 // ResetSecrets deletes every secret, telling deleted of each, and then the check of their key. It needs no key.

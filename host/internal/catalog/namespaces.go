@@ -10,7 +10,7 @@ import (
 )
 
 // DefaultNamespace always exists, and holds the records of the others.
-const DefaultNamespace = "default"
+const DefaultNamespace = rows.DefaultNamespace
 
 var namespaceName = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]{0,127}$`)
 

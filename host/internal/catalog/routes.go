@@ -92,11 +92,7 @@ func (c *Catalog) route(ctx context.Context, namespace string, next func(*Routes
 		for _, workflowType := range d.Workflows {
 			routes.Types[workflowType] = Route{Deployment: d.ID, Module: d.Module}
 		}
-		data, err := json.Marshal(routes.Types)
-		if err != nil {
-			return err
-		}
-		if written, err := c.store.Write(ctx, namespace, rows.Put(routesKey, routes.version, data)); written || err != nil {
+		if written, err := c.store.Write(ctx, namespace, rows.PutJSON(routesKey, routes.version, routes.Types)); written || err != nil {
 			return err
 		}
 	}

@@ -3,7 +3,6 @@ package catalog
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -82,10 +81,7 @@ func (c *Catalog) write(ctx context.Context, namespace string, wasm []byte, m St
 			index++
 		}
 	}
-	data, err := json.Marshal(m)
-	if err == nil {
-		_, err = c.store.Write(ctx, namespace, rows.Put(store.RecordKey{Kind: rows.KindModule, Key: m.Hash}, store.Absent, data))
-	}
+	_, err := c.store.Write(ctx, namespace, rows.PutJSON(moduleKey(m.Hash), store.Absent, m))
 	return err
 }
 
@@ -126,11 +122,9 @@ func noModule(hash string) error {
 }
 
 func storedModuleOf(record store.Record) (StoredModule, error) {
-	m := StoredModule{Hash: record.Key, version: record.Version}
-	if err := json.Unmarshal(record.Data, &m); err != nil {
-		return m, fmt.Errorf("read module %s: %w", m.Hash, err)
-	}
-	return m, nil
+	m, err := rows.Decode[StoredModule](record)
+	m.Hash, m.version = record.Key, record.Version
+	return m, err
 }
 
 // Modules lists a namespace's modules, the newest first.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/reprise-engine/reprise/host/internal/machine"
@@ -123,13 +122,9 @@ func updateRecord(at rows.Address, outcome machine.UpdateOutcome) (store.RecordW
 
 // UpdateOutcome reads how an accepted update ended. It is nil until then.
 func (e *Engine) UpdateOutcome(ctx context.Context, at rows.Address, id string) (*machine.UpdateOutcome, error) {
-	record, err := e.Store.Record(ctx, at.Namespace, at.UpdateKey(id))
-	if err != nil || record.Version == store.Absent {
+	stored, version, err := rows.Load[storedUpdate](ctx, e.Store, at.Namespace, at.UpdateKey(id))
+	if err != nil || version == store.Absent {
 		return nil, err
-	}
-	var stored storedUpdate
-	if err := json.Unmarshal(record.Data, &stored); err != nil {
-		return nil, fmt.Errorf("read the outcome of update %q: %w", id, err)
 	}
 	return &machine.UpdateOutcome{ID: id, Result: history.Payload{Codec: stored.Codec, Data: stored.Result}, Error: stored.Error}, nil
 }

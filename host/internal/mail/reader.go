@@ -2,7 +2,6 @@ package mail
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
@@ -53,11 +52,8 @@ func (r Reader) streamKey(name string) store.RecordKey {
 }
 
 func (r Reader) stream(ctx context.Context, name string) (Stream, error) {
-	stream := Stream{Name: name}
-	record, err := r.Store.Record(ctx, r.Namespace, r.streamKey(name))
-	if err == nil && record.Version != store.Absent {
-		err = json.Unmarshal(record.Data, &stream)
-	}
+	stream, _, err := rows.Load[Stream](ctx, r.Store, r.Namespace, r.streamKey(name))
+	stream.Name = name
 	return stream, err
 }
 
@@ -65,8 +61,7 @@ func (r Reader) stream(ctx context.Context, name string) (Stream, error) {
 func (r Reader) Inboxes(ctx context.Context) (streams []Stream, err error) {
 	query := store.RecordQuery{Namespace: r.Namespace, Kind: rows.KindStream, KeyPrefix: r.Key()}
 	err = r.Store.EachRecord(ctx, query, func(record store.Record) error {
-		var stream Stream
-		err := json.Unmarshal(record.Data, &stream)
+		stream, err := rows.Decode[Stream](record)
 		if stream.Last > 0 {
 			streams = append(streams, stream)
 		}

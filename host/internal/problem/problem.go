@@ -56,6 +56,8 @@ const (
 	UnknownSignal       Reason = "unknown_signal"
 	InvalidSignalInput  Reason = "invalid_signal_arguments"
 	NamespaceExists     Reason = "namespace_already_exists"
+	SettingsDropped     Reason = "settings_would_be_dropped"
+	SettingsDiffer      Reason = "settings_differ"
 	NamespaceInUse      Reason = "namespace_has_open_runs"
 	TokenNotFound       Reason = "token_not_found"
 	TokenExists         Reason = "token_already_exists"

@@ -68,8 +68,7 @@ func (w *Worker) write(expect int64) *store.WorkerWrite {
 func (r *Roster) Register(ctx context.Context, namespace string, w *Worker, now int64) error {
 	records := []store.RecordWrite{rows.Put(versionKey, store.Any, nil)}
 	for _, name := range w.Workflows {
-		data, _ := json.Marshal(listedType{Type: name, Queue: w.Queue})
-		records = append(records, rows.Put(typeKey(name), store.Any, data))
+		records = append(records, rows.PutJSON(typeKey(name), store.Any, listedType{Type: name, Queue: w.Queue}))
 	}
 	w.RegisteredAt, w.SeenAt, w.Incarnation = now, now, rows.NewVersion()
 	for {
@@ -165,8 +164,7 @@ func typeKey(workflowType string) store.RecordKey {
 func (r *Roster) LastQueues(ctx context.Context, namespace string) (map[string]string, error) {
 	queues := map[string]string{}
 	return queues, r.store.EachRecord(ctx, store.RecordQuery{Namespace: namespace, Kind: rows.KindWorkerType}, func(record store.Record) error {
-		var listed listedType
-		err := json.Unmarshal(record.Data, &listed)
+		listed, err := rows.Decode[listedType](record)
 		queues[listed.Type] = listed.Queue
 		return err
 	})

@@ -1,5 +1,8 @@
 package rows
 
+// DefaultNamespace has the records that belong to the whole store.
+const DefaultNamespace = "default"
+
 // The kinds of record that a host stores. The values are part of the stored format.
 const (
 	KindNamespace  = "namespace"

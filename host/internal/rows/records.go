@@ -77,3 +77,15 @@ func Delete(key store.RecordKey) store.RecordWrite {
 func (s Store) EachRecord(ctx context.Context, query store.RecordQuery, visit func(store.Record) error) error {
 	return store.Each(ctx, s.Records, query, visit)
 }
+
+// Namespaces lists their names, the default one first.
+func (s Store) Namespaces(ctx context.Context) ([]string, error) {
+	names := []string{DefaultNamespace}
+	err := s.EachRecord(ctx, store.RecordQuery{Namespace: DefaultNamespace, Kind: KindNamespace, OmitData: true}, func(record store.Record) error {
+		if record.Key != DefaultNamespace {
+			names = append(names, record.Key)
+		}
+		return nil
+	})
+	return names, err
+}

@@ -2,8 +2,6 @@ package workers
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
 
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/roster"
@@ -53,12 +51,9 @@ func (s *Service) TaskQueues(ctx context.Context, namespace string, only *string
 		}
 	}
 	return queues, s.store.EachRecord(ctx, store.RecordQuery{Namespace: namespace, Kind: rows.KindWorkerRoute}, func(record store.Record) error {
-		var route machine.Route
-		if err := json.Unmarshal(record.Data, &route); err != nil {
-			return fmt.Errorf("read the route of queue %s: %w", record.Key, err)
-		}
-		if only != nil && route.Queue != *only {
-			return nil
+		route, err := rows.Decode[machine.Route](record)
+		if err != nil || (only != nil && route.Queue != *only) {
+			return err
 		}
 		due := store.TaskQuery{Queues: []string{record.Key}, DueBy: s.engine.Now(), Limit: 1}
 		oldest, err := rows.First(s.store.Tasks(ctx, due))
