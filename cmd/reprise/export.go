@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/reprise-engine/reprise/plugins/durable"
 	"github.com/reprise-engine/reprise/sdk/client"
 )
 
@@ -101,7 +102,7 @@ func (x *exporter) each(runs iter.Seq2[client.Run, error], save func(client.Run,
 // toFolder names each file by its run, since a workflow's ID may not be a file's name.
 func (x *exporter) toFolder(ctx context.Context, dir string, runs iter.Seq2[client.Run, error]) error {
 	return x.each(runs, func(run client.Run, w *client.Workflow) error {
-		if err := os.MkdirAll(dir, 0o777); err != nil {
+		if err := durable.MkdirAll(dir, 0o777); err != nil {
 			return err
 		}
 		return replaceFile(filepath.Join(dir, filepath.Base(run.RunID)+".json"), func(out io.Writer) error { return w.Export(ctx, out, x.options) })

@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/reprise-engine/reprise/plugins/durable"
 )
 
 // replaceFile has write fill a file, or standard output for "-". After an error the file is as it was.
@@ -29,11 +31,11 @@ func replaceFile(path string, write func(io.Writer) error) error {
 	if err != nil {
 		return fmt.Errorf("write %s: %w", path, errors.Unwrap(err))
 	}
-	if err = errors.Join(write(file), file.Close()); draft == path {
-		return err
+	if draft == path {
+		return errors.Join(write(file), file.Close())
 	}
-	if err == nil {
-		err = os.Rename(draft, path)
+	if err = errors.Join(write(file), file.Sync(), file.Close()); err == nil {
+		err = durable.Rename(draft, path)
 	}
 	if err != nil {
 		_ = os.Remove(draft)

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"github.com/reprise-engine/reprise/plugins/bunstore"
+	"github.com/reprise-engine/reprise/plugins/durable"
 )
 
 // Backup writes the store at storeURL, as it stands at one moment, to a new file
@@ -36,7 +37,7 @@ func Backup(ctx context.Context, storeURL, file string) (err error) {
 	if err = errors.Join(err, draft.Close()); err != nil {
 		return fmt.Errorf("write %s: %w", file, err)
 	}
-	return os.Rename(draft.Name(), file)
+	return durable.Rename(draft.Name(), file)
 }
 
 func copyInto(ctx context.Context, path, target string) error {

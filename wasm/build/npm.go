@@ -63,12 +63,23 @@ func installBuildTools(ctx context.Context, scripts string, o Options) (string, 
 		err = runNPM(ctx, draft, "ci", "--include=optional")
 	}
 	if err == nil {
+		syncTree(draft)
 		// Other builds never see half an install, and one of them may have come first.
 		if err = os.Rename(draft, tools); installed() {
 			return tools, nil
 		}
 	}
 	return "", err
+}
+
+// syncTree keeps a crash from leaving empty files that pass for an install. It skips what cannot be synced.
+func syncTree(root string) {
+	_ = filepath.WalkDir(root, func(path string, _ fs.DirEntry, _ error) error {
+		if f, err := os.Open(path); err == nil {
+			_, _ = f.Sync(), f.Close()
+		}
+		return nil
+	})
 }
 
 // findInstalled returns the folder in which Node would find a package, or "".

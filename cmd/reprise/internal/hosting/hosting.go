@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -18,6 +17,7 @@ import (
 
 	"github.com/reprise-engine/reprise/cmd/reprise/internal/storecopy"
 	"github.com/reprise-engine/reprise/host"
+	"github.com/reprise-engine/reprise/plugins/durable"
 	"github.com/reprise-engine/reprise/plugins/rpc"
 )
 
@@ -96,7 +96,7 @@ func (h *Host) open(ctx context.Context) (err error) {
 		return err
 	}
 
-	if err := os.MkdirAll(s.Data, 0o700); err != nil {
+	if err := durable.MkdirAll(s.Data, 0o700); err != nil {
 		return fmt.Errorf("make the data folder (--data): %w", err)
 	}
 	c := host.Config{

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 
 	"github.com/reprise-engine/reprise/host"
+	"github.com/reprise-engine/reprise/plugins/durable"
 )
 
 func (s *Settings) keyFile() string {
@@ -88,16 +89,12 @@ func createSecretKey(path string) error {
 	}
 	if err := os.Link(f.Name(), path); err != nil {
 		if _, err := os.Lstat(path); err == nil {
-			return nil
+			return durable.SyncFolder(dir) // The winner may not have yet.
 		}
 		// Some file systems have no links.
 		if err := os.Rename(f.Name(), path); err != nil {
 			return err
 		}
 	}
-	if folder, err := os.Open(dir); err == nil {
-		_ = folder.Sync() // Windows cannot sync a folder.
-		_ = folder.Close()
-	}
-	return nil
+	return durable.SyncFolder(dir)
 }
