@@ -27,6 +27,8 @@ type Instance struct {
 	password string
 	port     int
 	owner    *account // nil for the current user
+	// arguments, unless nil, stands in for serverArguments.
+	arguments func() []string
 
 	mu      sync.Mutex
 	running *process // nil while it is down
@@ -122,7 +124,11 @@ func (in *Instance) serveOnFreePort() error {
 }
 
 func (in *Instance) serve() error {
-	p, err := startProcess(in.dir, in.owner, in.programs.server, in.serverArguments())
+	arguments := in.serverArguments
+	if in.arguments != nil {
+		arguments = in.arguments
+	}
+	p, err := startProcess(in.dir, in.owner, in.programs.server, arguments())
 	if err != nil {
 		return err
 	}
