@@ -28,7 +28,7 @@ CLANG ?= clang
 C_TARGET = $(if $(findstring /,$(shell $(CLANG) --target=wasm32-wasip1 -print-file-name=crt1-reactor.o)),wasm32-wasip1,wasm32-wasi)
 CHECK_C = $(CLANG) --target=$(C_TARGET) -Wall -Wextra -Werror -fsyntax-only -Isdk/c
 
-.PHONY: build test test-installed test-stores test-fleet test-race simulate soak test-all test-full test-limits test-dist compat saved-set dist fuzz lint lint-go lint-python lint-rust lint-typescript lint-c bench bench-filters corpus generate
+.PHONY: build test test-installed test-stores test-fleet test-switchover test-race simulate soak test-all test-full test-limits test-dist compat saved-set dist fuzz lint lint-go lint-python lint-rust lint-typescript lint-c bench bench-filters corpus generate
 
 build:
 	$(GO) build -trimpath -o bin/reprise ./cmd/reprise
@@ -44,7 +44,7 @@ test:
 	echo "left to make test-all: the host's suite on real stores, and the packages $(subst |, ,$(LONG_PACKAGES)) $(NESTED)"; \
 	exit $$status
 
-# Needs PostgreSQL, MySQL, MariaDB and Redis to be installed. It starts throwaway servers.
+# Needs PostgreSQL, MySQL, MariaDB, Redis and PgBouncer to be installed. It starts throwaway servers.
 test-all:
 	$(GO) run ./cmd/dev/withservers $(MAKE) test-installed
 
@@ -70,7 +70,7 @@ test-installed:
 	cat "$$scratch/others"; [ ! -e "$$scratch/failed" ] && exit $$status
 
 # The checks that test-all runs small, at their whole size. It needs the servers of test-all.
-test-full: test-stores test-limits test-dist simulate test-fleet soak
+test-full: test-stores test-limits test-dist simulate test-fleet test-switchover soak
 	$(GO) test -timeout 60m ./host -store sqlite -full -skip TestLimits
 	$(GO) test -timeout 60m ./cmd/reprise -run AcrossKills -rally-messages 10000
 	GOOS=darwin $(GO) vet ./cmd/reprise
@@ -90,6 +90,10 @@ simulate:
 # Needs the databases to be installed, and the right to mount a file system.
 test-fleet:
 	$(GO) test -count 1 -timeout 60m -v ./cmd/reprise -run TestFleet -whole-fleet
+
+# Needs the servers of test-all, and PgBouncer.
+test-switchover:
+	$(GO) run ./cmd/dev/withservers $(GO) test -count 1 -timeout 60m -v ./plugins/internal/servertest -run 'TestSwitchover|TestBehindPgBouncer/load' -writes 10000
 
 SOAK ?= 20m
 soak:

@@ -28,7 +28,7 @@ func onMainStore() bool { return *storeName == "memory" || *storeName == "sqlite
 // openBackends returns an empty store, a broker, and the store's URL if it is on
 // a server. Between them the stores try every broker.
 func openBackends(t *testing.T) (s store.Store, _ broker.Broker, storeURL string) {
-	ctx := t.Context()
+	ctx := store.AllowUnsynced(t.Context())
 	var err error
 	openBroker, brokerURL := memory.Open, "memory"
 	switch kind := testdb.Kind(*storeName); kind {

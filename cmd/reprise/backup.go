@@ -18,6 +18,7 @@ func storeBackupCommand() *cobra.Command {
 	flags.StringVar(&s.Data, "data", defaultData, "the data folder `DIR` that holds the store")
 	flags.StringVar(&s.Store, "store", "", "the store's `URL`, or @FILE that holds it, if it is elsewhere")
 	fromEnvironment(flags, "data", "store")
+	registerUnsyncedFlag(flags, &s.Plugins)
 	return action(cmd, func(ctx context.Context, args []string) error {
 		if err := resolveURLs(slog.New(&progressLog{out: os.Stderr}), &s.Store); err != nil {
 			return err

@@ -16,16 +16,17 @@ import (
 )
 
 func pluginCommand() *cobra.Command {
-	var asIs bool
+	var asIs, allowUnsynced bool
 	serve := &cobra.Command{
 		Use:    "serve NAME",
 		Short:  "Be a built-in plugin, for the host that started this process",
 		Hidden: true,
 		Args:   argsFromUse,
 		// This is no action, because a plugin must outlast the signals that stop its host.
-		RunE: func(_ *cobra.Command, args []string) error { return hosting.ServePlugin(args[0], asIs) },
+		RunE: func(_ *cobra.Command, args []string) error { return hosting.ServePlugin(args[0], asIs, allowUnsynced) },
 	}
 	serve.Flags().BoolVar(&asIs, "as-is", false, "refuse a store that needs migrating")
+	serve.Flags().BoolVar(&allowUnsynced, "allow-unsynced", false, "open a database that is set not to sync")
 	return group("plugin", "Check a store or broker plugin", pluginCheckCommand(), serve)
 }
 

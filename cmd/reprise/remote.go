@@ -75,6 +75,8 @@ func (r *remote) storeAction(cmd *cobra.Command, do func(context.Context, *clien
 			return hosting.InProcess(ctx, s, func(_ *hosting.Host, c *client.Client) error { return do(ctx, c, args) })
 		case flags.Changed("store") || flags.Changed("secret-key-file"):
 			return usagef("--store and --secret-key-file need --data: a server has its own")
+		case flags.Changed("allow-unsynced"):
+			return usagef("--allow-unsynced needs --data: a server has its own")
 		case flags.Changed("plugin-dir") || flags.Changed("plugin-sha256"):
 			return usagef("--plugin-dir and --plugin-sha256 need --data: a server has its own")
 		}

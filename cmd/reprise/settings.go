@@ -35,7 +35,13 @@ func registerStoreFlag(flags *pflag.FlagSet, s *hosting.Settings) {
 	registerPluginFlags(flags, &s.Plugins)
 }
 
+func registerUnsyncedFlag(flags *pflag.FlagSet, p *hosting.Plugins) {
+	flags.BoolVar(&p.AllowUnsynced, "allow-unsynced", false, "accept a database that is set not to sync, and so can lose work in a crash")
+	fromEnvironment(flags, "allow-unsynced")
+}
+
 func registerPluginFlags(flags *pflag.FlagSet, p *hosting.Plugins) {
+	registerUnsyncedFlag(flags, p)
 	flags.StringVar(&p.Dir, "plugin-dir", "", "the folder `DIR` with plugins named reprise-store-NAME and reprise-broker-NAME")
 	flags.StringSliceVar(&p.Checksums, "plugin-sha256", nil, "the SHA-256 that a plugin must have, as `NAME=HEX`; repeatable")
 	fromEnvironment(flags, "plugin-dir", "plugin-sha256")

@@ -50,7 +50,7 @@ func storeCopyCommand() *cobra.Command {
 		if err := checkEnds(from, to); err != nil {
 			return err
 		}
-		summary, err := copyStore(ctx, source, target)
+		summary, err := copyStore(ctx, hosting.AsIs(source), target)
 		if err != nil && ctx.Err() != nil {
 			return errors.New("interrupted: give the same command to finish the copy")
 		} else if err != nil {

@@ -38,6 +38,17 @@ type Server interface {
 	Writable() string
 }
 
+// Primary is a Server that another may take the place of.
+type Primary interface {
+	Server
+	// Guard runs one try at a read or a transaction. If it learns meanwhile that
+	// the server is no longer the primary, it returns an error that is Lost.
+	Guard(ctx context.Context, try func(context.Context) error) error
+	// Confirm follows a read within its Guard, and returns once a failover can
+	// no longer undo what was read.
+	Confirm(ctx context.Context, db *sql.DB) error
+}
+
 // A Pipeline sends the writer's statements on one connection.
 type Pipeline interface {
 	// Send runs the calls in order, in as few round trips as it can, and stops

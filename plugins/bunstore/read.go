@@ -114,7 +114,7 @@ func readPage[Model, Row any](ctx context.Context, s *Store, what string, q *bun
 
 func readPageFrom[Model, Row any](ctx context.Context, s *Store, source rowSource, what string, q *bun.SelectQuery, convert func(*Model) (Row, int, error)) ([]Row, error) {
 	var page []Row
-	err := s.watchdog.retry(ctx, func(ctx context.Context) error {
+	err := s.read(ctx, func(ctx context.Context) error {
 		page = nil
 		hangUp := func() {}
 		if _, ok := s.dialect.(Server); ok {
@@ -154,8 +154,19 @@ func readPageFrom[Model, Row any](ctx context.Context, s *Store, source rowSourc
 func (s *Store) count(ctx context.Context, what string, q selection) (int64, error) {
 	var n int64
 	q.ColumnExpr("count(*)")
-	if err := s.watchdog.retry(ctx, func(ctx context.Context) error { return q.Scan(ctx, &n) }); err != nil {
+	if err := s.read(ctx, func(ctx context.Context) error { return q.Scan(ctx, &n) }); err != nil {
 		return 0, fmt.Errorf("count %s: %w", what, err)
 	}
 	return n, nil
+}
+
+// read retries a read, and withholds an answer that a failover could undo.
+func (s *Store) read(ctx context.Context, try func(context.Context) error) error {
+	return s.watchdog.retry(ctx, func(ctx context.Context) error {
+		err := try(ctx)
+		if primary, ok := s.dialect.(Primary); ok && err == nil {
+			err = primary.Confirm(ctx, s.db.DB)
+		}
+		return err
+	})
 }

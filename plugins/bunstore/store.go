@@ -56,7 +56,7 @@ func New(db *bun.DB, d Dialect) *Store {
 
 // Ping implements store.Store.
 func (s *Store) Ping(ctx context.Context) error {
-	return s.watchdog.retry(ctx, func(ctx context.Context) error {
+	return s.read(ctx, func(ctx context.Context) error {
 		version, err := schema.Version(ctx, s.db)
 		writable := true
 		if server, ok := s.watchdog.dialect.(Server); ok && err == nil {

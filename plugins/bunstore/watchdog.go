@@ -37,12 +37,19 @@ func (w *watchdog) retry(ctx context.Context, try func(context.Context) error) e
 		ctx, cancel := context.WithCancelCause(ctx)
 		defer cancel(nil)
 		defer time.AfterFunc(probeEvery, func() { cancel(w.watch(ctx, server)) }).Stop()
-		err := try(ctx)
+		err := runGuarded(ctx, server, try)
 		if cause := context.Cause(ctx); err != nil && errors.Is(cause, errSilent) {
 			return cause
 		}
 		return err
 	})
+}
+
+func runGuarded(ctx context.Context, server Server, try func(context.Context) error) error {
+	if primary, ok := server.(Primary); ok {
+		return primary.Guard(ctx, try)
+	}
+	return try(ctx)
 }
 
 // watch returns why the call must end, or nil once it has.

@@ -2,6 +2,8 @@ package mysql
 
 import (
 	"cmp"
+	"context"
+	"database/sql"
 	"strings"
 
 	"github.com/reprise-engine/reprise/plugins/internal/sqlpool"
@@ -20,6 +22,12 @@ func (dialect) Begin() []string        { return []string{limitIdling, "START TRA
 func (dialect) ForUpdate() string      { return "FOR UPDATE" }
 func (dialect) Placeholder(int) string { return "?" }
 func (d dialect) Probe() error         { return d.connector.Probe() }
+
+func (d dialect) Guard(ctx context.Context, try func(context.Context) error) error {
+	return d.connector.Guard(ctx, try)
+}
+
+func (dialect) Confirm(context.Context, *sql.DB) error { return nil }
 
 func (dialect) UseIndex(name string) string { return "FORCE INDEX (" + cmp.Or(name, "PRIMARY") + ")" }
 

@@ -6,12 +6,12 @@ import (
 	"context"
 	"database/sql"
 	"database/sql/driver"
-	"log/slog"
 
 	"github.com/go-sql-driver/mysql"
 	"github.com/uptrace/bun"
 	"github.com/uptrace/bun/dialect/mysqldialect"
 
+	"github.com/reprise-engine/reprise/plugins/internal/primary"
 	"github.com/reprise-engine/reprise/plugins/internal/sqlpool"
 	"github.com/reprise-engine/reprise/plugins/internal/sqlurl"
 	"github.com/reprise-engine/reprise/plugins/store"
@@ -26,6 +26,8 @@ const session = `SET SESSION sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTIO
 // Open opens the store at a URL such as mysql://USER:PASSWORD@HOST/DATABASE, and
 // migrates its schema. The database must exist. If the server cannot be
 // reached, the error wraps store.ErrUnavailable. ctx bounds only the opening.
+//
+// A server that is set not to sync is refused, unless ctx comes from store.AllowUnsynced.
 func Open(ctx context.Context, url string) (store.Store, error) {
 	config, err := sqlurl.MySQL(url)
 	if err != nil {
@@ -38,7 +40,7 @@ func Open(ctx context.Context, url string) (store.Store, error) {
 		return nil, err
 	}
 	connector := &sqlpool.Connector{
-		Connector: sessions{plain},
+		Connector: primary.MySQL(sessions{plain}, sqlpool.Needs(ctx)),
 		Server:    "MySQL at " + config.Addr,
 		Timeout:   config.Timeout,
 		Explain:   func(err error) *sqlpool.ConnectError { return explain(config, err) },
@@ -61,14 +63,6 @@ func (s sessions) Connect(ctx context.Context) (driver.Conn, error) {
 	return conn, nil
 }
 
-func ready(ctx context.Context, pool *sql.DB) (*bun.DB, error) {
-	var flush int
-	if err := pool.QueryRowContext(ctx, "SELECT @@innodb_flush_log_at_trx_commit").Scan(&flush); err != nil {
-		return nil, err
-	}
-	// No session can override this. MariaDB's 3 syncs as 1 does.
-	if flush == 0 || flush == 2 {
-		slog.Warn("MySQL does not sync commits, so a crash can lose work that was acknowledged: set innodb_flush_log_at_trx_commit to 1")
-	}
+func ready(_ context.Context, pool *sql.DB) (*bun.DB, error) {
 	return bun.NewDB(pool, mysqldialect.New()), nil
 }

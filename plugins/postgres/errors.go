@@ -47,10 +47,13 @@ func explain(config *pgx.ConnConfig, err error) *sqlpool.ConnectError {
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	var advice string
 	switch {
-	case answered && e.Code == "3D000":
+	// PgBouncer has one code for all its refusals, so only the text tells them apart.
+	case answered && strings.HasPrefix(e.Message, "unsupported startup parameter"):
+		advice = "its pooler does not pass on schema, search_path or options: take them out of the URL, and use ALTER ROLE ... SET"
+	case answered && (e.Code == "3D000" || strings.HasPrefix(e.Message, "no such database")):
 		name := cmp.Or(config.Database, config.User)
 		advice = fmt.Sprintf("there is no database %q: correct the URL, or run CREATE DATABASE %s", name, pgx.Identifier{name}.Sanitize())
-	case answered && strings.HasPrefix(e.Code, "28"):
+	case answered && (strings.HasPrefix(e.Code, "28") || strings.HasSuffix(e.Message, "authentication failed")):
 		advice = fmt.Sprintf("it refused user %q: check the user and password in the URL, and the server's pg_hba.conf", config.User)
 	case answered && dialect{}.Classify(e) != bunstore.Unexpected:
 		return &sqlpool.ConnectError{Advice: "it takes no connections just now", Passing: true}

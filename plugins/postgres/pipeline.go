@@ -1,8 +1,10 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"encoding/binary"
 
 	"github.com/jackc/pgx/v5"
@@ -10,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5/stdlib"
 
 	"github.com/reprise-engine/reprise/plugins/bunstore"
+	"github.com/reprise-engine/reprise/plugins/internal/primary"
 )
 
 // tripBytes ends a round trip, which is built in memory.
@@ -36,13 +39,17 @@ func (pipeline) Limits() bunstore.Limits {
 func (pipeline) Close() {}
 
 func (p pipeline) Send(ctx context.Context, calls []bunstore.Call) error {
-	return p.conn.Raw(func(raw any) error {
+	// A transaction that writes nothing still gives answers, such as that a change was applied before.
+	if len(calls) == 1 && calls[0].SQL == "COMMIT" {
+		calls = []bunstore.Call{{SQL: "SELECT " + primary.AwaitStandbys}, calls[0]}
+	}
+	return primary.Raw(p.conn, func(raw driver.Conn, pooled bool) error {
 		for len(calls) > 0 {
 			n := 0
 			for size := 0; n < len(calls) && size < tripBytes; n++ {
 				size += calls[n].Bytes
 			}
-			if err := trip(ctx, raw.(*stdlib.Conn).Conn(), calls[:n]); err != nil {
+			if err := trip(ctx, raw.(*stdlib.Conn).Conn(), pooled, calls[:n]); err != nil {
 				return err
 			}
 			calls = calls[n:]
@@ -51,9 +58,14 @@ func (p pipeline) Send(ctx context.Context, calls []bunstore.Call) error {
 	})
 }
 
-func trip(ctx context.Context, conn *pgx.Conn, calls []bunstore.Call) error {
+func trip(ctx context.Context, conn *pgx.Conn, pooled bool, calls []bunstore.Call) error {
 	var batch pgconn.Batch
 	for _, call := range calls {
+		// A statement that is prepared stays in its session, which a pooler may give to another client.
+		if pooled {
+			batch.ExecParams(call.SQL, encode(call.Args), nil, allBinary, allBinary)
+			continue
+		}
 		// This is a round trip only the first time that conn sees the text.
 		stmt, err := conn.Prepare(ctx, call.SQL, call.SQL)
 		if err != nil {
@@ -70,7 +82,7 @@ func trip(ctx context.Context, conn *pgx.Conn, calls []bunstore.Call) error {
 		}
 		_, _ = rows.Close() // results keeps the error
 	}
-	return results.Close()
+	return cmp.Or(results.Close(), primary.CheckWait(conn.PgConn()))
 }
 
 func encode(args []any) [][]byte {

@@ -13,10 +13,10 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/uptrace/bun"
 	"github.com/uptrace/bun/dialect/pgdialect"
 
+	"github.com/reprise-engine/reprise/plugins/internal/primary"
 	"github.com/reprise-engine/reprise/plugins/internal/sqlpool"
 	"github.com/reprise-engine/reprise/plugins/internal/sqlurl"
 	"github.com/reprise-engine/reprise/plugins/store"
@@ -25,6 +25,8 @@ import (
 // Open opens the store at a URL such as postgres://USER:PASSWORD@HOST/DATABASE,
 // and migrates its schema. The database must exist. If the server cannot be
 // reached, the error wraps store.ErrUnavailable. ctx bounds only the opening.
+//
+// A server that is set not to sync is refused, unless ctx comes from store.AllowUnsynced.
 func Open(ctx context.Context, url string) (store.Store, error) {
 	config, err := sqlurl.Postgres(url)
 	if err != nil {
@@ -35,12 +37,12 @@ func Open(ctx context.Context, url string) (store.Store, error) {
 	config.DefaultQueryExecMode = pgx.QueryExecModeExec
 	config.RuntimeParams["standard_conforming_strings"] = "on"
 	connector := &sqlpool.Connector{
-		Connector: stdlib.GetConnector(*config),
+		Connector: primary.Postgres(*config, sqlpool.Needs(ctx)),
 		Server:    "PostgreSQL at " + net.JoinHostPort(config.Host, strconv.Itoa(int(config.Port))),
 		Timeout:   timeout(config),
 		Explain:   func(err error) *sqlpool.ConnectError { return explain(config, err) },
 	}
-	return sqlpool.Open(ctx, connector, dialect{connector}, ready)
+	return sqlpool.Open(ctx, connector, dialect{connector, primary.NewBarrier(connector.Connector)}, ready)
 }
 
 // timeout allows for each of the URL's hosts to be tried in turn.
@@ -55,16 +57,17 @@ func timeout(config *pgx.ConnConfig) time.Duration {
 }
 
 func ready(ctx context.Context, pool *sql.DB) (*bun.DB, error) {
-	var fsync string
+	var fullPages string
 	var hasSchema bool
-	if err := pool.QueryRowContext(ctx, "SELECT current_setting('fsync'), current_schema() IS NOT NULL").Scan(&fsync, &hasSchema); err != nil {
+	if err := pool.QueryRowContext(ctx, "SELECT current_setting('full_page_writes'), current_schema() IS NOT NULL").Scan(&fullPages, &hasSchema); err != nil {
 		return nil, err
 	}
 	if !hasSchema {
 		return nil, errors.New("the schema is missing or closed to this user: run CREATE SCHEMA, or correct the URL")
 	}
-	if fsync != "on" {
-		slog.Warn("PostgreSQL runs with fsync off: a crash of its machine can lose work that was acknowledged")
+	// This is right on a file system that never tears a page, which only the operator can know.
+	if fullPages != "on" {
+		slog.Warn("PostgreSQL runs with full_page_writes off: unless its file system writes whole pages, as ZFS does, a power cut can damage it")
 	}
 	return bun.NewDB(pool, pgdialect.New()), nil
 }

@@ -6,31 +6,22 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync/atomic"
 
 	"github.com/go-sql-driver/mysql"
 
+	"github.com/reprise-engine/reprise/plugins/internal/primary"
 	"github.com/reprise-engine/reprise/plugins/internal/relay"
 	"github.com/reprise-engine/reprise/plugins/internal/sqlurl"
 )
 
-// Row 1 of the table is a turnstile. An insert locks it before it draws an ID and until it has
-// committed, so IDs commit in order and a listener need only remember the last one it saw.
-// That is all one statement: a host that is paused cannot be holding the lock.
 const (
 	createTable = `CREATE TABLE IF NOT EXISTS reprise_notices (
 		id BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY,
 		payload BLOB NOT NULL
 	) ENGINE = InnoDB`
-	// Row 2 is where the first listeners start. Unlike the turnstile it is pruned, which is how
-	// they learn that they have fallen behind.
 	seedTable = `INSERT IGNORE INTO reprise_notices (id, payload) VALUES (1, ''), (2, '')`
 	// Hexadecimal means the same in every SQL mode, and saves preparing a statement.
 	insertNotice = `INSERT INTO reprise_notices (payload) SELECT x'%x' FROM reprise_notices WHERE id = 1 FOR UPDATE`
-	pruneNotices = `DELETE FROM reprise_notices WHERE id > 1 AND id <= %d`
-
-	keptNotices = 2048
-	pruneEvery  = 64
 )
 
 // MySQL's numbers for errors.
@@ -53,8 +44,7 @@ func isMySQLError(err error, numbers ...uint16) bool {
 
 type mySQL struct {
 	*records
-	db   *sql.DB
-	sent atomic.Int64
+	*noticeTable
 }
 
 func newMySQL(url string) (relay.Link, error) {
@@ -65,6 +55,7 @@ func newMySQL(url string) (relay.Link, error) {
 	if config.Params == nil {
 		config.Params = map[string]string{}
 	}
+	config.MultiStatements = true
 	config.Params["autocommit"] = "1"
 	// The server should give up on a statement when the broker does.
 	config.Params["innodb_lock_wait_timeout"] = fmt.Sprint(relay.Timeout.Seconds())
@@ -76,26 +67,15 @@ func newMySQL(url string) (relay.Link, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &mySQL{records: records, db: newPool(connector, noticeConnections)}, nil
+	m := &mySQL{records: records}
+	db := newPool(primary.MySQL(connector, primary.Writable), noticeConnections)
+	m.noticeTable = &noticeTable{db: db, create: createTable, seed: seedTable, insert: m.insertNotice}
+	return m, nil
 }
 
 func (*mySQL) MaxPayload() int { return 32_000 }
 
-func (m *mySQL) Send(ctx context.Context, payload []byte) error {
-	id, err := m.insert(ctx, payload)
-	if isGone(err) {
-		if err = m.Ping(ctx); err == nil {
-			id, err = m.insert(ctx, payload)
-		}
-	}
-	// Starting with the first keeps the table bounded even if no host lives long.
-	if err == nil && m.sent.Add(1)%pruneEvery == 1 {
-		_, err = m.db.ExecContext(ctx, fmt.Sprintf(pruneNotices, id-keptNotices))
-	}
-	return err
-}
-
-func (m *mySQL) insert(ctx context.Context, payload []byte) (id int64, err error) {
+func (m *mySQL) insertNotice(ctx context.Context, payload []byte) (id int64, err error) {
 	result, err := m.db.ExecContext(ctx, fmt.Sprintf(insertNotice, payload))
 	if err != nil {
 		return 0, err
@@ -104,22 +84,6 @@ func (m *mySQL) insert(ctx context.Context, payload []byte) (id int64, err error
 		return 0, sql.ErrNoRows
 	}
 	return result.LastInsertId()
-}
-
-// isGone reports whether the table is missing, or has been emptied.
-func isGone(err error) bool { return errors.Is(err, sql.ErrNoRows) || isMySQLError(err, noSuchTable) }
-
-// Ping also makes the table. Each step may be repeated, or run by several hosts at once.
-func (m *mySQL) Ping(ctx context.Context) error {
-	err := m.db.QueryRowContext(ctx, "SELECT id FROM reprise_notices WHERE id = 1").Scan(new(int64))
-	if !isGone(err) {
-		return err
-	}
-	if _, err := m.db.ExecContext(ctx, createTable); err != nil {
-		return err
-	}
-	_, err = m.db.ExecContext(ctx, seedTable)
-	return err
 }
 
 func (*mySQL) Explain(err error) (text string, refused bool) {

@@ -6,6 +6,7 @@ import (
 	"github.com/go-sql-driver/mysql"
 
 	"github.com/reprise-engine/reprise/plugins/broker"
+	"github.com/reprise-engine/reprise/plugins/internal/primary"
 )
 
 // As with notices, the values are written into the statements, which saves preparing them.
@@ -50,14 +51,13 @@ type mysqlRecords struct{}
 
 func newMySQLRecords(config *mysql.Config) (*records, error) {
 	config = config.Clone()
-	config.MultiStatements = true
 	// The shortest wait that MySQL allows, which leaves time to try again.
 	config.Params["innodb_lock_wait_timeout"] = "1"
 	connector, err := mysql.NewConnector(config)
 	if err != nil {
 		return nil, err
 	}
-	return newRecords(connector, mysqlRecords{}), nil
+	return newRecords(primary.MySQL(connector, primary.Writable), mysqlRecords{}), nil
 }
 
 func (mysqlRecords) createTable() string { return mysqlCreateRecords }

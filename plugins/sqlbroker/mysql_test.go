@@ -39,7 +39,7 @@ const missed = "(missed)"
 // follow starts a poller, and returns a function that polls once and checks what it heard.
 func follow(t *testing.T, m *mySQL) (expect func(...string)) {
 	var heard []string
-	p := &poller{mySQL: m, hear: func(payload []byte) {
+	p := &poller{noticeTable: m.noticeTable, hear: func(payload []byte) {
 		if payload == nil {
 			payload = []byte(missed)
 		}

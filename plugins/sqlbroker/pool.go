@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"database/sql/driver"
 
+	"github.com/reprise-engine/reprise/plugins/internal/primary"
 	"github.com/reprise-engine/reprise/plugins/internal/relay"
 )
 
@@ -15,11 +16,8 @@ const (
 	recordConnections = 4
 )
 
-func newPool(connector driver.Connector, size int) *sql.DB {
-	db := sql.OpenDB(boundedConnector{connector})
-	db.SetMaxOpenConns(size)
-	db.SetMaxIdleConns(size)
-	return db
+func newPool(connector *primary.Connector, size int) *sql.DB {
+	return connector.Pool(boundedConnector{connector}, size)
 }
 
 // A pool connects in the background with no deadline, and MySQL's driver limits only the

@@ -3,14 +3,15 @@ package sqlbroker
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"encoding/base64"
 	"errors"
 	"strings"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/stdlib"
 
+	"github.com/reprise-engine/reprise/plugins/internal/primary"
 	"github.com/reprise-engine/reprise/plugins/internal/relay"
 	"github.com/reprise-engine/reprise/plugins/internal/sqlurl"
 )
@@ -20,8 +21,8 @@ const channel = "reprise_notices"
 
 type postgres struct {
 	*records
-	config *pgx.ConnConfig
-	db     *sql.DB
+	db    *sql.DB
+	table *noticeTable // used only behind a pooler
 }
 
 func newPostgres(url string) (relay.Link, error) {
@@ -29,31 +30,43 @@ func newPostgres(url string) (relay.Link, error) {
 	if err != nil {
 		return nil, err
 	}
-	connector := stdlib.GetConnector(*config)
-	return &postgres{records: newRecords(connector, postgresRecords{}), config: config, db: newPool(connector, noticeConnections)}, nil
+	db := newPool(primary.Postgres(*config, primary.Writable), noticeConnections+1) // LISTEN keeps one for good
+	records := newRecords(primary.Postgres(*config, primary.Writable), postgresRecords{})
+	return &postgres{records: records, db: db, table: newPostgresTable(db)}, nil
 }
 
 // MaxPayload is what fits NOTIFY, which takes text of less than 8,000 bytes, as base64.
 func (*postgres) MaxPayload() int { return base64.StdEncoding.DecodedLen(7999) }
 
 func (p *postgres) Send(ctx context.Context, payload []byte) error {
-	_, err := p.db.ExecContext(ctx, "SELECT pg_notify($1, $2)", channel, base64.StdEncoding.EncodeToString(payload))
+	pooled, err := p.isPooled(ctx)
+	if err != nil {
+		return err
+	}
+	if pooled {
+		return p.table.Send(ctx, payload)
+	}
+	_, err = p.db.ExecContext(ctx, "SELECT pg_notify($1, $2)", channel, base64.StdEncoding.EncodeToString(payload))
 	return err
 }
 
 func (p *postgres) Receive(ctx context.Context, hear func([]byte)) error {
 	starting, cancel := context.WithTimeout(ctx, relay.Timeout)
 	defer cancel()
-	conn, err := pgx.ConnectConfig(starting, p.config)
+	pooled, err := p.isPooled(starting)
 	if err != nil {
 		return err
 	}
-	defer func() {
-		closing, cancel := context.WithTimeout(context.Background(), relay.Timeout)
-		defer cancel()
-		_ = conn.Close(closing)
-	}()
-	if _, err := conn.Exec(starting, "LISTEN "+channel); err != nil {
+	if pooled {
+		return p.table.Receive(ctx, hear)
+	}
+	conn, err := p.db.Conn(starting)
+	if err != nil {
+		return err
+	}
+	// A connection that has listened does not go back to the pool.
+	defer func() { _ = conn.Raw(func(any) error { return driver.ErrBadConn }) }()
+	if _, err := conn.ExecContext(starting, "LISTEN "+channel); err != nil {
 		return err
 	}
 	hear(nil)
@@ -70,11 +83,14 @@ func (p *postgres) Receive(ctx context.Context, hear func([]byte)) error {
 	}
 }
 
-// nextNotification pings while it waits, since a server that is cut off sounds like a quiet one.
-func nextNotification(ctx context.Context, conn *pgx.Conn) (*pgconn.Notification, error) {
+// nextNotification pings while it waits, since a server that is cut off or demoted sounds like a quiet one.
+func nextNotification(ctx context.Context, conn *sql.Conn) (notification *pgconn.Notification, _ error) {
 	for {
 		waiting, cancel := context.WithTimeout(ctx, relay.Heartbeat)
-		notification, err := conn.WaitForNotification(waiting)
+		err := primary.Raw(conn, func(raw driver.Conn, _ bool) (err error) {
+			notification, err = raw.(*stdlib.Conn).Conn().WaitForNotification(waiting)
+			return err
+		})
 		quiet := waiting.Err() != nil && ctx.Err() == nil
 		cancel()
 		if notification != nil {
@@ -84,7 +100,7 @@ func nextNotification(ctx context.Context, conn *pgx.Conn) (*pgconn.Notification
 			return nil, err
 		}
 		pinging, cancel := context.WithTimeout(ctx, relay.Timeout)
-		err = conn.Ping(pinging)
+		err = conn.PingContext(pinging)
 		cancel()
 		if err != nil {
 			return nil, err
@@ -92,7 +108,16 @@ func nextNotification(ctx context.Context, conn *pgx.Conn) (*pgconn.Notification
 	}
 }
 
-func (p *postgres) Ping(ctx context.Context) error { return p.db.PingContext(ctx) }
+func (p *postgres) Ping(ctx context.Context) error {
+	pooled, err := p.isPooled(ctx)
+	if err != nil {
+		return err
+	}
+	if pooled {
+		return p.table.Ping(ctx)
+	}
+	return p.db.PingContext(ctx)
+}
 
 func (*postgres) Explain(err error) (text string, refused bool) {
 	if e, ok := errors.AsType[*pgconn.PgError](err); ok {

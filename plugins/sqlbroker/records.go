@@ -3,12 +3,12 @@ package sqlbroker
 import (
 	"context"
 	"database/sql"
-	"database/sql/driver"
 	"errors"
 	"math/rand/v2"
 	"time"
 
 	"github.com/reprise-engine/reprise/plugins/broker"
+	"github.com/reprise-engine/reprise/plugins/internal/primary"
 	"github.com/reprise-engine/reprise/plugins/internal/recordrule"
 )
 
@@ -39,7 +39,7 @@ type records struct {
 	dialect recordDialect
 }
 
-func newRecords(connector driver.Connector, dialect recordDialect) *records {
+func newRecords(connector *primary.Connector, dialect recordDialect) *records {
 	return &records{pool: newPool(connector, recordConnections), dialect: dialect}
 }
 

@@ -1,6 +1,6 @@
 // Package sqlbroker is the broker that needs only the store's database: LISTEN and NOTIFY on
-// PostgreSQL, and a small table that is polled on MySQL and MariaDB. Records have a table
-// of their own on each.
+// PostgreSQL, and a small table that is polled on MySQL, on MariaDB and behind a pooler.
+// Records have a table of their own on each.
 package sqlbroker
 
 import (

@@ -11,8 +11,10 @@ import (
 )
 
 // Environ is the environment without the REPRISE_ variables, which could name a real server or store.
+// It allows for the shared test servers, which do not sync. Unlike the flag, the variable does not upset earlier releases.
 func Environ() []string {
-	return slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "REPRISE_") })
+	others := slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "REPRISE_") })
+	return append(others, "REPRISE_ALLOW_UNSYNCED=true")
 }
 
 // Command returns a command that runs in Environ.

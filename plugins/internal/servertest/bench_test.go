@@ -25,3 +25,17 @@ func BenchmarkTurns(b *testing.B) {
 		}
 	}
 }
+
+// BenchmarkReads reads one row at a time.
+func BenchmarkReads(b *testing.B) {
+	for _, kind := range testdb.Databases {
+		b.Run(string(kind), func(b *testing.B) {
+			s := open(b, testdb.NewDatabase(b, kind))
+			commit(b, s, store.Applied, turn("w", 0))
+			for b.Loop() {
+				_, err := s.Events(b.Context(), store.EventQuery{RunID: "w"})
+				must(b, err)
+			}
+		})
+	}
+}

@@ -28,7 +28,12 @@ func TestMain(m *testing.M) {
 
 func isPostgres(url string) bool { return strings.HasPrefix(url, "postgres") }
 
+// openURL allows for the shared servers, which do not sync.
 func openURL(ctx context.Context, url string) (store.Store, error) {
+	return openStrictly(store.AllowUnsynced(ctx), url)
+}
+
+func openStrictly(ctx context.Context, url string) (store.Store, error) {
 	if isPostgres(url) {
 		return postgres.Open(ctx, url)
 	}

@@ -127,7 +127,10 @@ func TestPingSaysWhyALiveServerCannotServe(t *testing.T) {
 		must(t, s.Ping(t.Context()))
 		if isPostgres(url) {
 			readOnly := edit(t, url, func(u *neturl.URL) { u.RawQuery += "&options=-c%20default_transaction_read_only%3Don" })
-			wantPing(t, open(t, readOnly), "read-only")
+			reader, err := openURL(schema.AsIs(t.Context()), readOnly)
+			must(t, err)
+			defer func() { _ = reader.Close() }()
+			wantPing(t, reader, "read-only")
 		}
 		raw(t, url, "DROP TABLE reprise_migrations", "DROP TABLE reprise_runs")
 		wantPing(t, s, "tables are gone")

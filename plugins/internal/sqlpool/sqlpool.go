@@ -3,6 +3,7 @@
 package sqlpool
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"database/sql/driver"
@@ -16,6 +17,7 @@ import (
 	"github.com/uptrace/bun"
 
 	"github.com/reprise-engine/reprise/plugins/bunstore"
+	"github.com/reprise-engine/reprise/plugins/internal/primary"
 	"github.com/reprise-engine/reprise/plugins/internal/sqlurl"
 	"github.com/reprise-engine/reprise/plugins/store"
 	"github.com/reprise-engine/reprise/schema"
@@ -32,7 +34,7 @@ const (
 
 // Connector makes the connections of a pool.
 type Connector struct {
-	driver.Connector
+	*primary.Connector
 	// Server names the server in errors.
 	Server string
 	// Timeout bounds the making of a connection.
@@ -66,12 +68,35 @@ func (c *Connector) Connect(ctx context.Context) (driver.Conn, error) {
 	if err == nil {
 		return conn, nil
 	}
-	e := c.Explain(err)
+	e := cmp.Or(explainUnfit(err), c.Explain(err))
 	if e == nil {
 		e = &ConnectError{Advice: "no answer: check that the server is running, and the host and port in the URL", Passing: true, silent: true}
 	}
 	e.server, e.cause = c.Server, err
 	return nil, e
+}
+
+// explainUnfit knows the servers that answer, but are not fit to hold a store.
+func explainUnfit(err error) *ConnectError {
+	if _, ok := errors.AsType[primary.UnsyncedError](err); ok {
+		return &ConnectError{Advice: "it is set not to sync, so a crash could lose work that was acknowledged: " +
+			"change the setting, or give --allow-unsynced if this is meant"}
+	}
+	if errors.Is(err, primary.ErrReadOnly) {
+		return &ConnectError{Advice: "wait for a switchover to end, or give the primary server's address", Passing: true}
+	}
+	return nil
+}
+
+// Needs returns what the store that is opened with ctx needs of its server.
+func Needs(ctx context.Context) primary.Needs {
+	switch {
+	case schema.IsAsIs(ctx):
+		return primary.AnyServer
+	case store.UnsyncedAllowed(ctx):
+		return primary.WarnUnsynced
+	}
+	return primary.Synced
 }
 
 // Probe implements bunstore.Server. Even a refusal shows that the server lives.
@@ -97,6 +122,9 @@ func Classify(err error) bunstore.Fault {
 	if _, ok := errors.AsType[*ConnectError](err); ok {
 		return bunstore.Unavailable
 	}
+	if errors.Is(err, primary.ErrUnreplicated) {
+		return bunstore.Unavailable
+	}
 	if _, ok := errors.AsType[net.Error](err); ok {
 		return bunstore.Lost
 	}
@@ -109,10 +137,8 @@ func Classify(err error) bunstore.Fault {
 }
 
 // Open connects, has ready check the server and wrap the pool, and migrates.
-func Open(ctx context.Context, c *Connector, d bunstore.Server, ready func(context.Context, *sql.DB) (*bun.DB, error)) (store.Store, error) {
-	pool := sql.OpenDB(c)
-	pool.SetMaxOpenConns(maxConnections)
-	pool.SetMaxIdleConns(maxConnections)
+func Open(ctx context.Context, c *Connector, d bunstore.Primary, ready func(context.Context, *sql.DB) (*bun.DB, error)) (store.Store, error) {
+	pool := c.Pool(c, maxConnections)
 	var db *bun.DB
 	err := bunstore.Retry(ctx, d, func() (err error) {
 		if db, err = reach(ctx, c, pool, ready); err != nil {

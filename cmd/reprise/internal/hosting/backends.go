@@ -33,11 +33,14 @@ var (
 )
 
 // ServePlugin is what `reprise plugin serve NAME` does. It returns only if there is no such backend.
-func ServePlugin(name string, asIs bool) error {
+func ServePlugin(name string, asIs, allowUnsynced bool) error {
 	if open, ok := stores[name]; ok {
 		rpc.ServeStore(func(ctx context.Context, url string) (store.Store, error) {
 			if asIs {
 				ctx = schema.AsIs(ctx)
+			}
+			if allowUnsynced {
+				ctx = store.AllowUnsynced(ctx)
 			}
 			return open(ctx, url)
 		})

@@ -21,6 +21,8 @@ type Plugins struct {
 	Dir string
 	// Checksums are NAME=HEX, where NAME is a scheme or a plugin's file name.
 	Checksums []string
+	// AllowUnsynced lets a built-in store open a database that is set not to sync.
+	AllowUnsynced bool
 }
 
 // The kinds of plugin, as they are spelled in file names and flags.
@@ -60,6 +62,9 @@ func (p Plugins) find(kind, otherKind, url string, logger *slog.Logger) (rpc.Plu
 	switch {
 	case slices.Contains(builtIn(kind), scheme):
 		plugin.Args = []string{"plugin", "serve", scheme}
+		if p.AllowUnsynced {
+			plugin.Args = append(plugin.Args, "--allow-unsynced")
+		}
 		if plugin.Path, err = os.Executable(); err != nil {
 			return rpc.Plugin{}, fmt.Errorf("find this program, to start it as a plugin: %w", err)
 		}

@@ -18,18 +18,18 @@ const (
 	pageRows = 256
 	// A poll reads the last row again, without its payload: while that is there, nothing after
 	// it has been pruned.
-	pollNotices = `SELECT id, IF(id > %[1]d, payload, '') FROM reprise_notices WHERE id >= %[1]d ORDER BY id LIMIT %[2]d`
+	pollNotices = `SELECT id, CASE WHEN id > %[1]d THEN payload ELSE '' END FROM reprise_notices WHERE id >= %[1]d ORDER BY id LIMIT %[2]d`
 )
 
 // A poller is one listener's place in the table.
 type poller struct {
-	*mySQL
+	*noticeTable
 	hear func([]byte)
 	last int64 // 0 while it has no place
 }
 
-func (m *mySQL) Receive(ctx context.Context, hear func([]byte)) error {
-	p := &poller{mySQL: m, hear: hear}
+func (t *noticeTable) Receive(ctx context.Context, hear func([]byte)) error {
+	p := &poller{noticeTable: t, hear: hear}
 	for heard := time.Now(); ; {
 		rows, err := p.poll(ctx)
 		if err != nil {
