@@ -8,10 +8,9 @@ LONG_PACKAGES := host/internal/simulation|cmd/dev/dist|cmd/dev/saveset
 # The tests keep the machine code of their guests here, between runs too. cmd/dev/harness has the same default.
 export REPRISE_TEST_COMPILE_CACHE ?= $(CURDIR)/bin/test/compiled
 # test-all runs the host's suite on SQLite, on bolt, and on each of these.
-DATABASES := postgres mysql mysql-no-backslash mariadb
-# On all but SQLite, these tests stand for the suite until test-stores runs all of it. That SQL mode changes only how text is read.
-TEXT_TESTS := TestM[0-9]|Exactly|Filters|Attribute
-CORE_TESTS := $(TEXT_TESTS)|TestPollsCanBeRetried|Fence|RepliesAreLost|TestConcurrentSignals|Repeated|TestRetentionKeepsWhat
+DATABASES := postgres mysql mysql-no-backslash
+# On all but SQLite, these tests stand for the suite until test-stores runs all of it.
+CORE_TESTS := TestM[0-9]|Exactly|Filters|Attribute|TestPollsCanBeRetried|Fence|RepliesAreLost|TestConcurrentSignals|Repeated|TestRetentionKeepsWhat
 # What is compiled for the sandbox is checked for that target too.
 GUEST_PACKAGES := ./sdk/workflow/... ./sdk/activity/... ./sdk/internal/... ./examples/order ./examples/agent ./examples/fanout ./examples/shipping
 # Go's patterns leave out testdata, where the tests' guests and plugins are.
@@ -28,7 +27,7 @@ CLANG ?= clang
 C_TARGET = $(if $(findstring /,$(shell $(CLANG) --target=wasm32-wasip1 -print-file-name=crt1-reactor.o)),wasm32-wasip1,wasm32-wasi)
 CHECK_C = $(CLANG) --target=$(C_TARGET) -Wall -Wextra -Werror -fsyntax-only -Isdk/c
 
-.PHONY: build test test-installed test-stores test-fleet test-switchover test-race simulate soak test-all test-full test-limits test-dist compat saved-set dist fuzz lint lint-go lint-python lint-rust lint-typescript lint-c bench bench-filters corpus generate
+.PHONY: build test test-installed test-stores test-fleet test-switchover test-disks test-race simulate soak test-all test-full test-limits test-dist compat saved-set dist fuzz lint lint-go lint-python lint-rust lint-typescript lint-c bench bench-filters corpus generate
 
 build:
 	$(GO) build -trimpath -o bin/reprise ./cmd/reprise
@@ -58,8 +57,7 @@ test-installed:
 		on bolt -run '$(CORE_TESTS)'; \
 		for database in $(DATABASES); do \
 			variable=REPRISE_TEST_$$(echo $$database | tr a-z- A-Z_); \
-			tests='$(CORE_TESTS)'; [ $$database != mysql-no-backslash ] || tests='$(TEXT_TESTS)'; \
-			if [ -n "$$(printenv $$variable)$$NO_SKIPS" ]; then on $$database -run "$$tests"; \
+			if [ -n "$$(printenv $$variable)$$NO_SKIPS" ]; then on $$database -run '$(CORE_TESTS)'; \
 			else echo "skipped the host's suite on $$database: $$variable is not set; make test-all sets it"; fi; \
 		done; \
 		for module in $(NESTED); do check -C $$module ./...; done; \
@@ -70,7 +68,7 @@ test-installed:
 	cat "$$scratch/others"; [ ! -e "$$scratch/failed" ] && exit $$status
 
 # The checks that test-all runs small, at their whole size. It needs the servers of test-all.
-test-full: test-stores test-limits test-dist simulate test-fleet test-switchover soak
+test-full: test-stores test-limits test-dist simulate test-fleet test-switchover test-disks soak
 	$(GO) test -timeout 60m ./host -store sqlite -full -skip TestLimits
 	$(GO) test -timeout 60m ./cmd/reprise -run AcrossKills -rally-messages 10000
 	GOOS=darwin $(GO) vet ./cmd/reprise
@@ -90,6 +88,10 @@ simulate:
 # Needs the databases to be installed, and the right to mount a file system.
 test-fleet:
 	$(GO) test -count 1 -timeout 60m -v ./cmd/reprise -run TestFleet -whole-fleet
+
+# Fills the disk of each database 50 times. It needs the same.
+test-disks:
+	$(GO) test -count 1 -timeout 60m -v -parallel 4 ./plugins/internal/servertest -run TestFullDisks -full-disks 50
 
 # Needs the servers of test-all, and PgBouncer.
 test-switchover:

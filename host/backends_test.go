@@ -20,7 +20,7 @@ import (
 )
 
 var storeName = flag.String("store", "memory",
-	"the suite's store: memory, sqlite, bolt, postgres, mysql, mysql-no-backslash or mariadb")
+	"the suite's store: memory, sqlite, bolt, postgres, mysql or mysql-no-backslash")
 
 // onMainStore reports whether the suite has the cases too that do not depend on the store.
 func onMainStore() bool { return *storeName == "memory" || *storeName == "sqlite" }
@@ -45,11 +45,11 @@ func openBackends(t *testing.T) (s store.Store, _ broker.Broker, storeURL string
 		storeURL = testdb.NewDatabase(t, kind)
 		openBroker, brokerURL = sqlbroker.Open, storeURL
 		s, err = postgres.Open(ctx, storeURL)
-	case testdb.MySQL, testdb.MySQLNoBackslashEscapes:
+	case testdb.MySQL:
 		storeURL = testdb.NewDatabase(t, kind)
 		openBroker, brokerURL = sqlbroker.Open, storeURL
 		s, err = mysql.Open(ctx, storeURL)
-	case testdb.MariaDB:
+	case testdb.MySQLNoBackslashEscapes:
 		openBroker, brokerURL = redis.Open, testdb.NewDatabase(t, testdb.Redis)
 		storeURL = testdb.NewDatabase(t, kind)
 		s, err = mysql.Open(ctx, storeURL)

@@ -19,36 +19,37 @@ import (
 	"time"
 
 	"github.com/reprise-engine/reprise/cmd/dev/testdb"
+	"github.com/reprise-engine/reprise/cmd/dev/testdisk"
 	"github.com/reprise-engine/reprise/cmd/dev/testtools"
 	"github.com/reprise-engine/reprise/sdk/client"
 )
 
-var wholeFleet = flag.Bool("whole-fleet", false, "run 2,000 workflows among the faults, and not 350, and on MySQL and MariaDB too")
+var wholeFleet = flag.Bool("whole-fleet", false, "run 2,000 workflows among the faults, and not 350, and on MySQL too")
 
 func TestFleetLosesNothingAndStaysLinearizable(t *testing.T) {
 	testtools.Long(t, "the fleet")
 	t.Logf("-crash-seed %d", *crashSeed)
 	t.Run("sqlite", func(t *testing.T) {
-		d := newDisk(t)
+		d := testdisk.New(t)
 		// Its processes are the database.
-		f := newFleet(t, "sqlite:"+filepath.Join(d.dir, "reprise.db"))
+		f := newFleet(t, "sqlite:"+filepath.Join(d.Dir, "reprise.db"))
 		f.endure(d, func() { f.killPlugins(0); f.killPlugins(1); f.killPlugins(2) }, func() {})
 	})
 	kinds := []testdb.Kind{testdb.Postgres}
 	if *wholeFleet {
-		kinds = append(kinds, testdb.MySQL, testdb.MariaDB)
+		kinds = append(kinds, testdb.MySQL)
 	}
 	for _, kind := range kinds {
 		t.Run(string(kind), func(t *testing.T) {
-			d := newDisk(t)
-			database := testdb.StartIn(t, kind, d.dir)
+			d := testdisk.New(t)
+			database := testdb.StartIn(t, kind, d.Dir)
 			// A server may stop when it cannot write its log.
 			newFleet(t, database.NewDatabase(t)).endure(d, database.Restart, database.Restart)
 		})
 	}
 }
 
-func (f *fleet) endure(d disk, restartDatabase, afterFullDisk func()) {
+func (f *fleet) endure(d testdisk.Disk, restartDatabase, afterFullDisk func()) {
 	t, workflows := f.t, int64(350)
 	if *wholeFleet {
 		workflows = 2000
@@ -110,9 +111,9 @@ func (f *fleet) endure(d disk, restartDatabase, afterFullDisk func()) {
 
 // runOutOfSpace writes until the store takes no more, which is after the space that it has set aside.
 // Once there is room again, the write that was put off is done, and those before it are whole.
-func (f *fleet) runOutOfSpace(ctx context.Context, d disk, recoverDatabase func()) {
-	if d.unmounted != "" {
-		f.t.Run("full disk", func(t *testing.T) { t.Skip("it needs Linux, and the right to mount: ", d.unmounted) })
+func (f *fleet) runOutOfSpace(ctx context.Context, d testdisk.Disk, recoverDatabase func()) {
+	if d.Unmounted != "" {
+		f.t.Run("full disk", func(t *testing.T) { t.Skip(d.Unmounted) })
 		return
 	}
 	// No host may still be recovering from the last fault.
@@ -127,7 +128,7 @@ func (f *fleet) runOutOfSpace(ctx context.Context, d disk, recoverDatabase func(
 		return err
 	}
 	for err == nil {
-		d.fill()
+		d.Fill(0)
 		noise := make([]byte, 1<<20)
 		_, _ = cryptorand.Read(noise) // It never fails.
 		texts = append(texts, hex.EncodeToString(noise))
@@ -137,7 +138,7 @@ func (f *fleet) runOutOfSpace(ctx context.Context, d disk, recoverDatabase func(
 		f.t.Errorf("on a full disk a start gives %#v", err)
 	}
 	f.t.Logf("with the disk full, start %d gives: %v", len(texts), err)
-	d.free()
+	d.Free()
 	recoverDatabase()
 	for i, want := range texts {
 		var got string

@@ -97,7 +97,7 @@ func sqlitePath(url string) (string, bool) {
 }
 
 func copyStore(ctx context.Context, from, to rpc.Plugin) (_ storecopy.Summary, err error) {
-	source, err := rpc.LaunchStore(ctx, from)
+	source, err := rpc.LaunchStore(ctx, hosting.AsIs(from))
 	if err != nil {
 		return storecopy.Summary{}, fmt.Errorf("open the source: %w", err)
 	}

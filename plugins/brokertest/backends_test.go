@@ -68,7 +68,7 @@ func onEach(t *testing.T, kinds []testdb.Kind, test func(*testing.T, testdb.Kind
 var (
 	allKinds = append([]testdb.Kind{testdb.Redis}, testdb.Databases...)
 	// programs leaves out the kind that differs only in how it reads SQL.
-	programs = []testdb.Kind{testdb.Redis, testdb.Postgres, testdb.MySQL, testdb.MariaDB}
+	programs = []testdb.Kind{testdb.Redis, testdb.Postgres, testdb.MySQL}
 )
 
 func TestContract(t *testing.T) {

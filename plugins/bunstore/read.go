@@ -2,6 +2,7 @@ package bunstore
 
 import (
 	"context"
+	"database/sql"
 	"fmt"
 	"slices"
 	"strings"
@@ -121,29 +122,26 @@ func readPageFrom[Model, Row any](ctx context.Context, s *Store, source rowSourc
 			ctx, hangUp = context.WithCancel(ctx)
 			defer hangUp()
 		}
-		rows, err := source(q, ctx)
-		if err != nil {
-			return err
-		}
-		defer func() { _ = rows.Close() }()
-		for size := 0; rows.Next(); {
-			if size >= store.PageBytes {
-				// Closing the rows would read them all, perhaps gigabytes. A new
-				// connection costs little beside a full page.
-				hangUp()
-				return nil
+		return s.query(ctx, source, q, func(rows *sql.Rows) error {
+			for size := 0; rows.Next(); {
+				if size >= store.PageBytes {
+					// Closing the rows would read them all, perhaps gigabytes. A new
+					// connection costs little beside a full page.
+					hangUp()
+					return nil
+				}
+				var model Model
+				if err := s.db.ScanRow(ctx, rows, &model); err != nil {
+					return err
+				}
+				row, n, err := convert(&model)
+				if err != nil {
+					return err
+				}
+				page, size = append(page, row), size+n
 			}
-			var model Model
-			if err := s.db.ScanRow(ctx, rows, &model); err != nil {
-				return err
-			}
-			row, n, err := convert(&model)
-			if err != nil {
-				return err
-			}
-			page, size = append(page, row), size+n
-		}
-		return rows.Err()
+			return rows.Err()
+		})
 	})
 	if err != nil {
 		return nil, fmt.Errorf("read %s: %w", what, err)
@@ -154,7 +152,10 @@ func readPageFrom[Model, Row any](ctx context.Context, s *Store, source rowSourc
 func (s *Store) count(ctx context.Context, what string, q selection) (int64, error) {
 	var n int64
 	q.ColumnExpr("count(*)")
-	if err := s.read(ctx, func(ctx context.Context) error { return q.Scan(ctx, &n) }); err != nil {
+	err := s.read(ctx, func(ctx context.Context) error {
+		return s.query(ctx, (*bun.SelectQuery).Rows, q.SelectQuery, func(rows *sql.Rows) error { return s.db.ScanRows(ctx, rows, &n) })
+	})
+	if err != nil {
 		return 0, fmt.Errorf("count %s: %w", what, err)
 	}
 	return n, nil

@@ -106,6 +106,9 @@ func (w *writer) apply(ctx context.Context, group []*entry) error {
 		w.receipts.advance(e.Change)
 		w.batch.add(e.Change, w.receipts.now)
 	}
+	if applied == 0 {
+		w.conn.awaitSync()
+	}
 	if err := w.receipts.prune(ctx, applied); err != nil {
 		return err
 	}

@@ -9,7 +9,10 @@ import (
 	"github.com/reprise-engine/reprise/plugins/internal/sqlpool"
 )
 
-type dialect struct{ connector *sqlpool.Connector }
+type dialect struct {
+	connector *sqlpool.Connector
+	locks     *commitLocks
+}
 
 // MySQL has no limit on an idle transaction, so one runs under a short limit on
 // idle connections, which pipeline lifts when it ends.
@@ -31,7 +34,7 @@ func (dialect) Confirm(context.Context, *sql.DB) error { return nil }
 
 func (dialect) UseIndex(name string) string { return "FORCE INDEX (" + cmp.Or(name, "PRIMARY") + ")" }
 
-// Upsert uses VALUES(), which MySQL deprecates, because MariaDB has nothing else.
+// Upsert uses VALUES(), which MySQL deprecates, because it has had another way only since 8.0.19.
 func (dialect) Upsert(_, columns []string) string {
 	set := make([]string, len(columns))
 	for i, c := range columns {

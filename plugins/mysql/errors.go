@@ -29,7 +29,10 @@ var faults = map[uint16]bunstore.Fault{
 	1317: bunstore.Lost,        // ER_QUERY_INTERRUPTED
 	1927: bunstore.Lost,        // MariaDB's ER_CONNECTION_KILLED
 	4031: bunstore.Lost,        // MySQL's ER_CLIENT_INTERACTION_TIMEOUT
+	3:    bunstore.Unavailable, // EE_WRITE, as on a full disk
+	14:   bunstore.Unavailable, // EE_CANT_CHSIZE, likewise
 	1021: bunstore.Unavailable, // ER_DISK_FULL
+	1026: bunstore.Unavailable, // ER_ERROR_ON_WRITE
 	1030: bunstore.Unavailable, // ER_GET_ERRNO
 	1037: bunstore.Unavailable, // ER_OUTOFMEMORY
 	1040: bunstore.Unavailable, // ER_CON_COUNT_ERROR
@@ -39,6 +42,7 @@ var faults = map[uint16]bunstore.Fault{
 	1203: bunstore.Unavailable, // ER_TOO_MANY_USER_CONNECTIONS
 	1226: bunstore.Unavailable, // ER_USER_LIMIT_REACHED
 	1290: bunstore.Unavailable, // ER_OPTION_PREVENTS_STATEMENT: read-only, as after a failover
+	1598: bunstore.Unavailable, // ER_BINLOG_LOGGING_IMPOSSIBLE: the server stops, as on a full disk
 	1792: bunstore.Unavailable, // ER_CANT_EXECUTE_IN_READ_ONLY_TRANSACTION
 	1836: bunstore.Unavailable, // ER_READ_ONLY_MODE
 }

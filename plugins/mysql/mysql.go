@@ -1,5 +1,5 @@
-// Package mysql is the store on MySQL 8 or MariaDB. Any number of hosts may
-// share the database.
+// Package mysql is the store on MySQL 8. Any number of hosts may share the
+// database. A store on MariaDB can be opened only to be read.
 package mysql
 
 import (
@@ -21,7 +21,7 @@ import (
 // store's statements mean.
 const session = `SET SESSION sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', autocommit = 1,
 	completion_type = 'NO_CHAIN', sql_safe_updates = 0, innodb_lock_wait_timeout = 5, lock_wait_timeout = 5;
-	SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED`
+	SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ`
 
 // Open opens the store at a URL such as mysql://USER:PASSWORD@HOST/DATABASE, and
 // migrates its schema. The database must exist. If the server cannot be
@@ -45,7 +45,7 @@ func Open(ctx context.Context, url string) (store.Store, error) {
 		Timeout:   config.Timeout,
 		Explain:   func(err error) *sqlpool.ConnectError { return explain(config, err) },
 	}
-	return sqlpool.Open(ctx, connector, dialect{connector}, ready)
+	return sqlpool.Open(ctx, connector, dialect{connector, newCommitLocks(config.DBName)}, ready)
 }
 
 // sessions is a connector that sets up each session.
@@ -63,6 +63,9 @@ func (s sessions) Connect(ctx context.Context) (driver.Conn, error) {
 	return conn, nil
 }
 
-func ready(_ context.Context, pool *sql.DB) (*bun.DB, error) {
+func ready(ctx context.Context, pool *sql.DB) (*bun.DB, error) {
+	if err := refuseMariaDB(ctx, pool); err != nil {
+		return nil, err
+	}
 	return bun.NewDB(pool, mysqldialect.New()), nil
 }

@@ -19,20 +19,25 @@ const (
 	packetMargin = 1 << 10
 )
 
+// writerSession has each statement see the latest commits. Its time-outs end the
+// transaction of a host that is paused within a packet.
+const writerSession = `SET SESSION net_read_timeout = 4, net_write_timeout = 4;
+	SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED`
+
 // A pipeline sends many statements as one text, since prepared ones would take
 // a round trip each. Bytes go in hexadecimal, which no collation, character set
 // or SQL mode alters.
 type pipeline struct {
 	conn   *sql.Conn
+	locks  *commitLocks
 	packet int // the session's max_allowed_packet
 }
 
-func (dialect) Pipeline(ctx context.Context, conn *sql.Conn) (bunstore.Pipeline, error) {
-	// These end the transaction of a host that is paused within a packet.
-	if _, err := conn.ExecContext(ctx, "SET SESSION net_read_timeout = 4, net_write_timeout = 4"); err != nil {
+func (d dialect) Pipeline(ctx context.Context, conn *sql.Conn) (bunstore.Pipeline, error) {
+	if _, err := conn.ExecContext(ctx, writerSession); err != nil {
 		return nil, err
 	}
-	p := &pipeline{conn: conn}
+	p := &pipeline{conn: conn, locks: d.locks}
 	if err := conn.QueryRowContext(ctx, "SELECT @@max_allowed_packet").Scan(&p.packet); err != nil {
 		return nil, err
 	}
@@ -56,13 +61,13 @@ func (p *pipeline) Send(ctx context.Context, calls []bunstore.Call) error {
 	for len(calls) > 0 {
 		n, size := 0, 0
 		for ; n < len(calls); n++ {
-			if size += textBytes(calls[n]); size > room {
+			if size += p.textBytes(calls[n]); size > room {
 				break
 			}
 		}
 		var err error
 		if n > 0 {
-			err = p.trip(ctx, calls[:n], script(calls[:n]))
+			err = p.trip(ctx, calls[:n], p.script(calls[:n]))
 		} else {
 			// Too large for a text. As parameters, the bytes are not doubled.
 			n, err = 1, p.trip(ctx, calls[:1], calls[0].SQL, calls[0].Args...)
@@ -76,26 +81,34 @@ func (p *pipeline) Send(ctx context.Context, calls []bunstore.Call) error {
 }
 
 // textBytes is at least what script makes of a call.
-func textBytes(call bunstore.Call) int {
-	return len(call.SQL) + 2*call.Bytes + 4*len(call.Args) + len(allowIdling) + 2
+func (p *pipeline) textBytes(call bunstore.Call) int {
+	return len(p.expand(call.SQL)) + 2*call.Bytes + 4*len(call.Args) + 1
 }
 
-func script(calls []bunstore.Call) string {
+// expand adds what goes with the end of a transaction. It is sent in one piece, so a host that is paused holds no commit lock.
+func (p *pipeline) expand(statement string) string {
+	switch statement {
+	case "COMMIT":
+		return p.locks.commit + ";" + allowIdling
+	case "ROLLBACK":
+		return p.locks.rollback + ";" + allowIdling
+	}
+	return statement
+}
+
+func (p *pipeline) script(calls []bunstore.Call) string {
 	var text []byte
 	for i, call := range calls {
 		if i > 0 {
 			text = append(text, ';')
 		}
-		rest := call.SQL
+		rest := p.expand(call.SQL)
 		for _, arg := range call.Args {
 			var before string
 			before, rest, _ = strings.Cut(rest, "?")
 			text = appendLiteral(append(text, before...), arg)
 		}
 		text = append(text, rest...)
-		if call.SQL == "COMMIT" || call.SQL == "ROLLBACK" {
-			text = append(text, ";"+allowIdling...)
-		}
 	}
 	return string(text)
 }

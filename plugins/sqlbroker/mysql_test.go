@@ -19,7 +19,7 @@ func must(t *testing.T, err error) {
 }
 
 func onMySQL(t *testing.T, test func(t *testing.T, url string)) {
-	for _, kind := range []testdb.Kind{testdb.MySQL, testdb.MariaDB} {
+	for _, kind := range []testdb.Kind{testdb.MySQL, testdb.MySQLNoBackslashEscapes} {
 		t.Run(string(kind), func(t *testing.T) {
 			t.Parallel()
 			test(t, testdb.NewDatabase(t, kind))

@@ -13,7 +13,7 @@ import (
 
 // onEach gives a test a way to start hosts on one database, of each kind.
 func onEach(t *testing.T, test func(t *testing.T, newHost func() (broker.Broker, *records))) {
-	for _, kind := range []testdb.Kind{testdb.Postgres, testdb.MySQL, testdb.MariaDB} {
+	for _, kind := range []testdb.Kind{testdb.Postgres, testdb.MySQL} {
 		t.Run(string(kind), func(t *testing.T) {
 			t.Parallel()
 			url := testdb.NewDatabase(t, kind)

@@ -1,5 +1,5 @@
 // Package sqlbroker is the broker that needs only the store's database: LISTEN and NOTIFY on
-// PostgreSQL, and a small table that is polled on MySQL, on MariaDB and behind a pooler.
+// PostgreSQL, and a small table that is polled on MySQL and behind a pooler.
 // Records have a table of their own on each.
 package sqlbroker
 

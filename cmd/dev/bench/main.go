@@ -48,7 +48,7 @@ func main() {
 	})
 	flag.StringVar(&o.engines, "engines", "", "compare only the engines whose names match this `regexp`")
 	flag.StringVar(&o.only, "only", "", "run one `workload` alone: "+strings.Join(workloadNames(), ", "))
-	flag.StringVar(&o.store, "store", "", "reprise's `store`, by default postgres for several hosts and otherwise sqlite: sqlite, postgres, mysql or mariadb.\nA server is started for the purpose, with its data in the system's temporary folder")
+	flag.StringVar(&o.store, "store", "", "reprise's `store`, by default postgres for several hosts and otherwise sqlite: sqlite, postgres or mysql.\nA server is started for the purpose, with its data in the system's temporary folder")
 	flag.IntVar(&o.signals, "signals", 5000, "signals in a round of hosts")
 	flag.IntVar(&o.runs, "runs", 1_000_000, "runs for sleepers, and for full-store and filters, which run only if -only names them; timers has a tenth")
 	check := flag.Bool("check", false, "fail if reprise misses a target")

@@ -116,5 +116,4 @@ var stores = map[string]struct {
 	"sqlite":   {"", sqlite.Open},
 	"postgres": {testdb.Postgres, postgres.Open},
 	"mysql":    {testdb.MySQL, mysql.Open},
-	"mariadb":  {testdb.MariaDB, mysql.Open},
 }

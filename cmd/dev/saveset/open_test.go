@@ -39,8 +39,7 @@ func TestSavedSetOpensAndItsRunsFinish(t *testing.T) {
 		if *base == "" {
 			must(t, save(t.Context(), current, store, dir))
 		} else {
-			_, err := harness.Output(exec.Command(filepath.Join(*base, "saveset"), "-reprise", filepath.Join(*base, "reprise"), "-store", store, dir))
-			must(t, err)
+			must(t, saveWithBase(store, dir))
 		}
 		open(t, current, dir, store)
 	}
@@ -50,6 +49,14 @@ func TestSavedSetOpensAndItsRunsFinish(t *testing.T) {
 			t.Run(string(kind), func(t *testing.T) { saveAndOpen(t, testdb.NewDatabase(t, kind)) })
 		}
 	}
+	if *servers && *base != "" && os.Getenv(testdb.MariaDB.Variable()) != "" {
+		t.Run("mariadb", func(t *testing.T) { moveFromMariaDB(t, current) })
+	}
+}
+
+func saveWithBase(store, dir string) error {
+	_, err := harness.Output(exec.Command(filepath.Join(*base, "saveset"), "-reprise", filepath.Join(*base, "reprise"), "-store", store, dir))
+	return err
 }
 
 // open works on a copy of the set's data folder.

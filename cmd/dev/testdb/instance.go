@@ -23,6 +23,7 @@ type Instance struct {
 	kind     Kind
 	programs programs
 	durable  bool
+	args     []string // follow the usual ones
 	dir      string
 	password string
 	port     int
@@ -41,7 +42,7 @@ func StartShared(kind Kind) (*Instance, error) { return launch(kind, false, "") 
 // StartDurable starts a server that syncs to disk.
 func StartDurable(kind Kind) (*Instance, error) { return launch(kind, true, "") }
 
-func launch(kind Kind, durable bool, parent string) (*Instance, error) {
+func launch(kind Kind, durable bool, parent string, args ...string) (*Instance, error) {
 	found, err := findPrograms(kind)
 	if err != nil {
 		return nil, err
@@ -53,6 +54,7 @@ func launch(kind Kind, durable bool, parent string) (*Instance, error) {
 	}
 	// The random part keeps a stranger on the same port from passing for this server.
 	in := &Instance{kind: kind, programs: found, durable: durable, dir: dir, password: "p@ss:w/r?d#%& +" + rand.Text()[:10]}
+	in.args = args
 	if err = in.setUp(); err == nil {
 		err = in.serveOnFreePort()
 	}
@@ -128,7 +130,7 @@ func (in *Instance) serve() error {
 	if in.arguments != nil {
 		arguments = in.arguments
 	}
-	p, err := startProcess(in.dir, in.owner, in.programs.server, arguments())
+	p, err := startProcess(in.dir, in.owner, in.programs.server, append(arguments(), in.args...))
 	if err != nil {
 		return err
 	}

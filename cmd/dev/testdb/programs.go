@@ -26,7 +26,7 @@ func findPrograms(kind Kind) (programs, error) {
 				return programs{setup, server}, nil
 			}
 		}
-	case MySQL, MySQLNoBackslashEscapes:
+	case MySQL, MySQLNoBackslashEscapes, MySQLBinaryLog:
 		advice = "mysql-server from conda-forge (MariaDB's mysqld will not do)"
 		for _, server := range candidates("mysqld") {
 			if v := version(server); v != "" && !strings.Contains(v, "MariaDB") {

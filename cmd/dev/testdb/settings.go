@@ -76,8 +76,12 @@ func (in *Instance) serverArguments() []string {
 	} else {
 		args = append(args, "--mysqlx=OFF")
 	}
+	if in.kind == MySQLBinaryLog {
+		args = append(args, "--log-bin=binlog")
+	}
 	if in.kind == MySQLNoBackslashEscapes {
-		args = append(args, "--sql-mode=NO_BACKSLASH_ESCAPES,ONLY_FULL_GROUP_BY,STRICT_TRANS_TABLES,"+
+		// This kind also has the smallest packets that a store is meant to have.
+		args = append(args, "--max-allowed-packet=16M", "--sql-mode=NO_BACKSLASH_ESCAPES,ONLY_FULL_GROUP_BY,STRICT_TRANS_TABLES,"+
 			"NO_ZERO_IN_DATE,NO_ZERO_DATE,ERROR_FOR_DIVISION_BY_ZERO,NO_ENGINE_SUBSTITUTION")
 	}
 	if !in.durable {

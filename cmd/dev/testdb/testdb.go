@@ -18,12 +18,13 @@ const (
 	Postgres                Kind = "postgres"
 	MySQL                   Kind = "mysql"
 	MySQLNoBackslashEscapes Kind = "mysql-no-backslash"
+	MySQLBinaryLog          Kind = "mysql-binlog"
 	MariaDB                 Kind = "mariadb"
 	Redis                   Kind = "redis"
 )
 
-// Databases are the kinds that speak SQL.
-var Databases = []Kind{Postgres, MySQL, MySQLNoBackslashEscapes, MariaDB}
+// Databases are the kinds of shared server that a host runs on. MariaDB is only read.
+var Databases = []Kind{Postgres, MySQL, MySQLNoBackslashEscapes}
 
 // Variable names the environment variable that holds the URL of the kind's shared server.
 func (k Kind) Variable() string {
@@ -63,17 +64,17 @@ type Server struct {
 }
 
 // Start starts a server with ordinary durability, and removes it after the test.
-// It skips the test if the program is not installed, or does not start.
-func Start(t testing.TB, kind Kind) *Server {
+// It skips the test if the program is not installed, or does not start. The server gets args after its usual arguments.
+func Start(t testing.TB, kind Kind, args ...string) *Server {
 	t.Helper()
-	return StartIn(t, kind, "")
+	return StartIn(t, kind, "", args...)
 }
 
 // StartIn is Start with the server's files below a folder, which every user must be able to enter.
-func StartIn(t testing.TB, kind Kind, dir string) *Server {
+func StartIn(t testing.TB, kind Kind, dir string, args ...string) *Server {
 	t.Helper()
 	testtools.Long(t, "database servers")
-	instance, err := launch(kind, true, dir)
+	instance, err := launch(kind, true, dir, args...)
 	if errors.Is(err, ErrNotInstalled) {
 		t.Skip(err)
 	}

@@ -34,7 +34,7 @@ func run(program string, args []string) (status int, err error) {
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 
-	kinds := append(slices.Clone(testdb.Databases), testdb.Redis)
+	kinds := append(slices.Clone(testdb.Databases), testdb.MariaDB, testdb.Redis)
 	servers := make([]*testdb.Instance, len(kinds))
 	errs := make([]error, len(kinds))
 	var starting sync.WaitGroup

@@ -140,30 +140,25 @@ func rowsRead(t *testing.T, db *sql.DB, requests [][]byte) (searches, most int) 
 
 func TestWorkDoesNotGrowOnMySQL(t *testing.T) {
 	t.Parallel()
-	for _, kind := range []testdb.Kind{testdb.MySQL, testdb.MariaDB} {
-		t.Run(string(kind), func(t *testing.T) {
-			t.Parallel()
-			url := testdb.NewDatabase(t, kind)
-			fill(t, url)
-			// Rows that a pushed-down condition skips would not be counted.
-			db := raw(t, url, "ANALYZE TABLE "+tables, "SET optimizer_switch = 'index_condition_pushdown=off'")
-			p := newProxy(t, url)
-			s := open(t, p.url)
-			commit(t, s, store.Applied, stamp(store.Change{})) // the first write prunes, which reads 1,024 receipts
-			for _, q := range flattest.Queries() {
-				p.arm(0, cut)
-				ask(t, s, q)
-				if searches, rows := rowsRead(t, db, p.sent()); searches == 0 || rows > 100 {
-					t.Errorf("%T%+v read %d rows in %d searches", q, q, rows, searches)
-				}
-			}
-			for i, changes := range flattest.Commits() {
-				p.arm(0, cut)
-				commit(t, s, store.Applied, changes...)
-				if searches, rows := rowsRead(t, db, p.sent()); searches < 6 || rows > 100 {
-					t.Errorf("commit %d read %d rows in one of %d searches", i, rows, searches)
-				}
-			}
-		})
+	url := testdb.NewDatabase(t, testdb.MySQL)
+	fill(t, url)
+	// Rows that a pushed-down condition skips would not be counted.
+	db := raw(t, url, "ANALYZE TABLE "+tables, "SET optimizer_switch = 'index_condition_pushdown=off'")
+	p := newProxy(t, url)
+	s := open(t, p.url)
+	commit(t, s, store.Applied, stamp(store.Change{})) // the first write prunes, which reads 1,024 receipts
+	for _, q := range flattest.Queries() {
+		p.arm(0, cut)
+		ask(t, s, q)
+		if searches, rows := rowsRead(t, db, p.sent()); searches == 0 || rows > 100 {
+			t.Errorf("%T%+v read %d rows in %d searches", q, q, rows, searches)
+		}
+	}
+	for i, changes := range flattest.Commits() {
+		p.arm(0, cut)
+		commit(t, s, store.Applied, changes...)
+		if searches, rows := rowsRead(t, db, p.sent()); searches < 6 || rows > 100 {
+			t.Errorf("commit %d read %d rows in one of %d searches", i, rows, searches)
+		}
 	}
 }

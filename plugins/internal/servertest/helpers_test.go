@@ -1,10 +1,12 @@
 package servertest
 
 import (
+	"context"
 	"crypto/rand"
 	"database/sql"
 	"encoding/binary"
 	"net/url"
+	"reflect"
 	"testing"
 	"time"
 
@@ -81,4 +83,15 @@ func commit(t testing.TB, s store.Store, want store.Outcome, changes ...store.Ch
 			t.Fatalf("change %d: got %+v, want outcome %d", i, r, want)
 		}
 	}
+}
+
+// readData returns the Data of each row that a query reads.
+func readData[Query, Row any](t *testing.T, read func(context.Context, Query) ([]Row, error), q Query) (data [][]byte) {
+	t.Helper()
+	rows, err := read(t.Context(), q)
+	must(t, err)
+	for _, row := range rows {
+		data = append(data, reflect.ValueOf(row).FieldByName("Data").Bytes())
+	}
+	return data
 }

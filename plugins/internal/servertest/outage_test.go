@@ -110,7 +110,7 @@ func TestSilentServerIsUnavailable(t *testing.T) {
 }
 
 func TestStoreOutlivesARestart(t *testing.T) {
-	for _, kind := range []testdb.Kind{testdb.Postgres, testdb.MySQL, testdb.MariaDB} {
+	for _, kind := range []testdb.Kind{testdb.Postgres, testdb.MySQL} {
 		t.Run(string(kind), func(t *testing.T) {
 			t.Parallel()
 			testdb.NewDatabase(t, kind) // skips unless servers are wanted

@@ -36,7 +36,7 @@ func TestLargeChangeIsSplitAndReadInPages(t *testing.T) {
 }
 
 func TestRowBeyondThePacketLimitIsRejected(t *testing.T) {
-	url := testdb.NewDatabase(t, testdb.MariaDB)
+	url := testdb.NewDatabase(t, testdb.MySQLNoBackslashEscapes)
 	s, limit := open(t, url), number(t, raw(t, url), "SELECT @@max_allowed_packet")
 	event := func(seq int64, size int) store.Change {
 		return stamp(store.Change{Events: []store.Event{{RunID: "run", Seq: seq, Data: make([]byte, size)}}})
