@@ -70,6 +70,7 @@ test-installed:
 # The checks that test-all runs small, at their whole size. It needs the servers of test-all.
 test-full: test-stores test-limits test-dist simulate test-fleet test-switchover test-disks soak
 	$(GO) test -timeout 60m ./host -store sqlite -full -skip TestLimits
+	$(GO) test -timeout 60m ./$(SAVESET) -run SavedSet -flips 1000
 	$(GO) test -timeout 60m ./cmd/reprise -run AcrossKills -rally-messages 10000
 	GOOS=darwin $(GO) vet ./cmd/reprise
 	GOOS=windows $(GO) vet ./cmd/reprise

@@ -47,7 +47,7 @@ var whoMay = map[string][]string{
 	},
 	"admin": {
 		"PUT /api/namespaces/{name}", "POST /api/modules", "GET /api/secrets", "PUT /api/secrets/{name}", "DELETE /api/secrets/{name}",
-		"POST /api/search-attributes", "DELETE /api/search-attributes/{name}", "DELETE /api/workers/{name}",
+		"POST /api/search-attributes", "DELETE /api/search-attributes/{name}", "DELETE /api/workers/{name}", "DELETE RUN",
 	},
 	"worker admin": {
 		"POST /api/worker/register", "POST /api/worker/heartbeat", "DELETE /api/worker/registrations/{name}",
@@ -159,7 +159,7 @@ func TestTokensAreStoredHashedAndRevokedOnEveryHost(t *testing.T) {
 	secret := text[strings.LastIndex(text, ".")+1:]
 	_, listed := first.fetch(http.MethodGet, "/api/tokens", adminText)
 	c.contains(listed, `"ci"`, `"boss"`)
-	stored := c.records("default", "token")
+	stored := c.records("token")
 	c.equal("stored tokens", len(stored), 2)
 	for _, shown := range []string{listed, first.log.String(), string(stored[0].Data), string(stored[1].Data)} {
 		c.equal("the secret in "+shown, strings.Contains(shown, secret), false)

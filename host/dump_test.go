@@ -57,10 +57,10 @@ func (c *cluster) dumpOf(namespace string) (lines []string) {
 	return lines
 }
 
-func (c *cluster) records(namespace, kind string) []store.Record {
+func (c *cluster) records(kind string) []store.Record {
 	c.t.Helper()
 	return allRows(c, func(last store.Record) ([]store.Record, error) {
-		return c.store.Records(c.ctx, store.RecordQuery{Namespace: namespace, Kind: kind, After: last.RecordKey})
+		return c.store.Records(c.ctx, store.RecordQuery{Namespace: "default", Kind: kind, After: last.RecordKey})
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/reprise-engine/reprise/host"
+	"github.com/reprise-engine/reprise/host/envelope"
 	"github.com/reprise-engine/reprise/plugins/broker"
 	"github.com/reprise-engine/reprise/plugins/store"
 )
@@ -68,17 +69,24 @@ func (c *cluster) taskCount() int {
 // rewriteEvent edits the fields of a stored event, as if other code had recorded it.
 func (c *cluster) rewriteEvent(runID string, seq int, old, replacement string) {
 	c.t.Helper()
-	runs, err := c.store.Runs(c.ctx, store.RunQuery{Namespace: "default", ID: runID})
+	c.rewriteEvents(envelope.Wrap(c.store, envelope.Options{}), runID, func(events []store.Event) {
+		data := events[seq-1].Data
+		length, width := binary.Uvarint(data[2:])
+		edited := binary.AppendUvarint(bytes.Clone(data[:2]), length+uint64(len(replacement)-len(old)))
+		events[seq-1].Data = append(edited, bytes.Replace(data[2+width:], []byte(old), []byte(replacement), 1)...)
+	})
+}
+
+func (c *cluster) rewriteEvents(values store.Store, runID string, edit func([]store.Event)) {
+	c.t.Helper()
+	runs, err := values.Runs(c.ctx, store.RunQuery{Namespace: "default", ID: runID})
 	c.check(err)
-	events, err := c.store.Events(c.ctx, store.EventQuery{Namespace: "default", RunID: runID})
+	events, err := values.Events(c.ctx, store.EventQuery{Namespace: "default", RunID: runID})
 	c.check(err)
-	data := events[seq-1].Data
-	length, width := binary.Uvarint(data[2:])
-	edited := binary.AppendUvarint(bytes.Clone(data[:2]), length+uint64(len(replacement)-len(old)))
-	events[seq-1].Data = append(edited, bytes.Replace(data[2+width:], []byte(old), []byte(replacement), 1)...)
+	edit(events)
 	for i, change := range []store.Change{{DeleteRuns: []string{runID}}, {Runs: runs, Events: events}} {
 		change.ID, change.Namespace = [16]byte{0xff, byte(i)}, "default"
-		results, err := c.store.Commit(c.ctx, []store.Change{change})
+		results, err := values.Commit(c.ctx, []store.Change{change})
 		c.check(err)
 		c.equal("outcome", results[0].Outcome, store.Applied)
 	}

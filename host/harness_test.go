@@ -18,6 +18,7 @@ import (
 
 	"github.com/reprise-engine/reprise/cmd/dev/harness"
 	"github.com/reprise-engine/reprise/host"
+	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/plugins/broker"
 	"github.com/reprise-engine/reprise/plugins/store"
 	"github.com/reprise-engine/reprise/sdk/client"
@@ -83,6 +84,17 @@ type node struct {
 type option func(*host.Config)
 
 func evictAlways(c *host.Config) { c.Limits.CacheBytes = 1 }
+
+// withoutChecksums makes a new store one that hosts of the first format may share.
+func withoutChecksums(c *host.Config) { setSchemaVersion(c.Store, 1) }
+
+func setSchemaVersion(s store.Store, version int64) {
+	write := rows.Put(store.RecordKey{Kind: "schema", Key: "version"}, store.Any, nil)
+	write.Version = version
+	if _, err := (rows.Store{Store: s}).Write(context.Background(), store.SchemaNamespace, write); err != nil {
+		panic(err)
+	}
+}
 
 func (c *cluster) startHost(options ...option) *node {
 	c.t.Helper()

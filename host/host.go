@@ -12,10 +12,10 @@ import (
 	"log/slog"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/reprise-engine/reprise/host/internal/access"
-	"github.com/reprise-engine/reprise/host/internal/catalog"
 	"github.com/reprise-engine/reprise/host/internal/engine"
 	"github.com/reprise-engine/reprise/host/internal/httpapi"
 	"github.com/reprise-engine/reprise/host/internal/node"
@@ -61,6 +61,11 @@ type Config struct {
 	// NewSecretKey, in place of SecretKey, makes and saves a key. It is called once the store
 	// has shown that it has none in use. A host with neither can neither read nor set a secret.
 	NewSecretKey func() ([]byte, error)
+	// SecretKeys, if set, returns all the keys that the host has just now. It is called when the store
+	// turns out to use one that the host has not seen, as it does during a rotation.
+	SecretKeys func() [][]byte
+	// Encrypt seals all rows with the secret key, those that are there in the background. The store then stays encrypted.
+	Encrypt bool
 	// CacheDir keeps compiled modules between restarts.
 	CacheDir string
 	// Logger gets the host's log and the guests'. The default is slog's.
@@ -82,10 +87,12 @@ type Host struct {
 	runtime *sandbox.Runtime
 	node    runner
 	api     http.Handler
-	store   store.Store
 	tracer  *telemetry.Tracer
 	logger  *slog.Logger
-	catalog *catalog.Catalog
+	storage storage
+	encrypt bool
+	// failure is why Run has ended by itself.
+	failure atomic.Pointer[error]
 	// keyUnchecked means that the store was down when New asked it about the key.
 	keyUnchecked bool
 }
@@ -111,26 +118,22 @@ func New(ctx context.Context, c Config) (*Host, error) {
 			return nil, errors.Join(fmt.Errorf("start the sandbox: %w", err), tracer.Close())
 		}
 	}
-	stored := rows.Store{Store: c.Store}
-	if c.TestBed {
-		stored.Store = catalog.ShareModules(c.Store)
-	}
-	h.catalog = catalog.New(stored, cmp.Or(c.runtime, h.runtime), c.Limits.internal(), c.SecretKey)
-	h.catalog.MakeKeyWith(c.NewSecretKey)
+	c.runtime = cmp.Or(c.runtime, h.runtime)
+	h.storage, h.encrypt = c.newStorage(false), c.Encrypt
 	config := node.Config{Lease: c.Lease, Grace: c.Grace}
 	config.Config = engine.Config{
-		Store: rows.Store{Store: keyedStore{stored.Store, h.catalog}}, Broker: c.Broker, Catalog: h.catalog,
+		Store: rows.Store{Store: keyedStore{h.storage.rows.Store, h.storage}}, Broker: c.Broker, Catalog: h.storage.catalog,
 		Limits: c.Limits.internal(), Logger: c.Logger, Clock: c.clock, Tracer: tracer,
 	}
-	guard := access.NewGuard(stored, c.Token, c.RequireToken)
-	if h.store = c.Store; c.TestBed {
+	guard := access.NewGuard(h.storage.rows, c.Token, c.RequireToken)
+	if c.TestBed {
 		bed := testbed.New(config, guard)
 		h.node, h.api = bed, bed
 	} else {
 		n := node.New(config)
 		h.node, h.api = n, httpapi.New(n, guard)
 	}
-	err = h.catalog.CheckKey(ctx)
+	err = h.storage.checkKeys(ctx, c.Encrypt)
 	h.keyUnchecked = errors.Is(err, store.ErrUnavailable)
 	if err != nil && !h.keyUnchecked {
 		return nil, errors.Join(err, h.Close())
@@ -168,7 +171,9 @@ func (c *Config) resolve() (err error) {
 func (h *Host) ServeHTTP(w http.ResponseWriter, r *http.Request) { h.api.ServeHTTP(w, r) }
 
 // HasTokens reports whether the store has a token.
-func (h *Host) HasTokens(ctx context.Context) (bool, error) { return access.AnyStored(ctx, h.store) }
+func (h *Host) HasTokens(ctx context.Context) (bool, error) {
+	return access.AnyStored(ctx, h.storage.rows)
+}
 
 // Run fires timers and runs activities until ctx ends. Then requests that are
 // waiting get their answers, running activities get the grace period, and those
@@ -178,6 +183,7 @@ func (h *Host) Run(ctx context.Context) {
 	ctx, stop := context.WithCancel(ctx)
 	var running sync.WaitGroup
 	running.Go(func() { h.node.Run(ctx) })
+	running.Go(func() { h.keepRewritten(ctx) })
 	h.awaitWrongKey(ctx)
 	stop()
 	running.Wait()

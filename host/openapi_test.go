@@ -131,6 +131,10 @@ func (d *describedAPI) callSandboxedRuns() {
 	d.send(200, "POST"+on+"/cancel", `{"reason": "enough"}`, "open")
 	d.send(200, "POST"+on+"/terminate", `{}`, "blocked")
 	d.send(200, "GET /workflows?page_size=3", "")
+	d.send(200, "DELETE"+on, "", "blocked")
+	continued := d.start("script", "continue { note second }", client.ID("continued"))
+	resultOf[string](d.node, continued)
+	d.send(200, "DELETE"+on+"/runs/{run}", "", "continued", continued.RunID)
 }
 
 func (d *describedAPI) callSchedules() {

@@ -167,7 +167,7 @@ func TestPauseTriggerAndBackfill(t *testing.T) {
 	s.untilFires(4)
 
 	s.check(s.DeleteSchedule(s.ctx, "s"))
-	s.equal("its events", len(s.records("default", "schedule_event")), 0)
+	s.equal("its events", len(s.records("schedule_event")), 0)
 	_, err = s.TriggerSchedule(s.ctx, "s", "")
 	s.refused(err, "schedule_not_found")
 }

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"time"
 
+	"github.com/reprise-engine/reprise/host/envelope"
 	"github.com/reprise-engine/reprise/host/internal/catalog"
-	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/plugins/store"
 )
 
@@ -23,16 +23,24 @@ type SecretName struct {
 // It needs none itself. It returns those that it has deleted, after an error too.
 func ResetSecrets(ctx context.Context, s store.Store) ([]SecretName, error) {
 	deleted := []SecretName{}
-	err := catalog.New(rows.Store{Store: s}, nil, nil, nil).ResetSecrets(ctx, func(namespace, name string) {
+	stored := (&Config{Store: s}).newStorage(true)
+	if err := stored.checkRowKey(ctx); errors.Is(err, ErrEncrypted) {
+		return deleted, errors.New("the store is encrypted, so without its key nothing in it can be read, and a new key cannot take that one's place")
+	}
+	err := stored.catalog.ResetSecrets(ctx, func(namespace, name string) {
 		deleted = append(deleted, SecretName{namespace, name})
 	})
 	return deleted, err
 }
 
 // Err is ErrWrongKey once the host has found that the store has another key, which ends Run. Until then it is nil.
+// If the store was down at the start, it may also be an error that New would have returned.
 func (h *Host) Err() error {
+	if err := h.failure.Load(); err != nil {
+		return *err
+	}
 	select {
-	case <-h.catalog.WrongKey():
+	case <-h.storage.catalog.WrongKey():
 		return ErrWrongKey
 	default:
 		return nil
@@ -49,10 +57,15 @@ func (h *Host) awaitWrongKey(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 			return
-		case <-h.catalog.WrongKey():
+		case <-h.storage.catalog.WrongKey():
 			return
 		case <-again:
-			unchecked = errors.Is(h.catalog.CheckKey(ctx), store.ErrUnavailable)
+			err := h.storage.checkKeys(ctx, h.encrypt)
+			if errors.Is(err, ErrEncrypted) || errors.Is(err, envelope.ErrNotUpgraded) {
+				h.failure.Store(&err)
+				return
+			}
+			unchecked = err != nil
 		}
 	}
 }
@@ -60,12 +73,16 @@ func (h *Host) awaitWrongKey(ctx context.Context) {
 // keyedStore is healthy only while the host's key is its key.
 type keyedStore struct {
 	store.Store
-	catalog *catalog.Catalog
+	storage storage
 }
 
 func (s keyedStore) Ping(ctx context.Context) error {
 	if err := s.Store.Ping(ctx); err != nil {
 		return err
 	}
-	return s.catalog.CheckKey(ctx)
+	// A host that has missed a rotation only waits, since it may yet be given the new key.
+	if err := s.storage.envelope.CheckKey(ctx); err != nil {
+		return err
+	}
+	return s.storage.catalog.CheckKey(ctx)
 }

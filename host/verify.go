@@ -6,8 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 
-	"github.com/reprise-engine/reprise/host/internal/catalog"
+	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/host/internal/verify"
 	"github.com/reprise-engine/reprise/plugins/store"
@@ -39,7 +40,7 @@ type Verified struct {
 
 // Verify checks that a store's rows agree with each other, and replays its runs.
 // It calls found for each flaw, and returns an error only if it could not finish.
-// It writes nothing, and hosts may be running. Of c it uses Store, Limits, CacheDir and Logger.
+// It writes nothing, and hosts may be running. Of c it uses Store, the keys, Limits, CacheDir and Logger.
 func Verify(ctx context.Context, c Config, o VerifyOptions, found func(Flaw)) (total Verified, err error) {
 	if c.Store == nil {
 		return total, errors.New("there is no store to verify")
@@ -54,15 +55,17 @@ func Verify(ctx context.Context, c Config, o VerifyOptions, found func(Flaw)) (t
 		}
 		defer func() { err = errors.Join(err, c.runtime.Close(ctx)) }()
 	}
-	stored := rows.Store{Store: readOnly{c.Store}}
-	v := verify.Verifier{Store: stored, Catalog: catalog.New(stored, c.runtime, c.Limits.internal(), nil)}
-	namespaces, err := namespacesToVerify(ctx, v.Catalog, o.Namespace)
+	c.Store, c.NewSecretKey = readOnly{c.Store}, nil
+	s := c.newStorage(true)
+	if err := s.checkRowKey(ctx); err != nil {
+		return total, err
+	}
+	v := verify.Verifier{Store: s.rows, Catalog: s.catalog}
+	namespaces, err := namespacesToVerify(ctx, s, o.Namespace)
 	for i := 0; i < len(namespaces) && err == nil; i++ {
-		name := namespaces[i].Name
-		if namespaces[i].Deleting {
-			continue
-		}
-		if err := v.Catalog.Verify(ctx, name, func(message string) { found(Flaw{Namespace: name, Message: message}) }); err != nil {
+		name := namespaces[i]
+		foundShared := func(message string) { found(Flaw{Namespace: name, Message: message}) }
+		if err := cmp.Or(v.CheckShared(ctx, name, foundShared), v.Catalog.Verify(ctx, name, foundShared)); err != nil {
 			return total, err
 		}
 		var n verify.Verified
@@ -72,12 +75,14 @@ func Verify(ctx context.Context, c Config, o VerifyOptions, found func(Flaw)) (t
 	return total, err
 }
 
-func namespacesToVerify(ctx context.Context, c *catalog.Catalog, name string) ([]catalog.Namespace, error) {
-	if name == "" {
-		return c.Namespaces(ctx)
+func namespacesToVerify(ctx context.Context, s storage, name string) ([]string, error) {
+	if name != "" {
+		_, err := s.catalog.Namespace(ctx, name)
+		return []string{name}, rows.UnlessDamaged(err)
 	}
-	n, err := c.Namespace(ctx, name)
-	return []catalog.Namespace{n}, err
+	names, err := s.rows.Namespaces(ctx)
+	// One that is being deleted is half gone.
+	return slices.DeleteFunc(names, func(name string) bool { return problem.IsRefusal(s.catalog.RequireNamespace(ctx, name)) }), err
 }
 
 type readOnly struct{ store.Store }

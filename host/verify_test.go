@@ -75,8 +75,9 @@ func verify(ctx context.Context, s store.Store, o host.VerifyOptions) (total hos
 	return total, flaws, err
 }
 
+// The store has no checksums, which would find each of these before the check that is meant to.
 func TestVerifyFindsEachKindOfDamage(t *testing.T) {
-	s := newStage(t)
+	s := newStage(t, withoutChecksums)
 	s.result(s.run("done", "work a; send mailbox in hello"))
 	s.equal("a child that refuses its input", s.result(s.run("picky", "try { child type=typed { x } }")), "!invalid_input")
 	s.run("retrying", "work a fails=1 pause=1h")

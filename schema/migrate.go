@@ -6,6 +6,9 @@ import (
 	"fmt"
 
 	"github.com/uptrace/bun"
+	"github.com/uptrace/bun/dialect"
+
+	"github.com/reprise-engine/reprise/plugins/store"
 )
 
 var migrationsTable = table{name: "reprise_migrations", key: 1, columns: []column{{"version", integer}}}
@@ -42,15 +45,21 @@ func Version(ctx context.Context, db bun.IDB) (int, error) {
 	return version, nil
 }
 
-// Migrate brings the database to the latest version. Several processes may
-// call it at once, and it can be called again after a failure. It neither
+// Migrate brings the database to the latest version, or as far as the Mode of ctx lets
+// it. Several processes may call it at once, and it can be called again after a failure. It neither
 // locks nor writes a database that is up to date, or one that is newer, for
 // which it returns a *NewerError.
 func Migrate(ctx context.Context, db *bun.DB) error {
-	if version, err := Version(ctx, db); err != nil || version == len(migrations) {
+	version, err := Version(ctx, db)
+	switch {
+	case err != nil || version == len(migrations):
 		return err
-	} else if IsAsIs(ctx) {
-		return notAsIs(version)
+	case ModeOf(ctx) == AsIs && version == 0:
+		return errNoTables
+	case ModeOf(ctx) == AsIs && !migrations[version].optional:
+		return fmt.Errorf("the database has schema version %d, and this reprise would migrate it to %d: use the reprise that wrote it, or serve a copy with this one first", version, len(migrations))
+	case ModeOf(ctx) == AsIs:
+		return nil
 	}
 	f, err := flavourOf(db)
 	if err != nil {
@@ -79,15 +88,32 @@ func (f flavour) migrateLocked(ctx context.Context, conn bun.Conn) error {
 	if err != nil {
 		return err
 	}
-	for ; version < len(migrations); version++ {
+	mode := ModeOf(ctx)
+	takesAll := version == 0 || mode == Upgrade || (mode == "" && conn.Dialect().Name() == dialect.SQLite)
+	for ; version < len(migrations) && (takesAll || !migrations[version].optional); version++ {
 		if err := f.apply(ctx, conn, version); err != nil {
 			return fmt.Errorf("migrate to schema version %d: %w", version+1, err)
 		}
+	}
+	if err := publishVersion(ctx, conn, version); err != nil {
+		return fmt.Errorf("record the schema's version: %w", err)
 	}
 	if err := execAll(ctx, conn, f.unlock); err != nil {
 		return fmt.Errorf("finish the migration: %w", err)
 	}
 	return nil
+}
+
+// publishVersion shows hosts the version, as store.SchemaNamespace describes. The caller has the lock.
+func publishVersion(ctx context.Context, conn bun.Conn, version int) error {
+	record := &Record{Namespace: []byte(store.SchemaNamespace), Kind: []byte("schema"), RecordKey: []byte("version"), Version: int64(version), Data: []byte{}}
+	exists, err := conn.NewSelect().Model(record).WherePK().Exists(ctx)
+	if err == nil && exists {
+		_, err = conn.NewUpdate().Model(record).Column("version").WherePK().Exec(ctx)
+	} else if err == nil {
+		_, err = conn.NewInsert().Model(record).Exec(ctx)
+	}
+	return err
 }
 
 func (f flavour) acquire(ctx context.Context, conn bun.Conn) error {

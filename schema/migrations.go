@@ -19,6 +19,8 @@ const (
 type migration struct {
 	tables  []table
 	indexes []index
+	// optional is set if hosts work without it. It is then taken only as the Mode says, since it shuts out earlier releases.
+	optional bool
 }
 
 // migrations[i] brings a database from version i to i+1. A released entry
@@ -82,4 +84,7 @@ var migrations = []migration{{
 		{name: MessagesByKey, table: "reprise_messages", columns: "namespace, workflow_id, message_key, seq", unlessNull: "message_key"},
 		{name: RecordsByDueAt, table: "reprise_records", columns: "kind, due_at", unlessNull: "due_at"},
 	},
+}, {
+	// Rows may have checksums from here on, which earlier releases cannot read.
+	optional: true,
 }}

@@ -101,3 +101,20 @@ func TestOnlyLaterMigrationsRun(t *testing.T) {
 		t.Errorf("got %v, want a NewerError", err)
 	}
 }
+
+func TestOnlyAnUpgradeShutsOutTheFirstRelease(t *testing.T) {
+	for mode, want := range map[Mode][2]int{AsIs: {1, 0}, Keep: {1, 1}, Upgrade: {2, 2}, "": {2, 2}} {
+		db := emptyDatabase(t)
+		must(t, Migrate(t.Context(), db))
+		_, err := db.Exec("DELETE FROM reprise_records; DELETE FROM reprise_migrations WHERE version > 1")
+		must(t, err)
+
+		must(t, Migrate(WithMode(t.Context(), mode), db))
+		var got [2]int
+		got[0], err = Version(t.Context(), db)
+		must(t, errors.Join(err, db.NewRaw("SELECT coalesce(max(version), 0) FROM reprise_records").Scan(t.Context(), &got[1])))
+		if got != want {
+			t.Errorf("in the mode %q, the version and its record are %v, want %v", mode, got, want)
+		}
+	}
+}

@@ -20,6 +20,9 @@ func listCommand() *cobra.Command {
 	return server.clientAction(cmd, func(ctx context.Context, c *client.Client, _ []string) error {
 		return printList(server.json, listRuns(ctx, c, filter, limit.value), "There are no such runs.", []string{"ID", "TYPE", "STATUS", "STARTED", "RUN"},
 			func(r client.Run) []string {
+				if r.Damage != "" {
+					r.Status = "damaged"
+				}
 				return []string{r.WorkflowID, r.Type, r.Status, timeText(r.StartedAt), r.RunID}
 			})
 	})

@@ -45,7 +45,7 @@ func rootCommand() *cobra.Command {
 		initCommand(), runCommand(), buildCommand(), serveCommand(), deployCommand(), secretCommand(),
 		startCommand(), resultCommand(), describeCommand(), listCommand(), historyCommand(), logsCommand(), stackCommand(),
 		signalCommand(), queryCommand(), updateCommand(), sendCommand(), messagesCommand(), followCommand(),
-		cancelCommand(), terminateCommand(), redriveCommand(), retryCommand(), repairCommand(),
+		cancelCommand(), terminateCommand(), deleteCommand(), redriveCommand(), retryCommand(), repairCommand(),
 		scheduleCommand(), limitCommand(), namespaceCommand(), tokenCommand(),
 		exportCommand(), replayCommand(), upgradeCommand(), modulesCommand(), workersCommand(), verifyCommand(), storeCommand(), pluginCommand(), guestCommand(), benchCommand(), versionCommand(),
 	)

@@ -13,19 +13,23 @@ import (
 	"github.com/reprise-engine/reprise/cmd/reprise/internal/hosting"
 	"github.com/reprise-engine/reprise/cmd/reprise/internal/plugincheck"
 	"github.com/reprise-engine/reprise/plugins/rpc"
+	"github.com/reprise-engine/reprise/schema"
 )
 
 func pluginCommand() *cobra.Command {
-	var asIs, allowUnsynced bool
+	var mode string
+	var allowUnsynced bool
 	serve := &cobra.Command{
 		Use:    "serve NAME",
 		Short:  "Be a built-in plugin, for the host that started this process",
 		Hidden: true,
 		Args:   argsFromUse,
 		// This is no action, because a plugin must outlast the signals that stop its host.
-		RunE: func(_ *cobra.Command, args []string) error { return hosting.ServePlugin(args[0], asIs, allowUnsynced) },
+		RunE: func(_ *cobra.Command, args []string) error {
+			return hosting.ServePlugin(args[0], schema.Mode(mode), allowUnsynced)
+		},
 	}
-	serve.Flags().BoolVar(&asIs, "as-is", false, "refuse a store that needs migrating")
+	serve.Flags().StringVar(&mode, "schema", "", "what a store may migrate: as-is, keep or upgrade")
 	serve.Flags().BoolVar(&allowUnsynced, "allow-unsynced", false, "open a database that is set not to sync")
 	return group("plugin", "Check a store or broker plugin", pluginCheckCommand(), serve)
 }

@@ -9,9 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reprise-engine/reprise/cmd/reprise/internal/hosting"
-	"github.com/reprise-engine/reprise/cmd/reprise/internal/storecopy"
 	"github.com/reprise-engine/reprise/host"
-	"github.com/reprise-engine/reprise/plugins/rpc"
+	"github.com/reprise-engine/reprise/schema"
 )
 
 func secretResetCommand() *cobra.Command {
@@ -21,7 +20,7 @@ func secretResetCommand() *cobra.Command {
 		Long: "Delete the secrets of every namespace, and print their names. The store then takes a new key.\n\n" +
 			"It needs neither a server nor the old key.",
 	}
-	s := hosting.Settings{Logger: slog.New(&progressLog{out: os.Stderr})}
+	s := hosting.Settings{Logger: slog.New(&progressLog{out: os.Stderr}), NoSecretKey: true}
 	flags := cmd.Flags()
 	flags.StringVar(&s.Data, "data", "", "the data folder `DIR` that holds the store")
 	registerStoreFlag(flags, &s)
@@ -34,26 +33,13 @@ func secretResetCommand() *cobra.Command {
 		if !*confirmed {
 			return usagef("this deletes the secrets of every namespace for good: add --yes to go ahead")
 		}
-		if err := resolveURLs(s.Logger, &s.Store); err != nil {
-			return err
-		}
-		plugin, err := s.Plugins.Store(s.StoreURL(), s.Logger)
-		if err != nil {
-			return err
-		}
-		if err := checkExists(s.StoreURL()); err != nil {
-			return err
-		}
-		opened, err := rpc.LaunchStore(ctx, plugin)
-		if err != nil {
-			return err
-		}
-		defer func() { err = errors.Join(err, opened.Close()) }()
-		if err := storecopy.RefuseUnfinished(ctx, opened); err != nil {
-			return err
-		}
-		deleted, err := host.ResetSecrets(ctx, opened)
-		note("Deleted %s. Set each again before runs need it.", plural(len(deleted), "secret"))
-		return errors.Join(err, printJSON(deleted))
+		return withStore(ctx, &s, schema.Keep, func(c host.Config) error {
+			deleted, err := host.ResetSecrets(ctx, c.Store)
+			if err != nil && len(deleted) == 0 {
+				return err
+			}
+			note("Deleted %s. Set each again before runs need it.", plural(len(deleted), "secret"))
+			return errors.Join(err, printJSON(deleted))
+		})
 	})
 }

@@ -18,6 +18,8 @@ func registerHostFlags(flags *pflag.FlagSet, s *hosting.Settings) {
 	spanVar(flags, &s.Lease, "lease", host.DefaultLease, "how long a task stays with a host that has gone silent")
 	fromEnvironment(flags, "data", "lease")
 	registerSecretKeyFlag(flags, s)
+	flags.BoolVar(&s.Encrypt, "encrypt", false, "seal all that users' values are stored in with the secret key; the store then stays encrypted")
+	fromEnvironment(flags, "encrypt")
 	for _, limit := range s.Limits.Settings() {
 		flags.Int64Var(limit.Value, limit.Name, limit.Default, limit.Usage)
 		fromEnvironment(flags, limit.Name)
@@ -25,7 +27,7 @@ func registerHostFlags(flags *pflag.FlagSet, s *hosting.Settings) {
 }
 
 func registerSecretKeyFlag(flags *pflag.FlagSet, s *hosting.Settings) {
-	flags.StringVar(&s.SecretKeyFile, "secret-key-file", "", "the `FILE` with the key that encrypts secrets, if not the data folder's")
+	flags.StringVar(&s.SecretKeyFile, "secret-key-file", "", "the `FILE` with the key that encrypts secrets and rows, if not the data folder's")
 	fromEnvironment(flags, "secret-key-file")
 }
 

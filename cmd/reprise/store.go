@@ -15,10 +15,12 @@ import (
 	"github.com/reprise-engine/reprise/cmd/reprise/internal/hosting"
 	"github.com/reprise-engine/reprise/cmd/reprise/internal/storecopy"
 	"github.com/reprise-engine/reprise/plugins/rpc"
+	"github.com/reprise-engine/reprise/schema"
 )
 
 func storeCommand() *cobra.Command {
-	cmd := group("store", "Back up or move what a store holds", storeBackupCommand(), storeCopyCommand())
+	cmd := group("store", "Back up, move, upgrade or reseal what a store holds",
+		storeBackupCommand(), storeCopyCommand(), storeUpgradeCommand(), storeAddKeyCommand(), storeRotateKeyCommand())
 	cmd.SuggestFor = []string{"backup", "restore"}
 	return cmd
 }
@@ -50,7 +52,7 @@ func storeCopyCommand() *cobra.Command {
 		if err := checkEnds(from, to); err != nil {
 			return err
 		}
-		summary, err := copyStore(ctx, hosting.AsIs(source), target)
+		summary, err := copyStore(ctx, source, target)
 		if err != nil && ctx.Err() != nil {
 			return errors.New("interrupted: give the same command to finish the copy")
 		} else if err != nil {
@@ -97,7 +99,7 @@ func sqlitePath(url string) (string, bool) {
 }
 
 func copyStore(ctx context.Context, from, to rpc.Plugin) (_ storecopy.Summary, err error) {
-	source, err := rpc.LaunchStore(ctx, hosting.AsIs(from))
+	source, err := rpc.LaunchStore(ctx, hosting.InMode(from, schema.AsIs))
 	if err != nil {
 		return storecopy.Summary{}, fmt.Errorf("open the source: %w", err)
 	}

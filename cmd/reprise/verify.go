@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -11,9 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reprise-engine/reprise/cmd/reprise/internal/hosting"
-	"github.com/reprise-engine/reprise/cmd/reprise/internal/storecopy"
 	"github.com/reprise-engine/reprise/host"
-	"github.com/reprise-engine/reprise/plugins/rpc"
+	"github.com/reprise-engine/reprise/schema"
 )
 
 // mostFlaws bounds the list, and not the count.
@@ -32,6 +30,7 @@ func verifyCommand() *cobra.Command {
 	flags.SortFlags = false
 	flags.StringVar(&s.Data, "data", defaultData, "the data folder `DIR` that holds the store")
 	registerStoreFlag(flags, &s)
+	registerSecretKeyFlag(flags, &s)
 	flags.StringVar(&options.Namespace, "namespace", "", "check only the namespace `NAME`")
 	flags.BoolVar(&options.NoReplay, "no-replay", false, "check the rows, and run no code")
 	asJSON := flags.Bool("json", false, "print the flaws in the result, and not as progress")
@@ -70,28 +69,14 @@ func verifyCommand() *cobra.Command {
 	})
 }
 
-func verifyStore(ctx context.Context, s hosting.Settings, options host.VerifyOptions, found func(host.Flaw)) (_ host.Verified, err error) {
-	logger := slog.New(&progressLog{out: os.Stderr})
-	if err := resolveURLs(logger, &s.Store); err != nil {
-		return host.Verified{}, err
-	}
-	plugin, err := s.Plugins.Store(s.StoreURL(), logger)
-	if err == nil {
-		err = checkExists(s.StoreURL())
-	}
-	if err != nil {
-		return host.Verified{}, err
-	}
-	opened, err := rpc.LaunchStore(ctx, hosting.AsIs(plugin))
-	if err != nil {
-		return host.Verified{}, err
-	}
-	defer func() { err = errors.Join(err, opened.Close()) }()
-	if err := storecopy.RefuseUnfinished(ctx, opened); err != nil {
-		return host.Verified{}, err
-	}
-	options.Namespace = strings.ToLower(options.Namespace)
-	return host.Verify(ctx, host.Config{Store: opened, Limits: s.Limits, CacheDir: hosting.UserCompileCache(), Logger: logger}, options, found)
+func verifyStore(ctx context.Context, s hosting.Settings, options host.VerifyOptions, found func(host.Flaw)) (total host.Verified, err error) {
+	s.Logger, options.Namespace = slog.New(&progressLog{out: os.Stderr}), strings.ToLower(options.Namespace)
+	err = withStore(ctx, &s, schema.AsIs, func(c host.Config) (err error) {
+		c.CacheDir = hosting.UserCompileCache()
+		total, err = host.Verify(ctx, c, options, found)
+		return err
+	})
+	return total, err
 }
 
 func describeFlaw(f host.Flaw) string {

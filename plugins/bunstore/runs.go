@@ -38,11 +38,10 @@ func (s *Store) Runs(ctx context.Context, q store.RunQuery) ([]store.Run, error)
 		source = s.shortRead
 	}
 	return readPageFrom(ctx, s, source, "runs", page.ColumnExpr("t.*"), func(m *schema.Run) (store.Run, int, error) {
-		attributes, err := decodeAttributes(m.Attributes)
 		return store.Run{
 			ID: string(m.ID), WorkflowID: string(m.WorkflowID), Type: string(m.Type),
-			Status: string(m.Status), Module: string(m.Module), Attributes: attributes, Data: m.Data,
-		}, len(m.Data), err
+			Status: string(m.Status), Module: string(m.Module), Attributes: decodeAttributes(m.Attributes), Data: m.Data,
+		}, len(m.Data), nil
 	})
 }
 

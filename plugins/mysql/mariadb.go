@@ -16,7 +16,7 @@ var errMariaDB = errors.New("the server is MariaDB, which deletes committed rows
 // MariaDB fails the statement and loses the row. No order of writes avoids that: InnoDB turns a delete and an insert
 // of one key into an update, and the rollback of a row that shrank makes it grow.
 func refuseMariaDB(ctx context.Context, pool *sql.DB) error {
-	if schema.IsAsIs(ctx) {
+	if schema.ModeOf(ctx) == schema.AsIs {
 		return nil
 	}
 	var version string

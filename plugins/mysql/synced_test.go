@@ -61,7 +61,7 @@ func TestKilledWaitForACommitDoesNotPass(t *testing.T) {
 
 func TestFailedReadLeavesNoSnapshotInThePool(t *testing.T) {
 	url := testdb.NewDatabase(t, testdb.MySQL)
-	s, err := Open(t.Context(), url)
+	s, err := Open(store.AllowUnsynced(t.Context()), url)
 	must(t, err)
 	defer func() { _ = s.Close() }()
 	db, _ := connect(t, url)

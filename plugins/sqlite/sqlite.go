@@ -84,7 +84,7 @@ func open(ctx context.Context, path string) (*bun.DB, error) {
 	}
 	err = bunstore.Retry(ctx, dialect{}, func() error {
 		// A backup has no log yet, and to give it one would change the file.
-		if schema.IsAsIs(ctx) {
+		if schema.ModeOf(ctx) == schema.AsIs {
 			return schema.Migrate(ctx, db)
 		}
 		var mode string

@@ -12,6 +12,10 @@ type Pageable[Query, Row any] interface {
 	after(Row) (next Query, limit, dataBytes int)
 }
 
+// MayEndPage reports whether a page with this much Data may have been ended early by its size.
+// It allows for a caller that sees the Data with some bytes of its own taken off.
+func MayEndPage(dataBytes int) bool { return dataBytes >= PageBytes*3/4 }
+
 // Pages yields all that a query matches, a page at a time. read is a method of
 // a Store. An error is the last thing that it yields. It does not suit the
 // queries that have no way to go on: of tasks by queue, lane or worker, and of records by DueBy.
@@ -30,7 +34,7 @@ func Pages[Query Pageable[Query, Row], Row any](
 				q, limit, size = q.after(row)
 				total += size
 			}
-			mayGoOn := len(page) >= cmp.Or(limit, DefaultLimit) || total >= PageBytes
+			mayGoOn := len(page) >= cmp.Or(limit, DefaultLimit) || MayEndPage(total)
 			more = len(page) > 0 && yield(page, nil) && mayGoOn
 		}
 	}

@@ -73,3 +73,8 @@ const (
 // row, once the page holds this much Data. Only a page with fewer rows than
 // the query's Limit and less Data than this is sure to be the last.
 const PageBytes = 8 << 20
+
+// SchemaNamespace is written by no host. A store may put one record there, whose Version is that of its own
+// schema. From 2 on it promises that hosts which write rows without checksums can no longer open the store.
+// A host then adds checksums to older rows by itself, and otherwise waits for an operator's word.
+const SchemaNamespace = "\x00schema"

@@ -29,6 +29,8 @@ type Run struct {
 	StartedAt        time.Time       `json:"started_at"`
 	// ClosedAt is nil while the run is open.
 	ClosedAt *time.Time `json:"closed_at" api:"null"`
+	// Damage names a damaged row of the run, once one has been found. An open run is then blocked.
+	Damage string `json:"damage,omitempty"`
 }
 
 // ListedRun is a run in a list.
@@ -83,7 +85,7 @@ type Failure struct {
 
 // Blocked says why a run's code cannot go on.
 type Blocked struct {
-	// Kind is panic, trap, fuel, memory, stack, limit or mismatch.
+	// Kind is panic, trap, fuel, memory, stack, limit, mismatch or damaged.
 	Kind   string `json:"kind"`
 	Reason string `json:"reason"`
 	Stack  string `json:"stack"`
@@ -125,6 +127,12 @@ type LogLine struct {
 type RunLog struct {
 	RunRef
 	Log
+}
+
+// DeletedRuns counts the runs that a deletion has removed.
+type DeletedRuns struct {
+	WorkflowID string `json:"workflow_id"`
+	Count      int    `json:"run_count"`
 }
 
 // RunStack is where a run's code waits, or was blocked.

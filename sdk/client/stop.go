@@ -1,6 +1,11 @@
 package client
 
-import "context"
+import (
+	"context"
+	"net/http"
+
+	"github.com/reprise-engine/reprise/sdk/api"
+)
 
 // Cancel cancels the context of the run's code, and returns once that is in the
 // run's history. The run ends when its code does. The reason may be empty.
@@ -17,4 +22,16 @@ func (w *Workflow) stop(ctx context.Context, route, reason string, opts []Option
 	b := newBody()
 	b.field("reason", reason)
 	return w.command(ctx, route, b, forStop, opts, nil)
+}
+
+// Delete removes a workflow that has no open run, with all its runs and messages. Through a
+// pinned handle it removes only that run, which must be an earlier one. It counts the runs that have gone.
+func (w *Workflow) Delete(ctx context.Context) (runs int, err error) {
+	path, err := w.path("")
+	if err != nil {
+		return 0, err
+	}
+	var reply api.DeletedRuns
+	err = w.client.call(ctx, &request{method: http.MethodDelete, path: path}, &reply)
+	return reply.Count, err
 }

@@ -13,11 +13,18 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/reprise-engine/reprise/host/envelope"
 	"github.com/reprise-engine/reprise/plugins/store"
 	"github.com/reprise-engine/reprise/sdk/client"
 )
 
 const fillBatch = 1000
+
+// openRows opens a host's store, to read and write rows as the host does.
+func (s *site) openRows(ctx context.Context, url string) (store.Store, error) {
+	raw, err := stores[s.kind].open(ctx, url)
+	return envelope.Wrap(raw, envelope.Options{}), err
+}
 
 // storeInBatches commits the changes that batch makes for the runs from one number up to another, until all are stored.
 func storeInBatches(ctx context.Context, st store.Store, from, to int, batch func(from, to int) []store.Change) error {
@@ -40,7 +47,7 @@ func storeInBatches(ctx context.Context, st store.Store, from, to int, batch fun
 
 // fill copies the rows of the one run in a host's store, until it has that many.
 func (s *site) fill(ctx context.Context, host *repriseEngine, runs int) (err error) {
-	st, err := stores[s.kind].open(ctx, host.storeURL)
+	st, err := s.openRows(ctx, host.storeURL)
 	if err != nil {
 		return err
 	}

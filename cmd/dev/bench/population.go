@@ -41,7 +41,7 @@ func populate(ctx context.Context, s *site, runs int) (*population, error) {
 	if err != nil {
 		return nil, err
 	}
-	st, err := stores[s.kind].open(ctx, hosts[0].storeURL)
+	st, err := s.openRows(ctx, hosts[0].storeURL)
 	if err != nil {
 		return nil, err
 	}

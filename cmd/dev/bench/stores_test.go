@@ -36,7 +36,7 @@ func TestTheFillAndTheChecksOfResults(t *testing.T) {
 		if err != nil {
 			return nil, err
 		}
-		st, err := stores[s.kind].open(ctx, hosts[0].storeURL)
+		st, err := s.openRows(ctx, hosts[0].storeURL)
 		if err != nil {
 			return nil, err
 		}

@@ -21,6 +21,7 @@ import (
 // unpromised is what reprise exports for its own use, as its documentation says: whole packages, or some of their names.
 var unpromised = map[string][]string{
 	"sdk":           nil,
+	"host/envelope": nil,
 	"sdk/api":       nil,
 	"wasm":          nil,
 	"wasm/build":    nil,

@@ -72,15 +72,22 @@ func open(t *testing.T, reprise, dir, store string) {
 		t.Fatalf("%s lacks answers, cases or replays", manifestFile)
 	}
 	t.Logf("the set was saved by %s", encode(set.Version))
-	data := filepath.Join(t.TempDir(), dataFolder)
-	must(t, os.CopyFS(data, os.DirFS(filepath.Join(dir, dataFolder))))
+	data := copyOfData(t, dir)
 
 	t.Run("store", func(t *testing.T) { finishRuns(t, reprise, &set, data, store) })
 	t.Run("exports", func(t *testing.T) { replayExports(t, reprise, &set, dir, data) })
+	if store == "" {
+		t.Run("damaged", func(t *testing.T) { changeBits(t, reprise, copyOfData(t, dir)) })
+		t.Run("encrypted", func(t *testing.T) {
+			data := copyOfData(t, dir)
+			finishRuns(t, reprise, &set, data, "", "--encrypt")
+			checkSealed(t, data)
+		})
+	}
 }
 
-func finishRuns(t *testing.T, reprise string, set *manifest, data, store string) {
-	server, err := harness.Serve(t.Context(), reprise, data, store)
+func finishRuns(t *testing.T, reprise string, set *manifest, data, store string, flags ...string) {
+	server, err := harness.Serve(t.Context(), reprise, data, store, flags...)
 	must(t, err)
 	defer func() {
 		if err := server.Stop(); err != nil || t.Failed() {
@@ -97,6 +104,9 @@ func finishRuns(t *testing.T, reprise string, set *manifest, data, store string)
 			t.Error(err)
 		}
 	}
+	if *base != "" {
+		switchFormat(t, server, set, reprise, data, store)
+	}
 	for _, c := range set.Cases {
 		t.Run(c.Name, func(t *testing.T) {
 			_, err := s.take(t.Context(), c.Steps...)
@@ -105,6 +115,9 @@ func finishRuns(t *testing.T, reprise string, set *manifest, data, store string)
 	}
 	_, err = s.take(t.Context(), get("/workflows?status=running").until(object{"workflows": []any{}}))
 	must(t, err)
+	if len(flags) > 0 {
+		awaitRewrite(t, server)
+	}
 }
 
 func replayExports(t *testing.T, reprise string, set *manifest, dir, data string) {

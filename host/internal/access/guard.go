@@ -132,7 +132,7 @@ func (g *Guard) Create(ctx context.Context, t Token) (text string, err error) {
 
 // Revoke deletes a token.
 func (g *Guard) Revoke(ctx context.Context, name string) error {
-	if _, err := g.read(ctx, name); err != nil {
+	if _, err := g.read(ctx, name); rows.UnlessDamaged(err) != nil {
 		return err
 	}
 	defer g.anyStored.Forget()
@@ -149,7 +149,7 @@ func (g *Guard) Withdraw(ctx context.Context, namespace string) error {
 		for {
 			token, version, err := rows.Load[Token](ctx, g.store, catalog.DefaultNamespace, record.RecordKey)
 			if err != nil || !slices.Contains(token.Namespaces, namespace) {
-				return err
+				return rows.UnlessDamaged(err)
 			}
 			token.Namespaces = slices.DeleteFunc(token.Namespaces, func(name string) bool { return name == namespace })
 			write := rows.PutJSON(record.RecordKey, version, token)
@@ -163,7 +163,7 @@ func (g *Guard) Withdraw(ctx context.Context, namespace string) error {
 
 // List returns the tokens by name.
 func (g *Guard) List(ctx context.Context) (tokens []Token, err error) {
-	err = g.store.EachRecord(ctx, store.RecordQuery{Namespace: catalog.DefaultNamespace, Kind: rows.KindToken}, func(record store.Record) error {
+	err = g.store.EachWholeRecord(ctx, store.RecordQuery{Namespace: catalog.DefaultNamespace, Kind: rows.KindToken}, func(record store.Record) error {
 		token, err := rows.Decode[Token](record)
 		token.Name = record.Key
 		tokens = append(tokens, token)

@@ -112,8 +112,8 @@ func (c *Catalog) SaveDeployment(ctx context.Context, namespace string, d *Deplo
 	}
 	key := store.RecordKey{Kind: rows.KindDeployment, Key: d.ID}
 	record, err := c.store.Record(ctx, namespace, key)
-	if err == nil && record.Version == store.Absent {
-		_, err = c.store.Write(ctx, namespace, rows.Put(key, store.Absent, d.encode()))
+	if rows.DamageIn(err) != nil || (err == nil && record.Version == store.Absent) {
+		_, err = c.store.Write(ctx, namespace, rows.Put(key, record.Version, d.encode()))
 	}
 	if err != nil {
 		return fmt.Errorf("store deployment %s: %w", d.ID, err)
@@ -166,7 +166,9 @@ func (c *Catalog) Deployment(ctx context.Context, namespace, id string) (*Deploy
 		return deployment, nil
 	}
 	record, err := c.store.Record(ctx, namespace, store.RecordKey{Kind: rows.KindDeployment, Key: id})
-	if err != nil {
+	if rows.DamageIn(err) != nil {
+		return nil, fmt.Errorf("deployment %s is %w: %w", id, errDamaged, err)
+	} else if err != nil {
 		return nil, err
 	}
 	deployment = &Deployment{ID: id}

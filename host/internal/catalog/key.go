@@ -7,6 +7,7 @@ import (
 	"errors"
 	"sync"
 
+	"github.com/reprise-engine/reprise/host/internal/keys"
 	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/plugins/store"
@@ -17,14 +18,15 @@ import (
 var keyCheck = store.RecordKey{Kind: rows.KindSecretKey, Key: "check"}
 
 // ErrWrongKey is the refusal of a host whose key did not seal the store's secrets.
-var ErrWrongKey error = problem.New(problem.SecretUnreadable,
-	"the store's secrets are sealed with a key that this host does not have")
+var ErrWrongKey = keys.ErrWrong
 
 // keyring is a host's secret key, and what is known of it.
 type keyring struct {
 	// wrong is closed once the key is found not to be the store's.
 	wrong     chan struct{}
 	markWrong func()
+	// all has key, and those from before or after a rotation.
+	all *keys.Ring
 
 	mu  sync.Mutex // guards the rest
 	key []byte
@@ -35,7 +37,8 @@ type keyring struct {
 }
 
 func newKeyring(key []byte) *keyring {
-	k := &keyring{key: key, wrong: make(chan struct{})}
+	k := &keyring{key: key, wrong: make(chan struct{}), all: keys.NewRing(nil)}
+	k.all.Add(key)
 	k.markWrong = sync.OnceFunc(func() { close(k.wrong) })
 	return k
 }
@@ -53,6 +56,7 @@ func (k *keyring) keyForNewStore() (_ []byte, err error) {
 	k.foundNoSecrets = true
 	if len(k.key) == 0 {
 		k.key, err = k.newKey()
+		k.all.Add(k.key)
 	}
 	return k.key, err
 }
@@ -62,6 +66,12 @@ func (c *Catalog) MakeKeyWith(newKey func() ([]byte, error)) {
 	c.keyring.mu.Lock()
 	defer c.keyring.mu.Unlock()
 	c.keyring.newKey = newKey
+}
+
+// UseKeys gives the catalog the ring in which to look for any other key than its own. Call it before all else.
+func (c *Catalog) UseKeys(ring *keys.Ring) {
+	ring.Add(c.keyring.key)
+	c.keyring.all = ring
 }
 
 // WrongKey is closed once any call has found ErrWrongKey.
@@ -86,12 +96,18 @@ func (c *Catalog) checkedKey(ctx context.Context, claim bool) ([]byte, error) {
 			return nil, errNoKey
 		}
 		check, err := c.store.Record(ctx, DefaultNamespace, keyCheck)
-		if err != nil {
+		if rows.UnlessDamaged(err) != nil {
 			return nil, err
 		}
-		inUse, fits := check.Version != store.Absent, hmac.Equal(check.Data, checkOf(key))
-		if fits {
+		matches := func(key []byte) bool { return hmac.Equal(check.Data, checkOf(key)) }
+		if matches(key) {
 			return key, nil
+		}
+		inUse, fits := check.Version != store.Absent && err == nil, false
+		if inUse {
+			if rotated := c.keyring.all.Find(matches); rotated != nil {
+				return rotated, nil
+			}
 		}
 		if !inUse && (claim || !foundNoSecrets) {
 			// A store may have secrets and no check. Its key is then one that opens any of them.
@@ -111,7 +127,7 @@ func (c *Catalog) checkedKey(ctx context.Context, claim bool) ([]byte, error) {
 				return key, err
 			}
 		}
-		written, err := c.store.Write(ctx, DefaultNamespace, rows.Put(keyCheck, store.Absent, checkOf(key)))
+		written, err := c.store.Write(ctx, DefaultNamespace, rows.Put(keyCheck, check.Version, checkOf(key)))
 		if written || err != nil {
 			return key, err
 		}
@@ -129,7 +145,7 @@ func checkOf(key []byte) []byte {
 func (c *Catalog) trySecrets(ctx context.Context, key []byte) (found, opens bool, err error) {
 	err = c.eachSecret(ctx, func(namespace string, secret store.Record) error {
 		_, err := unseal(key, namespace, secret)
-		found, opens = true, opens || err == nil
+		found, opens = found || rows.CheckRecord(secret) == nil, opens || err == nil
 		return nil
 	})
 	return found, opens, err

@@ -100,7 +100,7 @@ func (c *Catalog) RequireNamespace(ctx context.Context, name string) (err error)
 // Namespaces lists the default namespace, and then the others by name.
 func (c *Catalog) Namespaces(ctx context.Context) ([]Namespace, error) {
 	all := []Namespace{{Name: DefaultNamespace}}
-	err := c.store.EachRecord(ctx, store.RecordQuery{Namespace: DefaultNamespace, Kind: rows.KindNamespace}, func(record store.Record) error {
+	err := c.store.EachWholeRecord(ctx, store.RecordQuery{Namespace: DefaultNamespace, Kind: rows.KindNamespace}, func(record store.Record) error {
 		n, err := rows.Decode[Namespace](record)
 		if n.Name = record.Key; n.Name == DefaultNamespace {
 			all[0] = n

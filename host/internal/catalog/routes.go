@@ -61,10 +61,12 @@ func (c *Catalog) ForgetRoutes(namespace string) {
 
 func (c *Catalog) readRoutes(ctx context.Context, namespace string) (*Routes, error) {
 	record, err := c.store.Record(ctx, namespace, routesKey)
-	if err != nil {
+	routes := &Routes{Types: map[string]Route{}, version: record.Version}
+	if rows.DamageIn(err) != nil {
+		return routes, fmt.Errorf("%w; deploy each of the namespace's modules again, with its settings", err)
+	} else if err != nil {
 		return nil, err
 	}
-	routes := &Routes{Types: map[string]Route{}, version: record.Version}
 	if record.Version != store.Absent {
 		if err := json.Unmarshal(record.Data, &routes.Types); err != nil {
 			return nil, fmt.Errorf("read the deployed workflow types: %w", err)
@@ -79,7 +81,7 @@ func (c *Catalog) route(ctx context.Context, namespace string, next func(*Routes
 	defer c.ForgetRoutes(namespace)
 	for {
 		routes, err := c.readRoutes(ctx, namespace)
-		if err != nil {
+		if rows.UnlessDamaged(err) != nil {
 			return err
 		}
 		d, err := next(routes)

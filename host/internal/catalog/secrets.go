@@ -39,12 +39,16 @@ func (c *Catalog) SetSecret(ctx context.Context, namespace, name string, value [
 	if err != nil {
 		return err
 	}
+	return c.writeSecret(ctx, key, namespace, name, store.Any, value)
+}
+
+func (c *Catalog) writeSecret(ctx context.Context, key []byte, namespace, name string, expect int64, value []byte) error {
 	aead, err := secretCipher(key)
 	if err != nil {
 		return err
 	}
 	sealed := aead.Seal([]byte{secretFormat}, nil, value, secretContext(namespace, name))
-	_, err = c.store.Write(ctx, namespace, rows.Put(store.RecordKey{Kind: rows.KindSecret, Key: name}, store.Any, sealed))
+	_, err = c.store.Write(ctx, namespace, rows.Put(store.RecordKey{Kind: rows.KindSecret, Key: name}, expect, sealed))
 	return err
 }
 
@@ -66,8 +70,7 @@ func (c *Catalog) readSecret(ctx context.Context, namespace, name string) ([]byt
 	if len(record.Data) == 0 || record.Data[0] != secretFormat {
 		return nil, errors.New("a stored secret has a format that this reprise does not know")
 	}
-	key, _, _ := c.keyring.state()
-	if value, err := unseal(key, namespace, record); err == nil {
+	if value, opened := c.unsealWithAnyKey(namespace, record); opened {
 		return value, nil
 	}
 	if _, err := c.checkedKey(ctx, true); err != nil {
@@ -100,7 +103,7 @@ func (c *Catalog) secretRecord(ctx context.Context, namespace, name string) (sto
 // DeleteSecret removes a secret.
 func (c *Catalog) DeleteSecret(ctx context.Context, namespace, name string) error {
 	record, err := c.secretRecord(ctx, namespace, name)
-	if err != nil {
+	if rows.UnlessDamaged(err) != nil {
 		return err
 	}
 	_, err = c.store.ApplyOne(ctx, store.Change{Namespace: namespace, Records: []store.RecordWrite{rows.Delete(record.RecordKey)}})

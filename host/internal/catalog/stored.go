@@ -68,7 +68,10 @@ func (c *Catalog) check(ctx context.Context, wasm []byte) (StoredModule, error) 
 
 func (c *Catalog) write(ctx context.Context, namespace string, wasm []byte, m StoredModule) error {
 	// This comes before the parts are checked, so that retention cannot take them afterwards.
-	if err := c.keepStored(ctx, namespace, m.Hash); err != nil && !problem.IsRefusal(err) {
+	expect := store.Absent
+	if err := c.keepStored(ctx, namespace, m.Hash); rows.DamageIn(err) != nil {
+		expect = store.Any
+	} else if err != nil && !problem.IsRefusal(err) {
 		return err
 	}
 	if _, err := c.ModuleBytes(ctx, namespace, m.Hash); err != nil {
@@ -81,7 +84,7 @@ func (c *Catalog) write(ctx context.Context, namespace string, wasm []byte, m St
 			index++
 		}
 	}
-	_, err := c.store.Write(ctx, namespace, rows.PutJSON(moduleKey(m.Hash), store.Absent, m))
+	_, err := c.store.Write(ctx, namespace, rows.PutJSON(moduleKey(m.Hash), expect, m))
 	return err
 }
 
@@ -89,7 +92,8 @@ func (c *Catalog) write(ctx context.Context, namespace string, wasm []byte, m St
 func (c *Catalog) ModuleBytes(ctx context.Context, namespace, hash string) ([]byte, error) {
 	var wasm []byte
 	query := store.RecordQuery{Namespace: namespace, Kind: rows.KindModulePart, KeyPrefix: hash + "/"}
-	err := c.store.EachRecord(ctx, query, func(part store.Record) error {
+	// The hash finds a part that is left out.
+	err := c.store.EachWholeRecord(ctx, query, func(part store.Record) error {
 		wasm = append(wasm, part.Data...)
 		return nil
 	})
@@ -138,7 +142,7 @@ func (c *Catalog) Modules(ctx context.Context, namespace string) (modules []Stor
 		hash := routes.Types[workflowType].Module
 		deployedFor[hash] = append(deployedFor[hash], workflowType)
 	}
-	err = c.store.EachRecord(ctx, store.RecordQuery{Namespace: namespace, Kind: rows.KindModule}, func(record store.Record) error {
+	err = c.store.EachWholeRecord(ctx, store.RecordQuery{Namespace: namespace, Kind: rows.KindModule}, func(record store.Record) error {
 		m, err := storedModuleOf(record)
 		m.DeployedFor = deployedFor[m.Hash]
 		modules = append(modules, m)

@@ -74,7 +74,7 @@ func (c *Catalog) remove(ctx context.Context, namespace string, m *StoredModule,
 		return err
 	}
 	used := false
-	err = c.store.EachRecord(ctx, store.RecordQuery{Namespace: namespace, Kind: rows.KindDeployment}, func(record store.Record) error {
+	err = c.store.EachWholeRecord(ctx, store.RecordQuery{Namespace: namespace, Kind: rows.KindDeployment}, func(record store.Record) error {
 		d, err := rows.Decode[Deployment](record)
 		if d.Module == m.Hash {
 			writes, used = append(writes, rows.Delete(record.RecordKey)), used || needed[record.Key]

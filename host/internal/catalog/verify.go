@@ -7,11 +7,25 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/plugins/store"
 )
 
-// Verify tells found of each module that is damaged, and each workflow type whose deployment cannot be used.
+// verifySecrets tries to open each secret, if the catalog has the store's key.
+func (c *Catalog) verifySecrets(ctx context.Context, namespace string, found func(message string)) error {
+	if _, err := c.checkedKey(ctx, false); problem.IsRefusal(err) {
+		return nil
+	}
+	return c.store.EachWholeRecord(ctx, store.RecordQuery{Namespace: namespace, Kind: rows.KindSecret}, func(secret store.Record) error {
+		if _, opened := c.unsealWithAnyKey(namespace, secret); !opened {
+			found(fmt.Sprintf("the secret %q is damaged, or is sealed with another key than the store's", secret.Key))
+		}
+		return nil
+	})
+}
+
+// Verify tells found of each secret and module that cannot be read, and each workflow type whose deployment cannot be used.
 func (c *Catalog) Verify(ctx context.Context, namespace string, found func(message string)) error {
 	note := func(what string, err error) error {
 		if err == nil || ctx.Err() != nil || errors.Is(err, store.ErrUnavailable) {
@@ -20,7 +34,10 @@ func (c *Catalog) Verify(ctx context.Context, namespace string, found func(messa
 		found(fmt.Sprintf("%s: %v", what, err))
 		return nil
 	}
-	err := c.store.EachRecord(ctx, store.RecordQuery{Namespace: namespace, Kind: rows.KindModule}, func(record store.Record) error {
+	if err := c.verifySecrets(ctx, namespace, found); err != nil {
+		return err
+	}
+	err := c.store.EachWholeRecord(ctx, store.RecordQuery{Namespace: namespace, Kind: rows.KindModule}, func(record store.Record) error {
 		_, err := storedModuleOf(record)
 		if err == nil {
 			_, err = c.ModuleBytes(ctx, namespace, record.Key)

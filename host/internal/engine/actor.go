@@ -47,9 +47,11 @@ type actor struct {
 	streams mail.Streams
 	// replayFailure says why there is no guest, if the code is to blame.
 	replayFailure *history.Blocked
-	contention    contention
-	checkpoint    *checkpoint
-	snapshots     snapshotNotes
+	// damage is set if the state has been salvaged.
+	damage     *rows.Damage
+	contention contention
+	checkpoint *checkpoint
+	snapshots  snapshotNotes
 	// trialSignals is for how many more turns a signal is first tried on a copy of the code.
 	trialSignals int
 }
@@ -70,7 +72,7 @@ func (a *actor) takeTurn(ctx context.Context, batch []*request) []*request {
 		r := batch[taken]
 		r.err = t.take(r)
 		_, isLate := errors.AsType[lateRefusal](r.err)
-		if isLate && !r.Fresh {
+		if (isLate || rows.DamageIn(r.err) != nil) && !r.Fresh {
 			// The refusal may rest on a stale cache, such as of deployments, and no commit will check that.
 			r.err = errRedo
 		}
@@ -147,7 +149,7 @@ func (a *actor) dropGuest() {
 
 func (a *actor) dropState() {
 	a.dropGuest()
-	a.state, a.streams = nil, nil
+	a.state, a.streams, a.damage = nil, nil, nil
 	a.dropLatest()
 }
 

@@ -19,6 +19,9 @@ import (
 // turn rested on something that is out of date.
 func (t *Turn) commit() (store.Outcome, error) {
 	a, e := t.actor, t.actor.engine
+	if err := t.settleDamage(); err != nil {
+		return 0, err
+	}
 	effects := t.Machine.Effects()
 	t.records = append(t.records, t.snapshotWrites()...)
 	if effects.Empty() && len(t.records) == 0 && (t.box == nil || !t.box.Changed()) {

@@ -30,13 +30,20 @@ type Description struct {
 func (e *Engine) Describe(ctx context.Context, at rows.Address, runID string) (Description, error) {
 	d, err := Submit(ctx, e, at, Needs{}, func(t *Turn) (Description, error) { return t.describe(runID) })
 	if err == nil && !d.Status.Open() {
-		d.Result, err = e.readResult(ctx, at, cmp.Or(runID, d.RunID))
+		var stored Result
+		if stored, err = e.readResult(ctx, at, cmp.Or(runID, d.RunID)); stored.RunID != "" {
+			d.Result = stored
+		}
 	}
-	if err != nil {
-		return Description{}, err
+	if err == nil {
+		var started history.Event
+		started, err = e.Store.History(at.Namespace, &d.Summary).Event(ctx, d.StartSeq)
+		d.Input = started.Payload
 	}
-	started, err := e.Store.History(at.Namespace, &d.Summary).Event(ctx, d.StartSeq)
-	d.Input = started.Payload
+	if damage := ownDamage(err); damage != nil && d.RunID != "" {
+		d.Blocked, d.Last = &history.Blocked{Kind: machine.BlockedByDamage, Reason: damage.Error()}, nil
+		return d, nil
+	}
 	return d, err
 }
 
@@ -51,6 +58,12 @@ func (t *Turn) describe(runID string) (Description, error) {
 	}
 	err := t.catchUpAttempts("")
 	d.Summary, d.WakeAt, d.Open, d.Decision, d.Backlog = m.Run.Summary, m.WakeAt, m.Run.Clone(), m.Decision, m.Backlog
+	if t.actor.damage != nil {
+		d.Blocked = t.actor.replayFailure
+		if d.Status == machine.Running {
+			d.Status = machine.Blocked
+		}
+	}
 	if m.Open && m.Run.OnWorker() {
 		d.Open.Awaited = m.Decision.Streams
 	}

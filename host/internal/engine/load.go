@@ -23,7 +23,11 @@ func (a *actor) load(ctx context.Context, batch []*request) (fresh bool, err err
 	}
 	var needs Needs
 	for _, r := range batch {
-		needs.Code, needs.Copy, needs.Fresh = needs.Code || r.Code, needs.Copy || r.Copy, needs.Fresh || r.Fresh
+		needs.Code, needs.Copy = needs.Code || r.Code, needs.Copy || r.Copy
+		needs.Fresh, needs.Urgent = needs.Fresh || r.Fresh, needs.Urgent || r.Urgent
+	}
+	if a.damage != nil || (needs.Urgent && a.version == store.Absent) {
+		a.dropState()
 	}
 	if a.state != nil && a.state.Run != nil && a.guest == nil && a.replayFailure == nil && needs.code(&a.state.Run.Summary) {
 		a.dropState()
@@ -37,6 +41,13 @@ func (a *actor) load(ctx context.Context, batch []*request) (fresh bool, err err
 		return false, nil
 	}
 	workflow, version, err := a.engine.Store.Workflow(ctx, a.Address)
+	if err == nil && version == store.Absent && needs.Urgent {
+		// Only what ends a run pays for this read, so that a run which has lost that row can still be ended.
+		err = a.lostItsRow(ctx)
+	}
+	if damage := ownDamage(err); damage != nil {
+		return true, a.salvage(ctx, nil, version, damage)
+	}
 	if err != nil || (a.state != nil && version == a.version) {
 		return true, err
 	}
@@ -45,6 +56,14 @@ func (a *actor) load(ctx context.Context, batch []*request) (fresh bool, err err
 		a.contention.readFirst = readFirstTurns
 	}
 	run, err := a.loadRun(ctx, workflow, needs)
+	if damage := ownDamage(err); damage != nil {
+		// Retention may have deleted the run since the workflow's row was read.
+		if _, now, err := a.engine.Store.Workflow(ctx, a.Address); err == nil && now != version {
+			a.dropState()
+			return a.load(ctx, batch)
+		}
+		return true, a.salvage(ctx, &workflow, version, damage)
+	}
 	a.version, a.streams = version, nil
 	a.state = &machine.State{Namespace: a.Namespace, ID: a.WorkflowID, Workflow: workflow, Run: run}
 	if err == nil {
@@ -71,7 +90,7 @@ func (a *actor) loadRun(ctx context.Context, w machine.Workflow, needs Needs) (*
 		}
 	}
 	a.dropCheckpoint()
-	summary, err := a.engine.Store.Run(ctx, a.Address, w.RunID)
+	summary, err := a.engine.Store.ExistingRun(ctx, a.Namespace, w.RunID)
 	if err != nil || (!w.Open && !needs.code(&summary)) {
 		return &machine.Run{Summary: summary, Seq: w.LastSeq, Clock: summary.ClosedAt}, err
 	}
@@ -122,13 +141,16 @@ func (a *actor) noteReplayFailure(err error, lastSeq int64) error {
 	return nil
 }
 
-// blockReason returns why a run must be blocked, or nil if err is not its code's fault.
+// blockReason returns why a run must be blocked, or nil if err is the fault of neither its code nor its rows.
 func blockReason(err error) *history.Blocked {
 	if fault, ok := errors.AsType[*sandbox.Fault](err); ok {
 		return &history.Blocked{Kind: string(fault.Kind), Reason: fault.Reason + limits.SettingBehind(string(fault.Kind)), Stack: fault.Stack}
 	}
 	if mismatch, ok := errors.AsType[*replay.Mismatch](err); ok {
 		return &history.Blocked{Kind: "mismatch", Reason: mismatch.Error(), Stack: mismatch.Stack}
+	}
+	if damage := ownDamage(err); damage != nil {
+		return &history.Blocked{Kind: machine.BlockedByDamage, Reason: damage.Error()}
 	}
 	if over, ok := errors.AsType[overLimit](err); ok {
 		return &history.Blocked{Kind: machine.BlockedByLimit, Reason: string(over)}

@@ -59,7 +59,11 @@ func (a *actor) begin(ctx context.Context, batch []*request) (*Turn, error) {
 	}
 	t := &Turn{Machine: a.state.Begin(a.engine.Now(), a.engine.Limits), ctx: ctx, actor: a, fresh: fresh, snapshotBefore: a.state.Snapshot}
 	// A read never blocks a run. The next input will meet the same failure and record it.
-	if a.replayFailure != nil && t.Machine.Run.Status == machine.Running && slices.ContainsFunc(batch, func(r *request) bool { return r.Code }) {
+	switch {
+	case a.replayFailure == nil || !slices.ContainsFunc(batch, func(r *request) bool { return r.Code }):
+	case a.damage != nil:
+		t.Machine.BlockDamaged(a.damage.Error())
+	case t.Machine.Run.Status == machine.Running:
 		t.Machine.Block(*a.replayFailure)
 	}
 	return t, nil

@@ -100,6 +100,7 @@ func (e *Engine) History(ctx context.Context, at rows.Address, runID string, aft
 		return page, err
 	}
 	next, err := e.Store.History(at.Namespace, &run).Page(ctx, afterSeq+int64(len(page.Events)), 1)
-	page.More = len(next) > 0
-	return page, err
+	// The caller is told of a damaged event when it asks for that one.
+	page.More = len(next) > 0 || rows.DamageIn(err) != nil
+	return page, rows.UnlessDamaged(err)
 }

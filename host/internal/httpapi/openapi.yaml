@@ -1641,6 +1641,24 @@ paths:
       summary: Start a workflow, and with wait_seconds wait for its result
       x-role: operate
   /api/workflows/{id}:
+    delete:
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: '#/components/schemas/DeletedRuns'
+                  - $ref: '#/components/schemas/WorkflowFrame'
+          description: OK
+        default:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Refusal'
+          description: After a 4xx status nothing has changed. After 503, send the request again with the same request_id.
+      summary: Delete a workflow that has no open run, with all its runs and messages
+      x-role: admin
     get:
       responses:
         "200":
@@ -2069,6 +2087,24 @@ paths:
       - $ref: '#/components/parameters/Namespace'
       - $ref: '#/components/parameters/WorkflowID'
   /api/workflows/{id}/runs/{run}:
+    delete:
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: '#/components/schemas/DeletedRuns'
+                  - $ref: '#/components/schemas/WorkflowFrame'
+          description: OK
+        default:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Refusal'
+          description: After a 4xx status nothing has changed. After 503, send the request again with the same request_id.
+      summary: Delete an earlier run
+      x-role: admin
     get:
       responses:
         "200":
@@ -3068,7 +3104,7 @@ components:
       description: This says why a run's code cannot go on.
       properties:
         kind:
-          description: '`kind` is panic, trap, fuel, memory, stack, limit or mismatch.'
+          description: '`kind` is panic, trap, fuel, memory, stack, limit, mismatch or damaged.'
           type: string
         reason:
           type: string
@@ -3478,6 +3514,18 @@ components:
         - name
         - status
         - deleted
+      type: object
+    DeletedRuns:
+      description: This counts the runs that a deletion has removed.
+      properties:
+        run_count:
+          format: int64
+          type: integer
+        workflow_id:
+          type: string
+      required:
+        - workflow_id
+        - run_count
       type: object
     DeletedSchedule:
       description: This says when a schedule was deleted.
@@ -3948,6 +3996,9 @@ components:
           type:
             - string
             - "null"
+        damage:
+          description: '`damage` names a damaged row of the run, once one has been found. An open run is then blocked.'
+          type: string
         is_current_run:
           description: '`is_current_run` is given in the list of one workflow''s runs.'
           type: boolean
@@ -5030,6 +5081,9 @@ components:
           type:
             - string
             - "null"
+        damage:
+          description: '`damage` names a damaged row of the run, once one has been found. An open run is then blocked.'
+          type: string
         execution_deadline_at:
           format: date-time
           type:

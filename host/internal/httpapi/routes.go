@@ -109,6 +109,7 @@ func workflowRoutes() []httpcall.Route {
 			httpcall.OnBody(post+"/repair", operate, repair).As("repair"),
 			httpcall.OnBody(post+"/retry", operate, retryNow).As("retry"),
 			httpcall.OnBody(post+"/upgrade", operate, upgrade).As("upgrade"),
+			httpcall.On(http.MethodDelete+run, access.Admin, deleteRuns).As("delete"),
 		)
 	}
 	return table

@@ -27,6 +27,9 @@ func runView(c *call, run *machine.Summary, d *machine.Decision) api.Run {
 		Module: run.Module, Queue: run.Queue, BusinessKey: run.BusinessKey, SearchAttributes: run.SearchAttributes,
 		StartedAt: httpcall.Time(run.StartedAt), ClosedAt: new(httpcall.Time(run.ClosedAt)),
 	}
+	if run.IsDamaged() {
+		view.Damage = run.Blocked.Reason
+	}
 	if run.OnWorker() && c.SpeaksProtocol() {
 		view.Status = workerapi.ProtocolStatus(run.Status, d)
 	}
@@ -117,6 +120,11 @@ func describe(c *call) (*api.RunDescription, error) {
 		view.ParentWorkflowID = d.Parent.WorkflowID
 	}
 	return view, err
+}
+
+func deleteRuns(c *call) (*api.DeletedRuns, error) {
+	count, err := c.Node.Retention.Delete(c.Context(), c.Address, c.RunID)
+	return &api.DeletedRuns{WorkflowID: c.WorkflowID, Count: count}, err
 }
 
 func deadline(since, timeoutMS int64) (timeout float64, at time.Time) {

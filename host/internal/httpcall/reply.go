@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/plugins/store"
 	"github.com/reprise-engine/reprise/sdk/api"
 )
@@ -22,6 +23,9 @@ func (c *Call) WriteError(err error) {
 	case errors.Is(err, store.ErrUnavailable), errors.Is(err, context.Canceled),
 		errors.Is(err, context.DeadlineExceeded):
 		refusal = problem.New(problem.Unavailable, "%v", err)
+	case rows.DamageIn(err) != nil:
+		c.Engine.Logger.Error("a request has met a damaged row", "method", c.Method, "path", c.URL.Path, "error", err)
+		refusal = problem.New(problem.Damaged, "%v", err)
 	default:
 		c.Engine.Logger.Error("a request failed", "method", c.Method, "path", c.URL.Path, "error", err)
 		c.Status = http.StatusInternalServerError

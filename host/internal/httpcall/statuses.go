@@ -30,9 +30,10 @@ var reasonsOfStatus = map[int][]problem.Reason{
 		problem.InvalidQueryInput,
 		problem.InvalidUpdateInput, problem.InvalidSignalInput, problem.UpdateRejected, problem.ValidationNeedsID,
 	},
-	http.StatusTooManyRequests:    {problem.Backlog},
-	http.StatusNotImplemented:     {problem.Unsupported},
-	http.StatusServiceUnavailable: {problem.Unavailable, problem.Overloaded},
+	http.StatusTooManyRequests:     {problem.Backlog},
+	http.StatusInternalServerError: {problem.Damaged},
+	http.StatusNotImplemented:      {problem.Unsupported},
+	http.StatusServiceUnavailable:  {problem.Unavailable, problem.Overloaded},
 	http.StatusGatewayTimeout: {
 		problem.QueryNotClaimed, problem.QueryTimedOut, problem.ValidationNotClaimed, problem.ValidationTimedOut,
 		problem.ValidatorLost,

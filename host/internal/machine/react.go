@@ -11,6 +11,9 @@ import (
 // BlockedByLimit is the kind of block for code that went over a limit.
 const BlockedByLimit = "limit"
 
+// BlockedByDamage is the kind of block for a run that has a damaged row.
+const BlockedByDamage = "damaged"
+
 // Reaction is the code's answer to one input.
 type Reaction struct {
 	Commands []history.Event
@@ -91,6 +94,19 @@ func (t *Turn) BlockAt(input *history.Event, why history.Blocked) {
 func (t *Turn) Block(why history.Blocked) {
 	t.setWakeAt(0)
 	t.record(history.Event{Type: history.WorkflowBlocked, Blocked: &why})
+}
+
+// BlockDamaged blocks a run that has a damaged row. It does nothing unless the run is running.
+func (t *Turn) BlockDamaged(reason string) {
+	if !t.Open || t.Run.Status != Running {
+		return
+	}
+	why := history.Blocked{Kind: BlockedByDamage, Reason: reason, Handled: t.Run.Seq}
+	if t.Run.OnWorker() {
+		why.Handled = max(t.Decision.Oldest-1, 0)
+		t.closeDecision()
+	}
+	t.Block(why)
 }
 
 // CheckCommands returns the limit that an answer goes over, if any.

@@ -115,6 +115,9 @@ type Summary struct {
 	history.Lineage
 }
 
+// IsDamaged reports whether a damaged row of the run has been found.
+func (s *Summary) IsDamaged() bool { return s.Blocked != nil && s.Blocked.Kind == BlockedByDamage }
+
 // Run is what a run's history adds up to. A snapshot holds it as JSON.
 type Run struct {
 	Summary

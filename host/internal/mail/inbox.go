@@ -2,6 +2,7 @@ package mail
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -134,6 +135,9 @@ func (b *Box) readMore(name string, q *queue) error {
 // Receive is Peek that consumes the messages.
 func (b *Box) Receive(name string, limit int64) ([]*Message, error) {
 	messages, err := b.Peek(name, limit)
+	if err == nil {
+		err = b.checkNoneLost(name, messages)
+	}
 	if err != nil || len(messages) == 0 {
 		return nil, err
 	}
@@ -144,6 +148,24 @@ func (b *Box) Receive(name string, limit int64) ([]*Message, error) {
 		b.move(&stream, m, Consumed)
 	}
 	return messages, nil
+}
+
+// checkNoneLost finds a pending message that damage has hidden from its stream, before the code reads past it.
+func (b *Box) checkNoneLost(name string, next []*Message) error {
+	stream, q := b.streams[name], b.queues[name]
+	inOrder := len(next) > 0 && next[len(next)-1].Position == stream.Cursor+int64(len(next))
+	if inOrder || stream.Expiring > 0 {
+		return nil
+	}
+	for !q.complete && int64(len(q.known)) < stream.Pending {
+		if err := b.readMore(name, q); err != nil {
+			return err
+		}
+	}
+	if int64(len(q.known)) < stream.Pending {
+		return &rows.Damage{Row: fmt.Sprintf("a pending message of workflow %q on stream %q", b.reader.WorkflowID, name), Missing: true}
+	}
+	return nil
 }
 
 // ReceiveThrough consumes the pending messages up to a position, and puts the cursor there.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/plugins/store"
 	"github.com/reprise-engine/reprise/wasm/abi"
 	"github.com/reprise-engine/reprise/wasm/history"
@@ -95,6 +96,9 @@ func (m *Message) row(workflowID string) (store.Message, error) {
 
 func messageOf(row store.Message) (*Message, error) {
 	m := &Message{Seq: row.Seq, State: State(row.State), lookup: row.Key, storedPending: State(row.State) == Pending}
+	if err := rows.CheckMessage(row); err != nil {
+		return nil, err
+	}
 	fields, rest, _ := bytes.Cut(row.Data, []byte("\n"))
 	if len(rest) == 0 || json.Unmarshal(fields, m) != nil {
 		return nil, fmt.Errorf("message %d of workflow %q is damaged", row.Seq, row.WorkflowID)

@@ -58,6 +58,8 @@ const (
 	NamespaceExists     Reason = "namespace_already_exists"
 	SettingsDropped     Reason = "settings_would_be_dropped"
 	SettingsDiffer      Reason = "settings_differ"
+	RunInUse            Reason = "run_in_use"
+	Damaged             Reason = "damaged"
 	NamespaceInUse      Reason = "namespace_has_open_runs"
 	TokenNotFound       Reason = "token_not_found"
 	TokenExists         Reason = "token_already_exists"

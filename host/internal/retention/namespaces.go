@@ -65,8 +65,12 @@ func (s *Service) nextOfNamespace(ctx context.Context, namespace string, gone *D
 	change.Namespace = namespace
 	records, err := s.store.Records(ctx, store.RecordQuery{Namespace: namespace, OmitData: true, Limit: purgeBatch})
 	for _, record := range records {
-		if change.Records = append(change.Records, rows.Delete(record.RecordKey)); record.Kind == rows.KindSchedule {
+		change.Records = append(change.Records, rows.Delete(record.RecordKey))
+		switch record.Kind {
+		case rows.KindSchedule:
 			gone.Schedules++
+		case rows.KindMove:
+			change.DeleteRuns = append(change.DeleteRuns, rows.SpareRunID(record.Key))
 		}
 	}
 	if err != nil || len(records) > 0 {

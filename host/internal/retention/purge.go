@@ -8,7 +8,6 @@ import (
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/mail"
 	"github.com/reprise-engine/reprise/host/internal/rows"
-	"github.com/reprise-engine/reprise/host/internal/snapshot"
 	"github.com/reprise-engine/reprise/plugins/store"
 )
 
@@ -65,7 +64,7 @@ func (s *Service) purgeReceipts(ctx context.Context, at rows.Address, runIDs []s
 		writes = nil
 		return err
 	}
-	err := s.store.EachRecord(ctx, store.RecordQuery{Namespace: at.Namespace, Kind: rows.KindReceipt, KeyPrefix: at.Key()}, func(record store.Record) error {
+	err := s.store.EachWholeRecord(ctx, store.RecordQuery{Namespace: at.Namespace, Kind: rows.KindReceipt, KeyPrefix: at.Key()}, func(record store.Record) error {
 		r, err := rows.Decode[rows.Receipt](record)
 		if err != nil || !slices.Contains(runIDs, r.RunID) {
 			return err
@@ -96,7 +95,6 @@ func (s *Service) purgeWorkflow(ctx context.Context, at rows.Address, w machine.
 		}
 		if w.RunID != "" {
 			change.DeleteRuns = []string{w.RunID}
-			change.Records = append(change.Records, snapshot.Removals(at.Key(), w.Snapshot, machine.SnapshotRef{})...)
 		}
 		w = machine.Workflow{Messages: w.Messages, Pending: w.Pending, Deliveries: w.Deliveries}
 		data, _ := json.Marshal(w) // It holds only numbers.
@@ -119,7 +117,7 @@ func (s *Service) purgeWorkflow(ctx context.Context, at rows.Address, w machine.
 // nextToPurge leaves pending messages and their streams to the last change, so that a new run would find them whole.
 func (s *Service) nextToPurge(ctx context.Context, at rows.Address, w *machine.Workflow) (change store.Change, isLast bool, err error) {
 	change.Namespace = at.Namespace
-	for _, kind := range []string{rows.KindReceipt, rows.KindUpdate, rows.KindKeptOutcome} {
+	for _, kind := range []string{rows.KindReceipt, rows.KindUpdate, rows.KindKeptOutcome, rows.KindSnapshot} {
 		records, err := s.store.Records(ctx, store.RecordQuery{Namespace: at.Namespace, Kind: kind, KeyPrefix: at.Key(), OmitData: true, Limit: purgeBatch})
 		for _, record := range records {
 			change.Records = append(change.Records, rows.Delete(record.RecordKey))
@@ -136,7 +134,7 @@ func (s *Service) nextToPurge(ctx context.Context, at rows.Address, w *machine.W
 }
 
 func (s *Service) resumePurges(ctx context.Context, namespace string) error {
-	return s.store.EachRecord(ctx, store.RecordQuery{Namespace: namespace, Kind: rows.KindPurge}, func(mark store.Record) error {
+	return s.store.EachWholeRecord(ctx, store.RecordQuery{Namespace: namespace, Kind: rows.KindPurge}, func(mark store.Record) error {
 		id, err := rows.Decode[string](mark)
 		if err != nil {
 			return err

@@ -58,7 +58,8 @@ func (s *Service) expire(ctx context.Context, n catalog.Namespace) error {
 		}
 		expired := map[string][]machine.Summary{}
 		for _, run := range runs {
-			if run.ClosedAt < cutoff {
+			// When a damaged run closed is not known.
+			if run.ClosedAt < cutoff && !run.IsDamaged() {
 				expired[run.WorkflowID] = append(expired[run.WorkflowID], run)
 			}
 		}
@@ -140,7 +141,8 @@ func (s *Service) isNeeded(ctx context.Context, at rows.Address, run *machine.Su
 		}
 		for _, successor := range later {
 			if successor.Origin == "" {
-				return false, nil
+				// A damaged row does not say what its run shares.
+				return successor.IsDamaged(), nil
 			}
 			// It may have opened since the workflow was read, and be the current one now.
 			kept := successor.RunID >= currentRunID && currentRunID != "" || successor.Status.Open() || successor.ClosedAt >= cutoff

@@ -42,8 +42,16 @@ type listing struct {
 // New returns the roster in a store.
 func New(s rows.Store) *Roster { return &Roster{store: s, cached: map[string]listing{}} }
 
-// Find returns nil if no worker has the ID.
+// Find returns nil if no worker has the ID. A damaged registration counts as none, so that its worker registers again.
 func (r *Roster) Find(ctx context.Context, namespace, id string) (*Worker, error) {
+	w, err := r.find(ctx, namespace, id)
+	if err != nil {
+		return nil, rows.UnlessDamaged(err)
+	}
+	return w, nil
+}
+
+func (r *Roster) find(ctx context.Context, namespace, id string) (*Worker, error) {
 	row, err := rows.First(r.store.Workers(ctx, store.WorkerQuery{Namespace: namespace, ID: id, Limit: 1}))
 	if err != nil || row.Incarnation == store.Absent {
 		return nil, err
@@ -53,6 +61,9 @@ func (r *Roster) Find(ctx context.Context, namespace, id string) (*Worker, error
 
 func decode(row store.Worker) (*Worker, error) {
 	w := &Worker{ID: row.ID, Incarnation: row.Incarnation}
+	if err := rows.CheckWorker(row); err != nil {
+		return w, err
+	}
 	if err := json.Unmarshal(row.Data, w); err != nil {
 		return nil, fmt.Errorf("read worker %q: %w", row.ID, err)
 	}
@@ -72,8 +83,8 @@ func (r *Roster) Register(ctx context.Context, namespace string, w *Worker, now 
 	}
 	w.RegisteredAt, w.SeenAt, w.Incarnation = now, now, rows.NewVersion()
 	for {
-		earlier, err := r.Find(ctx, namespace, w.ID)
-		if err != nil {
+		earlier, err := r.find(ctx, namespace, w.ID)
+		if rows.UnlessDamaged(err) != nil {
 			return err
 		}
 		expect := store.Absent
@@ -117,6 +128,9 @@ func (r *Roster) Remove(ctx context.Context, namespace string, w *Worker) (bool,
 func (r *Roster) List(ctx context.Context, namespace string, now int64) (workers []*Worker, err error) {
 	err = store.Each(ctx, r.store.Workers, store.WorkerQuery{Namespace: namespace}, func(row store.Worker) error {
 		w, err := decode(row)
+		if rows.DamageIn(err) != nil {
+			return nil
+		}
 		if err == nil && now-w.SeenAt > forgetAfter.Microseconds() {
 			_, err = r.Remove(ctx, namespace, w)
 		} else {
@@ -130,7 +144,7 @@ func (r *Roster) List(ctx context.Context, namespace string, now int64) (workers
 // Live returns the workers that are not stale, the last registered first. The caller must not change them.
 func (r *Roster) Live(ctx context.Context, namespace string, now int64) ([]*Worker, error) {
 	version, err := r.store.Record(ctx, namespace, versionKey)
-	if err != nil || version.Version == store.Absent {
+	if err = rows.UnlessDamaged(err); err != nil || version.Version == store.Absent {
 		return nil, err
 	}
 	r.mu.Lock()
@@ -163,7 +177,7 @@ func typeKey(workflowType string) store.RecordKey {
 // LastQueues maps each workflow type that a worker has ever listed to the queue of the last that did.
 func (r *Roster) LastQueues(ctx context.Context, namespace string) (map[string]string, error) {
 	queues := map[string]string{}
-	return queues, r.store.EachRecord(ctx, store.RecordQuery{Namespace: namespace, Kind: rows.KindWorkerType}, func(record store.Record) error {
+	return queues, r.store.EachWholeRecord(ctx, store.RecordQuery{Namespace: namespace, Kind: rows.KindWorkerType}, func(record store.Record) error {
 		listed, err := rows.Decode[listedType](record)
 		queues[listed.Type] = listed.Queue
 		return err

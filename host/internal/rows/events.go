@@ -24,6 +24,20 @@ func (s Store) History(namespace string, run *machine.Summary) History {
 
 // Page reads up to limit events after a Seq. A page may be short and not be the last.
 func (h History) Page(ctx context.Context, afterSeq int64, limit int) ([]history.Event, error) {
+	return h.pageUpTo(ctx, afterSeq, limit, max(h.run.StartSeq, h.run.CloseSeq))
+}
+
+// pageUpTo is Page for a history that is known to reach an event.
+func (h History) pageUpTo(ctx context.Context, afterSeq int64, limit int, reaches int64) (events []history.Event, err error) {
+	err = h.store.unlessMoving(ctx, h.namespace, func() (err error) {
+		events, err = h.read(ctx, afterSeq, limit, reaches)
+		return err
+	})
+	return events, err
+}
+
+// read ends its page before an event that is damaged or missing, unless that is the first.
+func (h History) read(ctx context.Context, afterSeq int64, limit int, reaches int64) ([]history.Event, error) {
 	runID, shared := h.run.RunID, h.run.Shared
 	if i := slices.IndexFunc(shared, func(s history.Segment) bool { return s.Through > afterSeq }); i >= 0 {
 		runID, limit = shared[i].RunID, int(min(int64(limit), shared[i].Through-afterSeq))
@@ -32,10 +46,21 @@ func (h History) Page(ctx context.Context, afterSeq int64, limit int) ([]history
 	if err != nil {
 		return nil, fmt.Errorf("read the history of run %s: %w", runID, err)
 	}
+	// An event whose number damage has made negative would come before every first one.
+	page = slices.DeleteFunc(page, func(row store.Event) bool { return row.Seq <= afterSeq })
+	if len(page) == 0 && afterSeq < reaches {
+		return nil, missingEvent(runID, afterSeq+1)
+	}
 	events := make([]history.Event, len(page))
 	for i, row := range page {
+		damage := CheckEvent(row)
 		if want := afterSeq + int64(i) + 1; row.Seq != want {
-			return nil, missingEvent(runID, want)
+			damage = missingEvent(runID, want)
+		}
+		if damage != nil && i > 0 {
+			return events[:i], nil
+		} else if damage != nil {
+			return nil, damage
 		}
 		if events[i], err = history.Decode(row.RunID, row.Seq, row.Data); err != nil {
 			return nil, err
@@ -47,12 +72,9 @@ func (h History) Page(ctx context.Context, afterSeq int64, limit int) ([]history
 // EachPage visits the events after one Seq and up to another, which must all exist.
 func (h History) EachPage(ctx context.Context, afterSeq, lastSeq int64, visit func([]history.Event) error) error {
 	for afterSeq < lastSeq {
-		events, err := h.Page(ctx, afterSeq, int(min(lastSeq-afterSeq, store.DefaultLimit)))
+		events, err := h.pageUpTo(ctx, afterSeq, int(min(lastSeq-afterSeq, store.DefaultLimit)), lastSeq)
 		if err != nil {
 			return err
-		}
-		if len(events) == 0 {
-			return missingEvent(h.run.RunID, afterSeq+1)
 		}
 		if err := visit(events); err != nil {
 			return err
@@ -87,5 +109,5 @@ func (s Store) Event(ctx context.Context, namespace string, ref machine.EventRef
 }
 
 func missingEvent(runID string, seq int64) error {
-	return fmt.Errorf("event %d of run %s is missing from the store", seq, runID)
+	return &Damage{Row: fmt.Sprintf("event %d of run %s", seq, runID), RunID: runID, Missing: true}
 }

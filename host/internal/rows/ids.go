@@ -29,6 +29,13 @@ func RunIDBound(at int64) string {
 	return id.String()[:timeCharacters]
 }
 
+// startOf returns the time that a run's ID holds, or zero.
+func startOf(runID string) int64 {
+	id, _ := uuid.Parse(runID)
+	bits := binary.BigEndian.Uint64(id[:8])
+	return int64(bits>>16)*1000 + int64(bits&0xfff)
+}
+
 func timeBits(micros int64) uint64 { return uint64(micros/1000)<<16 | 7<<12 | uint64(micros%1000) }
 
 // NewVersion returns a version that no row has had. Versions are only ever

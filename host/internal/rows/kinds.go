@@ -5,6 +5,9 @@ const DefaultNamespace = "default"
 
 // The kinds of record that a host stores. The values are part of the stored format.
 const (
+	// KindFormat says how rows are wrapped, and KindMove how far the rewriting of one run has come.
+	KindFormat     = "format"
+	KindMove       = "move"
 	KindNamespace  = "namespace"
 	KindToken      = "token"
 	KindModule     = "module"
@@ -44,3 +47,5 @@ const (
 	// KindPurge marks a workflow whose last run is gone, and whose other rows take more than one change to delete.
 	KindPurge = "purge"
 )
+
+var workflowKinds = []string{KindReceipt, KindUpdate, KindKeptOutcome, KindStream, KindSnapshot, KindPurge}

@@ -76,6 +76,9 @@ func (t *Task) Address() Address { return Address{t.Namespace, t.WorkflowID} }
 // DecodeTask reads what Put wrote.
 func DecodeTask(row store.Task) (Task, error) {
 	t := Task{Namespace: row.Namespace, Queue: row.Queue, Version: row.Version}
+	if err := CheckTask(row); err != nil {
+		return t, err
+	}
 	if err := json.Unmarshal(row.Data, &t); err != nil {
 		return t, fmt.Errorf("read task %s of run %s: %w", row.ID, row.RunID, err)
 	}
@@ -93,12 +96,12 @@ func (s Store) Task(ctx context.Context, ref TaskRef) (*Task, error) {
 	return &t, err
 }
 
-// EachTask visits the tasks that match a query by key, and stops at the first error.
+// EachTask visits the tasks that match a query by key, but for damaged ones.
 func (s Store) EachTask(ctx context.Context, query store.TaskQuery, visit func(*Task) error) error {
 	return store.Each(ctx, s.Tasks, query, func(row store.Task) error {
 		t, err := DecodeTask(row)
 		if err != nil {
-			return err
+			return UnlessDamaged(err)
 		}
 		return visit(&t)
 	})

@@ -9,6 +9,7 @@ import (
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/plugins/store"
+	"github.com/reprise-engine/reprise/wasm/history"
 )
 
 // Address names a workflow ID.
@@ -31,10 +32,13 @@ type Receipt struct {
 	CommandID string `json:"command,omitempty"`
 }
 
-// Workflow reads a workflow's row. If there is none the version is store.Absent.
+// Workflow reads a workflow's row. If there is none the version is store.Absent. A damaged row's version comes with the error.
 func (s Store) Workflow(ctx context.Context, at Address) (w machine.Workflow, version int64, err error) {
 	row, err := First(s.Workflows(ctx, store.WorkflowQuery{Namespace: at.Namespace, ID: at.WorkflowID, Limit: 1}))
 	if err == nil && row.Version != store.Absent {
+		if err := CheckWorkflow(row); err != nil {
+			return w, row.Version, err
+		}
 		err = json.Unmarshal(row.Data, &w)
 	}
 	if err != nil {
@@ -55,14 +59,27 @@ func (s Store) Run(ctx context.Context, at Address, runID string) (machine.Summa
 		}
 		runID = workflow.RunID
 	}
-	row, err := s.RunRow(ctx, at.Namespace, runID)
-	if err != nil {
-		return machine.Summary{}, fmt.Errorf("read run %s: %w", runID, err)
-	}
-	if row.WorkflowID != at.WorkflowID {
+	run, err := s.ExistingRun(ctx, at.Namespace, runID)
+	if damage := DamageIn(err); (damage != nil && damage.Missing) || (err == nil && run.WorkflowID != at.WorkflowID) {
 		return machine.Summary{}, problem.New(problem.RunNotFound, "workflow %q has no run %q", at.WorkflowID, runID)
 	}
-	return DecodeRun(row)
+	return run, err
+}
+
+// ExistingRun reads the row of a run that another row names, so that its absence is damage.
+func (s Store) ExistingRun(ctx context.Context, namespace, runID string) (run machine.Summary, err error) {
+	err = s.unlessMoving(ctx, namespace, func() error {
+		row, err := s.RunRow(ctx, namespace, runID)
+		if err != nil {
+			return fmt.Errorf("read run %s: %w", runID, err)
+		}
+		if row.ID == "" {
+			return &Damage{Row: fmt.Sprintf("the row of run %q", runID), RunID: runID, Missing: true}
+		}
+		run, err = DecodeRun(row)
+		return err
+	})
+	return run, err
 }
 
 // RunRow reads a run of any workflow. If there is none its ID is empty.
@@ -87,13 +104,14 @@ func (s Store) ListRuns(ctx context.Context, query store.RunQuery) (runs []machi
 	return runs, false, nil
 }
 
-// RunPages is store.Pages for runs, decoded.
+// RunPages is store.Pages for runs, decoded. One whose row is damaged is among them, as DecodeRun gives it.
 func (s Store) RunPages(ctx context.Context, query store.RunQuery) iter.Seq2[[]machine.Summary, error] {
 	return func(yield func([]machine.Summary, error) bool) {
 		for page, err := range store.Pages(ctx, s.Runs, query) {
 			runs := make([]machine.Summary, len(page))
 			for i := 0; i < len(page) && err == nil; i++ {
 				runs[i], err = DecodeRun(page[i])
+				err = UnlessDamaged(err)
 			}
 			if !yield(runs, err) || err != nil {
 				return
@@ -102,10 +120,16 @@ func (s Store) RunPages(ctx context.Context, query store.RunQuery) iter.Seq2[[]m
 	}
 }
 
-// DecodeRun reads what EncodeRun wrote.
+// DecodeRun reads what EncodeRun wrote. With the error for a damaged row, it
+// returns a run that is blocked for that reason, and has only what the columns say.
 func DecodeRun(row store.Run) (machine.Summary, error) {
 	run := machine.Summary{
 		RunID: row.ID, WorkflowID: row.WorkflowID, Type: row.Type, Status: machine.Status(row.Status), Module: row.Module,
+	}
+	if err := CheckRun(row); err != nil {
+		run.Status, run.Blocked = machine.Blocked, &history.Blocked{Kind: machine.BlockedByDamage, Reason: err.Error()}
+		run.StartedAt = startOf(row.ID)
+		return run, err
 	}
 	if err := json.Unmarshal(row.Data, &run); err != nil {
 		return run, fmt.Errorf("read run %s: %w", row.ID, err)

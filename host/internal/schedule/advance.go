@@ -64,10 +64,20 @@ func (v *Service) advance(ctx context.Context, namespace, id string, steps int) 
 		if errors.Is(err, errUnchanged) || problem.ReasonOf(err) == problem.ScheduleNotFound {
 			break
 		} else if err != nil {
-			return fmt.Errorf("schedule %q: %w", id, err)
+			return errors.Join(fmt.Errorf("schedule %q: %w", id, err), v.retireIfDamaged(ctx, namespace, id))
 		}
 	}
 	return nil
+}
+
+// retireIfDamaged makes a damaged schedule never due, so that it is out of the way of the others.
+func (v *Service) retireIfDamaged(ctx context.Context, namespace, id string) error {
+	record, err := v.store.Record(ctx, namespace, scheduleKey(id))
+	if rows.DamageIn(err) == nil {
+		return nil
+	}
+	_, err = v.store.Write(ctx, namespace, rows.Put(record.RecordKey, record.Version, record.Data))
+	return err
 }
 
 func (v *Service) step(ctx context.Context, namespace string, s *Schedule) (moved bool, err error) {

@@ -47,7 +47,7 @@ func (v *Service) Find(ctx context.Context, namespace, id string) (*Schedule, in
 // Each visits the schedules whose IDs sort after the given one.
 func (v *Service) Each(ctx context.Context, namespace, afterID string, visit func(*Schedule) error) error {
 	const page = 200
-	return v.store.EachRecord(ctx, store.RecordQuery{Namespace: namespace, Kind: rows.KindSchedule, After: scheduleKey(afterID), Limit: page}, func(record store.Record) error {
+	return v.store.EachWholeRecord(ctx, store.RecordQuery{Namespace: namespace, Kind: rows.KindSchedule, After: scheduleKey(afterID), Limit: page}, func(record store.Record) error {
 		s, err := rows.Decode[Schedule](record)
 		if err != nil {
 			return err
@@ -111,14 +111,19 @@ func (v *Service) save(ctx context.Context, namespace string, s *Schedule, versi
 // Delete removes a schedule with its history. Its runs go on.
 func (v *Service) Delete(ctx context.Context, namespace, id string) error {
 	for {
-		s, version, err := v.Find(ctx, namespace, id)
-		if err != nil {
+		_, version, err := v.Find(ctx, namespace, id)
+		if rows.UnlessDamaged(err) != nil {
 			return err
 		}
 		writes := []store.RecordWrite{rows.Delete(scheduleKey(id))}
 		writes[0].Expect = version
-		for seq := max(s.Events-keptScheduleEvents, 0) + 1; seq <= s.Events; seq++ {
-			writes = append(writes, rows.Delete(scheduleEventKey(id, seq)))
+		events := store.RecordQuery{Namespace: namespace, Kind: rows.KindScheduleEvent, KeyPrefix: rows.Digest(id) + "/", OmitData: true}
+		err = v.store.EachRecord(ctx, events, func(event store.Record) error {
+			writes = append(writes, rows.Delete(event.RecordKey))
+			return nil
+		})
+		if err != nil {
+			return err
 		}
 		if deleted, err := v.store.Write(ctx, namespace, writes...); deleted || err != nil {
 			return err

@@ -86,6 +86,9 @@ func Removals(topic string, before, now machine.SnapshotRef) (writes []store.Rec
 	return writes
 }
 
+// IsUsable reports whether ref names a snapshot, and one of the format that Read takes.
+func IsUsable(ref machine.SnapshotRef) bool { return ref.Parts > 0 && ref.Format == format }
+
 // Read returns the snapshot that a workflow's row names.
 func Read(ctx context.Context, s rows.Store, namespace, topic string, ref machine.SnapshotRef) (*Snapshot, error) {
 	if ref.Format != format {
@@ -100,7 +103,7 @@ func Read(ctx context.Context, s rows.Store, namespace, topic string, ref machin
 		data = append(data, record.Data...)
 	}
 	if crc32.ChecksumIEEE(data) != ref.Checksum {
-		return nil, errors.New("it is damaged, or has just been replaced")
+		return nil, errors.New("the snapshot is damaged, or has just been replaced")
 	}
 	return &Snapshot{Ref: ref, data: data}, nil
 }

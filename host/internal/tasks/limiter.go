@@ -134,7 +134,7 @@ func (l *Limiter) freeSlots(ctx context.Context, namespace, queue string, most i
 	for _, row := range admitted {
 		taken[row.Position], size = true, size+len(row.Data)
 	}
-	if size >= store.PageBytes {
+	if store.MayEndPage(size) {
 		// The page may have ended early, so no slot after its last is known to be free.
 		most = min(most, admitted[len(admitted)-1].Position)
 	}

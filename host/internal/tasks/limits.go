@@ -35,7 +35,7 @@ func (l *Limiter) edit(ctx context.Context, namespace string, edit func(activity
 	defer l.byNamespace.Forget()
 	for {
 		stored, version, err := rows.Load[activityLimits](ctx, l.store, namespace, limitsKey)
-		if err != nil {
+		if rows.UnlessDamaged(err) != nil {
 			return err
 		}
 		limits := activityLimits{}

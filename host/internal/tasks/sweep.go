@@ -98,6 +98,7 @@ func (r *Runner) claim(p *pool, due []rows.Task) error {
 
 // Decode reads a task that is due. One that this host cannot read is postponed,
 // out of the way of the others, and is otherwise kept as it is for a host that can.
+// If it is damaged, its run is blocked.
 func (r *Runner) Decode(ctx context.Context, row store.Task) (_ rows.Task, readable bool) {
 	t, err := rows.DecodeTask(row)
 	if err != nil {
@@ -105,6 +106,9 @@ func (r *Runner) Decode(ctx context.Context, row store.Task) (_ rows.Task, reada
 		write.Version, write.DueAt = rows.NewVersion(), r.engine.Now()+time.Minute.Microseconds()
 		_, writeErr := r.store.ApplyOne(ctx, store.Change{Namespace: row.Namespace, Tasks: []store.TaskWrite{write}})
 		r.engine.LogFailure(ctx, "read a task", errors.Join(err, writeErr))
+		if run, _ := r.store.RunRow(ctx, row.Namespace, row.RunID); run.ID != "" {
+			r.engine.BlockIfDamaged(ctx, rows.Address{Namespace: row.Namespace, WorkflowID: run.WorkflowID}, err)
+		}
 	}
 	return t, err == nil
 }

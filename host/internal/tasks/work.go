@@ -40,6 +40,7 @@ func (r *Runner) work(ctx context.Context, j *Job, pool *pool) {
 	release()
 	r.engine.LogFailure(ctx, "finish a task, which will be tried again", err,
 		"namespace", j.Namespace, "workflow_id", j.WorkflowID, "task", j.ID())
+	r.engine.BlockIfDamaged(ctx, j.Address(), err)
 	r.leases.end(j.lease)
 }
 
@@ -64,7 +65,9 @@ func (r *Runner) renew(ctx context.Context, tasks []rows.Task, until int64) erro
 		row := &tasks[i]
 		if results[i].OK() {
 			r.engine.Metrics.Commits.Add(1)
-		} else if row, err = r.store.Task(ctx, row.Ref()); err != nil {
+		} else if row, err = r.store.Task(ctx, row.Ref()); rows.DamageIn(err) != nil {
+			row = nil
+		} else if err != nil {
 			return err
 		}
 		r.leases.observe(tasks[i].Ref(), tasks[i].Lease, row)

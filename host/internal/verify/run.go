@@ -23,6 +23,12 @@ func (a *audit) run(w *machine.Workflow, row store.Run, replayed bool) error {
 		return err
 	}
 	a.Runs++
+	if stored.IsDamaged() {
+		a.flaw(row.ID, "the run is blocked since %s", stored.Blocked.Reason)
+	}
+	if err := a.index(row); err != nil {
+		return err
+	}
 	lastSeq := stored.CloseSeq
 	if row.ID == w.RunID {
 		lastSeq = w.LastSeq

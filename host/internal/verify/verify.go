@@ -132,6 +132,9 @@ func (a *audit) workflow(replay bool) error {
 	if !hasCurrent {
 		a.flaw(w.RunID, "the workflow's current run is missing from the store")
 	}
+	if err := a.attempt(w.RunID, func() error { return a.snapshot(&w) }); err != nil {
+		return err
+	}
 	return a.messages(&w)
 }
 
@@ -145,6 +148,10 @@ func (a *audit) strayRuns() error {
 		found, err := a.Store.Workflows(a.ctx, store.WorkflowQuery{Namespace: a.Namespace, ID: run.WorkflowID, Limit: 1})
 		if err != nil || len(found) > 0 {
 			return err
+		}
+		if err := rows.CheckRun(run); err != nil {
+			a.flaws = append(a.flaws, Flaw{run.WorkflowID, run.ID, err.Error()})
+			return nil
 		}
 		// Retention may delete a closed run after its workflow.
 		n, err := a.Catalog.Namespace(a.ctx, a.Namespace)

@@ -55,6 +55,11 @@ func (p *poller) assign(ctx context.Context) (PollStatus, *Assignment, error) {
 		_, err = s.saveAnswer(ctx, t, rows.CallAnswer{Failure: &abi.Error{Message: err.Error()}, Reason: problem.HistoryFull})
 		return PollEmpty, nil, err
 	}
+	if rows.DamageIn(err) != nil {
+		// The lease is left to run out, so that the task does not come straight back to the worker's next poll.
+		s.engine.BlockIfDamaged(ctx, t.Address(), err)
+		return PollEmpty, nil, nil
+	}
 	if err = errors.Join(err, ctx.Err()); err != nil {
 		if !p.repeated {
 			s.undoClaim(t)

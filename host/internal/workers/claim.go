@@ -83,7 +83,13 @@ func (p *poller) claim(ctx context.Context, t rows.Task) (status PollStatus, err
 	}
 	var workflow machine.Workflow
 	if t.Kind == machine.Decide {
-		if workflow, _, err = s.store.Workflow(ctx, t.Address()); err != nil {
+		if workflow, _, err = s.store.Workflow(ctx, t.Address()); rows.DamageIn(err) != nil {
+			// That writes the row again, and the run's next task is for Repair to make.
+			outcome = store.TaskConflict
+			s.engine.BlockIfDamaged(ctx, t.Address(), err)
+			_, err = s.store.EditTasks(ctx, []rows.Task{t}, park)
+			return "", err
+		} else if err != nil {
 			return "", err
 		}
 	}
@@ -134,6 +140,7 @@ func (p *poller) findLease(ctx context.Context) (PollStatus, error) {
 	for _, row := range leased {
 		t, err := rows.DecodeTask(row)
 		switch {
+		case rows.DamageIn(err) != nil:
 		case err != nil:
 			return "", err
 		case row.Incarnation != p.worker.Incarnation:

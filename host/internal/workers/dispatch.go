@@ -181,5 +181,5 @@ func (s *Service) readDue(ctx context.Context, queues []string, want int) (due [
 			due = append(due, t)
 		}
 	}
-	return due, len(page) == limit || size >= store.PageBytes, err
+	return due, len(page) == limit || store.MayEndPage(size), err
 }

@@ -50,7 +50,7 @@ func (s *Service) TaskQueues(ctx context.Context, namespace string, only *string
 			}
 		}
 	}
-	return queues, s.store.EachRecord(ctx, store.RecordQuery{Namespace: namespace, Kind: rows.KindWorkerRoute}, func(record store.Record) error {
+	return queues, s.store.EachWholeRecord(ctx, store.RecordQuery{Namespace: namespace, Kind: rows.KindWorkerRoute}, func(record store.Record) error {
 		route, err := rows.Decode[machine.Route](record)
 		if err != nil || (only != nil && route.Queue != *only) {
 			return err

@@ -32,7 +32,7 @@ func TestMariaDBOpensOnlyToBeRead(t *testing.T) {
 	must(t, schema.Migrate(t.Context(), bun.NewDB(db, mysqldialect.New())))
 	exec(t, db, "INSERT INTO reprise_workflows VALUES ('', 'w', 1, 'kept')")
 	requireRefusal()
-	s, err := openURL(schema.AsIs(t.Context()), url)
+	s, err := openURL(schema.WithMode(t.Context(), schema.AsIs), url)
 	must(t, err)
 	defer func() { _ = s.Close() }()
 	if got := readData(t, s.Workflows, store.WorkflowQuery{}); len(got) != 1 || string(got[0]) != "kept" {

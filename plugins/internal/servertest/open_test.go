@@ -127,7 +127,7 @@ func TestPingSaysWhyALiveServerCannotServe(t *testing.T) {
 		must(t, s.Ping(t.Context()))
 		if isPostgres(url) {
 			readOnly := edit(t, url, func(u *neturl.URL) { u.RawQuery += "&options=-c%20default_transaction_read_only%3Don" })
-			reader, err := openURL(schema.AsIs(t.Context()), readOnly)
+			reader, err := openURL(schema.WithMode(t.Context(), schema.AsIs), readOnly)
 			must(t, err)
 			defer func() { _ = reader.Close() }()
 			wantPing(t, reader, "read-only")

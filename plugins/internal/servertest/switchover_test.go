@@ -77,7 +77,7 @@ func TestSwitchoverUnderLoad(t *testing.T) {
 // The user is the administrator, whom MySQL lets write to a read-only server.
 func TestReadOnlyServerGivesNoAnswers(t *testing.T) {
 	t.Parallel()
-	for _, kind := range []testdb.Kind{testdb.Postgres, testdb.MariaDB} {
+	for _, kind := range []testdb.Kind{testdb.Postgres, testdb.MySQL} {
 		t.Run(string(kind), func(t *testing.T) {
 			t.Parallel()
 			server := testdb.Start(t, kind)

@@ -30,7 +30,7 @@ func TestUnsyncedDatabaseIsRefused(t *testing.T) {
 		requireRefused(t, url, setting)
 		commit(t, open(t, url), store.Applied, turn("w", 0))
 
-		reader, err := openStrictly(schema.AsIs(t.Context()), url)
+		reader, err := openStrictly(schema.WithMode(t.Context(), schema.AsIs), url)
 		must(t, err)
 		must(t, reader.Close())
 	})
@@ -38,12 +38,11 @@ func TestUnsyncedDatabaseIsRefused(t *testing.T) {
 
 func TestDatabaseThatStopsSyncingIsUnavailable(t *testing.T) {
 	t.Parallel()
-	for setting, kind := range map[string]testdb.Kind{"fsync": testdb.Postgres, "sync_binlog": testdb.MariaDB} {
+	for setting, kind := range map[string]testdb.Kind{"fsync": testdb.Postgres, "sync_binlog": testdb.MySQLBinaryLog} {
 		t.Run(string(kind), func(t *testing.T) {
 			t.Parallel()
 			server, off := testdb.Start(t, kind), "off"
-			if kind == testdb.MariaDB {
-				server.RestartWith("--log-bin=binlog", "--sync-binlog=1")
+			if kind != testdb.Postgres {
 				off = "0"
 			}
 			url := server.NewDatabase(t)

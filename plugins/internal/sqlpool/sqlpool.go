@@ -91,7 +91,7 @@ func explainUnfit(err error) *ConnectError {
 // Needs returns what the store that is opened with ctx needs of its server.
 func Needs(ctx context.Context) primary.Needs {
 	switch {
-	case schema.IsAsIs(ctx):
+	case schema.ModeOf(ctx) == schema.AsIs:
 		return primary.AnyServer
 	case store.UnsyncedAllowed(ctx):
 		return primary.WarnUnsynced

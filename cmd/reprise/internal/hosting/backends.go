@@ -33,16 +33,13 @@ var (
 )
 
 // ServePlugin is what `reprise plugin serve NAME` does. It returns only if there is no such backend.
-func ServePlugin(name string, asIs, allowUnsynced bool) error {
+func ServePlugin(name string, mode schema.Mode, allowUnsynced bool) error {
 	if open, ok := stores[name]; ok {
 		rpc.ServeStore(func(ctx context.Context, url string) (store.Store, error) {
-			if asIs {
-				ctx = schema.AsIs(ctx)
-			}
 			if allowUnsynced {
 				ctx = store.AllowUnsynced(ctx)
 			}
-			return open(ctx, url)
+			return open(schema.WithMode(ctx, mode), url)
 		})
 	}
 	if open, ok := brokers[name]; ok {
@@ -70,10 +67,10 @@ func defaultBroker(storeURL string) string {
 	return "memory"
 }
 
-// AsIs has a built-in store opened without making or migrating its tables. The protocol cannot ask that of another.
-func AsIs(plugin rpc.Plugin) rpc.Plugin {
+// InMode tells a built-in store what it may migrate. The protocol cannot tell another.
+func InMode(plugin rpc.Plugin, mode schema.Mode) rpc.Plugin {
 	if stores[schemeOf(plugin.URL)] != nil {
-		plugin.Args = append(slices.Clone(plugin.Args), "--as-is")
+		plugin.Args = append(slices.Clone(plugin.Args), "--schema="+string(mode))
 	}
 	return plugin
 }

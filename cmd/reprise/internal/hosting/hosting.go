@@ -19,6 +19,7 @@ import (
 	"github.com/reprise-engine/reprise/host"
 	"github.com/reprise-engine/reprise/plugins/durable"
 	"github.com/reprise-engine/reprise/plugins/rpc"
+	"github.com/reprise-engine/reprise/schema"
 )
 
 // What the data folder holds.
@@ -42,6 +43,8 @@ type Settings struct {
 	SecretKeyFile string
 	// NoSecretKey is for a host that neither reads nor sets a secret, and so may lack the store's key.
 	NoSecretKey bool
+	// Encrypt is host.Config's.
+	Encrypt bool
 	// CompileCache is a folder in the data folder by default.
 	CompileCache string
 
@@ -101,10 +104,14 @@ func (h *Host) open(ctx context.Context) (err error) {
 	}
 	c := host.Config{
 		Limits: s.Limits, Lease: s.Lease, Grace: s.Grace, Token: s.Token, RequireToken: s.RequireToken,
-		CacheDir: cmp.Or(s.CompileCache, filepath.Join(s.Data, cacheFolder)), Logger: s.Logger, OTLPEndpoint: s.OTLPEndpoint,
+		CacheDir: cmp.Or(s.CompileCache, filepath.Join(s.Data, cacheFolder)), Logger: s.Logger, OTLPEndpoint: s.OTLPEndpoint, Encrypt: s.Encrypt,
 	}
-	if err := s.giveSecretKey(&c); err != nil {
+	if err := s.GiveSecretKeys(&c); err != nil {
 		return err
+	}
+	// A server of an earlier release may be the one that has the folder.
+	if served, _ := IsServed(s.Data); served {
+		storePlugin = InMode(storePlugin, schema.Keep)
 	}
 	if c.Store, err = rpc.LaunchStore(ctx, storePlugin); err != nil {
 		return err
@@ -118,7 +125,7 @@ func (h *Host) open(ctx context.Context) (err error) {
 	}
 	h.opened = append(h.opened, c.Broker)
 	if h.Host, err = host.New(ctx, c); err != nil {
-		return s.explainKey(err)
+		return s.ExplainKey(err)
 	}
 	h.opened = append(h.opened, h.Host)
 	return nil
@@ -148,7 +155,7 @@ func (s *Settings) plugins() (store, broker rpc.Plugin, err error) {
 }
 
 // Err says why Run has ended by itself, if it has.
-func (h *Host) Err() error { return h.settings.explainKey(h.Host.Err()) }
+func (h *Host) Err() error { return h.settings.ExplainKey(h.Host.Err()) }
 
 // Close releases the host and then stops the plugins. Run and Serve must have returned.
 func (h *Host) Close() error {

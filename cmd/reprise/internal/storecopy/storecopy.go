@@ -8,12 +8,14 @@ package storecopy
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"iter"
 
+	"github.com/reprise-engine/reprise/host/envelope"
 	"github.com/reprise-engine/reprise/plugins/store"
 )
 
@@ -30,10 +32,12 @@ type Progress func(stage string, rows int64)
 
 var errChanged = errors.New("the source changed during the copy: stop every host that uses it, and copy it to a new, empty target")
 
-// IsEmpty reports whether a store holds nothing that a host or a copy wrote.
+// IsEmpty reports whether a store holds nothing that a host or a copy wrote, but for its format.
 func IsEmpty(ctx context.Context, s store.Store) (bool, error) {
-	for _, err := range allRows(ctx, s) {
-		return false, err
+	for r, err := range allRows(ctx, s) {
+		if record, _ := r.value.(store.Record); err != nil || !envelope.IsFormat(record) {
+			return false, err
+		}
 	}
 	marked, err := isMarked(ctx, s)
 	return !marked, err
@@ -116,7 +120,7 @@ func (c *copier) prepare(ctx context.Context) (err error) {
 	if empty, err := IsEmpty(ctx, c.target); err != nil {
 		return fmt.Errorf("read the target: %w", err)
 	} else if empty {
-		return setMarked(ctx, c.target, true)
+		return c.claimTarget(ctx)
 	}
 	if c.summary.Resumed, err = isMarked(ctx, c.target); err != nil {
 		return fmt.Errorf("read the target: %w", err)
@@ -129,6 +133,25 @@ func (c *copier) prepare(ctx context.Context) (err error) {
 			"it is of another source, or a host has used one of the two since; copy to a new database", foreign.name)
 	}
 	return err
+}
+
+// claimTarget marks an empty target. A host that has only been started on it has left a format, which the source's replaces.
+func (c *copier) claimTarget(ctx context.Context) error {
+	var change store.Change
+	for r, err := range allRows(ctx, c.target) {
+		record, _ := r.value.(store.Record)
+		if err != nil || !envelope.IsFormat(record) {
+			return cmp.Or(err, errors.New("a host is using the target"))
+		}
+		change.Namespace = r.namespace
+		change.Records = append(change.Records, store.RecordWrite{Record: record, Expect: store.Any, Delete: true})
+	}
+	if len(change.Records) > 0 {
+		if err := commit(ctx, c.target, change); err != nil {
+			return err
+		}
+	}
+	return setMarked(ctx, c.target, true)
 }
 
 func (c *copier) copy(ctx context.Context) (err error) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/reprise-engine/reprise/host/envelope"
 	"github.com/reprise-engine/reprise/plugins/sqlite"
 	"github.com/reprise-engine/reprise/plugins/store"
 )
@@ -147,5 +148,18 @@ func TestVerifyingFindsWhatTheTargetGotWrong(t *testing.T) {
 			}
 			return target.Commit(ctx, changes)
 		}}, quiet, want)
+	}
+}
+
+func TestCopyTakesARunThatIsBeingRewrittenToAStoreThatAHostHasOnlyOpened(t *testing.T) {
+	source, target := emptyStore(t), emptyStore(t)
+	move := store.Record{RecordKey: store.RecordKey{Kind: "move", Key: "r"}, Version: 1}
+	must(t, commit(t.Context(), source, store.Change{
+		Namespace: "default", Records: []store.RecordWrite{{Record: move}}, Events: []store.Event{{RunID: "r~", Seq: 1}},
+	}))
+	_, err := envelope.Wrap(target, envelope.Options{}).Format(t.Context())
+	must(t, err)
+	if got, err := Copy(t.Context(), source, target, quiet); err != nil || got.Events != 1 {
+		t.Errorf("got %+v, %v", got, err)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"iter"
 
 	"github.com/reprise-engine/reprise/host"
+	"github.com/reprise-engine/reprise/host/envelope"
 	"github.com/reprise-engine/reprise/plugins/store"
 )
 
@@ -80,6 +81,10 @@ func (w walker) dependants(value any) error {
 	}
 	if run, is := value.(store.Run); is {
 		return visit(w, w.store.Events, store.EventQuery{Namespace: w.namespace, RunID: run.ID})
+	}
+	record, _ := value.(store.Record)
+	if runID, has := envelope.EventsOf(record); has && !w.versionedOnly {
+		return visit(w, w.store.Events, store.EventQuery{Namespace: w.namespace, RunID: runID})
 	}
 	return nil
 }

@@ -122,6 +122,7 @@ paths:
       x-statuses: [200, 201]
   /api/workflows/{id}:
     parameters: &workflow [*ns, &id {$ref: "#/components/parameters/WorkflowID"}]
+    delete: {summary: "Delete a workflow that has no open run, with all its runs and messages", x-role: admin}
     get: &describe
       summary: Describe a run
       x-role: read
@@ -199,7 +200,10 @@ paths:
       summary: Move an open run to another module; with settings, this needs an admin
       x-role: operate
 
-  /api/workflows/{id}/runs/{run}: {parameters: &run [*ns, *id, &runID {$ref: "#/components/parameters/RunID"}], get: *describe}
+  /api/workflows/{id}/runs/{run}:
+    parameters: &run [*ns, *id, &runID {$ref: "#/components/parameters/RunID"}]
+    get: *describe
+    delete: {summary: Delete an earlier run, x-role: admin}
   /api/workflows/{id}/runs/{run}/result: {parameters: *run, get: *result}
   /api/workflows/{id}/runs/{run}/history: {parameters: *run, get: *history}
   /api/workflows/{id}/runs/{run}/history/export: {parameters: *run, get: *export}

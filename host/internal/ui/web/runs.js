@@ -15,7 +15,7 @@ const statuses = [
 /** @type {Column<ListedRun>[]} */
 export const runColumns = [
   ["Workflow ID", (run) => [runLink(run.workflow_id, run.run_id), aside([run.run_number > 1 && `run ${run.run_number}`, run.business_key].filter(Boolean).join(" · "))]],
-  ["Status", (run) => badge(run.status)],
+  ["Status", (run) => badge(run.damage ? "damaged" : run.status)],
   ["Type", (run) => run.workflow_type],
   ["Runs on", (run) => (run.module ? moduleLink(run.module) : run.task_queue)],
   ["Started", (run) => time(run.started_at)],

@@ -15,7 +15,7 @@ interface Identity { name: string | null; role: string; namespaces: string[] }
 
 interface ListedRun {
   workflow_id: string; run_id: string; run_number: number; workflow_type: string; status: string; is_terminal: boolean;
-  module: string | null; task_queue: string | null; business_key: string | null; started_at: string; closed_at: string | null;
+  module: string | null; task_queue: string | null; business_key: string | null; started_at: string; closed_at: string | null; damage?: string;
 }
 
 interface Run extends ListedRun {
