@@ -42,6 +42,12 @@ func (s *Service) Delete(ctx context.Context, at rows.Address, runID string) (in
 	case runID != "" && runID == w.RunID:
 		return 0, problem.New(problem.RunInUse, "run %s is the current one of workflow %q, and goes only with the whole workflow", runID, at.WorkflowID)
 	}
+	if runID == "" {
+		// A run that has started since the workflow was read would be among the runs, and must keep its tasks.
+		if err := s.requireVersion(ctx, at, version); err != nil {
+			return 0, err
+		}
+	}
 	for i := range runs {
 		if err := s.release(ctx, at, &runs[i], &w, runID == ""); err != nil {
 			return 0, err
@@ -53,13 +59,19 @@ func (s *Service) Delete(ctx context.Context, at rows.Address, runID string) (in
 		if err := s.purgeWorkflow(ctx, at, w, version); err != nil {
 			return 0, err
 		}
-		if _, version, err = s.store.Workflow(ctx, at); err != nil {
+		if err := s.requireVersion(ctx, at, store.Absent); err != nil {
 			return 0, err
-		} else if version != store.Absent {
-			return 0, problem.New(problem.RunInUse, "workflow %q has changed meanwhile", at.WorkflowID)
 		}
 	}
 	return len(runs), s.purgeEarlierRuns(ctx, at, &machine.Workflow{}, earlier)
+}
+
+func (s *Service) requireVersion(ctx context.Context, at rows.Address, want int64) error {
+	_, version, err := s.store.Workflow(ctx, at)
+	if err = rows.UnlessDamaged(err); err == nil && version != want {
+		err = problem.New(problem.RunInUse, "workflow %q has changed meanwhile", at.WorkflowID)
+	}
+	return err
 }
 
 // release deletes the tasks that a closed run has left, and refuses if anything needs the run.

@@ -66,8 +66,11 @@ func onHost(t *testing.T, test func(*testing.T, *host)) {
 }
 
 // other returns a new host on the same store.
-func (h host) other() *host {
-	s, l := rows.Store{Store: h.store}, must(limits.Limits{SnapshotEvents: 500}.Resolve())(h.t)
+func (h host) other() *host { return h.through(h.store) }
+
+// through is other for a host that reaches the store through view.
+func (h host) through(view store.Store) *host {
+	s, l := rows.Store{Store: view}, must(limits.Limits{SnapshotEvents: 500}.Resolve())(h.t)
 	h.Node = node.New(node.Config{Config: engine.Config{
 		Store: s, Broker: must(memory.Open(h.t.Context(), ""))(h.t), Catalog: catalog.New(s, h.runtime, &l, nil),
 		Limits: &l, Logger: slog.New(slog.DiscardHandler), Clock: engine.SystemClock{},
