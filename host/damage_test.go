@@ -329,3 +329,22 @@ func TestTerminatingADamagedRunEndsTheStepWhoseEventIsLost(t *testing.T) {
 	s.check(s.Workflow("w").Terminate(s.ctx, ""))
 	s.equal("tasks", s.taskCount(), 0)
 }
+
+func TestDamagedAttributeTypesCanBeDefinedAgain(t *testing.T) {
+	s := newStage(t)
+	define := func() {
+		status, reply := s.raw("POST", "/search-attributes", `{"name":"tier","type":"keyword"}`)
+		s.equal(fmt.Sprint("the status of ", reply), status, 201)
+	}
+	define()
+	s.stop()
+	s.damage("", func(c store.Change) *[]byte {
+		if c.Records == nil || c.Records[0].Kind != rows.KindAttributes {
+			return nil
+		}
+		c.Records[0].Expect = store.Any
+		return &c.Records[0].Data
+	})
+	s.restart()
+	define()
+}

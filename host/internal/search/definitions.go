@@ -39,7 +39,7 @@ func Define(ctx context.Context, s rows.Store, namespace, name, typeName string)
 	if keysOfType[typeName] == nil {
 		return problem.Field("type", "is %.60q: it must be one of %v", typeName, slices.Sorted(maps.Keys(keysOfType)))
 	}
-	_, err := rows.Edit(ctx, s, namespace, definitionsKey, func(d *Definitions, exists bool) error {
+	_, err := rows.Edit(ctx, s, namespace, definitionsKey, func(d *Definitions, _ bool) error {
 		switch {
 		case SystemAttributes[name] != "":
 			return problem.New(problem.AttributeReserved, "every run has the attribute %q", name)
@@ -47,7 +47,7 @@ func Define(ctx context.Context, s rows.Store, namespace, name, typeName string)
 			return problem.New(problem.AttributeExists, "the attribute %q is defined already, as %s", name, (*d)[name])
 		case len(*d) >= maxDefinitions:
 			return problem.Field("name", "is one too many: the limit is %d definitions", maxDefinitions)
-		case !exists:
+		case *d == nil:
 			*d = Definitions{}
 		}
 		(*d)[name] = typeName
