@@ -47,13 +47,17 @@ func Version(ctx context.Context, db bun.IDB) (int, error) {
 
 // Migrate brings the database to the latest version, or as far as the Mode of ctx lets
 // it. Several processes may call it at once, and it can be called again after a failure. It neither
-// locks nor writes a database that is up to date, or one that is newer, for
-// which it returns a *NewerError.
+// locks nor writes a database that is newer, for which it returns a *NewerError, nor,
+// except in the mode Upgrade, one that is up to date.
 func Migrate(ctx context.Context, db *bun.DB) error {
 	version, err := Version(ctx, db)
 	switch {
-	case err != nil || version == len(migrations):
+	case err != nil:
 		return err
+	case version == len(migrations) && ModeOf(ctx) == Upgrade:
+		// This goes on, since on MySQL an earlier one may have been cut short before it published the version.
+	case version == len(migrations):
+		return nil
 	case ModeOf(ctx) == AsIs && version == 0:
 		return errNoTables
 	case ModeOf(ctx) == AsIs && !migrations[version].optional:

@@ -118,3 +118,18 @@ func TestOnlyAnUpgradeShutsOutTheFirstRelease(t *testing.T) {
 		}
 	}
 }
+
+// MySQL commits each statement of a migration by itself.
+func TestAnUpgradeThatWasCutShortIsFinished(t *testing.T) {
+	db := emptyDatabase(t)
+	must(t, Migrate(t.Context(), db))
+	_, err := db.Exec("UPDATE reprise_records SET version = 1")
+	must(t, err)
+
+	must(t, Migrate(WithMode(t.Context(), Upgrade), db))
+	var published int
+	must(t, db.NewRaw("SELECT version FROM reprise_records").Scan(t.Context(), &published))
+	if published != len(migrations) {
+		t.Errorf("hosts are shown the version %d, want %d", published, len(migrations))
+	}
+}
