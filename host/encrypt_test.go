@@ -12,7 +12,9 @@ import (
 
 	"github.com/reprise-engine/reprise/host"
 	"github.com/reprise-engine/reprise/host/envelope"
+	"github.com/reprise-engine/reprise/host/internal/catalog"
 	"github.com/reprise-engine/reprise/host/internal/rows"
+	"github.com/reprise-engine/reprise/plugins/store"
 	"github.com/reprise-engine/reprise/sdk/client"
 )
 
@@ -156,4 +158,43 @@ func TestAStoreOfTheFirstFormatSwitchesOnlyAtItsUpgrade(t *testing.T) {
 	_, flaws, err := verify(s.ctx, s.store, host.VerifyOptions{NoReplay: true})
 	s.check(err)
 	s.contains(flaws, "ended: the row of run", "is damaged")
+}
+
+func TestARotationBeforeTheFirstSecretReachesRunningHosts(t *testing.T) {
+	both := func() [][]byte { return [][]byte{oldKey, newKey} }
+	s := newStage(t, func(c *host.Config) { c.SecretKeys = both })
+	s.check(host.RotateKey(s.ctx, host.Config{Store: s.store, SecretKey: newKey, SecretKeys: both}, func(host.Rewritten) {}))
+	s.check(s.SetSecret(s.ctx, "token", []byte(marker)))
+	s.checkOpensWith(newKey)
+}
+
+// The first release stored no check of its key.
+func TestAKeyCanBeAddedToAStoreThatHasSecretsAndNoCheck(t *testing.T) {
+	s := newStage(t)
+	s.check(s.SetSecret(s.ctx, "token", []byte(marker)))
+	s.stop()
+	_, err := rows.Store{Store: s.store}.Write(s.ctx, "default", rows.Delete(store.RecordKey{Kind: rows.KindSecretKey, Key: "check"}))
+	s.check(err)
+	rotation := host.Config{Store: s.store, SecretKey: newKey, SecretKeys: func() [][]byte { return [][]byte{oldKey, newKey} }}
+	s.check(host.RotateKey(s.ctx, rotation, func(host.Rewritten) {}))
+	s.checkOpensWith(newKey)
+}
+
+func (s *stage) checkOpensWith(key []byte) {
+	s.restart(func(c *host.Config) { c.SecretKey, c.SecretKeys = key, nil })
+	c := host.Config{Store: s.store, SecretKey: key}
+	c.SetRuntime(sharedRuntime)
+	_, err := host.Verify(s.ctx, c, host.VerifyOptions{NoReplay: true}, func(f host.Flaw) { s.t.Error(f) })
+	s.check(err)
+}
+
+// A host that has the new key writes such a check in place of a damaged one.
+func TestRowsAreRotatedEvenIfTheCheckHasTheNewKey(t *testing.T) {
+	s := newStage(t, encrypt)
+	s.stop()
+	_, err := rows.Store{Store: envelope.Wrap(s.store, envelope.Options{})}.Write(s.ctx, "default", catalog.KeyChange(newKey))
+	s.check(err)
+	rotation := host.Config{Store: s.store, SecretKey: newKey, SecretKeys: func() [][]byte { return [][]byte{oldKey, newKey} }}
+	s.check(host.RotateKey(s.ctx, rotation, func(host.Rewritten) {}))
+	s.checkOpensWith(newKey)
 }

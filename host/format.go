@@ -140,19 +140,19 @@ func RotateKey(ctx context.Context, c Config, progress func(Rewritten)) error {
 	if err := s.checkKeys(ctx, false); err != nil {
 		return err
 	}
-	current, err := s.catalog.Key(ctx, false)
+	due, err := s.catalog.MayUseOtherKey(ctx, c.SecretKey)
 	if err != nil {
 		return err
 	}
 	format, err := s.envelope.Format(ctx)
-	switch next := envelope.IDOf(c.SecretKey); {
+	switch {
 	case err != nil:
 	case format.IsOriginal():
 		err = envelope.ErrNotUpgraded
-	case envelope.IDOf(current) != next:
+	case due, format.Key != 0 && format.Key != envelope.IDOf(c.SecretKey):
 		_, err = s.envelope.Edit(ctx, func(f *envelope.Format) error {
 			if f.Key != 0 {
-				f.Key = next
+				f.Key = envelope.IDOf(c.SecretKey)
 			}
 			f.NextRound()
 			f.Rewrite.Secrets = true

@@ -111,8 +111,11 @@ func (c *Catalog) checkedKey(ctx context.Context, claim bool) ([]byte, error) {
 		}
 		if !inUse && (claim || !foundNoSecrets) {
 			// A store may have secrets and no check. Its key is then one that opens any of them.
-			if inUse, fits, err = c.trySecrets(ctx, key); err != nil {
+			var opening []byte
+			if inUse, opening, err = c.trySecrets(ctx, key); err != nil {
 				return nil, err
+			} else if fits = opening != nil; fits {
+				key = opening
 			}
 		}
 		if inUse && !fits {
@@ -141,14 +144,18 @@ func checkOf(key []byte) []byte {
 	return mac.Sum(nil)
 }
 
-// trySecrets reports whether the store has any secret, and whether the key opens one.
-func (c *Catalog) trySecrets(ctx context.Context, key []byte) (found, opens bool, err error) {
+// trySecrets reports whether the store has any secret, and returns a key that opens one: own if that does, or else any in the ring.
+func (c *Catalog) trySecrets(ctx context.Context, own []byte) (found bool, opening []byte, err error) {
 	err = c.eachSecret(ctx, func(namespace string, secret store.Record) error {
-		_, err := unseal(key, namespace, secret)
-		found, opens = found || rows.CheckRecord(secret) == nil, opens || err == nil
+		found = found || rows.CheckRecord(secret) == nil
+		if _, err := unseal(own, namespace, secret); err == nil {
+			opening = own
+		} else if opening == nil {
+			opening = c.keyOf(namespace, secret)
+		}
 		return nil
 	})
-	return found, opens, err
+	return found, opening, err
 }
 
 // eachSecret visits those of every namespace.

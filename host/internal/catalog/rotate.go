@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 
@@ -15,6 +16,20 @@ func (c *Catalog) Key(ctx context.Context, claim bool) ([]byte, error) {
 		c.keyring.all.Add(key)
 	}
 	return key, err
+}
+
+// MayUseOtherKey reports whether the store has, or could yet be given, another key of the ring than this one.
+// Until it has a key in use, a running host would give it the one that it was started with.
+func (c *Catalog) MayUseOtherKey(ctx context.Context, key []byte) (bool, error) {
+	current, err := c.Key(ctx, false)
+	if err != nil || !bytes.Equal(current, key) {
+		return true, err
+	}
+	check, err := c.store.Record(ctx, DefaultNamespace, keyCheck)
+	if bytes.Equal(check.Data, checkOf(key)) {
+		return false, nil
+	}
+	return c.keyring.all.Find(func(other []byte) bool { return !bytes.Equal(other, key) }) != nil, rows.UnlessDamaged(err)
 }
 
 // KeyChange is the write, in the default namespace, that makes a key the store's.
@@ -39,11 +54,15 @@ func (c *Catalog) ResealSecrets(ctx context.Context, namespace string) error {
 	})
 }
 
-func (c *Catalog) unsealWithAnyKey(namespace string, secret store.Record) (value []byte, opened bool) {
-	key := c.keyring.all.Find(func(key []byte) bool {
+// keyOf returns the key in the ring that opens a secret, or nil.
+func (c *Catalog) keyOf(namespace string, secret store.Record) []byte {
+	return c.keyring.all.Find(func(key []byte) bool {
 		_, err := unseal(key, namespace, secret)
 		return err == nil
 	})
-	value, err := unseal(key, namespace, secret)
+}
+
+func (c *Catalog) unsealWithAnyKey(namespace string, secret store.Record) (value []byte, opened bool) {
+	value, err := unseal(c.keyOf(namespace, secret), namespace, secret)
 	return value, err == nil
 }
