@@ -108,7 +108,17 @@ func (s *Settings) AddSecretKey() error {
 	if err != nil {
 		return err
 	}
-	return writeSecretKeys(path, keys, os.Rename)
+	old, err := os.Stat(path)
+	if err != nil {
+		return err
+	}
+	return writeSecretKeys(path, keys, func(draft, path string) error {
+		// Hosts often run as another user than their operator, and must still be able to read the file.
+		if err := errors.Join(os.Chmod(draft, old.Mode()), copyOwner(draft, old)); err != nil {
+			return fmt.Errorf("keep the owner and the mode of %s: %w", path, err)
+		}
+		return os.Rename(draft, path)
+	})
 }
 
 // createSecretKey links a finished file into place. A crash leaves no part of a
