@@ -27,6 +27,6 @@ func storeBackupCommand() *cobra.Command {
 		if !isSQLite {
 			return usagef("only a SQLite store is backed up this way: use the database's own tools, such as pg_dump or mysqldump")
 		}
-		return noteIfDone(sqlite.Backup(ctx, s.StoreURL(), args[0]), "Saved %s as %s. Its secrets need the secret key file, which is not in it.", path, args[0])
+		return noteIfDone(sqlite.Backup(ctx, s.StoreURL(), args[0]), "Saved %s as %s. Its secrets, and all of it if it is encrypted, need the secret key file, which is not in it.", path, args[0])
 	})
 }

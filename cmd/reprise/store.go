@@ -58,7 +58,7 @@ func storeCopyCommand() *cobra.Command {
 		} else if err != nil {
 			return err
 		}
-		note("Copied and verified %d rows. Secrets stay encrypted: take the secret key file along "+
+		note("Copied and verified %d rows. Secrets and encrypted rows stay sealed: take the secret key file along "+
 			"(secret.key in the data folder, or --secret-key-file) to every host of the new store.", summary.Rows)
 		return printJSON(summary)
 	})
