@@ -70,18 +70,26 @@ func wrap(key *rowKey, columns, value []byte) (data []byte) {
 		_, _ = rand.Read(nonce) // It never fails.
 		data = key.aead.Seal(data, nonce, value, columns)
 	}
-	binary.BigEndian.PutUint32(data[1:], checksum(columns, data))
+	binary.BigEndian.PutUint32(data[1:], checksum(columns, data[0], data))
 	return data
 }
 
-func checksum(columns, data []byte) uint32 {
-	sum := crc32.Update(crc32.Checksum(columns, castagnoli), castagnoli, data[:1])
+func checksum(columns []byte, format byte, data []byte) uint32 {
+	sum := crc32.Update(crc32.Checksum(columns, castagnoli), castagnoli, []byte{format})
 	return crc32.Update(sum, castagnoli, data[headBytes:])
 }
 
 // isWhole reports whether data is an envelope that was made for these columns.
-func isWhole(columns, data []byte) bool {
-	return len(data) >= headBytes && binary.BigEndian.Uint32(data[1:]) == checksum(columns, data)
+func isWhole(columns, data []byte) bool { return len(data) > 0 && isWholeAs(data[0], columns, data) }
+
+func isWholeAs(format byte, columns, data []byte) bool {
+	return len(data) >= headBytes && binary.BigEndian.Uint32(data[1:]) == checksum(columns, format, data)
+}
+
+// mayBeBare reports whether data, which is not whole, can be a value that was stored with no envelope.
+func mayBeBare(p parts) bool {
+	lostItsFormat := isWholeAs(checked, p.columns, *p.data) || isWholeAs(sealed, p.columns, *p.data)
+	return !lostItsFormat && (!looksWrapped(*p.data) || isAnyBytes(p.kind))
 }
 
 func looksWrapped(data []byte) bool {

@@ -179,6 +179,12 @@ func TestEveryBitOfEveryRowIsChecked(t *testing.T) {
 	eitherWay(t, func(t *testing.T, encrypted bool) {
 		raw, s := newStore(t, encrypted)
 		writeEveryRow(t, s)
+		// Even while bare rows are allowed, a damaged one does not pass for such a row.
+		_, err := s.Edit(t.Context(), func(f *envelope.Format) error {
+			f.Bare = true
+			return nil
+		})
+		check(t, err)
 		f := &flipping{Store: raw}
 		for table, read := range reads(t.Context(), withKey(f)) {
 			for f.bit = 0; ; f.bit++ {

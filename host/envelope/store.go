@@ -84,11 +84,11 @@ func open[Row any](ctx context.Context, s *Store, split table[Row], namespace st
 	for i := range page {
 		p := split(scratch[:0], namespace, &page[i])
 		scratch = p.columns
-		value, good := *p.data, format.Bare && (!looksWrapped(*p.data) || isAnyBytes(p.kind))
-		if isWhole(p.columns, *p.data) {
-			if value, good, err = unwrap(s.rowKey, p.columns, *p.data); err != nil {
-				return nil, err
-			}
+		value, good := *p.data, false
+		if !isWhole(p.columns, value) {
+			good = format.Bare && mayBeBare(p)
+		} else if value, good, err = unwrap(s.rowKey, p.columns, value); err != nil {
+			return nil, err
 		}
 		if !good {
 			value = rows.MarkDamaged(*p.data)
