@@ -311,3 +311,33 @@ func TestEitherRecordOfTheFormatIsEnough(t *testing.T) {
 		}
 	})
 }
+
+// stalling calls meanwhile before it commits to the namespace "n".
+type stalling struct {
+	store.Store
+	meanwhile func()
+}
+
+func (s stalling) Commit(ctx context.Context, changes []store.Change) ([]store.Result, error) {
+	if changes[0].Namespace == "n" {
+		s.meanwhile()
+	}
+	return s.Store.Commit(ctx, changes)
+}
+
+func TestACommitThatOutlastsARewriteHasItRepeated(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		raw, s := newStore(t, false)
+		writeEveryRow(t, withKey(stalling{raw, func() {
+			_, err := s.Edit(t.Context(), func(f *envelope.Format) error {
+				f.Key = envelope.IDOf(secretKey)
+				return nil
+			})
+			check(t, err)
+			time.Sleep(time.Minute)
+		}}))
+		if got, err := s.Format(t.Context()); err != nil || got.Rewrite == nil {
+			t.Errorf("got %+v, %v", got, err)
+		}
+	})
+}

@@ -51,6 +51,9 @@ func (f Format) Fits(kind string, stored []byte) bool {
 // Lifetime is the longest that a host writes in a format without reading it again.
 const Lifetime = time.Second
 
+// heardWithin is how long a rewrite waits for the commits of hosts that had not heard of its format.
+const heardWithin = 3 * Lifetime
+
 // ErrNotUpgraded refuses what needs envelopes.
 var ErrNotUpgraded = errors.New("the store has the first format, whose rows cannot be sealed: once its older hosts are gone, run reprise store upgrade")
 
@@ -200,7 +203,7 @@ func (s *Store) Edit(ctx context.Context, edit func(*Format) error, also ...stor
 // NextRound has all rows rewritten in the format, once every host writes it.
 func (f *Format) NextRound() {
 	f.Round++
-	f.Rewrite = &Rewrite{NotBefore: time.Now().Add(3 * Lifetime).UnixMicro(), Secrets: f.Rewrite != nil && f.Rewrite.Secrets}
+	f.Rewrite = &Rewrite{NotBefore: time.Now().Add(heardWithin).UnixMicro(), Secrets: f.Rewrite != nil && f.Rewrite.Secrets}
 }
 
 // StopBareWrites makes the commits of hosts that have not heard of the format fail in a namespace.

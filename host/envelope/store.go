@@ -5,11 +5,13 @@
 package envelope
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/reprise-engine/reprise/host/internal/keys"
 	"github.com/reprise-engine/reprise/host/internal/rows"
@@ -138,7 +140,7 @@ func (s *Store) Records(ctx context.Context, q store.RecordQuery) ([]store.Recor
 
 // Commit implements store.Store.
 func (s *Store) Commit(ctx context.Context, changes []store.Change) ([]store.Result, error) {
-	format, err := s.Format(ctx)
+	format, err := s.refresh(ctx, Lifetime)
 	if err != nil {
 		return nil, err
 	}
@@ -156,7 +158,24 @@ func (s *Store) Commit(ctx context.Context, changes []store.Change) ([]store.Res
 	if w.err != nil {
 		return nil, w.err
 	}
-	return s.Store.Commit(ctx, wrapped)
+	results, err := s.Store.Commit(ctx, wrapped)
+	if time.Since(format.readAt) >= heardWithin {
+		err = cmp.Or(err, s.rewriteAgainUnless(ctx, format.Key))
+	}
+	return results, err
+}
+
+// rewriteAgainUnless follows a commit so slow that a rewrite may have begun, and passed its rows by, before they were stored.
+func (s *Store) rewriteAgainUnless(ctx context.Context, key KeyID) error {
+	now, err := s.refresh(ctx, 0)
+	if err != nil || now.Key == key {
+		return err
+	}
+	_, err = s.Edit(ctx, func(f *Format) error {
+		f.NextRound()
+		return nil
+	})
+	return err
 }
 
 // commitBare writes as hosts without envelopes do. Each change requires that its namespace has
