@@ -62,7 +62,7 @@ func requireWholeSchema(t *testing.T, url string) {
 		indexes = "SELECT count(*) FROM pg_indexes WHERE schemaname = current_schema()"
 	}
 	db := raw(t, url)
-	if n, versions := number(t, db, indexes), number(t, db, "SELECT count(*) FROM reprise_migrations"); n != 10+11 || versions != 1 {
+	if n, versions := number(t, db, indexes), number(t, db, "SELECT count(*) FROM reprise_migrations"); n != 10+11 || versions != 2 {
 		t.Errorf("there are %d keys and indexes, and %d versions", n, versions)
 	}
 }
