@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/reprise-engine/reprise/host/internal/engine"
+	"github.com/reprise-engine/reprise/host/internal/expect"
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/plugins/store"
@@ -15,7 +16,7 @@ import (
 // beginNewWork starts a run, with a request that a busy host may refuse.
 func (h *host) beginNewWork(id int) <-chan error {
 	start := machine.Start{Type: "job", Arguments: noArgument}
-	return begin(func() error { return errOf(h.Start(engine.AsNewWork(h.t.Context()), to(fmt.Sprint(id)), start)) })
+	return begin(func() error { return expect.ErrOf(h.Start(engine.AsNewWork(h.t.Context()), to(fmt.Sprint(id)), start)) })
 }
 
 func TestNewWorkWaitsForRoomAndIsThenServed(t *testing.T) {
@@ -27,13 +28,13 @@ func TestNewWorkWaitsForRoomAndIsThenServed(t *testing.T) {
 			var answers []<-chan error
 			for i := range 4 {
 				answers = append(answers, h.beginNewWork(round*4+i))
-				equal(t, "answers while the host is busy", len(answers[i]), 0)
+				expect.Equal(t, "answers while the host is busy", len(answers[i]), 0)
 			}
 			release()
 			for i, answer := range answers {
-				check(t, <-answer)
-				check(t, h.signal(to(fmt.Sprint(round*4+i)), "end"))
-				equal(t, "status", h.run(to(fmt.Sprint(round*4+i))).Status, machine.Completed)
+				expect.NoError(t, <-answer)
+				expect.NoError(t, h.signal(to(fmt.Sprint(round*4+i)), "end"))
+				expect.Equal(t, "status", h.run(to(fmt.Sprint(round*4+i))).Status, machine.Completed)
 			}
 		}
 	})
@@ -47,15 +48,15 @@ func TestNewWorkIsRefusedAfterASecondOrAtOnceIfTheQueueIsFull(t *testing.T) {
 		for i := range 5 {
 			answers = append(answers, h.beginNewWork(i))
 		}
-		refused(t, <-answers[4], problem.Overloaded, "--max-busy-runs")
-		equal(t, "the fifth's wait", time.Since(began), 0)
-		refused(t, <-answers[0], problem.Overloaded, "--max-busy-runs")
-		equal(t, "the first's wait", time.Since(began), time.Second)
+		expect.Refused(t, <-answers[4], problem.Overloaded, "--max-busy-runs")
+		expect.Equal(t, "the fifth's wait", time.Since(began), 0)
+		expect.Refused(t, <-answers[0], problem.Overloaded, "--max-busy-runs")
+		expect.Equal(t, "the first's wait", time.Since(began), time.Second)
 		synctest.Wait()
 		release()
 		synctest.Wait()
-		equal(t, "refusals", h.Metrics.OverloadRefusals.Load(), 5)
-		equal(t, "runs", len(must(h.Store.Runs(t.Context(), store.RunQuery{Namespace: "default"}))(t)), 0)
+		expect.Equal(t, "refusals", h.Metrics.OverloadRefusals.Load(), 5)
+		expect.Equal(t, "runs", len(expect.Must(h.Store.Runs(t.Context(), store.RunQuery{Namespace: "default"}))(t)), 0)
 	})
 }
 
@@ -63,13 +64,13 @@ func TestBusyHostTakesWorkThatIsAcceptedOrSharesATurn(t *testing.T) {
 	onHost(t, func(t *testing.T, h *host) {
 		h.Limits.BusyRuns = 1
 		admitted := engine.AsNewWork(t.Context())
-		check(t, h.Do(admitted, w.Address, engine.Needs{}, idle))
+		expect.NoError(t, h.Do(admitted, w.Address, engine.Needs{}, idle))
 		release := h.stall()
 		sharing := h.beginDo(engine.AsNewWork(t.Context()), engine.Needs{}, idle)
-		check(t, h.Do(t.Context(), to("task").Address, engine.Needs{}, idle))
-		check(t, h.Do(admitted, to("second turn").Address, engine.Needs{}, idle))
+		expect.NoError(t, h.Do(t.Context(), to("task").Address, engine.Needs{}, idle))
+		expect.NoError(t, h.Do(admitted, to("second turn").Address, engine.Needs{}, idle))
 		<-time.After(time.Minute)
 		release()
-		check(t, <-sharing)
+		expect.NoError(t, <-sharing)
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/reprise-engine/reprise/host/internal/expect"
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/plugins/store"
 )
@@ -19,7 +20,7 @@ func (h *host) cachedBytes() int64 {
 
 // replayedFor counts the events that are replayed for a signal.
 func (h *host) replayedFor(id string) int64 {
-	return during(&h.Metrics.ReplayedEvents, func() { check(h.t, h.signal(to(id), "a")) })
+	return during(&h.Metrics.ReplayedEvents, func() { expect.NoError(h.t, h.signal(to(id), "a")) })
 }
 
 func TestCacheEvictsTheRunUsedLeastRecentlyToStayWithinItsLimit(t *testing.T) {
@@ -28,12 +29,12 @@ func TestCacheEvictsTheRunUsedLeastRecentlyToStayWithinItsLimit(t *testing.T) {
 		h.Limits.CacheBytes = h.cachedBytes() * 7 / 2
 		for i := 1; i < 10; i++ {
 			h.start(to(fmt.Sprint(i)), "job")
-			equal(t, "whether the cache is within its limit", h.cachedBytes() <= h.Limits.CacheBytes, true)
+			expect.Equal(t, "whether the cache is within its limit", h.cachedBytes() <= h.Limits.CacheBytes, true)
 		}
 		// 7, 8 and 9 are cached. Once 7 has been used, 0 takes the place of 8.
 		replayed := []int64{h.replayedFor("9"), h.replayedFor("7"), h.replayedFor("0")}
-		equal(t, "events replayed for 9, 7 and 0", replayed, []int64{0, 0, 2})
-		equal(t, "events replayed for 7 and 8", []int64{h.replayedFor("7"), h.replayedFor("8")}, []int64{0, 2})
+		expect.Equal(t, "events replayed for 9, 7 and 0", replayed, []int64{0, 0, 2})
+		expect.Equal(t, "events replayed for 7 and 8", []int64{h.replayedFor("7"), h.replayedFor("8")}, []int64{0, 2})
 	})
 }
 
@@ -41,8 +42,8 @@ func TestRunThatOutgrowsTheCacheIsNotKeptAndStillWorks(t *testing.T) {
 	onHost(t, func(t *testing.T, h *host) {
 		h.Limits.CacheBytes = 1
 		h.start(w, "job")
-		equal(t, "replayed", []int64{h.replayedFor("w"), h.replayedFor("w"), h.cachedBytes()}, []int64{2, 3, 0})
-		equal(t, "signals", h.signals(w), "a a")
+		expect.Equal(t, "replayed", []int64{h.replayedFor("w"), h.replayedFor("w"), h.cachedBytes()}, []int64{2, 3, 0})
+		expect.Equal(t, "signals", h.signals(w), "a a")
 	})
 }
 
@@ -55,12 +56,12 @@ func TestQuietRunsGiveMostOfTheCacheBack(t *testing.T) {
 		h.Limits.CacheBytes = 2 * full
 		go h.Run(t.Context())
 		<-time.After(29 * time.Second)
-		equal(t, "bytes before they count as quiet", h.cachedBytes(), full)
+		expect.Equal(t, "bytes before they count as quiet", h.cachedBytes(), full)
 		<-time.After(10 * time.Second)
-		equal(t, "whether a sixteenth is the most that is kept", h.cachedBytes() <= h.Limits.CacheBytes/16, true)
-		equal(t, "replayed for 15 and 0", []int64{h.replayedFor("15"), h.replayedFor("0")}, []int64{0, 2})
-		check(t, h.signal(to("0"), "end"))
-		equal(t, "status", h.run(to("0")).Status, machine.Completed)
+		expect.Equal(t, "whether a sixteenth is the most that is kept", h.cachedBytes() <= h.Limits.CacheBytes/16, true)
+		expect.Equal(t, "replayed for 15 and 0", []int64{h.replayedFor("15"), h.replayedFor("0")}, []int64{0, 2})
+		expect.NoError(t, h.signal(to("0"), "end"))
+		expect.Equal(t, "status", h.run(to("0")).Status, machine.Completed)
 	})
 }
 
@@ -69,15 +70,15 @@ func TestTerminateRunsNoCodeAndFreesTheInstance(t *testing.T) {
 		ctx, cold := t.Context(), h.other()
 		h.start(w, "sleeper")
 		withCode := h.cachedBytes()
-		must(h.Terminate(ctx, w, "tidying up"))(t)
+		expect.Must(h.Terminate(ctx, w, "tidying up"))(t)
 		h.start(to("x"), "sleeper")
-		must(cold.Terminate(ctx, to("x"), "tidying up"))(t)
-		equal(t, "events replayed", cold.Metrics.ReplayedEvents.Load(), 0)
-		equal(t, "bytes of the closed run", h.cachedBytes()-withCode, cold.cachedBytes())
-		equal(t, "whether its code had counted", cold.cachedBytes() < withCode, true)
-		result := must(h.Result(ctx, w.Address, "", 0))(t)
-		equal(t, "end", []any{result.Status, result.Last.Reason}, []any{machine.Terminated, "tidying up"})
-		equal(t, "tasks left", must(h.Store.CountTasks(ctx, store.TaskQuery{Namespace: "default"}))(t), 0)
+		expect.Must(cold.Terminate(ctx, to("x"), "tidying up"))(t)
+		expect.Equal(t, "events replayed", cold.Metrics.ReplayedEvents.Load(), 0)
+		expect.Equal(t, "bytes of the closed run", h.cachedBytes()-withCode, cold.cachedBytes())
+		expect.Equal(t, "whether its code had counted", cold.cachedBytes() < withCode, true)
+		result := expect.Must(h.Result(ctx, w.Address, "", 0))(t)
+		expect.Equal(t, "end", []any{result.Status, result.Last.Reason}, []any{machine.Terminated, "tidying up"})
+		expect.Equal(t, "tasks left", expect.Must(h.Store.CountTasks(ctx, store.TaskQuery{Namespace: "default"}))(t), 0)
 	})
 }
 
@@ -87,12 +88,12 @@ func TestHostsShareABusyRunWithoutReplayingItFromTheStart(t *testing.T) {
 		h.start(w, "job")
 		hosts := []*host{h, h.other(), h.other()}
 		for i := range signals {
-			must(hosts[i%3].Signal(t.Context(), w, "forget", listOf(i), nil))(t)
+			expect.Must(hosts[i%3].Signal(t.Context(), w, "forget", listOf(i), nil))(t)
 		}
-		events := must(h.History(t.Context(), w.Address, "", 2, 1000, 0))(t).Events
-		equal(t, "signals", len(events), signals)
+		events := expect.Must(h.History(t.Context(), w.Address, "", 2, 1000, 0))(t).Events
+		expect.Equal(t, "signals", len(events), signals)
 		for i, e := range events {
-			equal(t, "signal", e.Payload, listOf(i))
+			expect.Equal(t, "signal", e.Payload, listOf(i))
 		}
 		for _, h := range hosts {
 			// A lost turn that went back to the start would make this tens of thousands.
@@ -101,9 +102,9 @@ func TestHostsShareABusyRunWithoutReplayingItFromTheStart(t *testing.T) {
 			}
 		}
 		// The code's random numbers show whether it has had each event once.
-		check(t, h.signal(w, "last"))
+		expect.NoError(t, h.signal(w, "last"))
 		for _, sharing := range hosts {
-			equal(t, "what the code has seen", sharing.seen(w), h.other().seen(w))
+			expect.Equal(t, "what the code has seen", sharing.seen(w), h.other().seen(w))
 		}
 	})
 }
@@ -113,11 +114,11 @@ func TestTurnThatIsLostAgainGoesBackOnlyToACheckpoint(t *testing.T) {
 		h.start(w, "job")
 		other := h.other()
 		for range 100 {
-			check(t, other.signal(w, "forget"))
+			expect.NoError(t, other.signal(w, "forget"))
 		}
-		check(t, h.signal(w, "lost once"))
+		expect.NoError(t, h.signal(w, "lost once"))
 		h.store.beforeCommit = sync.OnceValue(func() error { return other.signal(w, "winner") })
-		equal(t, "events replayed", h.replayedFor("w"), 2)
-		equal(t, "what the code has seen", h.seen(w), other.seen(w))
+		expect.Equal(t, "events replayed", h.replayedFor("w"), 2)
+		expect.Equal(t, "what the code has seen", h.seen(w), other.seen(w))
 	})
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/reprise-engine/reprise/host/internal/catalog"
 	"github.com/reprise-engine/reprise/host/internal/engine"
+	"github.com/reprise-engine/reprise/host/internal/expect"
 	"github.com/reprise-engine/reprise/host/internal/limits"
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/memstore"
@@ -90,21 +91,21 @@ var (
 
 // onHost runs a test on a host that has the script deployed. Time moves only while all goroutines wait.
 func onHost(t *testing.T, test func(*testing.T, *host)) {
-	wasm := scripted(t, script)
+	wasm := expect.Scripted(t, script)
 	synctest.Test(t, func(t *testing.T) {
-		runtime := must(sandbox.New(t.Context(), sandbox.Config{}))(t)
-		t.Cleanup(func() { check(t, runtime.Close(context.Background())) })
+		runtime := expect.Must(sandbox.New(t.Context(), sandbox.Config{}))(t)
+		t.Cleanup(func() { expect.NoError(t, runtime.Close(context.Background())) })
 		h := newHost(t, memstore.New(), runtime)
-		h.module = must(h.Catalog.Deploy(t.Context(), "default", wasm, catalog.Settings{}, false, 1))(t).Hash
+		h.module = expect.Must(h.Catalog.Deploy(t.Context(), "default", wasm, catalog.Settings{}, false, 1))(t).Hash
 		test(t, h)
 	})
 }
 
 func newHost(t *testing.T, shared store.Store, runtime *sandbox.Runtime) *host {
 	h := &host{t: t, store: &watchedStore{Store: shared}, runtime: runtime}
-	s, l := rows.Store{Store: h.store}, must(limits.Limits{}.Resolve())(t)
+	s, l := rows.Store{Store: h.store}, expect.Must(limits.Limits{}.Resolve())(t)
 	n := node.New(node.Config{Config: engine.Config{
-		Store: s, Broker: must(memory.Open(t.Context(), ""))(t), Catalog: catalog.New(s, runtime, &l, nil),
+		Store: s, Broker: expect.Must(memory.Open(t.Context(), ""))(t), Catalog: catalog.New(s, runtime, &l, nil),
 		Limits: &l, Logger: slog.New(slog.DiscardHandler), Clock: engine.SystemClock{},
 	}})
 	t.Cleanup(n.Close)
@@ -127,18 +128,18 @@ func (h *host) tryStart(to engine.Target, workflowType string, policy abi.Duplic
 func (h *host) start(to engine.Target, workflowType string) (runID string) {
 	h.t.Helper()
 	defer synctest.Wait()
-	return must(h.tryStart(to, workflowType, abi.ReuseClosed))(h.t).RunID
+	return expect.Must(h.tryStart(to, workflowType, abi.ReuseClosed))(h.t).RunID
 }
 
 func (h *host) signal(to engine.Target, name string) error {
-	return errOf(h.Signal(h.t.Context(), to, name, noArgument, nil))
+	return expect.ErrOf(h.Signal(h.t.Context(), to, name, noArgument, nil))
 }
 
 // signals lists those that the current run's stored history has.
 func (h *host) signals(to engine.Target) string {
 	h.t.Helper()
 	var names []string
-	for _, e := range must(h.History(h.t.Context(), to.Address, "", 0, 1000, 0))(h.t).Events {
+	for _, e := range expect.Must(h.History(h.t.Context(), to.Address, "", 0, 1000, 0))(h.t).Events {
 		if e.Type == history.SignalReceived {
 			names = append(names, e.Name)
 		}
@@ -148,14 +149,14 @@ func (h *host) signals(to engine.Target) string {
 
 func (h *host) run(to engine.Target) machine.Summary {
 	h.t.Helper()
-	return must(h.Store.Run(h.t.Context(), to.Address, ""))(h.t)
+	return expect.Must(h.Store.Run(h.t.Context(), to.Address, ""))(h.t)
 }
 
 // seen is all that the run's code says that it has been given.
 func (h *host) seen(to engine.Target) string {
 	h.t.Helper()
 	_, result, err := h.Query(h.t.Context(), to, 0, "seen", noArgument)
-	check(h.t, err)
+	expect.NoError(h.t, err)
 	return string(result.Data)
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/reprise-engine/reprise/host/internal/catalog"
 	"github.com/reprise-engine/reprise/host/internal/engine"
+	"github.com/reprise-engine/reprise/host/internal/expect"
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/host/internal/rows"
@@ -32,11 +33,11 @@ type command struct {
 
 func listOf(n int) history.Payload { return history.JSONPayload(fmt.Appendf(nil, "[%d]", n)) }
 
-func failRun(h *host) { check(h.t, h.signal(w, "fail")) }
+func failRun(h *host) { expect.NoError(h.t, h.signal(w, "fail")) }
 
 // failAttempt leaves an activity that waits for its second attempt.
 func failAttempt(h *host) {
-	check(h.t, h.Do(h.t.Context(), w.Address, engine.Needs{}, func(t *engine.Turn) error {
+	expect.NoError(h.t, h.Do(h.t.Context(), w.Address, engine.Needs{}, func(t *engine.Turn) error {
 		activity := history.Event{Type: history.ActivityScheduled, Step: 1, Name: "a", Payload: noArgument}
 		t.Machine.React(nil, machine.Reaction{Commands: []history.Event{activity}})
 		key := machine.TaskKey{RunID: t.Machine.RunID, Kind: machine.RunActivity, Step: 1}
@@ -129,15 +130,15 @@ func TestRepeatOfACommandGetsTheFirstAnswerAndOtherContentAConflict(t *testing.T
 				if c.prepare != nil {
 					c.prepare(h)
 				}
-				first := must(c.send(h, withID("r"), 0))(t)
+				first := expect.Must(c.send(h, withID("r"), 0))(t)
 				for _, h := range []*host{h, h.other()} {
 					commits := during(&h.Metrics.Commits, func() {
-						equal(t, "the repeat's answer", must(c.send(h, withID("r"), 0))(t), first)
+						expect.Equal(t, "the repeat's answer", expect.Must(c.send(h, withID("r"), 0))(t), first)
 						if c.content != nil {
-							refused(t, errOf(c.send(h, withID("r"), 1)), problem.RequestIDConflict)
+							expect.Refused(t, expect.ErrOf(c.send(h, withID("r"), 1)), problem.RequestIDConflict)
 						}
 					})
-					equal(t, "commits", commits, 0)
+					expect.Equal(t, "commits", commits, 0)
 				}
 			})
 		})
@@ -147,7 +148,7 @@ func TestRepeatOfACommandGetsTheFirstAnswerAndOtherContentAConflict(t *testing.T
 func (h *host) putReceipt(verb, members string, content ...string) {
 	key := store.RecordKey{Kind: "request", Key: rows.Digest("default", "w") + rows.Digest(verb, "r")}
 	data := fmt.Appendf(nil, `{"run":%q,%s,"content":%q}`, h.run(w).RunID, members, rows.Digest(content...))
-	must(h.Store.Write(h.t.Context(), "default", rows.Put(key, store.Absent, data)))(h.t)
+	expect.Must(h.Store.Write(h.t.Context(), "default", rows.Put(key, store.Absent, data)))(h.t)
 }
 
 func TestReceiptsOfAnEarlierReleaseAreUnderstood(t *testing.T) {
@@ -159,10 +160,10 @@ func TestReceiptsOfAnEarlierReleaseAreUnderstood(t *testing.T) {
 				content = append(content, strings.ReplaceAll(part, "MODULE", h.module))
 			}
 			h.putReceipt(c.verb, c.stored, content...)
-			got := fmt.Sprintf("%+v", must(c.send(h, withID("r"), 0))(t))
-			equal(t, c.verb, got, strings.ReplaceAll(c.want, "RUN", runID))
+			got := fmt.Sprintf("%+v", expect.Must(c.send(h, withID("r"), 0))(t))
+			expect.Equal(t, c.verb, got, strings.ReplaceAll(c.want, "RUN", runID))
 		}
-		equal(t, "events", must(h.Export(t.Context(), w))(t).LastSeq, 2)
+		expect.Equal(t, "events", expect.Must(h.Export(t.Context(), w))(t).LastSeq, 2)
 	})
 }
 
@@ -172,21 +173,21 @@ func TestRejectionThatAnEarlierReleaseStoredIsGivenAgain(t *testing.T) {
 		h.putReceipt("update", `"command":"c","rejection":{"failure":{"message":"too low"},`+
 			`"reason":"update_validator_rejected","errors":{"n":["low"]}}`, "set", "[0]")
 		_, err := h.Update(t.Context(), withID("r"), "set", listOf(0), 0)
-		refused(t, err, problem.UpdateRejected, "too low")
-		facts := must(json.Marshal(problem.Of(err).Facts))(t)
-		equal(t, "facts", string(facts), `{"update_id":"c","validation_errors":{"n":["low"]}}`)
+		expect.Refused(t, err, problem.UpdateRejected, "too low")
+		facts := expect.Must(json.Marshal(problem.Of(err).Facts))(t)
+		expect.Equal(t, "facts", string(facts), `{"update_id":"c","validation_errors":{"n":["low"]}}`)
 	})
 }
 
 func TestFirstStartKeepsItsReceiptInItsRun(t *testing.T) {
 	onHost(t, func(t *testing.T, h *host) {
 		first := h.start(withID("r"), "job")
-		equal(t, "stored", h.run(w).Request, rows.Digest("r")+rows.Digest(
+		expect.Equal(t, "stored", h.run(w).Request, rows.Digest("r")+rows.Digest(
 			rows.Digest("job", "[]", "", "", string(abi.ReuseClosed), "", "", "", "0", "0")))
 		for range 2 {
-			equal(t, "the repeat's run", h.other().start(withID("r"), "job"), first)
-			refused(t, errOf(h.tryStart(withID("r"), "sleeper", abi.ReuseClosed)), problem.RequestIDConflict)
-			must(h.tryStart(w, "job", abi.TerminateExisting))(t)
+			expect.Equal(t, "the repeat's run", h.other().start(withID("r"), "job"), first)
+			expect.Refused(t, expect.ErrOf(h.tryStart(withID("r"), "sleeper", abi.ReuseClosed)), problem.RequestIDConflict)
+			expect.Must(h.tryStart(w, "job", abi.TerminateExisting))(t)
 		}
 	})
 }
@@ -198,9 +199,9 @@ func TestRepeatsInOneTurnActOnce(t *testing.T) {
 		first, repeat := h.beginSignal(withID("r"), "a"), h.beginSignal(withID("r"), "a")
 		other := h.beginSignal(withID("r"), "b")
 		release()
-		check(t, errors.Join(<-first, <-repeat))
-		refused(t, <-other, problem.RequestIDConflict)
-		equal(t, "signals", h.signals(w), "a")
+		expect.NoError(t, errors.Join(<-first, <-repeat))
+		expect.Refused(t, <-other, problem.RequestIDConflict)
+		expect.Equal(t, "signals", h.signals(w), "a")
 	})
 }
 
@@ -208,22 +209,22 @@ func TestRepeatOfABrandNewRequestActsOnce(t *testing.T) {
 	onHost(t, func(t *testing.T, h *host) {
 		h.start(w, "job")
 		ctx, once, in := t.Context(), withID(brandNewID(h)), abi.Envelope{Stream: "in"}
-		first := must(h.Send(ctx, once, in, listOf(1), nil))(t)
+		first := expect.Must(h.Send(ctx, once, in, listOf(1), nil))(t)
 		for _, h := range []*host{h, h.other()} {
-			equal(t, "the repeat's answer", must(h.Send(ctx, once, in, listOf(1), nil))(t), first)
-			refused(t, errOf(h.Send(ctx, once, in, listOf(2), nil)), problem.RequestIDConflict)
+			expect.Equal(t, "the repeat's answer", expect.Must(h.Send(ctx, once, in, listOf(1), nil))(t), first)
+			expect.Refused(t, expect.ErrOf(h.Send(ctx, once, in, listOf(2), nil)), problem.RequestIDConflict)
 		}
-		equal(t, "messages", h.messages(w), "pending 1")
+		expect.Equal(t, "messages", h.messages(w), "pending 1")
 		// The first of these is the very reason why the run would refuse the second.
-		check(t, errors.Join(h.signal(once, "end"), h.signal(once, "end")))
+		expect.NoError(t, errors.Join(h.signal(once, "end"), h.signal(once, "end")))
 	})
 }
 
 func TestRefusedRequestLeavesItsIDFree(t *testing.T) {
 	onHost(t, func(t *testing.T, h *host) {
-		refused(t, h.signal(withID("r"), "a"), problem.WorkflowNotFound)
+		expect.Refused(t, h.signal(withID("r"), "a"), problem.WorkflowNotFound)
 		h.start(w, "job")
-		check(t, h.signal(withID("r"), "b"))
-		equal(t, "signals", h.signals(w), "b")
+		expect.NoError(t, h.signal(withID("r"), "b"))
+		expect.Equal(t, "signals", h.signals(w), "b")
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"testing/synctest"
 
 	"github.com/reprise-engine/reprise/host/internal/engine"
+	"github.com/reprise-engine/reprise/host/internal/expect"
 	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/plugins/store"
 )
@@ -27,8 +28,8 @@ func (h *host) snapshot() store.Record {
 	h.t.Helper()
 	synctest.Wait()
 	query := store.RecordQuery{Namespace: "default", Kind: rows.KindSnapshot}
-	parts := must(h.Store.Records(h.t.Context(), query))(h.t)
-	equal(h.t, "parts", len(parts), 1)
+	parts := expect.Must(h.Store.Records(h.t.Context(), query))(h.t)
+	expect.Equal(h.t, "parts", len(parts), 1)
 	return parts[0]
 }
 
@@ -36,28 +37,28 @@ func (h *host) snapshot() store.Record {
 func (h *host) wakes(answer string, restored int64) {
 	h.t.Helper()
 	cold := h.other()
-	equal(h.t, "the code's answer", cold.seen(w), answer)
-	equal(h.t, "snapshots restored", cold.Metrics.RestoredSnapshots.Load(), restored)
+	expect.Equal(h.t, "the code's answer", cold.seen(w), answer)
+	expect.Equal(h.t, "snapshots restored", cold.Metrics.RestoredSnapshots.Load(), restored)
 }
 
 func TestDamagedSnapshotIsIgnoredAndThenReplacedButNotByARead(t *testing.T) {
 	onHost(t, func(t *testing.T, h *host) {
 		h.start(w, "job")
-		check(t, h.snapshotting().signal(w, "kept"))
+		expect.NoError(t, h.snapshotting().signal(w, "kept"))
 		damaged, seen := h.snapshot(), h.seen(w)
 		damaged.Data[len(damaged.Data)/2] ^= 1
-		must(h.Store.Write(t.Context(), "default", rows.Put(damaged.RecordKey, damaged.Version, damaged.Data)))(t)
+		expect.Must(h.Store.Write(t.Context(), "default", rows.Put(damaged.RecordKey, damaged.Version, damaged.Data)))(t)
 
 		var log strings.Builder
 		next := h.snapshotting()
 		next.Logger = slog.New(slog.NewTextHandler(&log, nil))
-		commits := during(&next.store.commits, func() { equal(t, "the code's answer", next.seen(w), seen) })
-		equal(t, "commits and restores", []int64{commits, next.Metrics.RestoredSnapshots.Load()}, []int64{0, 0})
+		commits := during(&next.store.commits, func() { expect.Equal(t, "the code's answer", next.seen(w), seen) })
+		expect.Equal(t, "commits and restores", []int64{commits, next.Metrics.RestoredSnapshots.Load()}, []int64{0, 0})
 		warned := strings.Contains(log.String(), "use a snapshot") && strings.Contains(log.String(), "damaged")
-		equal(t, "whether it warns", warned, true)
+		expect.Equal(t, "whether it warns", warned, true)
 
-		check(t, next.signal(w, "more"))
-		equal(t, "whether it is still damaged", bytes.Equal(next.snapshot().Data, damaged.Data), false)
+		expect.NoError(t, next.signal(w, "more"))
+		expect.Equal(t, "whether it is still damaged", bytes.Equal(next.snapshot().Data, damaged.Data), false)
 		h.wakes(h.seen(w), 1)
 	})
 }
@@ -67,10 +68,10 @@ func TestUpgradeDropsTheSnapshotOfTheOldCode(t *testing.T) {
 		h = h.snapshotting()
 		h.deploy(h.edition(1, ""))
 		h.start(w, "job")
-		check(t, h.signal(w, "a"))
+		expect.NoError(t, h.signal(w, "a"))
 		old := h.snapshot()
-		equal(t, "finding", h.upgrade(engine.Upgrade{Module: h.deploy(h.edition(2, ""))}), nil)
-		equal(t, "whether it is the old one", h.snapshot().Version == old.Version, false)
+		expect.Equal(t, "finding", h.upgrade(engine.Upgrade{Module: h.deploy(h.edition(2, ""))}), nil)
+		expect.Equal(t, "whether it is the old one", h.snapshot().Version == old.Version, false)
 		h.wakes("2", 1)
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/reprise-engine/reprise/host/internal/engine"
+	"github.com/reprise-engine/reprise/host/internal/expect"
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/wasm/abi"
@@ -34,9 +35,9 @@ func TestSubmitAnswersOnlyOnceItsTurnIsCommitted(t *testing.T) {
 			})
 			early := len(answer)
 			outcomes <- c.outcome
-			equal(t, "answers before the commit", early, 0)
-			equal(t, "whether the error is the commit's", errors.Is(<-answer, c.outcome), true)
-			equal(t, "result", seq, c.seq)
+			expect.Equal(t, "answers before the commit", early, 0)
+			expect.Equal(t, "whether the error is the commit's", errors.Is(<-answer, c.outcome), true)
+			expect.Equal(t, "result", seq, c.seq)
 		}
 	})
 }
@@ -44,16 +45,16 @@ func TestSubmitAnswersOnlyOnceItsTurnIsCommitted(t *testing.T) {
 func TestLostTurnIsDoneAgainOnWhatTheWinnerLeft(t *testing.T) {
 	onHost(t, func(t *testing.T, h *host) {
 		h.start(w, "job")
-		check(t, h.other().signal(w, "winner"))
+		expect.NoError(t, h.other().signal(w, "winner"))
 		var tries []int64
-		seq := must(engine.Submit(t.Context(), h.Engine, w.Address, code, func(t *engine.Turn) (int64, error) {
+		seq := expect.Must(engine.Submit(t.Context(), h.Engine, w.Address, code, func(t *engine.Turn) (int64, error) {
 			seq, err := note(t)
 			tries = append(tries, seq)
 			return seq, err
 		}))(t)
-		equal(t, "the tries, and the result", append(tries, seq), []int64{3, 4, 4})
-		equal(t, "signals", h.signals(w), "winner note")
-		equal(t, "what the code has seen", h.seen(w), h.other().seen(w))
+		expect.Equal(t, "the tries, and the result", append(tries, seq), []int64{3, 4, 4})
+		expect.Equal(t, "signals", h.signals(w), "winner note")
+		expect.Equal(t, "what the code has seen", h.seen(w), h.other().seen(w))
 	})
 }
 
@@ -61,18 +62,18 @@ func TestCachedRunIsCheckedBeforeItAnswers(t *testing.T) {
 	onHost(t, func(t *testing.T, h *host) {
 		ctx, runID, other := t.Context(), h.start(w, "job"), h.other()
 		for _, name := range []string{"first", "second", "third"} {
-			check(t, other.signal(w, name))
-			equal(t, "whether a query sees the "+name, strings.Contains(h.seen(w), name), true)
+			expect.NoError(t, other.signal(w, name))
+			expect.Equal(t, "whether a query sees the "+name, strings.Contains(h.seen(w), name), true)
 		}
-		check(t, other.signal(w, "end"))
-		equal(t, "result", string(must(h.Result(ctx, w.Address, runID, time.Minute))(t).Last.Payload.Data), "1")
-		equal(t, "status", must(h.Describe(ctx, w.Address, ""))(t).Status, machine.Completed)
+		expect.NoError(t, other.signal(w, "end"))
+		expect.Equal(t, "result", string(expect.Must(h.Result(ctx, w.Address, runID, time.Minute))(t).Last.Payload.Data), "1")
+		expect.Equal(t, "status", expect.Must(h.Describe(ctx, w.Address, ""))(t).Status, machine.Completed)
 
 		// The host knows only of a closed run, for which it would refuse a signal.
 		h.start(to("x"), "job")
-		check(t, h.signal(to("x"), "end"))
+		expect.NoError(t, h.signal(to("x"), "end"))
 		other.start(to("x"), "job")
-		check(t, h.signal(to("x"), "taken"))
+		expect.NoError(t, h.signal(to("x"), "taken"))
 	})
 }
 
@@ -81,10 +82,10 @@ func TestRequestsThatWaitShareOneCommitInTheirOrder(t *testing.T) {
 		h.start(w, "job")
 		release := h.stall()
 		a, end, late := h.beginSignal(w, "a"), h.beginSignal(w, "end"), h.beginSignal(w, "late")
-		equal(t, "commits", during(&h.store.commits, release), 1)
-		check(t, errors.Join(<-a, <-end))
-		refused(t, <-late, problem.RunNotActive)
-		equal(t, "signals", h.signals(w), "a end")
+		expect.Equal(t, "commits", during(&h.store.commits, release), 1)
+		expect.NoError(t, errors.Join(<-a, <-end))
+		expect.Refused(t, <-late, problem.RunNotActive)
+		expect.Equal(t, "signals", h.signals(w), "a end")
 	})
 }
 
@@ -94,15 +95,15 @@ func TestRequestThatFailsHalfDoneHarmsNoOtherInItsBatch(t *testing.T) {
 		release := h.stall()
 		a := h.beginSignal(w, "a")
 		// This terminates the run before the new one's code turns its input down.
-		late := begin(func() error { return errOf(h.tryStart(w, "picky", abi.TerminateExisting)) })
+		late := begin(func() error { return expect.ErrOf(h.tryStart(w, "picky", abi.TerminateExisting)) })
 		b := h.beginSignal(w, "b")
-		broken := h.beginDo(t.Context(), code, func(t *engine.Turn) error { return cmp.Or(errOf(note(t)), errBroken) })
+		broken := h.beginDo(t.Context(), code, func(t *engine.Turn) error { return cmp.Or(expect.ErrOf(note(t)), errBroken) })
 		c := h.beginSignal(w, "c")
 		release()
-		refused(t, <-late, problem.InvalidInput)
-		equal(t, "errors", []error{<-a, <-b, <-broken, <-c}, []error{nil, nil, errBroken, nil})
-		equal(t, "run and signals", []string{h.run(w).RunID, h.signals(w)}, []string{runID, "a b c"})
-		equal(t, "what the code has seen", h.seen(w), h.other().seen(w))
+		expect.Refused(t, <-late, problem.InvalidInput)
+		expect.Equal(t, "errors", []error{<-a, <-b, <-broken, <-c}, []error{nil, nil, errBroken, nil})
+		expect.Equal(t, "run and signals", []string{h.run(w).RunID, h.signals(w)}, []string{runID, "a b c"})
+		expect.Equal(t, "what the code has seen", h.seen(w), h.other().seen(w))
 	})
 }
 
@@ -110,16 +111,16 @@ func TestCodeIsReplayedOnlyForARequestThatNeedsIt(t *testing.T) {
 	onHost(t, func(t *testing.T, h *host) {
 		replays := func(needs engine.Needs) bool {
 			cold := h.other()
-			check(t, cold.Do(t.Context(), w.Address, needs, idle))
+			expect.NoError(t, cold.Do(t.Context(), w.Address, needs, idle))
 			return cold.Metrics.ReplayedEvents.Load() > 0
 		}
 		forEachNeed := func() []bool {
 			return []bool{replays(engine.Needs{}), replays(code), replays(engine.Needs{Copy: true})}
 		}
 		h.start(w, "job")
-		equal(t, "of an open run", forEachNeed(), []bool{false, true, true})
-		check(t, h.signal(w, "end"))
-		equal(t, "of a closed run", forEachNeed(), []bool{false, false, true})
+		expect.Equal(t, "of an open run", forEachNeed(), []bool{false, true, true})
+		expect.NoError(t, h.signal(w, "end"))
+		expect.Equal(t, "of a closed run", forEachNeed(), []bool{false, false, true})
 	})
 }
 
@@ -128,12 +129,12 @@ func TestDueTimerGoesBeforeARequestForTheCode(t *testing.T) {
 		h.start(w, "sleeper")
 		sleeps := func(needs engine.Needs) bool {
 			look := func(t *engine.Turn) (bool, error) { return t.Machine.WakeAt != 0, nil }
-			return must(engine.Submit(t.Context(), h.Engine, w.Address, needs, look))(t)
+			return expect.Must(engine.Submit(t.Context(), h.Engine, w.Address, needs, look))(t)
 		}
-		equal(t, "asleep before its time", sleeps(code), true)
+		expect.Equal(t, "asleep before its time", sleeps(code), true)
 		<-time.After(time.Second)
-		equal(t, "asleep for a read", sleeps(engine.Needs{}), true)
-		equal(t, "asleep for an input", sleeps(code), false)
+		expect.Equal(t, "asleep for a read", sleeps(engine.Needs{}), true)
+		expect.Equal(t, "asleep for an input", sleeps(code), false)
 	})
 }
 
@@ -148,8 +149,8 @@ func TestOwnTurnFindsEarlierRequestsInTheStore(t *testing.T) {
 				return nil
 			})
 			release()
-			check(t, errors.Join(<-signalled, <-read))
-			equal(t, "stored signals", stored, want)
+			expect.NoError(t, errors.Join(<-signalled, <-read))
+			expect.Equal(t, "stored signals", stored, want)
 		})
 	}
 }
@@ -158,21 +159,21 @@ func TestFreshRequestNeverSeesACachedState(t *testing.T) {
 	for fresh, want := range map[bool][]int64{true: {3}, false: {2, 3}} {
 		onHost(t, func(t *testing.T, h *host) {
 			h.start(w, "job")
-			check(t, h.other().signal(w, "a"))
+			expect.NoError(t, h.other().signal(w, "a"))
 			var seen []int64
-			check(t, h.Do(t.Context(), w.Address, engine.Needs{Fresh: fresh}, func(t *engine.Turn) error {
+			expect.NoError(t, h.Do(t.Context(), w.Address, engine.Needs{Fresh: fresh}, func(t *engine.Turn) error {
 				seen = append(seen, t.Machine.LastSeq)
 				return nil
 			}))
-			equal(t, "the last event at each try", seen, want)
+			expect.Equal(t, "the last event at each try", seen, want)
 		})
 	}
 }
 
 func TestNewWorkflowIsNotReadAndATakenIDIsStillRefused(t *testing.T) {
 	onHost(t, func(t *testing.T, h *host) {
-		equal(t, "reads", during(&h.store.workflowReads, func() { h.start(w, "job") }), 0)
-		refused(t, errOf(h.other().tryStart(w, "job", "")), problem.AlreadyStarted)
+		expect.Equal(t, "reads", during(&h.store.workflowReads, func() { h.start(w, "job") }), 0)
+		expect.Refused(t, expect.ErrOf(h.other().tryStart(w, "job", "")), problem.AlreadyStarted)
 	})
 }
 
@@ -185,11 +186,11 @@ func TestTerminateGoesAheadOfQueuedInputs(t *testing.T) {
 		releaseFirst()
 		synctest.Wait()
 		inMailbox := h.beginSignal(w, "b")
-		terminated := begin(func() error { return errOf(h.Terminate(t.Context(), w, "")) })
+		terminated := begin(func() error { return expect.ErrOf(h.Terminate(t.Context(), w, "")) })
 		releaseSecond()
-		check(t, <-terminated)
-		refused(t, <-inBatch, problem.RunNotActive)
-		refused(t, <-inMailbox, problem.RunNotActive)
+		expect.NoError(t, <-terminated)
+		expect.Refused(t, <-inBatch, problem.RunNotActive)
+		expect.Refused(t, <-inMailbox, problem.RunNotActive)
 	})
 }
 
@@ -200,12 +201,12 @@ func TestCallerThatLeavesIsNotServedUnlessUninterrupted(t *testing.T) {
 			release := h.stall()
 			ctx, leave := context.WithCancel(t.Context())
 			needs := engine.Needs{Code: true, Uninterrupted: uninterrupted}
-			answer := h.beginDo(ctx, needs, func(t *engine.Turn) error { return errOf(note(t)) })
+			answer := h.beginDo(ctx, needs, func(t *engine.Turn) error { return expect.ErrOf(note(t)) })
 			leave()
 			synctest.Wait()
 			release()
 			synctest.Wait()
-			equal(t, "error and signals", []any{<-answer, h.signals(w)}, want)
+			expect.Equal(t, "error and signals", []any{<-answer, h.signals(w)}, want)
 		})
 	}
 }
@@ -213,6 +214,6 @@ func TestCallerThatLeavesIsNotServedUnlessUninterrupted(t *testing.T) {
 func TestClosedEngineSaysThatItIsStopping(t *testing.T) {
 	onHost(t, func(t *testing.T, h *host) {
 		h.Close()
-		refused(t, h.signal(w, "a"), problem.Unavailable, "shutting down")
+		expect.Refused(t, h.signal(w, "a"), problem.Unavailable, "shutting down")
 	})
 }

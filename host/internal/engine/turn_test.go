@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/reprise-engine/reprise/host/internal/engine"
+	"github.com/reprise-engine/reprise/host/internal/expect"
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/mail"
 	"github.com/reprise-engine/reprise/host/internal/notify"
@@ -17,7 +18,7 @@ import (
 // messages lists all of a workflow's, each with its state.
 func (h *host) messages(to engine.Target) string {
 	var all []string
-	check(h.t, mail.Reader{Store: h.Store, Address: to.Address}.Each(h.t.Context(), func(m *mail.Message) error {
+	expect.NoError(h.t, mail.Reader{Store: h.Store, Address: to.Address}.Each(h.t.Context(), func(m *mail.Message) error {
 		all = append(all, fmt.Sprintf("%s %s", m.State, m.Value()))
 		return nil
 	}))
@@ -30,12 +31,12 @@ func TestBlockedTurnLeavesMessagesAsTheyWere(t *testing.T) {
 			ctx, in := t.Context(), abi.Envelope{Stream: "in"}
 			h.Limits.CacheBytes = cacheBytes
 			h.start(w, "job")
-			must(h.Send(ctx, w, in, listOf(1), nil))(t)
-			check(t, h.signal(w, "crash"))
-			equal(t, "status", h.run(w).Status, machine.Blocked)
-			must(h.Send(ctx, w, in, listOf(2), nil))(t)
-			equal(t, "messages", h.messages(w), "pending 1, pending 2")
-			equal(t, "deliveries", must(h.Store.CountTasks(ctx, store.TaskQuery{Namespace: "default"}))(t), 0)
+			expect.Must(h.Send(ctx, w, in, listOf(1), nil))(t)
+			expect.NoError(t, h.signal(w, "crash"))
+			expect.Equal(t, "status", h.run(w).Status, machine.Blocked)
+			expect.Must(h.Send(ctx, w, in, listOf(2), nil))(t)
+			expect.Equal(t, "messages", h.messages(w), "pending 1, pending 2")
+			expect.Equal(t, "deliveries", expect.Must(h.Store.CountTasks(ctx, store.TaskQuery{Namespace: "default"}))(t), 0)
 		})
 	}
 }
@@ -43,10 +44,10 @@ func TestBlockedTurnLeavesMessagesAsTheyWere(t *testing.T) {
 func TestEndlessContinueAsNewIsBlocked(t *testing.T) {
 	onHost(t, func(t *testing.T, h *host) {
 		runID := h.start(w, "endless")
-		result := must(h.Result(t.Context(), w.Address, runID, 0))(t)
-		equal(t, "status", result.Status, machine.Blocked)
+		result := expect.Must(h.Result(t.Context(), w.Address, runID, 0))(t)
+		expect.Equal(t, "status", result.Status, machine.Blocked)
 		const reason = "the workflow continued as new 100 times without waiting for anything"
-		equal(t, "reason", result.Blocked.Reason, reason)
+		expect.Equal(t, "reason", result.Blocked.Reason, reason)
 	})
 }
 
@@ -56,14 +57,14 @@ func TestFollowerMissesNoChunkOfEitherHost(t *testing.T) {
 		hosts, offset := []*host{h, h.other()}, int64(0)
 		for _, turns := range [][]int{{0}, {0}, {1, 0}, {0, 0, 0}, {0, 1}} {
 			for _, i := range turns {
-				check(t, hosts[i].signal(w, "publish"))
+				expect.NoError(t, hosts[i].signal(w, "publish"))
 			}
 			for end := offset + int64(2*len(turns)); offset < end; {
 				chunks, _, err := h.Chunks(t.Context(), w.Address, "out", offset, time.Minute)
-				equal(t, "chunks and error", []any{len(chunks) > 0, err}, []any{true, nil})
+				expect.Equal(t, "chunks and error", []any{len(chunks) > 0, err}, []any{true, nil})
 				for _, chunk := range chunks {
 					offset++
-					equal(t, "chunk", []any{chunk.Position, string(chunk.Value())}, []any{offset, "1"})
+					expect.Equal(t, "chunk", []any{chunk.Position, string(chunk.Value())}, []any{offset, "1"})
 				}
 			}
 		}
@@ -74,10 +75,10 @@ func TestWaitEndsAtOnceForThisHostsChangeAndWithinASecondForAnUnheardOne(t *test
 	for i, want := range []time.Duration{0, notify.Recheck} {
 		onHost(t, func(t *testing.T, h *host) {
 			runID, began := h.start(w, "job"), time.Now()
-			ended := begin(func() error { return errOf(h.Result(t.Context(), w.Address, runID, time.Minute)) })
-			check(t, []*host{h, h.other()}[i].signal(w, "end"))
-			check(t, <-ended)
-			equal(t, "the wait", time.Since(began), want)
+			ended := begin(func() error { return expect.ErrOf(h.Result(t.Context(), w.Address, runID, time.Minute)) })
+			expect.NoError(t, []*host{h, h.other()}[i].signal(w, "end"))
+			expect.NoError(t, <-ended)
+			expect.Equal(t, "the wait", time.Since(began), want)
 		})
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/reprise-engine/reprise/host/internal/catalog"
 	"github.com/reprise-engine/reprise/host/internal/engine"
+	"github.com/reprise-engine/reprise/host/internal/expect"
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/wasm/history"
@@ -17,16 +18,16 @@ import (
 // edition returns a module whose type job does as the lines say, and answers a query with the number.
 func (h *host) edition(number int, lines string) []byte {
 	const head = "describe|complete||{'workflows':['job'],'activities':[]}\n\nstart job|now\nsignal end|complete||1\n"
-	return scripted(h.t, fmt.Sprintf("%squery seen|answer||%d\n%s\n", head, number, lines))
+	return expect.Scripted(h.t, fmt.Sprintf("%squery seen|answer||%d\n%s\n", head, number, lines))
 }
 
 func (h *host) deploy(wasm []byte) (hash string) {
-	return must(h.Catalog.Deploy(h.t.Context(), "default", wasm, catalog.Settings{}, false, 1))(h.t).Hash
+	return expect.Must(h.Catalog.Deploy(h.t.Context(), "default", wasm, catalog.Settings{}, false, 1))(h.t).Hash
 }
 
 func (h *host) upgrade(asked engine.Upgrade) *replay.Finding {
 	defer synctest.Wait()
-	return must(h.Upgrade(h.t.Context(), w, asked))(h.t).Finding
+	return expect.Must(h.Upgrade(h.t.Context(), w, asked))(h.t).Finding
 }
 
 func TestChangedArgumentsNeedToBeAllowed(t *testing.T) {
@@ -35,16 +36,16 @@ func TestChangedArgumentsNeedToBeAllowed(t *testing.T) {
 		h.deploy(h.edition(1, call+"['a']"))
 		h.start(w, "job")
 		second := h.deploy(h.edition(2, call+"['b']"))
-		equal(t, "kind", h.upgrade(engine.Upgrade{Module: second}).Kind, "arguments")
-		equal(t, "finding", h.upgrade(engine.Upgrade{Module: second, AllowChangedArgs: true}), nil)
-		refused(t, errOf(h.Upgrade(t.Context(), w, engine.Upgrade{Module: "f00d"})), problem.ModuleNotFound, "f00d")
+		expect.Equal(t, "kind", h.upgrade(engine.Upgrade{Module: second}).Kind, "arguments")
+		expect.Equal(t, "finding", h.upgrade(engine.Upgrade{Module: second, AllowChangedArgs: true}), nil)
+		expect.Refused(t, expect.ErrOf(h.Upgrade(t.Context(), w, engine.Upgrade{Module: "f00d"})), problem.ModuleNotFound, "f00d")
 		cold := h.other()
-		equal(t, "edition", cold.seen(w), "2")
-		check(t, cold.signal(w, "end"))
-		equal(t, "status", h.run(w).Status, machine.Completed)
-		events := must(h.History(t.Context(), w.Address, "", 2, 100, 0))(t).Events
-		equal(t, "the arguments in history", string(events[0].Payload.Data), `["a"]`)
-		equal(t, "the event after that call", events[1].Type, history.WorkflowUpgraded)
+		expect.Equal(t, "edition", cold.seen(w), "2")
+		expect.NoError(t, cold.signal(w, "end"))
+		expect.Equal(t, "status", h.run(w).Status, machine.Completed)
+		events := expect.Must(h.History(t.Context(), w.Address, "", 2, 100, 0))(t).Events
+		expect.Equal(t, "the arguments in history", string(events[0].Payload.Data), `["a"]`)
+		expect.Equal(t, "the event after that call", events[1].Type, history.WorkflowUpgraded)
 	})
 }
 
@@ -55,14 +56,14 @@ func TestRunThatWouldGoOverALimitAgainIsNotMoved(t *testing.T) {
 		h.deploy(h.edition(1, huge))
 		h.start(w, "job")
 		_, _, err := h.Rehearse(t.Context(), w, "huge", noArgument)
-		refused(t, err, problem.RunBlocked, "--max-payload-bytes")
-		check(t, h.signal(w, "huge"))
-		equal(t, "status", h.run(w).Status, machine.Blocked)
+		expect.Refused(t, err, problem.RunBlocked, "--max-payload-bytes")
+		expect.NoError(t, h.signal(w, "huge"))
+		expect.Equal(t, "status", h.run(w).Status, machine.Blocked)
 		second := h.deploy(h.edition(2, huge))
 		for _, dryRun := range []bool{false, true} {
 			finding := h.upgrade(engine.Upgrade{Module: second, DryRun: dryRun})
-			equal(t, "whether it names the limit", strings.Contains(finding.Code, "--max-payload-bytes"), true)
-			equal(t, "events", must(h.Export(t.Context(), w))(t).LastSeq, 4)
+			expect.Equal(t, "whether it names the limit", strings.Contains(finding.Code, "--max-payload-bytes"), true)
+			expect.Equal(t, "events", expect.Must(h.Export(t.Context(), w))(t).LastSeq, 4)
 		}
 	})
 }
@@ -72,18 +73,18 @@ func TestUpgradeWaitsUntilTheBlockOfARunThatDoesNotReplayIsStored(t *testing.T) 
 		fitting := h.deploy(h.edition(1, ""))
 		h.start(w, "job")
 		unfitting := h.deploy(h.edition(2, "start job|activity|{'name':'call','remote':true}|[]"))
-		check(t, h.Do(t.Context(), w.Address, engine.Needs{}, func(t *engine.Turn) error {
+		expect.NoError(t, h.Do(t.Context(), w.Address, engine.Needs{}, func(t *engine.Turn) error {
 			t.Machine.Upgrade(unfitting, "unchecked", machine.Reaction{}, nil)
 			return nil
 		}))
 		// The signal has the code replayed, so the turn blocks the run before it takes the upgrade.
 		cold := h.other()
 		release := cold.stall()
-		upgraded := begin(func() error { return errOf(cold.Upgrade(t.Context(), w, engine.Upgrade{Module: fitting})) })
+		upgraded := begin(func() error { return expect.ErrOf(cold.Upgrade(t.Context(), w, engine.Upgrade{Module: fitting})) })
 		signalled := cold.beginSignal(w, "end")
 		release()
-		check(t, <-upgraded)
-		check(t, <-signalled)
-		equal(t, "status", h.run(w).Status, machine.Completed)
+		expect.NoError(t, <-upgraded)
+		expect.NoError(t, <-signalled)
+		expect.Equal(t, "status", h.run(w).Status, machine.Completed)
 	})
 }

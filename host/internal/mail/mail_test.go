@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/reprise-engine/reprise/host/internal/expect"
 	"github.com/reprise-engine/reprise/host/internal/limits"
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/mail"
@@ -27,7 +28,7 @@ type mailbox struct {
 }
 
 func newMailbox(t *testing.T) *mailbox {
-	b := &mailbox{t: t, limits: must(limits.Limits{}.Resolve())(t), now: 1}
+	b := &mailbox{t: t, limits: expect.Must(limits.Limits{}.Resolve())(t), now: 1}
 	b.reader = mail.Reader{Store: rows.Store{Store: memstore.New()}, Address: rows.Address{WorkflowID: "w"}}
 	b.open()
 	return b
@@ -40,14 +41,14 @@ func (b *mailbox) open() {
 // commit stores the turn, and opens the next with nothing cached.
 func (b *mailbox) commit() []machine.TaskEffect {
 	var change store.Change
-	effects := must(b.AddTo(&change))(b.t)
+	effects := expect.Must(b.AddTo(&change))(b.t)
 	b.apply(change)
 	b.open()
 	return effects
 }
 
 func (b *mailbox) apply(change store.Change) {
-	equal(b.t, "outcome", must(b.reader.Store.ApplyOne(b.t.Context(), change))(b.t), store.Applied)
+	expect.Equal(b.t, "outcome", expect.Must(b.reader.Store.ApplyOne(b.t.Context(), change))(b.t), store.Applied)
 }
 
 // inOneTurnAndMany runs a test in which between does nothing, and again with it as a commit.
@@ -69,7 +70,7 @@ func (b *mailbox) accept(messages ...mail.Message) {
 	b.t.Helper()
 	for _, m := range messages {
 		_, _, err := b.Accept(m)
-		check(b.t, err)
+		expect.NoError(b.t, err)
 	}
 }
 
@@ -82,7 +83,7 @@ func (b *mailbox) post(stream string, values ...int) {
 // values lists those of the messages that a call returns.
 func (b *mailbox) values(messages []*mail.Message, err error) string {
 	b.t.Helper()
-	check(b.t, err)
+	expect.NoError(b.t, err)
 	var values []string
 	for _, m := range messages {
 		values = append(values, string(m.Value()))
@@ -96,15 +97,15 @@ func TestEachStreamIsReceivedOnceAndInOrder(t *testing.T) {
 		b.post("other", 9)
 		between()
 		b.post("in", 3)
-		equal(t, "peeked", b.values(b.Peek("in", 5)), "1 2 3")
-		equal(t, "received", b.values(b.Receive("in", 2)), "1 2")
+		expect.Equal(t, "peeked", b.values(b.Peek("in", 5)), "1 2 3")
+		expect.Equal(t, "received", b.values(b.Receive("in", 2)), "1 2")
 		between()
-		stream := must(b.Stream("in"))(t)
-		equal(t, "last, cursor and pending", []int64{stream.Last, stream.Cursor, stream.Pending}, []int64{3, 2, 1})
-		equal(t, "received next", b.values(b.Receive("in", 5)), "3")
+		stream := expect.Must(b.Stream("in"))(t)
+		expect.Equal(t, "last, cursor and pending", []int64{stream.Last, stream.Cursor, stream.Pending}, []int64{3, 2, 1})
+		expect.Equal(t, "received next", b.values(b.Receive("in", 5)), "3")
 		between()
-		equal(t, "received last", b.values(b.Receive("in", 5)), "")
-		equal(t, "position in the other stream", must(b.Peek("other", 1))(t)[0].Position, 1)
+		expect.Equal(t, "received last", b.values(b.Receive("in", 5)), "")
+		expect.Equal(t, "position in the other stream", expect.Must(b.Peek("other", 1))(t)[0].Position, 1)
 	})
 }
 
@@ -117,7 +118,7 @@ func TestNewMessageWaitsBehindALongStoredBacklog(t *testing.T) {
 	b.commit()
 	b.post("in", stored)
 	for i := range stored + 1 {
-		equal(t, "received", b.values(b.Receive("in", 1)), fmt.Sprint(i))
+		expect.Equal(t, "received", b.values(b.Receive("in", 1)), fmt.Sprint(i))
 	}
 }
 
@@ -132,17 +133,17 @@ func TestKeyStoresAMessageOnce(t *testing.T) {
 			(*mail.Box).Accept, (*mail.Box).Send,
 		} {
 			first, repeat, err := put(b.Box, keyed("in", 1))
-			equal(t, "the first", []any{repeat, err}, []any{false, nil})
+			expect.Equal(t, "the first", []any{repeat, err}, []any{false, nil})
 			between()
 			again, repeat, err := put(b.Box, keyed("in", 1))
-			equal(t, "the repeat", []any{again.Seq, repeat, err}, []any{first.Seq, true, nil})
+			expect.Equal(t, "the repeat", []any{again.Seq, repeat, err}, []any{first.Seq, true, nil})
 			_, _, err = put(b.Box, keyed("in", 2))
-			refused(t, err, problem.MessageConflict)
+			expect.Refused(t, err, problem.MessageConflict)
 			_, repeat, err = put(b.Box, keyed("other", 2))
-			equal(t, "the key on another stream", []any{repeat, err}, []any{false, nil})
+			expect.Equal(t, "the key on another stream", []any{repeat, err}, []any{false, nil})
 		}
-		equal(t, "pending", b.values(b.Peek("in", 5)), "1")
-		equal(t, "duplicates", must(b.Stream("in"))(t).Duplicates, 1)
+		expect.Equal(t, "pending", b.values(b.Peek("in", 5)), "1")
+		expect.Equal(t, "duplicates", expect.Must(b.Stream("in"))(t).Duplicates, 1)
 	})
 }
 
@@ -151,8 +152,8 @@ func TestFullInboxRefusesAllButARepeat(t *testing.T) {
 	b.limits.PendingInputs, keyed.Key = 2, "k"
 	b.accept(keyed, message("other", 2), keyed)
 	_, _, err := b.Accept(message("in", 3))
-	refused(t, err, problem.Backlog, "--max-pending-inputs")
-	must(b.Receive("other", 1))(t)
+	expect.Refused(t, err, problem.Backlog, "--max-pending-inputs")
+	expect.Must(b.Receive("other", 1))(t)
 	b.post("in", 3)
 }
 
@@ -162,15 +163,15 @@ func TestExpiredMessageIsHiddenAtOnceAndFreesItsPlaceLater(t *testing.T) {
 	b.accept(expiring, message("in", 2))
 	b.now = 9
 	task := b.commit()[0]
-	equal(t, "its task", []any{task.Kind, task.DueAt, task.Remove}, []any{machine.ExpireMessage, int64(10), false})
-	equal(t, "count just before", must(b.Count("in"))(t), 2)
+	expect.Equal(t, "its task", []any{task.Kind, task.DueAt, task.Remove}, []any{machine.ExpireMessage, int64(10), false})
+	expect.Equal(t, "count just before", expect.Must(b.Count("in"))(t), 2)
 	b.now = 10
 	b.open()
-	equal(t, "peeked", b.values(b.Peek("in", 5)), "2")
-	equal(t, "count and places", []int64{must(b.Count("in"))(t), b.workflow.Pending}, []int64{1, 2})
+	expect.Equal(t, "peeked", b.values(b.Peek("in", 5)), "2")
+	expect.Equal(t, "count and places", []int64{expect.Must(b.Count("in"))(t), b.workflow.Pending}, []int64{1, 2})
 	for range 2 {
-		check(t, b.Expire(task.Step))
-		equal(t, "places", b.workflow.Pending, 1)
+		expect.NoError(t, b.Expire(task.Step))
+		expect.Equal(t, "places", b.workflow.Pending, 1)
 	}
 }
 
@@ -179,9 +180,9 @@ func TestReceivingAMessageWithdrawsItsExpiry(t *testing.T) {
 	expiring.ExpiresAtUS = 10
 	b.accept(expiring, expiring)
 	b.commit()
-	must(b.Receive("in", 1))(t)
-	equal(t, "count", must(b.Count("in"))(t), 1)
-	equal(t, "whether the task is removed", b.commit()[0].Remove, true)
+	expect.Must(b.Receive("in", 1))(t)
+	expect.Equal(t, "count", expect.Must(b.Count("in"))(t), 1)
+	expect.Equal(t, "whether the task is removed", b.commit()[0].Remove, true)
 }
 
 func TestUndoTakesBackAllSinceKeep(t *testing.T) {
@@ -190,26 +191,26 @@ func TestUndoTakesBackAllSinceKeep(t *testing.T) {
 		between()
 		b.Keep()
 		before := b.workflow
-		must(b.Receive("in", 1))(t)
+		expect.Must(b.Receive("in", 1))(t)
 		b.post("in", 2)
-		check(t, b.Publish(message("out", 3)))
+		expect.NoError(t, b.Publish(message("out", 3)))
 		b.Undo()
-		equal(t, "the workflow's counts", b.workflow, before)
-		equal(t, "pending", b.values(b.Peek("in", 5)), "1")
+		expect.Equal(t, "the workflow's counts", b.workflow, before)
+		expect.Equal(t, "pending", b.values(b.Peek("in", 5)), "1")
 		b.commit()
-		equal(t, "stored", b.values(b.reader.Page(t.Context(), 0, 5)), "1")
+		expect.Equal(t, "stored", b.values(b.reader.Page(t.Context(), 0, 5)), "1")
 	})
 }
 
 func TestMessageThatIsPutBackHasItsOldPlace(t *testing.T) {
 	inOneTurnAndMany(t, func(t *testing.T, b *mailbox, between func()) {
 		b.post("in", 1, 2, 3)
-		check(t, b.ReceiveThrough("in", 2))
+		expect.NoError(t, b.ReceiveThrough("in", 2))
 		between()
-		equal(t, "pending", b.values(b.Peek("in", 5)), "3")
-		check(t, b.PutBack(2))
-		equal(t, "pending again", b.values(b.Peek("in", 5)), "2 3")
-		equal(t, "cursor", must(b.Stream("in"))(t).Cursor, 1)
+		expect.Equal(t, "pending", b.values(b.Peek("in", 5)), "3")
+		expect.NoError(t, b.PutBack(2))
+		expect.Equal(t, "pending again", b.values(b.Peek("in", 5)), "2 3")
+		expect.Equal(t, "cursor", expect.Must(b.Stream("in"))(t).Cursor, 1)
 	})
 }
 
@@ -220,47 +221,47 @@ func TestInboxListsAllStreamsInTheOrderOfArrival(t *testing.T) {
 		between()
 		b.post("b", 3)
 		streams, pending, err := b.Inbox()
-		equal(t, "pending", b.values(pending, err), "1 2 3")
-		equal(t, "streams", fmt.Sprint(len(streams), streams[0].Name, streams[1].Name), "2ab")
+		expect.Equal(t, "pending", b.values(pending, err), "1 2 3")
+		expect.Equal(t, "streams", fmt.Sprint(len(streams), streams[0].Name, streams[1].Name), "2ab")
 	})
 }
 
 func TestChunksAreReadAfterAnOffsetEvenIfTheFirstAreGone(t *testing.T) {
 	b := newMailbox(t)
 	for i := 1; i <= 3; i++ {
-		check(t, errors.Join(b.Publish(message("out", i)), b.Publish(message("other", 0))))
+		expect.NoError(t, errors.Join(b.Publish(message("out", i)), b.Publish(message("other", 0))))
 	}
 	b.commit()
 	b.apply(store.Change{DeleteMessages: []store.MessageKey{{WorkflowID: "w", Seq: 1}}})
 	for offset, want := range []string{"2 3", "2 3", "3", ""} {
-		equal(t, "chunks", b.values(b.reader.Chunks(t.Context(), "out", int64(offset))), want)
+		expect.Equal(t, "chunks", b.values(b.reader.Chunks(t.Context(), "out", int64(offset))), want)
 	}
 }
 
 func TestChunksOfARedriveCountOnFromTheAttemptsOfItsOrigin(t *testing.T) {
 	b := newMailbox(t)
-	check(t, b.Emit(mail.Source{RunID: "failed", Step: 1, Attempt: 2}, "", message("out", 1)))
-	check(t, b.Emit(mail.Source{RunID: "redriven", Step: 1, Attempt: 1}, "failed", message("out", 2)))
-	check(t, b.Emit(mail.Source{RunID: "new", Step: 1, Attempt: 1}, "", message("out", 3)))
+	expect.NoError(t, b.Emit(mail.Source{RunID: "failed", Step: 1, Attempt: 2}, "", message("out", 1)))
+	expect.NoError(t, b.Emit(mail.Source{RunID: "redriven", Step: 1, Attempt: 1}, "failed", message("out", 2)))
+	expect.NoError(t, b.Emit(mail.Source{RunID: "new", Step: 1, Attempt: 1}, "", message("out", 3)))
 	var sources []mail.Source
 	for _, chunk := range b.Published() {
 		sources = append(sources, *chunk.Source)
 	}
-	equal(t, "sources", fmt.Sprint(sources), "[{failed 1 2} {failed 1 3} {new 1 1}]")
+	expect.Equal(t, "sources", fmt.Sprint(sources), "[{failed 1 2} {failed 1 3} {new 1 1}]")
 }
 
 func TestPendingMessagesAndStreamsAreRemovedLast(t *testing.T) {
 	b := newMailbox(t)
 	b.post("kept", 1)
 	b.post("in", 2, 3, 4)
-	must(b.Receive("in", 3))(t)
+	expect.Must(b.Receive("in", 3))(t)
 	b.commit()
 	for _, want := range []string{`all false, "1 4" and 2 streams left`, `all true, "" and 0 streams left`} {
 		var change store.Change
-		all := must(b.reader.AddRemovals(t.Context(), &change, 2))(t)
+		all := expect.Must(b.reader.AddRemovals(t.Context(), &change, 2))(t)
 		b.apply(change)
-		left, streams := b.values(b.reader.Page(t.Context(), 0, 5)), must(b.reader.Inboxes(t.Context()))(t)
-		equal(t, "removed", fmt.Sprintf("all %t, %q and %d streams left", all, left, len(streams)), want)
+		left, streams := b.values(b.reader.Page(t.Context(), 0, 5)), expect.Must(b.reader.Inboxes(t.Context()))(t)
+		expect.Equal(t, "removed", fmt.Sprintf("all %t, %q and %d streams left", all, left, len(streams)), want)
 	}
 }
 
@@ -270,6 +271,6 @@ func TestGuestIsGivenThePayloadByteForByte(t *testing.T) {
 	m.Arguments = mail.AsArguments(history.JSONPayload([]byte(value)))
 	b.accept(m)
 	b.commit()
-	got := mail.ForGuest(must(b.Peek("in", 1))(t))
-	equal(t, "list", string(got.Data), `[{"id":"","stream":"in","sent_at_us":0,"payload":`+value+`}]`)
+	got := mail.ForGuest(expect.Must(b.Peek("in", 1))(t))
+	expect.Equal(t, "list", string(got.Data), `[{"id":"","stream":"in","sent_at_us":0,"payload":`+value+`}]`)
 }

@@ -8,6 +8,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/reprise-engine/reprise/host/internal/expect"
 	"github.com/reprise-engine/reprise/host/internal/notify"
 	"github.com/reprise-engine/reprise/plugins/broker"
 	"github.com/reprise-engine/reprise/plugins/memory"
@@ -58,7 +59,7 @@ type host struct {
 
 func twoHosts(t *testing.T) (a, b *host) {
 	shared, err := memory.Open(t.Context(), "")
-	equal(t, "error", err, nil)
+	expect.Equal(t, "error", err, nil)
 	return &host{notify.NewHub(), link{Broker: shared}}, &host{notify.NewHub(), link{Broker: shared}}
 }
 
@@ -78,11 +79,11 @@ func TestWatcherWakesOnceForItsOwnTopicUntilItStops(t *testing.T) {
 		other, _ := h.Watch("b")
 		h.Wake("a")
 		h.Wake("a")
-		equal(t, "woken", []bool{woken(first), woken(second), woken(other)}, []bool{true, true, false})
-		equal(t, "woken twice", woken(first), false)
+		expect.Equal(t, "woken", []bool{woken(first), woken(second), woken(other)}, []bool{true, true, false})
+		expect.Equal(t, "woken twice", woken(first), false)
 		stop()
 		h.Wake("a")
-		equal(t, "woken after a stop", []bool{woken(first), woken(second)}, []bool{false, true})
+		expect.Equal(t, "woken after a stop", []bool{woken(first), woken(second)}, []bool{false, true})
 	})
 }
 
@@ -95,15 +96,15 @@ func TestChangeReachesEveryHostButOnlyOtherHostsListeners(t *testing.T) {
 		for h, heard := range map[*host]notify.Wakeup{a: heardHere, b: heardThere} {
 			h.Hub.Listen(func(topic string) {
 				if topic == "topic" {
-					equal(t, "wake-ups before the listener", len(there), 0)
+					expect.Equal(t, "wake-ups before the listener", len(there), 0)
 					heard.Send()
 				}
 			})
 		}
 		run(t, a, b)
 		a.Changed("topic")
-		equal(t, "watchers", []bool{woken(here), woken(there)}, []bool{true, true})
-		equal(t, "listeners", []bool{woken(heardHere), woken(heardThere)}, []bool{false, true})
+		expect.Equal(t, "watchers", []bool{woken(here), woken(there)}, []bool{true, true})
+		expect.Equal(t, "listeners", []bool{woken(heardHere), woken(heardThere)}, []bool{false, true})
 	})
 }
 
@@ -120,7 +121,7 @@ func TestChangesGatherIntoFewNoticesAndFewerOnALoneHost(t *testing.T) {
 				pass(time.Millisecond)
 			}
 			pass(time.Second)
-			equal(t, "notices", a.notices.Load(), want)
+			expect.Equal(t, "notices", a.notices.Load(), want)
 		})
 	}
 }
@@ -133,7 +134,7 @@ func TestHostWithNothingToTellAnswersAnother(t *testing.T) {
 			busy.Changed("topic")
 			pass(time.Second)
 		}
-		equal(t, "answers in half a minute", idle.notices.Load(), 2)
+		expect.Equal(t, "answers in half a minute", idle.notices.Load(), 2)
 	})
 }
 
@@ -145,12 +146,12 @@ func TestHostsHearEachOtherAgainAfterAnOutage(t *testing.T) {
 		b.down.Store(true)
 		run(t, a, b)
 		a.Changed("topic")
-		equal(t, "woken in the outage", woken(changed), false)
-		equal(t, "failures", []int64{a.failures.Load(), b.failures.Load()}, []int64{2, 1})
+		expect.Equal(t, "woken in the outage", woken(changed), false)
+		expect.Equal(t, "failures", []int64{a.failures.Load(), b.failures.Load()}, []int64{2, 1})
 		a.down.Store(false)
 		b.down.Store(false)
 		pass(notify.Recheck)
 		a.Changed("topic")
-		equal(t, "woken after it", woken(changed), true)
+		expect.Equal(t, "woken after it", woken(changed), true)
 	})
 }

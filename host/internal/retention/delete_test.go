@@ -5,6 +5,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/reprise-engine/reprise/host/internal/expect"
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/plugins/store"
@@ -31,13 +32,13 @@ func TestDeleteLeavesARunThatStartsMeanwhile(t *testing.T) {
 		for _, id := range []string{"closed", "new"} {
 			rowsAfterStart := h.store.Count(ns)
 			deleting := h.through(beforeListing{h.store, sync.OnceFunc(func() {
-				must(h.Engine.Start(t.Context(), to(id), machine.Start{Type: "job", Arguments: noArgument, Policy: abi.ReuseClosed}))(t)
+				expect.Must(h.Engine.Start(t.Context(), to(id), machine.Start{Type: "job", Arguments: noArgument, Policy: abi.ReuseClosed}))(t)
 				h.signal(id, "call")
 				rowsAfterStart = h.store.Count(ns)
 			})})
 			_, err := deleting.Retention.Delete(t.Context(), to(id).Address, "")
-			equal(t, "rows after the delete of "+id, h.store.Count(ns), rowsAfterStart)
-			refused(t, err, problem.RunInUse, "changed meanwhile")
+			expect.Equal(t, "rows after the delete of "+id, h.store.Count(ns), rowsAfterStart)
+			expect.Refused(t, err, problem.RunInUse, "changed meanwhile")
 		}
 	})
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/reprise-engine/reprise/host/internal/catalog"
 	"github.com/reprise-engine/reprise/host/internal/engine"
+	"github.com/reprise-engine/reprise/host/internal/expect"
 	"github.com/reprise-engine/reprise/host/internal/limits"
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/memstore"
@@ -56,10 +57,10 @@ type host struct {
 // onHost runs a test whose time moves only while all goroutines wait. The namespace ns keeps runs for ever.
 func onHost(t *testing.T, test func(*testing.T, *host)) {
 	synctest.Test(t, func(t *testing.T) {
-		runtime := must(sandbox.New(t.Context(), sandbox.Config{}))(t)
-		t.Cleanup(func() { check(t, runtime.Close(context.Background())) })
+		runtime := expect.Must(sandbox.New(t.Context(), sandbox.Config{}))(t)
+		t.Cleanup(func() { expect.NoError(t, runtime.Close(context.Background())) })
 		h := (&host{t: t, store: memstore.New(), runtime: runtime}).other()
-		must(h.Engine.Catalog.CreateNamespace(t.Context(), catalog.Namespace{Name: ns}))(t)
+		expect.Must(h.Engine.Catalog.CreateNamespace(t.Context(), catalog.Namespace{Name: ns}))(t)
 		go h.Retention.Run(t.Context())
 		test(t, h)
 	})
@@ -70,9 +71,9 @@ func (h host) other() *host { return h.through(h.store) }
 
 // through is other for a host that reaches the store through view.
 func (h host) through(view store.Store) *host {
-	s, l := rows.Store{Store: view}, must(limits.Limits{SnapshotEvents: 500}.Resolve())(h.t)
+	s, l := rows.Store{Store: view}, expect.Must(limits.Limits{SnapshotEvents: 500}.Resolve())(h.t)
 	h.Node = node.New(node.Config{Config: engine.Config{
-		Store: s, Broker: must(memory.Open(h.t.Context(), ""))(h.t), Catalog: catalog.New(s, h.runtime, &l, nil),
+		Store: s, Broker: expect.Must(memory.Open(h.t.Context(), ""))(h.t), Catalog: catalog.New(s, h.runtime, &l, nil),
 		Limits: &l, Logger: slog.New(slog.DiscardHandler), Clock: engine.SystemClock{},
 	}})
 	h.t.Cleanup(h.Close)
@@ -86,16 +87,16 @@ func to(id string) engine.Target {
 }
 
 func (h *host) edition(n int) []byte {
-	return scripted(h.t, strings.Replace(script, "EDITION", fmt.Sprint(n), 1))
+	return expect.Scripted(h.t, strings.Replace(script, "EDITION", fmt.Sprint(n), 1))
 }
 
 func (h *host) deploy(edition int) (hash string) {
-	return must(h.Engine.Catalog.Deploy(h.t.Context(), ns, h.edition(edition), catalog.Settings{}, false, 1))(h.t).Hash
+	return expect.Must(h.Engine.Catalog.Deploy(h.t.Context(), ns, h.edition(edition), catalog.Settings{}, false, 1))(h.t).Hash
 }
 
 // start opens a run, and sends it signals.
 func (h *host) start(id string, signals ...string) {
-	must(h.Engine.Start(h.t.Context(), to(id), machine.Start{Type: "job", Arguments: noArgument}))(h.t)
+	expect.Must(h.Engine.Start(h.t.Context(), to(id), machine.Start{Type: "job", Arguments: noArgument}))(h.t)
 	h.signal(id, signals...)
 }
 
@@ -103,17 +104,17 @@ func (h *host) start(id string, signals ...string) {
 func (h *host) signal(id string, names ...string) {
 	for _, name := range names {
 		target := engine.Target{Address: to(id).Address, RequestID: rows.NewID().String()}
-		must(h.Engine.Signal(h.t.Context(), target, name, noArgument, nil))(h.t)
+		expect.Must(h.Engine.Signal(h.t.Context(), target, name, noArgument, nil))(h.t)
 	}
 	synctest.Wait()
 }
 
 func (h *host) send(id string) engine.Sent {
-	return must(h.Engine.Send(h.t.Context(), to(id), abi.Envelope{Stream: "in"}, noArgument, nil))(h.t)
+	return expect.Must(h.Engine.Send(h.t.Context(), to(id), abi.Envelope{Stream: "in"}, noArgument, nil))(h.t)
 }
 
 func (h *host) retainForAMinute() {
-	must(h.Engine.Catalog.EditNamespace(h.t.Context(), ns, func(n *catalog.Namespace) error {
+	expect.Must(h.Engine.Catalog.EditNamespace(h.t.Context(), ns, func(n *catalog.Namespace) error {
 		n.RetentionMS = time.Minute.Milliseconds()
 		return nil
 	}))(h.t)
@@ -124,7 +125,7 @@ func (h *host) runsAfter(d time.Duration) string {
 	<-time.After(d)
 	synctest.Wait()
 	var ids []string
-	for _, run := range must(h.store.Runs(h.t.Context(), store.RunQuery{Namespace: ns}))(h.t) {
+	for _, run := range expect.Must(h.store.Runs(h.t.Context(), store.RunQuery{Namespace: ns}))(h.t) {
 		ids = append(ids, run.WorkflowID)
 	}
 	slices.Sort(ids)
@@ -137,11 +138,11 @@ func TestRunIsKeptForTheRetentionAfterItCloses(t *testing.T) {
 		h.start("closed", "end")
 		h.start("late")
 		h.start("continued", "continue")
-		equal(t, "with no retention", h.runsAfter(time.Hour), "closed continued continued late")
+		expect.Equal(t, "with no retention", h.runsAfter(time.Hour), "closed continued continued late")
 		h.signal("late", "end")
 		h.retainForAMinute()
-		equal(t, "a minute later", h.runsAfter(time.Minute), "continued late")
-		equal(t, "a sweep later", h.runsAfter(sweep), "continued")
+		expect.Equal(t, "a minute later", h.runsAfter(time.Minute), "continued late")
+		expect.Equal(t, "a sweep later", h.runsAfter(sweep), "continued")
 	})
 }
 
@@ -151,15 +152,15 @@ func TestFailedRunIsKeptForARedriveThatSharesItsEventsAndForALaterMessage(t *tes
 		h.retainForAMinute()
 		h.start("mailed", "fail")
 		h.start("redriven", "publish", "fail")
-		mended := scripted(t, strings.Replace(script, "signal fail|", "signal never|", 1))
-		must(h.Engine.Catalog.Deploy(t.Context(), ns, mended, catalog.Settings{}, false, 1))(t)
-		must(h.Engine.Redrive(t.Context(), to("redriven"), 0, false))(t)
+		mended := expect.Scripted(t, strings.Replace(script, "signal fail|", "signal never|", 1))
+		expect.Must(h.Engine.Catalog.Deploy(t.Context(), ns, mended, catalog.Settings{}, false, 1))(t)
+		expect.Must(h.Engine.Redrive(t.Context(), to("redriven"), 0, false))(t)
 		<-time.After(time.Minute)
 		h.send("mailed")
-		equal(t, "runs", h.runsAfter(time.Minute), "mailed redriven redriven")
-		must(h.Engine.Terminate(t.Context(), to("redriven"), ""))(t)
+		expect.Equal(t, "runs", h.runsAfter(time.Minute), "mailed redriven redriven")
+		expect.Must(h.Engine.Terminate(t.Context(), to("redriven"), ""))(t)
 		// The failed run goes a sweep after its redrive.
-		equal(t, "runs later", h.runsAfter(time.Minute+2*sweep), "")
+		expect.Equal(t, "runs later", h.runsAfter(time.Minute+2*sweep), "")
 	})
 }
 
@@ -172,13 +173,13 @@ func TestRetentionLeavesNoRowOfALargeWorkflow(t *testing.T) {
 		h.start("w", slices.Repeat([]string{"publish", "publish", "publish", "note"}, 400)...)
 		h.send("w")
 		h.signal("w", "end")
-		snapshots := must(h.store.Records(t.Context(), store.RecordQuery{Namespace: ns, Kind: rows.KindSnapshot}))(t)
-		equal(t, "whether it has a snapshot", len(snapshots) > 0, true)
+		snapshots := expect.Must(h.store.Records(t.Context(), store.RecordQuery{Namespace: ns, Kind: rows.KindSnapshot}))(t)
+		expect.Equal(t, "whether it has a snapshot", len(snapshots) > 0, true)
 		h.runsAfter(time.Minute + sweep)
-		equal(t, "rows", h.store.Count(ns), before)
+		expect.Equal(t, "rows", h.store.Count(ns), before)
 		h.start("w")
-		equal(t, "the inbox of its ID, used again", must(h.Engine.Export(t.Context(), to("w")))(t).Inbox, nil)
-		equal(t, "the position of a new message", h.send("w").Position, 1)
+		expect.Equal(t, "the inbox of its ID, used again", expect.Must(h.Engine.Export(t.Context(), to("w")))(t).Inbox, nil)
+		expect.Equal(t, "the position of a new message", h.send("w").Position, 1)
 	})
 }
 
@@ -189,10 +190,10 @@ func (h *host) keepsOnly(hashes ...string) {
 	for _, kind := range []string{rows.KindModule, rows.KindModulePart} {
 		var kept []string
 		query := store.RecordQuery{Namespace: ns, Kind: kind}
-		for _, record := range must(h.store.Records(h.t.Context(), query))(h.t) {
+		for _, record := range expect.Must(h.store.Records(h.t.Context(), query))(h.t) {
 			kept = append(kept, strings.TrimSuffix(record.Key, "/000000"))
 		}
-		equal(h.t, kind, kept, slices.Sorted(slices.Values(hashes)))
+		expect.Equal(h.t, kind, kept, slices.Sorted(slices.Values(hashes)))
 	}
 }
 
@@ -200,16 +201,16 @@ func TestRetentionRemovesOnlyUnusedModules(t *testing.T) {
 	onHost(t, func(t *testing.T, h *host) {
 		inUse := h.deploy(1)
 		h.start("w")
-		must(h.Engine.Catalog.Store(t.Context(), ns, h.edition(2), 1))(t)
+		expect.Must(h.Engine.Catalog.Store(t.Context(), ns, h.edition(2), 1))(t)
 		deployed := h.deploy(3)
 		h.retainForAMinute()
 		h.keepsOnly(inUse, deployed)
 		h.other().signal("w", "end")
-		equal(t, "status", must(h.Engine.Result(t.Context(), to("w").Address, "", 0))(t).Status, machine.Completed)
+		expect.Equal(t, "status", expect.Must(h.Engine.Result(t.Context(), to("w").Address, "", 0))(t).Status, machine.Completed)
 		h.keepsOnly(deployed)
 		h.other().start("new", "end")
-		run := must(h.Engine.Store.Run(t.Context(), to("new").Address, ""))(t)
-		equal(t, "a new run", []any{run.Module, run.Status}, []any{deployed, machine.Completed})
+		run := expect.Must(h.Engine.Store.Run(t.Context(), to("new").Address, ""))(t)
+		expect.Equal(t, "a new run", []any{run.Module, run.Status}, []any{deployed, machine.Completed})
 	})
 }
 
@@ -218,7 +219,7 @@ func TestRetentionKeepsTheModuleOfAPendingAttempt(t *testing.T) {
 		first := h.deploy(1)
 		h.start("w", "call")
 		second := h.deploy(2)
-		must(h.Engine.Upgrade(t.Context(), to("w"), engine.Upgrade{Module: second}))(t)
+		expect.Must(h.Engine.Upgrade(t.Context(), to("w"), engine.Upgrade{Module: second}))(t)
 		h.retainForAMinute()
 		h.keepsOnly(first, second)
 		h.signal("w", "end")
@@ -232,16 +233,16 @@ func TestRunThatStartsDuringADeletionKeepsItsNamespace(t *testing.T) {
 	onHost(t, func(t *testing.T, h *host) {
 		h.deploy(1)
 		other, deleted := h.other(), make(chan error, 1)
-		check(t, other.Engine.Catalog.RequireNamespace(t.Context(), ns))
-		go func() { deleted <- errOf(h.Retention.DeleteNamespace(ns, nothingToDo)) }()
+		expect.NoError(t, other.Engine.Catalog.RequireNamespace(t.Context(), ns))
+		go func() { deleted <- expect.ErrOf(h.Retention.DeleteNamespace(ns, nothingToDo)) }()
 		// This is the last moment at which the other host has not seen the mark.
 		<-time.After(recent.Lifetime - 1)
-		check(t, other.Engine.Catalog.RequireNamespace(t.Context(), ns))
+		expect.NoError(t, other.Engine.Catalog.RequireNamespace(t.Context(), ns))
 		other.start("late")
-		refused(t, <-deleted, problem.NamespaceInUse, `"late"`)
-		check(t, h.Engine.Catalog.RequireNamespace(t.Context(), ns))
+		expect.Refused(t, <-deleted, problem.NamespaceInUse, `"late"`)
+		expect.NoError(t, h.Engine.Catalog.RequireNamespace(t.Context(), ns))
 		h.signal("late", "end")
-		equal(t, "status", must(h.Engine.Result(t.Context(), to("late").Address, "", 0))(t).Status, machine.Completed)
+		expect.Equal(t, "status", expect.Must(h.Engine.Result(t.Context(), to("late").Address, "", 0))(t).Status, machine.Completed)
 	})
 }
 
@@ -249,13 +250,13 @@ func TestNamespaceThatIsMadeAgainShowsItsQueuesOnEveryHost(t *testing.T) {
 	onHost(t, func(t *testing.T, h *host) {
 		ctx, other := t.Context(), h.other()
 		for range 2 {
-			check(t, other.Engine.Catalog.RequireNamespace(ctx, ns))
-			must(other.Engine.Start(ctx, to("w"), machine.Start{Type: "order", Queue: "q", Arguments: noArgument}))(t)
-			equal(t, "queues", len(must(other.Workers.TaskQueues(ctx, ns, nil))(t)), 1)
-			must(other.Engine.Terminate(ctx, to("w"), ""))(t)
-			equal(t, "runs deleted", must(h.Retention.DeleteNamespace(ns, nothingToDo))(t).Runs, 1)
-			equal(t, "rows", h.store.Count(ns), h.store.Count("unused"))
-			must(h.Engine.Catalog.CreateNamespace(ctx, catalog.Namespace{Name: ns}))(t)
+			expect.NoError(t, other.Engine.Catalog.RequireNamespace(ctx, ns))
+			expect.Must(other.Engine.Start(ctx, to("w"), machine.Start{Type: "order", Queue: "q", Arguments: noArgument}))(t)
+			expect.Equal(t, "queues", len(expect.Must(other.Workers.TaskQueues(ctx, ns, nil))(t)), 1)
+			expect.Must(other.Engine.Terminate(ctx, to("w"), ""))(t)
+			expect.Equal(t, "runs deleted", expect.Must(h.Retention.DeleteNamespace(ns, nothingToDo))(t).Runs, 1)
+			expect.Equal(t, "rows", h.store.Count(ns), h.store.Count("unused"))
+			expect.Must(h.Engine.Catalog.CreateNamespace(ctx, catalog.Namespace{Name: ns}))(t)
 		}
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/reprise-engine/reprise/host/internal/expect"
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/memstore"
 	"github.com/reprise-engine/reprise/host/internal/problem"
@@ -34,13 +35,13 @@ func ids(workers []*roster.Worker) (ids string) {
 func TestRegisteringAgainReplacesTheEarlierIncarnation(t *testing.T) {
 	ctx, first, second := t.Context(), &roster.Worker{ID: "w"}, &roster.Worker{ID: "w"}
 	a, b := twoHosts()
-	check(t, a.Register(ctx, ns, first, 1))
-	check(t, b.Register(ctx, ns, second, 2))
-	equal(t, "the first is touched", must(a.Touch(ctx, ns, first, 3))(t), false)
-	equal(t, "the first is removed", must(a.Remove(ctx, ns, first))(t), false)
-	equal(t, "the second is touched", must(a.Touch(ctx, ns, second, 3))(t), true)
-	equal(t, "found", must(a.Find(ctx, ns, "w"))(t), second)
-	equal(t, "found in another namespace", must(a.Find(ctx, "other", "w"))(t), nil)
+	expect.NoError(t, a.Register(ctx, ns, first, 1))
+	expect.NoError(t, b.Register(ctx, ns, second, 2))
+	expect.Equal(t, "the first is touched", expect.Must(a.Touch(ctx, ns, first, 3))(t), false)
+	expect.Equal(t, "the first is removed", expect.Must(a.Remove(ctx, ns, first))(t), false)
+	expect.Equal(t, "the second is touched", expect.Must(a.Touch(ctx, ns, second, 3))(t), true)
+	expect.Equal(t, "found", expect.Must(a.Find(ctx, ns, "w"))(t), second)
+	expect.Equal(t, "found in another namespace", expect.Must(a.Find(ctx, "other", "w"))(t), nil)
 }
 
 func TestLiveWorkerCannotChangeItsCodeUnderOneID(t *testing.T) {
@@ -49,35 +50,35 @@ func TestLiveWorkerCannotChangeItsCodeUnderOneID(t *testing.T) {
 		w := &roster.Worker{ID: "w", Fingerprints: map[string]string{"order": fingerprint}}
 		return r.Register(t.Context(), ns, w, now)
 	}
-	check(t, register("a", 0))
-	check(t, register("a", 0))
-	refused(t, register("b", stale-1), problem.DefinitionChanged, `"order"`)
-	check(t, register("b", stale))
+	expect.NoError(t, register("a", 0))
+	expect.NoError(t, register("a", 0))
+	expect.Refused(t, register("b", stale-1), problem.DefinitionChanged, `"order"`)
+	expect.NoError(t, register("b", stale))
 }
 
 func TestLiveSeesAtOnceWhoComesAndGoesThroughAnotherHost(t *testing.T) {
 	ctx, x, y := t.Context(), &roster.Worker{ID: "x"}, &roster.Worker{ID: "y"}
 	a, b := twoHosts()
-	live := func(now int64) string { return ids(must(a.Live(ctx, ns, now))(t)) }
-	check(t, b.Register(ctx, ns, x, 0))
-	equal(t, "one", live(0), "x")
-	check(t, b.Register(ctx, ns, y, 1))
-	equal(t, "the newest first", live(1), "yx")
-	equal(t, "once the first is stale", live(stale), "y")
-	must(b.Touch(ctx, ns, x, stale))(t)
-	equal(t, "once it is back", live(stale), "yx")
-	must(b.Remove(ctx, ns, y))(t)
-	equal(t, "once the second has left", live(stale), "x")
+	live := func(now int64) string { return ids(expect.Must(a.Live(ctx, ns, now))(t)) }
+	expect.NoError(t, b.Register(ctx, ns, x, 0))
+	expect.Equal(t, "one", live(0), "x")
+	expect.NoError(t, b.Register(ctx, ns, y, 1))
+	expect.Equal(t, "the newest first", live(1), "yx")
+	expect.Equal(t, "once the first is stale", live(stale), "y")
+	expect.Must(b.Touch(ctx, ns, x, stale))(t)
+	expect.Equal(t, "once it is back", live(stale), "yx")
+	expect.Must(b.Remove(ctx, ns, y))(t)
+	expect.Equal(t, "once the second has left", live(stale), "x")
 }
 
 func TestWorkerIsForgottenAfterADayButNotItsTypes(t *testing.T) {
 	ctx, day := t.Context(), 24*time.Hour.Microseconds()
 	r, _ := twoHosts()
-	check(t, r.Register(ctx, ns, &roster.Worker{ID: "x", Queue: "old", Workflows: []string{"order", "part"}}, 0))
-	check(t, r.Register(ctx, ns, &roster.Worker{ID: "y", Queue: "new", Workflows: []string{"order"}}, 1))
-	equal(t, "listed", ids(must(r.List(ctx, ns, day+1))(t)), "y")
-	equal(t, "found", must(r.Find(ctx, ns, "x"))(t), nil)
-	equal(t, "queues", must(r.LastQueues(ctx, ns))(t), map[string]string{"order": "new", "part": "old"})
+	expect.NoError(t, r.Register(ctx, ns, &roster.Worker{ID: "x", Queue: "old", Workflows: []string{"order", "part"}}, 0))
+	expect.NoError(t, r.Register(ctx, ns, &roster.Worker{ID: "y", Queue: "new", Workflows: []string{"order"}}, 1))
+	expect.Equal(t, "listed", ids(expect.Must(r.List(ctx, ns, day+1))(t)), "y")
+	expect.Equal(t, "found", expect.Must(r.Find(ctx, ns, "x"))(t), nil)
+	expect.Equal(t, "queues", expect.Must(r.LastQueues(ctx, ns))(t), map[string]string{"order": "new", "part": "old"})
 }
 
 func TestPromotedBuildIsChosenAndADrainingOneIsNot(t *testing.T) {
@@ -93,8 +94,8 @@ func TestPromotedBuildIsChosenAndADrainingOneIsNot(t *testing.T) {
 		{roster.Rollout{Promoted: "v1", PromotedAt: 1}, older},
 		{roster.Rollout{Promoted: "gone", PromotedAt: 1}, newer},
 	} {
-		must(r.EditRollout(t.Context(), ns, "q", func(r *roster.Rollout) error { *r = c.rollout; return nil }))(t)
-		equal(t, fmt.Sprint(c.rollout), must(r.Choose(t.Context(), ns, []*roster.Worker{newer, older}))(t), c.want)
+		expect.Must(r.EditRollout(t.Context(), ns, "q", func(r *roster.Rollout) error { *r = c.rollout; return nil }))(t)
+		expect.Equal(t, fmt.Sprint(c.rollout), expect.Must(r.Choose(t.Context(), ns, []*roster.Worker{newer, older}))(t), c.want)
 	}
 }
 
@@ -123,8 +124,8 @@ func TestWorkerServesOnlyItsQueueTypesAndCode(t *testing.T) {
 		{Kind: validate, Type: "order", Queue: "q", Update: "other"}: false,
 	} {
 		got := []bool{w.Serves(route), slices.Contains(w.Routes(route.Kind), route)}
-		equal(t, fmt.Sprint(route), got, []bool{want, want})
+		expect.Equal(t, fmt.Sprint(route), got, []bool{want, want})
 	}
 	w.Capabilities = nil
-	equal(t, "validations without the capability", w.Routes(validate), nil)
+	expect.Equal(t, "validations without the capability", w.Routes(validate), nil)
 }

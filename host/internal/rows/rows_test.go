@@ -11,6 +11,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/reprise-engine/reprise/host/internal/expect"
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/memstore"
 	"github.com/reprise-engine/reprise/host/internal/problem"
@@ -22,8 +23,8 @@ import (
 var at = rows.Address{Namespace: "default", WorkflowID: "w"}
 
 func TestKeysAreThoseThatStoresAlreadyHold(t *testing.T) {
-	equal(t, "key", at.Key(), "06678605d8e3606c1ab0496706700ef4")
-	equal(t, "whether a moved boundary collides", rows.Digest("ab", "c") == rows.Digest("a", "bc"), false)
+	expect.Equal(t, "key", at.Key(), "06678605d8e3606c1ab0496706700ef4")
+	expect.Equal(t, "whether a moved boundary collides", rows.Digest("ab", "c") == rows.Digest("a", "bc"), false)
 }
 
 func TestRunIDsSortByStartAndThenByNumber(t *testing.T) {
@@ -33,7 +34,7 @@ func TestRunIDsSortByStartAndThenByNumber(t *testing.T) {
 		rows.RunIDBound(now), rows.NewRunID(now, 1), rows.NewRunID(now, 2),
 		rows.RunIDBound(now + 1), rows.NewRunID(now+1, 1), rows.RunIDBound(1 << 62),
 	}
-	equal(t, "sorted", slices.Sorted(slices.Values(ordered)), ordered)
+	expect.Equal(t, "sorted", slices.Sorted(slices.Values(ordered)), ordered)
 }
 
 // lossyStore applies every commit, and answers the first few with an error.
@@ -66,21 +67,21 @@ func TestCommitIsSentAgainOnlyWhileTheStoreIsBrieflyUnavailable(t *testing.T) {
 			began, write := time.Now(), rows.Put(at.UpdateKey("u"), store.Absent, nil)
 			written, err := rows.Store{Store: &c.lossyStore}.Write(t.Context(), "default", write)
 			got := fmt.Sprintf("%t after %d tries in %s: %v", written, c.tries, time.Since(began), err)
-			equal(t, "written", got, c.want)
+			expect.Equal(t, "written", got, c.want)
 		})
 	}
 }
 
 func TestFailedGuardIsAnOutcomeAndARejectionAnError(t *testing.T) {
 	ctx, s := t.Context(), rows.Store{Store: memstore.New()}
-	equal(t, "written", must(s.Write(ctx, "default", rows.Put(at.UpdateKey("u"), 7, nil)))(t), false)
+	expect.Equal(t, "written", expect.Must(s.Write(ctx, "default", rows.Put(at.UpdateKey("u"), 7, nil)))(t), false)
 	tooLong := store.RecordKey{Kind: "k", Key: strings.Repeat("x", store.MaxKeyBytes+1)}
-	equal(t, "whether it fails", errOf(s.Write(ctx, "default", rows.Put(tooLong, store.Any, nil))) != nil, true)
+	expect.Equal(t, "whether it fails", expect.ErrOf(s.Write(ctx, "default", rows.Put(tooLong, store.Any, nil))) != nil, true)
 }
 
 func TestEditStartsAgainAfterAnotherHostsWrite(t *testing.T) {
 	ctx, s, key := t.Context(), rows.Store{Store: memstore.New()}, at.UpdateKey("u")
-	got := must(rows.Edit(ctx, s, "default", key, func(n *int, exists bool) (err error) {
+	got := expect.Must(rows.Edit(ctx, s, "default", key, func(n *int, exists bool) (err error) {
 		if !exists {
 			_, err = s.Write(ctx, "default", rows.PutJSON(key, store.Any, 10))
 		}
@@ -88,16 +89,16 @@ func TestEditStartsAgainAfterAnotherHostsWrite(t *testing.T) {
 		return err
 	}))(t)
 	stored, _, err := rows.Load[int](ctx, s, "default", key)
-	check(t, err)
-	equal(t, "returned and stored", []int{got, stored}, []int{11, 11})
+	expect.NoError(t, err)
+	expect.Equal(t, "returned and stored", []int{got, stored}, []int{11, 11})
 }
 
 func putEvents(t *testing.T, s rows.Store, runID string, seqs ...int64) {
-	change, data := store.Change{Namespace: "default"}, must((&history.Event{Type: history.TimerFired}).Encode())(t)
+	change, data := store.Change{Namespace: "default"}, expect.Must((&history.Event{Type: history.TimerFired}).Encode())(t)
 	for _, seq := range seqs {
 		change.Events = append(change.Events, store.Event{RunID: runID, Seq: seq, Data: data})
 	}
-	must(s.ApplyOne(t.Context(), change))(t)
+	expect.Must(s.ApplyOne(t.Context(), change))(t)
 }
 
 func TestHistoryReadsSharedEventsFromTheRunsThatRecordedThem(t *testing.T) {
@@ -108,11 +109,11 @@ func TestHistoryReadsSharedEventsFromTheRunsThatRecordedThem(t *testing.T) {
 	run := &machine.Summary{RunID: "c"}
 	run.Shared = []history.Segment{{RunID: "a", Through: 2}, {RunID: "b", Through: 4}}
 	var got []string
-	check(t, s.History("default", run).Each(t.Context(), 1, 5, func(e *history.Event) error {
+	expect.NoError(t, s.History("default", run).Each(t.Context(), 1, 5, func(e *history.Event) error {
 		got = append(got, fmt.Sprint(e.RunID, e.Seq))
 		return nil
 	}))
-	equal(t, "events", got, []string{"a2", "b3", "b4", "c5"})
+	expect.Equal(t, "events", got, []string{"a2", "b3", "b4", "c5"})
 }
 
 func TestHistoryThatLacksAnEventIsAnError(t *testing.T) {
@@ -120,14 +121,14 @@ func TestHistoryThatLacksAnEventIsAnError(t *testing.T) {
 	putEvents(t, s, "r", 1, 3)
 	for _, seq := range []int64{2, 4} {
 		_, err := s.Event(t.Context(), "default", machine.EventRef{RunID: "r", Seq: seq})
-		equal(t, "error", fmt.Sprint(err), fmt.Sprintf("event %d of run r is missing from the store", seq))
+		expect.Equal(t, "error", fmt.Sprint(err), fmt.Sprintf("event %d of run r is missing from the store", seq))
 	}
 }
 
 func putRuns(t *testing.T, s rows.Store, ids ...string) {
 	for _, id := range ids {
-		row := must(rows.EncodeRun(&machine.Summary{RunID: id, WorkflowID: "w"}, nil))(t)
-		must(s.ApplyOne(t.Context(), store.Change{Namespace: "default", Runs: []store.Run{row}}))(t)
+		row := expect.Must(rows.EncodeRun(&machine.Summary{RunID: id, WorkflowID: "w"}, nil))(t)
+		expect.Must(s.ApplyOne(t.Context(), store.Change{Namespace: "default", Runs: []store.Run{row}}))(t)
 	}
 }
 
@@ -135,9 +136,9 @@ func TestRunIsFoundOnlyUnderItsOwnWorkflow(t *testing.T) {
 	ctx, s := t.Context(), rows.Store{Store: memstore.New()}
 	other := rows.Address{Namespace: "default", WorkflowID: "x"}
 	putRuns(t, s, "r")
-	equal(t, "run", must(s.Run(ctx, at, "r"))(t).RunID, "r")
-	refused(t, errOf(s.Run(ctx, other, "r")), problem.RunNotFound)
-	refused(t, errOf(s.Run(ctx, other, "")), problem.WorkflowNotFound)
+	expect.Equal(t, "run", expect.Must(s.Run(ctx, at, "r"))(t).RunID, "r")
+	expect.Refused(t, expect.ErrOf(s.Run(ctx, other, "r")), problem.RunNotFound)
+	expect.Refused(t, expect.ErrOf(s.Run(ctx, other, "")), problem.WorkflowNotFound)
 }
 
 func TestListOfRunsSaysWhetherMoreFollow(t *testing.T) {
@@ -145,8 +146,8 @@ func TestListOfRunsSaysWhetherMoreFollow(t *testing.T) {
 	putRuns(t, s, "a", "b", "c")
 	for limit, want := range map[int]string{2: "2 true", 3: "3 false", 4: "3 false"} {
 		runs, more, err := s.ListRuns(t.Context(), store.RunQuery{Namespace: "default", Limit: limit})
-		check(t, err)
-		equal(t, "page", fmt.Sprint(len(runs), more), want)
+		expect.NoError(t, err)
+		expect.Equal(t, "page", fmt.Sprint(len(runs), more), want)
 	}
 }
 
@@ -154,10 +155,10 @@ func TestTaskIsEditedOnlyIfNobodyElseHas(t *testing.T) {
 	ctx, s := t.Context(), rows.Store{Store: memstore.New()}
 	task := rows.Task{Namespace: "default", Queue: rows.InputQueue}
 	task.TaskKey, task.DueAt = machine.TaskKey{RunID: "r", Kind: machine.Wake}, 7
-	must(s.ApplyOne(ctx, task.Change()))(t)
-	equal(t, "the task as read", must(s.Task(ctx, task.Ref()))(t), &task)
-	results := must(s.EditTasks(ctx, []rows.Task{task, task}, func(t *rows.Task) { t.Lease = 1 }))(t)
-	equal(t, "results", results, []store.Result{{Outcome: store.Applied}, {Outcome: store.TaskConflict}})
+	expect.Must(s.ApplyOne(ctx, task.Change()))(t)
+	expect.Equal(t, "the task as read", expect.Must(s.Task(ctx, task.Ref()))(t), &task)
+	results := expect.Must(s.EditTasks(ctx, []rows.Task{task, task}, func(t *rows.Task) { t.Lease = 1 }))(t)
+	expect.Equal(t, "results", results, []store.Result{{Outcome: store.Applied}, {Outcome: store.TaskConflict}})
 }
 
 func TestOnlySmallArgumentsAreRepeatedInATasksRow(t *testing.T) {
@@ -166,9 +167,9 @@ func TestOnlySmallArgumentsAreRepeatedInATasksRow(t *testing.T) {
 		task, arguments := rows.Task{Namespace: "default"}, history.JSONPayload(bytes.Repeat([]byte("1"), size))
 		task.RunID, task.Attempt = fmt.Sprint(size), &machine.Attempt{Arguments: arguments}
 		task.KeepInput()
-		must(s.ApplyOne(ctx, task.Change()))(t)
+		expect.Must(s.ApplyOne(ctx, task.Change()))(t)
 		// The store has no event to read them from.
-		got, _ := s.Arguments(ctx, must(s.Task(ctx, task.Ref()))(t))
-		equal(t, "whether the row has them", bytes.Equal(got.Data, arguments.Data), kept)
+		got, _ := s.Arguments(ctx, expect.Must(s.Task(ctx, task.Ref()))(t))
+		expect.Equal(t, "whether the row has them", bytes.Equal(got.Data, arguments.Data), kept)
 	}
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/reprise-engine/reprise/host/internal/catalog"
 	"github.com/reprise-engine/reprise/host/internal/engine"
+	"github.com/reprise-engine/reprise/host/internal/expect"
 	"github.com/reprise-engine/reprise/host/internal/limits"
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/mail"
@@ -71,13 +72,13 @@ func (c connection) Commit(ctx context.Context, changes []store.Change) ([]store
 // onHost runs a test whose time moves only while all goroutines wait.
 func onHost(t *testing.T, test func(*testing.T, *host)) {
 	synctest.Test(t, func(t *testing.T) {
-		c := &cluster{t, memstore.New(), must(memory.Open(t.Context(), ""))(t), make(chan attempt, 100)}
+		c := &cluster{t, memstore.New(), expect.Must(memory.Open(t.Context(), ""))(t), make(chan attempt, 100)}
 		test(t, c.startHost())
 	})
 }
 
 func (c *cluster) startHost() *host {
-	h, l := &host{cluster: c}, must(limits.Limits{}.Resolve())(c.t)
+	h, l := &host{cluster: c}, expect.Must(limits.Limits{}.Resolve())(c.t)
 	s := rows.Store{Store: connection{c.store, &h.down}}
 	h.Node = node.New(node.Config{Lease: lease, Grace: grace, Config: engine.Config{
 		Store: s, Broker: c.broker, Catalog: catalog.New(s, nil, &l, nil),
@@ -123,8 +124,8 @@ func to(id string) engine.Target {
 // start opens a run, and answers its first workflow task.
 func (h *host) start(id string, commands ...machine.Command) {
 	ctx := h.t.Context()
-	must(h.Engine.Start(ctx, to(id), machine.Start{Type: "order", Queue: "q", Arguments: noArgument}))(h.t)
-	check(h.t, h.Engine.Do(ctx, to(id).Address, engine.Needs{}, func(t *engine.Turn) error {
+	expect.Must(h.Engine.Start(ctx, to(id), machine.Start{Type: "order", Queue: "q", Arguments: noArgument}))(h.t)
+	expect.NoError(h.t, h.Engine.Do(ctx, to(id).Address, engine.Needs{}, func(t *engine.Turn) error {
 		t.Machine.Decide(&machine.Answer{Seen: t.Machine.LastSeq, Commands: commands})
 		return nil
 	}))
@@ -134,7 +135,7 @@ func (h *host) start(id string, commands ...machine.Command) {
 // count returns how many events of a type the workflow has, once all hosts are at rest.
 func (h *host) count(id string, kind history.Type) int {
 	synctest.Wait()
-	events := must(h.Engine.History(h.t.Context(), to(id).Address, "", 0, 100, 0))(h.t).Events
+	events := expect.Must(h.Engine.History(h.t.Context(), to(id).Address, "", 0, 100, 0))(h.t).Events
 	return len(slices.DeleteFunc(events, func(e history.Event) bool { return e.Type != kind }))
 }
 
@@ -142,7 +143,7 @@ func (h *host) count(id string, kind history.Type) int {
 func (c *cluster) begun(count int) (begun []attempt) {
 	c.t.Helper()
 	synctest.Wait()
-	equal(c.t, "attempts that have begun", len(c.attempts), count)
+	expect.Equal(c.t, "attempts that have begun", len(c.attempts), count)
 	for range count {
 		begun = append(begun, <-c.attempts)
 	}
@@ -159,9 +160,9 @@ func TestTimerFiresAtItsTimeAndOnceOnManyHosts(t *testing.T) {
 		h.startHost()
 		h.start("w", machine.Command{Event: history.Event{Type: history.TimerScheduled}, DelayMS: new(int64(2500))})
 		pass(2499 * time.Millisecond)
-		equal(t, "fired just before", h.count("w", history.TimerFired), 0)
+		expect.Equal(t, "fired just before", h.count("w", history.TimerFired), 0)
 		pass(time.Millisecond)
-		equal(t, "fired", h.count("w", history.TimerFired), 1)
+		expect.Equal(t, "fired", h.count("w", history.TimerFired), 1)
 	})
 }
 
@@ -173,11 +174,11 @@ func TestLeaseIsRenewedWhileItsHostLives(t *testing.T) {
 		for range 5 {
 			before := h.Engine.Metrics.Commits.Load()
 			pass(lease / 2)
-			equal(t, "whether it has renewed", h.Engine.Metrics.Commits.Load() > before, true)
+			expect.Equal(t, "whether it has renewed", h.Engine.Metrics.Commits.Load() > before, true)
 		}
 		running.outcome <- success
 		h.begun(0)
-		equal(t, "outcomes", h.count("w", history.ActivityCompleted), 1)
+		expect.Equal(t, "outcomes", h.count("w", history.ActivityCompleted), 1)
 	})
 }
 
@@ -191,10 +192,10 @@ func TestTaskOfASilentHostGoesToAnotherOnceItsLeaseEnds(t *testing.T) {
 		h.begun(0)
 		pass(time.Millisecond)
 		second := h.begun(1)[0]
-		equal(t, "attempt and lost tries", []int64{second.Attempt.Number, second.Attempt.Lost}, []int64{1, 1})
+		expect.Equal(t, "attempt and lost tries", []int64{second.Attempt.Number, second.Attempt.Lost}, []int64{1, 1})
 		h.down.Store(false)
 		pass(lease / 8)
-		equal(t, "the tries, once the first host is back", []error{first.ctx.Err(), second.ctx.Err()},
+		expect.Equal(t, "the tries, once the first host is back", []error{first.ctx.Err(), second.ctx.Err()},
 			[]error{context.Canceled, nil})
 	})
 }
@@ -207,21 +208,21 @@ func TestShutdownWaitsForTheGraceAndHandsBackTheRest(t *testing.T) {
 		go h.stop()
 		pass(grace - time.Second)
 		running[0].outcome <- success
-		equal(t, "outcomes", next.count("w", history.ActivityCompleted), 1)
+		expect.Equal(t, "outcomes", next.count("w", history.ActivityCompleted), 1)
 		h.begun(0)
 		pass(time.Second + notify.Recheck)
-		equal(t, "the step that is handed back", h.begun(1)[0].Step, running[1].Step)
+		expect.Equal(t, "the step that is handed back", h.begun(1)[0].Step, running[1].Step)
 	})
 }
 
 func TestTaskThatCannotBeReadIsPostponedAndKept(t *testing.T) {
 	onHost(t, func(t *testing.T, h *host) {
 		row := store.Task{TaskKey: store.TaskKey{RunID: "r"}, Version: 1, Queue: rows.InputQueue, Data: []byte("?")}
-		must(h.Engine.Store.ApplyOne(t.Context(), store.Change{Tasks: []store.TaskWrite{{Task: row}}}))(t)
+		expect.Must(h.Engine.Store.ApplyOne(t.Context(), store.Change{Tasks: []store.TaskWrite{{Task: row}}}))(t)
 		pass(notify.Recheck)
-		kept := must(h.store.Tasks(t.Context(), store.TaskQuery{RunID: "r"}))(t)[0]
-		equal(t, "data", kept.Data, row.Data)
-		equal(t, "delay", kept.DueAt-h.Engine.Now(), time.Minute.Microseconds())
+		kept := expect.Must(h.store.Tasks(t.Context(), store.TaskQuery{RunID: "r"}))(t)[0]
+		expect.Equal(t, "data", kept.Data, row.Data)
+		expect.Equal(t, "delay", kept.DueAt-h.Engine.Now(), time.Minute.Microseconds())
 	})
 }
 
@@ -234,35 +235,35 @@ func TestExpiredMessagesMakeRoomInTheInbox(t *testing.T) {
 			_, err := h.Engine.Send(t.Context(), to("w"), envelope, noArgument, nil)
 			return problem.ReasonOf(err)
 		}
-		equal(t, "the first", send("old", h.Engine.Now()+time.Minute.Microseconds()), "")
-		equal(t, "a second", send("new", 0), problem.Backlog)
+		expect.Equal(t, "the first", send("old", h.Engine.Now()+time.Minute.Microseconds()), "")
+		expect.Equal(t, "a second", send("new", 0), problem.Backlog)
 		pass(time.Minute)
-		equal(t, "a second, once the first has expired", send("new", 0), "")
+		expect.Equal(t, "a second, once the first has expired", send("new", 0), "")
 		var messages []string
 		reader := mail.Reader{Store: h.Engine.Store, Address: to("w").Address}
-		for _, m := range must(reader.Page(t.Context(), 0, 5))(t) {
+		for _, m := range expect.Must(reader.Page(t.Context(), 0, 5))(t) {
 			messages = append(messages, m.ID+" "+string(m.State))
 		}
-		equal(t, "messages", messages, []string{"old expired", "new pending"})
+		expect.Equal(t, "messages", messages, []string{"old expired", "new pending"})
 		inputs := store.TaskQuery{Queues: []string{rows.InputQueue}}
-		equal(t, "tasks left", must(h.store.CountTasks(t.Context(), inputs))(t), 0)
+		expect.Equal(t, "tasks left", expect.Must(h.store.CountTasks(t.Context(), inputs))(t), 0)
 	})
 }
 
 func (h *host) atLimit(admitted, waiting int64) {
 	h.t.Helper()
 	synctest.Wait()
-	limit := must(h.Tasks.Limiter.List(h.t.Context(), "default"))(h.t)[0]
-	equal(h.t, "admitted and waiting", []int64{limit.Admitted, limit.Waiting}, []int64{admitted, waiting})
+	limit := expect.Must(h.Tasks.Limiter.List(h.t.Context(), "default"))(h.t)[0]
+	expect.Equal(h.t, "admitted and waiting", []int64{limit.Admitted, limit.Waiting}, []int64{admitted, waiting})
 }
 
 func TestWhateverEndsAnAttemptFreesItsSlot(t *testing.T) {
 	onHost(t, func(t *testing.T, h *host) {
-		check(t, h.Tasks.Limiter.Set(t.Context(), "default", "call", 1))
+		expect.NoError(t, h.Tasks.Limiter.Set(t.Context(), "default", "call", 1))
 		next := func(id string) attempt {
 			t.Helper()
 			a := h.begun(1)[0]
-			equal(t, "the attempt's workflow", a.WorkflowID, id)
+			expect.Equal(t, "the attempt's workflow", a.WorkflowID, id)
 			return a
 		}
 		for _, id := range []string{"pausing", "terminated", "handed back", "last"} {
@@ -273,24 +274,24 @@ func TestWhateverEndsAnAttemptFreesItsSlot(t *testing.T) {
 		next("pausing").outcome <- machine.Outcome{Error: &abi.Error{}}
 		next("terminated")
 		h.atLimit(1, 2)
-		must(h.Engine.Terminate(t.Context(), to("terminated"), ""))(t)
+		expect.Must(h.Engine.Terminate(t.Context(), to("terminated"), ""))(t)
 		next("handed back")
 		h.stop()
 		h = h.startHost()
 		next("handed back").outcome <- success
 		next("last").outcome <- success
 		h.atLimit(0, 0)
-		equal(t, "outcomes of the last", h.count("last", history.ActivityCompleted), 1)
+		expect.Equal(t, "outcomes of the last", h.count("last", history.ActivityCompleted), 1)
 	})
 }
 
 func TestLoweredLimitAdmitsNoAttemptUntilEnoughHaveEnded(t *testing.T) {
 	onHost(t, func(t *testing.T, h *host) {
-		check(t, h.Tasks.Limiter.Set(t.Context(), "default", "call", 2))
+		expect.NoError(t, h.Tasks.Limiter.Set(t.Context(), "default", "call", 2))
 		h.start("w", activity, activity, activity)
 		running := h.begun(2)
 		slices.SortFunc(running, func(a, b attempt) int { return cmp.Compare(a.Slot, b.Slot) })
-		check(t, h.Tasks.Limiter.Set(t.Context(), "default", "call", 1))
+		expect.NoError(t, h.Tasks.Limiter.Set(t.Context(), "default", "call", 1))
 		running[0].outcome <- success
 		h.begun(0)
 		running[1].outcome <- success
