@@ -7,6 +7,8 @@ NESTED := cmd/dev/bench cmd/dev/breaks examples/boltstore
 LONG_PACKAGES := host/internal/simulation|cmd/dev/dist|cmd/dev/saveset
 # The tests keep the machine code of their guests here, between runs too. cmd/dev/harness has the same default.
 export REPRISE_TEST_COMPILE_CACHE ?= $(CURDIR)/bin/test/compiled
+# A cached finding names its file by its full path, so a cache that checkouts share reports the files of another one.
+export GOLANGCI_LINT_CACHE ?= $(CURDIR)/bin/lint-cache
 # test-all runs the host's suite on SQLite, on bolt, and on each of these.
 DATABASES := postgres mysql mysql-no-backslash
 # On all but SQLite, these tests stand for the suite until test-stores runs all of it.
