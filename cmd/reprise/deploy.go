@@ -2,11 +2,14 @@ package main
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/reprise-engine/reprise/cmd/reprise/internal/projectfile"
 	"github.com/reprise-engine/reprise/sdk/client"
 )
 
@@ -15,13 +18,14 @@ func deployCommand() *cobra.Command {
 		Use:   "deploy MODULE",
 		Short: "Make new runs of a module's workflow types use it",
 		Long: "Make new runs of a module's workflow types use it. Open runs stay on theirs: see `reprise upgrade`.\n\n" +
-			"MODULE is a .wasm file, or a folder that is built first. Given no --allow-http, --env or --secret,\n" +
-			"it keeps those of the last deploy. To take any away, give --drop-settings and those that stay.",
+			"MODULE is a .wasm file, or a folder that is built first. --allow-http, --env and --secret add to\n" +
+			"the settings in its reprise.yaml. Given none in either way, it keeps those of the last deploy.\n" +
+			"To take any away, give --drop-settings and those that stay.",
 	}
 	var access deployFlags
 	access.register(cmd)
 	return new(remote).clientAction(cmd, func(ctx context.Context, c *client.Client, args []string) error {
-		options, err := access.options()
+		options, err := access.options(args[0])
 		if err != nil {
 			return err
 		}
@@ -41,7 +45,7 @@ func deployCommand() *cobra.Command {
 
 func noteSettings(d client.Deployment) {
 	if len(d.Kept) > 0 {
-		note("Kept --%s from the last deploy.", strings.Join(d.Kept, ", --"))
+		note("Kept --%s from the last deploy. To take them away, give --drop-settings.", strings.Join(d.Kept, ", --"))
 	}
 	if len(d.Dropped) > 0 {
 		note("New runs no longer have --%s.", strings.Join(d.Dropped, ", --"))
@@ -61,10 +65,9 @@ func (f *deployFlags) register(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.drop, "drop-settings", false, "take away the settings that are not given now")
 }
 
-func (f *deployFlags) given() bool { return len(f.allowHTTP)+len(f.env)+len(f.secrets) > 0 }
-
-func (f *deployFlags) options() (client.DeployOptions, error) {
-	o := client.DeployOptions{AllowHTTP: f.allowHTTP, Secrets: f.secrets, Env: map[string]string{}, DropSettings: f.drop}
+// options adds the flags to the project file of MODULE, which it reads anew at each call.
+func (f *deployFlags) options(module string) (client.DeployOptions, error) {
+	o := client.DeployOptions{Env: map[string]string{}, DropSettings: f.drop}
 	if slices.ContainsFunc(f.secrets, func(name string) bool { return strings.Contains(name, "=") }) {
 		return o, usagef("--secret takes only a name: give the value to `reprise secret set NAME`")
 	}
@@ -78,5 +81,40 @@ func (f *deployFlags) options() (client.DeployOptions, error) {
 		}
 		o.Env[name] = value
 	}
-	return o, nil
+	file, err := readProjectFile(module)
+	o.AllowHTTP, o.Secrets = union(file.AllowHTTP, f.allowHTTP), union(file.Secrets, f.secrets)
+	for name, value := range file.Env {
+		if _, given := o.Env[name]; !given {
+			o.Env[name] = value
+		}
+	}
+	return o, err
+}
+
+// readProjectFile looks in the folder that MODULE is, or is in.
+func readProjectFile(module string) (projectfile.File, error) {
+	info, err := os.Stat(module)
+	switch {
+	case err == nil && info.IsDir():
+		return projectfile.Read(module)
+	case err != nil || !info.Mode().IsRegular():
+		// It is a hash, a pipe, or a mistake that loadModule reports.
+		return projectfile.File{}, nil
+	}
+	file, err := projectfile.Read(filepath.Dir(module))
+	if file.Path != "" {
+		// The file may have been written for another module.
+		note("Taking settings from %s", file.Path)
+	}
+	return file, err
+}
+
+func union(a, b []string) []string {
+	var all []string
+	for _, name := range slices.Concat(a, b) {
+		if !slices.Contains(all, name) {
+			all = append(all, name)
+		}
+	}
+	return all
 }

@@ -55,7 +55,7 @@ func runCommand() *cobra.Command {
 		if r.settings.Lease == 0 {
 			return errNoLease
 		}
-		options, err := access.options()
+		options, err := access.options(args[0])
 		if err != nil {
 			return err
 		}

@@ -50,7 +50,7 @@ func upgradeCommand() *cobra.Command {
 	access.register(cmd)
 
 	return server.clientAction(cmd, func(ctx context.Context, c *client.Client, args []string) error {
-		settings, err := access.options()
+		settings, err := access.options(args[0])
 		if err != nil {
 			return err
 		}
@@ -58,7 +58,7 @@ func upgradeCommand() *cobra.Command {
 			return usagef("give --id or --type, not both")
 		}
 		u.client, u.options.DropSettings = c, access.drop
-		if access.given() {
+		if len(settings.AllowHTTP)+len(settings.Env)+len(settings.Secrets) > 0 {
 			u.options.Settings = &settings
 		}
 		module, err := u.provide(ctx, args[0])
