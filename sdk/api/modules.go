@@ -10,6 +10,8 @@ type Deployment struct {
 	Module     string   `json:"module"`
 	Workflows  []string `json:"workflows" api:"null"`
 	Activities []string `json:"activities"`
+	// NativeActivities need the project's worker. They are not among Activities.
+	NativeActivities []string `json:"native_activities,omitempty"`
 	// Kept names the settings that a deploy which gave none has taken over from the last.
 	Kept []string `json:"kept,omitempty" api:"always"`
 	// Dropped names what the workflow types were deployed with before and no longer are, as in "secret api-key".
@@ -23,6 +25,8 @@ type Module struct {
 	StoredAt   time.Time `json:"stored_at" api:"null"`
 	Workflows  []string  `json:"workflows"`
 	Activities []string  `json:"activities"`
+	// NativeActivities need the project's worker. They are not among Activities.
+	NativeActivities []string `json:"native_activities,omitempty"`
 	// DeployedFor lists the workflow types whose new runs use it.
 	DeployedFor []string `json:"deployed_for"`
 	// OpenRuns includes BlockedRuns. MoreOpenRuns means that the server stopped counting.

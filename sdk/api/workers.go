@@ -40,14 +40,16 @@ type WorkerList struct {
 
 // RegisterRequest registers a worker, in place of any that has its ID.
 type RegisterRequest struct {
-	ID               Name          `json:"worker_id"`
-	Queue            Name          `json:"task_queue" api:"required"`
-	Runtime          string        `json:"runtime" api:"required" enum:"php,python,rust,typescript,go,java,external"`
-	SDKVersion       Name          `json:"sdk_version,omitzero"`
-	Build            Name          `json:"build_id,omitzero"`
-	Workflows        []Name        `json:"supported_workflow_types"`
-	Activities       []Name        `json:"supported_activity_types"`
-	Capabilities     []Name        `json:"capabilities,omitzero"`
+	ID           Name   `json:"worker_id"`
+	Queue        Name   `json:"task_queue" api:"required"`
+	Runtime      string `json:"runtime" api:"required" enum:"php,python,rust,typescript,go,java,external"`
+	SDKVersion   Name   `json:"sdk_version,omitzero"`
+	Build        Name   `json:"build_id,omitzero"`
+	Workflows    []Name `json:"supported_workflow_types"`
+	Activities   []Name `json:"supported_activity_types"`
+	Capabilities []Name `json:"capabilities,omitzero"`
+	// NativeTo makes Activities the native activities of these workflow types.
+	NativeTo         []Name        `json:"native_workflow_types,omitzero"`
 	Fingerprints     Table[string] `json:"workflow_definition_fingerprints,omitzero"`
 	MaxWorkflowTasks int64         `json:"max_concurrent_workflow_tasks,omitzero"`
 	MaxActivityTasks int64         `json:"max_concurrent_activity_tasks,omitzero"`

@@ -6,7 +6,12 @@ import "encoding/json"
 type Manifest struct {
 	Workflows  []string `json:"workflows"`
 	Activities []string `json:"activities"`
+	// NativeActivities are called as the others are, but their code is in the project's worker.
+	NativeActivities []string `json:"native_activities,omitempty"`
 }
+
+// NativeQueue is the task queue of native activities.
+const NativeQueue = "native"
 
 // Activity is the head of FuncActivity. Fields that are zero take the host's defaults.
 type Activity struct {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"math/rand/v2"
+	"slices"
 	"strings"
 
 	"github.com/reprise-engine/reprise/wasm/abi"
@@ -59,7 +60,7 @@ func (h *loadHandler) readManifest(body []byte) error {
 	if err := checkNames("workflow", h.manifest.Workflows); err != nil {
 		return err
 	}
-	return checkNames("activity", h.manifest.Activities)
+	return checkNames("activity", slices.Concat(h.manifest.Activities, h.manifest.NativeActivities))
 }
 
 func checkNames(kind string, names []string) error {

@@ -21,7 +21,10 @@ func (m *Module) Hash() string { return m.load.program.hash }
 // Manifest returns the guest's answer to abi.KindDescribe.
 func (m *Module) Manifest() abi.Manifest {
 	manifest := m.load.program.manifest
-	return abi.Manifest{Workflows: slices.Clone(manifest.Workflows), Activities: slices.Clone(manifest.Activities)}
+	return abi.Manifest{
+		Workflows: slices.Clone(manifest.Workflows), Activities: slices.Clone(manifest.Activities),
+		NativeActivities: slices.Clone(manifest.NativeActivities),
+	}
 }
 
 // NewInstance returns an instance in the state that initialisation left. It

@@ -59,7 +59,7 @@ func (a *attempt) run(parent context.Context) (machine.Outcome, error) {
 	outcome, err := a.outcomeOf(a.drive())
 	outcome.Heartbeat = *a.Heartbeat.Load()
 	if outcome.Error != nil {
-		a.guest.secrets.redactError(outcome.Error)
+		a.guest.secrets.Error(outcome.Error)
 	}
 	return outcome, err
 }
@@ -132,7 +132,7 @@ func (a *attempt) next(wakeAt int64, stop <-chan struct{}) (abi.Event, error) {
 
 func (a *attempt) flushLog() {
 	for _, line := range a.log.Take() {
-		a.runner.logger.Info(a.guest.secrets.redact(line), "namespace", a.Namespace, "workflow_id", a.Task.WorkflowID, "run_id", a.Task.RunID,
+		a.runner.logger.Info(a.guest.secrets.Text(line), "namespace", a.Namespace, "workflow_id", a.Task.WorkflowID, "run_id", a.Task.RunID,
 			"activity", a.Task.Attempt.Name, "attempt", a.Task.Attempt.Number)
 	}
 }

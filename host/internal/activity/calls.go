@@ -130,7 +130,7 @@ func (a *attempt) secret(head []byte) ([]byte, error) {
 	if problem.IsRefusal(err) {
 		return nil, &abi.Error{Type: abi.ErrorNotFound, Message: err.Error()}
 	}
-	a.guest.secrets.add(string(value))
+	a.guest.secrets.Add(string(value))
 	return value, err
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/reprise-engine/reprise/host/internal/limits"
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/wasm/history"
+	"github.com/reprise-engine/reprise/wasm/redact"
 	"github.com/reprise-engine/reprise/wasm/sandbox"
 )
 
@@ -41,7 +42,7 @@ type guest struct {
 	// steps goes on counting over attempts, so that none is ever used twice.
 	steps int64
 	// secrets outlasts the attempt that read them, as the guest's memory does.
-	secrets secrets
+	secrets redact.Secrets
 }
 
 // Request is one attempt to make.

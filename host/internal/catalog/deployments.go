@@ -183,3 +183,18 @@ func (c *Catalog) Deployment(ctx context.Context, namespace, id string) (*Deploy
 	c.deployments[key] = deployment
 	return deployment, nil
 }
+
+// NativeActivities names those of a deployment. A run on workers has no deployment, and so none.
+func (c *Catalog) NativeActivities(ctx context.Context, namespace, id string) ([]string, error) {
+	if id == "" {
+		return nil, nil
+	}
+	d, err := c.Deployment(ctx, namespace, id)
+	if errors.Is(err, errDamaged) {
+		// The attempt reports that, and the upgrade which replaces the deployment moves it.
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return d.NativeActivities, nil
+}

@@ -58,7 +58,7 @@ func (c *Catalog) check(ctx context.Context, wasm []byte) (StoredModule, error) 
 	if len(m.Workflows) == 0 {
 		return m, problem.New(problem.InvalidModule, "the module has no workflow: register one while it initialises (in Go, in init and not in main)")
 	}
-	for _, name := range slices.Concat(m.Workflows, m.Activities) {
+	for _, name := range slices.Concat(m.Workflows, m.Activities, m.NativeActivities) {
 		if err := c.limits.CheckName("a name in the module", name); err != nil {
 			return m, err
 		}

@@ -38,6 +38,9 @@ func (t *Turn) commit() (store.Outcome, error) {
 		}
 		effects.Tasks = mergeTasks(effects.Tasks, expiries)
 	}
+	if err := t.routeNatives(effects.Tasks); err != nil {
+		return 0, err
+	}
 	finish, err := e.Placer.Place(t.ctx, &change, effects.Tasks, t.Machine.LastSeq)
 	if err != nil {
 		return 0, err

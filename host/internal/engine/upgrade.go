@@ -189,6 +189,9 @@ func (u *upgrade) move(t *Turn) (receipt moved, err error) {
 	}
 	stands, waiting := a.guest.TakeOver()
 	t.Machine.Upgrade(u.deployment.Module, u.deployment.ID, machine.Reaction{WakeAt: stands.WakeAt, Backlog: stands.Backlog}, waiting)
+	if err := t.moveAttempts(u.deployment.NativeActivities); err != nil {
+		return receipt, err
+	}
 	if err := t.Drive(); err != nil {
 		return receipt, err
 	}

@@ -40,7 +40,8 @@ func deploy(c *call) (*api.Deployment, error) {
 	}
 	c.Status = http.StatusCreated
 	return &api.Deployment{
-		Module: d.Hash, Workflows: d.Workflows, Activities: d.Activities, Kept: d.Kept, Dropped: d.Dropped,
+		Module: d.Hash, Workflows: d.Workflows, Activities: d.Activities, NativeActivities: d.NativeActivities,
+		Kept: d.Kept, Dropped: d.Dropped,
 	}, err
 }
 

@@ -51,7 +51,7 @@ func listModules(c *call) (*api.ModuleList, error) {
 	for i, m := range modules {
 		list.Modules[i] = api.Module{
 			Hash: m.Hash, Bytes: int64(m.Bytes), StoredAt: httpcall.Time(m.StoredAt),
-			Workflows: m.Workflows, Activities: m.Activities, DeployedFor: m.DeployedFor,
+			Workflows: m.Workflows, Activities: m.Activities, NativeActivities: m.NativeActivities, DeployedFor: m.DeployedFor,
 		}
 		if err := countOpenRuns(c, &list.Modules[i]); err != nil {
 			return nil, err

@@ -15,7 +15,11 @@ import (
 // maxWaits bounds the list of what a run waits for.
 const maxWaits = 1000
 
-func waitingOn(c *call, d *engine.Description) (_ []api.ListedWait, err error) {
+func waitingOn(c *call, d *engine.Description) ([]api.ListedWait, error) {
+	natives, err := c.Engine.Catalog.NativeActivities(c.Context(), c.Namespace, d.Deployment)
+	if err != nil {
+		return nil, err
+	}
 	var served func(machine.Route) bool
 	addRoute := func(wait *api.ListedWait, route machine.Route) {
 		if served == nil {
@@ -47,8 +51,8 @@ func waitingOn(c *call, d *engine.Description) (_ []api.ListedWait, err error) {
 		if activity.LastError != nil {
 			*wait.LastError = &activity.LastError.Message
 		}
-		if activity.Remote {
-			addRoute(&wait, d.RouteOfActivity(activity))
+		if route := d.RouteOfActivity(activity, natives); route != nil {
+			addRoute(&wait, *route)
 		}
 		steps = append(steps, wait)
 	}
@@ -91,6 +95,9 @@ func workerWaits(run *machine.Run) (waits []api.ListedWait) {
 }
 
 func unpolledWarning(route machine.Route) string {
+	if route.NativeTo != "" {
+		return fmt.Sprintf("no worker serves the native activity %q: start its project's, as `reprise worker DIR` does", route.Type)
+	}
 	warning := fmt.Sprintf("no worker of %q polls the queue %q", route.Type, route.Queue)
 	if route.Queue == "" {
 		warning = fmt.Sprintf("no worker of %q polls any queue", route.Type)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/reprise-engine/reprise/host/internal/problem"
@@ -28,6 +29,11 @@ type Outcome struct {
 	Lost int64
 	// Fields has a worker's further details of the Error.
 	Fields history.Fields
+}
+
+// Unrecordable is the outcome of an attempt whose result is over a limit, as that of every further attempt would be.
+func Unrecordable(why error) Outcome {
+	return Outcome{Error: &abi.Error{Type: abi.ErrorLimit, Message: why.Error(), NonRetryable: true}}
 }
 
 func (t *Turn) scheduleActivity(command history.Event) {
@@ -55,7 +61,7 @@ func (t *Turn) queueActivity(activity Activity, arguments history.Payload) {
 func (t *Turn) putAttempt(a Activity, dueAt int64, attempt *Attempt) {
 	task := Task{TaskKey: TaskKey{RunID: t.RunID, Kind: RunActivity, Step: a.Step}, WorkflowID: t.ID, DueAt: dueAt, Attempt: attempt}
 	if a.Remote {
-		task.Route, attempt.MaxAttempts, attempt.Deadline = new(t.Run.RouteOfActivity(a)), a.Policy.MaxAttempts, a.Deadline
+		task.Route, attempt.MaxAttempts = t.Run.RouteOfActivity(a, nil), a.Policy.MaxAttempts
 	}
 	t.setTask(TaskEffect{Task: task})
 	if a.hasQueueTimeout() {
@@ -64,13 +70,26 @@ func (t *Turn) putAttempt(a Activity, dueAt int64, attempt *Attempt) {
 	}
 }
 
-// RouteOfActivity is the route of a remote activity. The run's build applies only on the run's own queue.
-func (s *Summary) RouteOfActivity(a Activity) Route {
-	route := Route{Kind: RunActivity, Queue: cmp.Or(a.Queue, s.Queue), Type: a.Name}
+// RouteOfActivity is nil for an activity that runs in the sandbox. natives names the native activities of
+// the run's module. History does not say which are, so an upgrade may change that.
+func (s *Summary) RouteOfActivity(a Activity, natives []string) *Route {
+	switch {
+	case a.Queue == "" && slices.Contains(natives, a.Name):
+		return new(NativeRoute(s.Type, a.Name))
+	case !a.Remote:
+		return nil
+	}
+	route := &Route{Kind: RunActivity, Queue: cmp.Or(a.Queue, s.Queue), Type: a.Name}
+	// The run's build applies only on the run's own queue.
 	if route.Queue == s.Queue {
 		route.Build = s.Build
 	}
 	return route
+}
+
+// NativeRoute is that of a native activity which a workflow of the type calls.
+func NativeRoute(workflowType, activity string) Route {
+	return Route{Kind: RunActivity, Queue: abi.NativeQueue, Type: activity, NativeTo: workflowType}
 }
 
 func (a *Activity) hasQueueTimeout() bool { return a.Retry != nil && a.Retry.QueueTimeoutMS > 0 }
@@ -88,7 +107,7 @@ func (t *Turn) attemptOf(a Activity) *Attempt {
 	return &Attempt{
 		Name: a.Name, Number: a.Attempt, Deployment: t.Run.Deployment,
 		TimeoutMS: a.Policy.AttemptTimeoutMS, HeartbeatTimeoutMS: a.Policy.HeartbeatTimeoutMS, Scheduled: a.Scheduled,
-		FanOut: t.Run.IsFanningOut(),
+		KiB: a.KiB, Deadline: a.Deadline, FanOut: t.Run.IsFanningOut(),
 	}
 }
 

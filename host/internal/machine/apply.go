@@ -89,7 +89,7 @@ func (r *Run) applyStart(e *history.Event) {
 func newActivity(e *history.Event) Activity {
 	activity := Activity{
 		Step: e.Step, Name: e.Name, Remote: e.Remote, Queue: e.Queue, Policy: withDefaults(e.Policy), Retry: e.Retry,
-		Scheduled: EventRef{RunID: e.RunID, Seq: e.Seq},
+		Scheduled: EventRef{RunID: e.RunID, Seq: e.Seq}, KiB: int64(len(e.Payload.Data) >> 10),
 	}
 	activity.beginAttempts(e.Time)
 	return activity

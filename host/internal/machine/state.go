@@ -151,6 +151,8 @@ type Activity struct {
 	Retry *history.Retry
 	// Scheduled finds the event that holds the arguments.
 	Scheduled EventRef
+	// KiB is their size, rounded down.
+	KiB int64
 	// Attempt is the one that is running or due next.
 	Attempt   int64
 	LastError *abi.Error

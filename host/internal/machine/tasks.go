@@ -48,6 +48,9 @@ type Route struct {
 	// Type names the activity or the workflow, and Update what is to be validated.
 	Type   string `json:"type"`
 	Update string `json:"update,omitempty"`
+	// NativeTo is the workflow type that calls a native activity. Only the worker
+	// of that type's project may take it, since other projects may use the same name.
+	NativeTo string `json:"native_to,omitempty"`
 	history.Pin
 }
 
@@ -107,9 +110,11 @@ type Attempt struct {
 	Deployment         string `json:"deployment,omitempty"`
 	TimeoutMS          int64  `json:"timeout_ms"`
 	HeartbeatTimeoutMS int64  `json:"heartbeat_timeout_ms,omitempty"`
-	// MaxAttempts and Deadline are the step's, and are set only to be shown to a worker.
+	// MaxAttempts and Deadline are the step's, and are there only to be shown to a worker.
 	MaxAttempts int64 `json:"max_attempts,omitempty"`
 	Deadline    int64 `json:"deadline,omitempty"`
+	// KiB is the size of the arguments, rounded down.
+	KiB int64 `json:"kib,omitempty"`
 	// Scheduled finds the arguments. Arguments saves that read for the host
 	// that scheduled the step, and is not stored.
 	Scheduled EventRef        `json:"scheduled"`

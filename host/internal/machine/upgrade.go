@@ -12,3 +12,18 @@ func (t *Turn) Upgrade(module, deployment string, stands Reaction, waiting []his
 	t.setBacklog(stands.Backlog)
 	t.setWakeAt(stands.WakeAt)
 }
+
+// Reissue writes a step's pending attempt again, so that it is made on the run's present deployment.
+// A try that is under way is lost.
+func (t *Turn) Reissue(pending *Task, underWay bool) {
+	a, open := t.Run.Activities[pending.Step]
+	if !open || a.CancelRequested {
+		return
+	}
+	next, dueAt := *pending.Attempt, pending.DueAt
+	next.Deployment = t.Run.Deployment
+	if underWay {
+		next.Lost, dueAt = next.Lost+1, t.now
+	}
+	t.putAttempt(a, dueAt, &next)
+}

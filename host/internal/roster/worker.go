@@ -37,6 +37,8 @@ type Worker struct {
 	Workflows    []string `json:"workflows,omitempty"`
 	Activities   []string `json:"activities,omitempty"`
 	Capabilities []string `json:"capabilities,omitempty"`
+	// NativeTo lists the workflow types of the project whose native activities the worker has.
+	NativeTo []string `json:"native_to,omitempty"`
 	// Fingerprints and Contracts go by workflow type.
 	Fingerprints map[string]string            `json:"fingerprints,omitempty"`
 	Contracts    map[string]*history.Contract `json:"contracts,omitempty"`
@@ -80,6 +82,9 @@ func (w *Worker) routesOf(kind machine.TaskKind, name string) (routes []machine.
 	switch kind {
 	case machine.RunActivity:
 		routes = append(routes, machine.Route{Kind: kind, Type: name})
+		for _, workflowType := range w.NativeTo {
+			routes = append(routes, machine.NativeRoute(workflowType, name))
+		}
 	case machine.Validate:
 		if updates = nil; w.Contracts[name] != nil && w.Can(ValidatesUpdates) {
 			updates = w.Contracts[name].Validators

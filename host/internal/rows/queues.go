@@ -23,6 +23,9 @@ const WorkerQueuePrefix = "worker/"
 
 // WorkerQueue names the queue of a route.
 func WorkerQueue(namespace string, r machine.Route) string {
+	if r.NativeTo != "" {
+		return WorkerQueuePrefix + Digest(namespace, r.NativeTo, r.Type)
+	}
 	return WorkerQueuePrefix + Digest(namespace, string(r.Kind), r.Queue, r.Type, r.Update, r.Build, r.Fingerprint)
 }
 

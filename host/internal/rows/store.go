@@ -44,15 +44,21 @@ func (s Store) Apply(ctx context.Context, changes ...store.Change) ([]store.Resu
 // ApplyOne commits a change. The outcome is Applied, or the guard that failed.
 func (s Store) ApplyOne(ctx context.Context, change store.Change) (store.Outcome, error) {
 	results, err := s.Apply(ctx, change)
-	switch {
-	case err != nil:
+	if err != nil {
 		return 0, err
-	case results[0].OK():
+	}
+	return OutcomeOf(results[0])
+}
+
+// OutcomeOf is Applied or the guard that failed, or else an error.
+func OutcomeOf(r store.Result) (store.Outcome, error) {
+	switch {
+	case r.OK():
 		return store.Applied, nil
-	case results[0].Outcome == store.Rejected:
-		return 0, fmt.Errorf("the store rejected a change: %s", results[0].Reason)
+	case r.Outcome == store.Rejected:
+		return 0, fmt.Errorf("the store rejected a change: %s", r.Reason)
 	default:
-		return results[0].Outcome, nil
+		return r.Outcome, nil
 	}
 }
 

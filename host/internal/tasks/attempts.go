@@ -2,13 +2,12 @@ package tasks
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/reprise-engine/reprise/host/internal/activity"
 	"github.com/reprise-engine/reprise/host/internal/engine"
 	"github.com/reprise-engine/reprise/host/internal/machine"
-	"github.com/reprise-engine/reprise/host/internal/mail"
+	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/plugins/store"
 	"github.com/reprise-engine/reprise/wasm/abi"
@@ -30,7 +29,7 @@ func runActivity(ctx context.Context, j *Job) error {
 	outcome.Lost = j.Attempt.Lost
 	return j.runner.Submit(ctx, &j.Task, engine.Needs{Code: true}, func(t *engine.Turn) error {
 		if emitted {
-			if latest, err := j.isLatestTry(t); !latest {
+			if latest, err := t.IsLatestTry(&j.Task, j.holds); !latest {
 				return err
 			}
 		}
@@ -80,36 +79,15 @@ func (j *Job) deploymentNow(ctx context.Context) (string, error) {
 
 // emit stores a chunk from an activity, unless its attempt no longer counts.
 func (j *Job) emit(ctx context.Context, stream string, chunk history.Payload) error {
-	// Tries that were lost with their host count too, so that a reader sees when the chunks start over.
-	source := mail.Source{RunID: j.RunID, Step: j.Step, Attempt: j.Attempt.Number + j.Attempt.Lost}
-	counts, err := engine.Submit(ctx, j.runner.engine, j.Address(), engine.Needs{}, func(t *engine.Turn) (bool, error) {
-		if latest, err := j.isLatestTry(t); !latest {
-			return false, err
-		}
-		m := t.Machine
-		id := fmt.Sprintf("%s-%d-%d", j.RunID, j.Step, m.Messages+1)
-		return true, t.Mail().Emit(source, m.Run.Origin, mail.Message{
-			Message:   abi.Message{ID: id, From: m.ID, Envelope: abi.Envelope{Stream: stream}, SentAtUS: m.Now()},
-			Arguments: mail.AsArguments(chunk),
-		})
-	})
-	if err == nil && !counts {
-		return &abi.Error{Type: abi.ErrorCancelled, Message: "the workflow no longer waits for this attempt"}
+	err := j.runner.engine.Emit(ctx, &j.Task, engine.Chunk{Stream: stream, Value: chunk}, j.holds)
+	if problem.ReasonOf(err) == problem.StaleAttempt {
+		return &abi.Error{Type: abi.ErrorCancelled, Message: err.Error()}
 	}
 	return err
 }
 
-// isLatestTry reports whether the run waits for the attempt, and no other host
-// has taken it over. Readers keep only the chunks of the latest try, so an
-// earlier one must neither add to them nor end the step. The task is read
-// within the turn, so the workflow's version guards against a later try's chunks.
-func (j *Job) isLatestTry(t *engine.Turn) (bool, error) {
-	if err := t.CatchUpStep(j.TaskKey); err != nil || !t.Machine.AwaitsAttempt(j.TaskKey, j.Attempt.Number) {
-		return false, err
-	}
-	row, err := j.runner.store.Task(t.Context(), j.Ref())
-	return err == nil && j.runner.leases.observe(j.Ref(), j.Lease, row), err
-}
+// holds reports whether the job's lease stands on the row, or another host has taken it over.
+func (j *Job) holds(row *rows.Task) bool { return j.runner.leases.observe(j.Ref(), j.Lease, row) }
 
 // stopActivity marks a step's task as stopped. Whoever has its lease passes that on to
 // the attempt. If nobody has, the next to claim it ends the step instead of running it.

@@ -18,6 +18,9 @@ import (
 // maxListed bounds each list of a registration, since a poll reads a queue for each type.
 const maxListed = 2000
 
+// maxNativePairs does the same for native activities, which have a queue for each workflow type.
+const maxNativePairs = 20_000
+
 var runtimes = []string{"php", "python", "rust", "typescript", "go", "java", "external"}
 
 // registration registers a worker, in place of any that has its ID.
@@ -74,6 +77,11 @@ func workerOf(c *call, body *registration) (*roster.Worker, error) {
 	w.Workflows, w.Activities =
 		distinct("supported_workflow_types", body.Workflows), distinct("supported_activity_types", body.Activities)
 	w.Capabilities = distinct("capabilities", body.Capabilities)
+	w.NativeTo = distinct("native_workflow_types", body.NativeTo)
+	if pairs := len(w.NativeTo) * len(w.Activities); pairs > maxNativePairs {
+		faults = append(faults, problem.Field("native_workflow_types",
+			"and the activities make %d pairs; the limit is %d, so split the project", pairs, maxNativePairs))
+	}
 	for _, workflowType := range w.Workflows {
 		faults = append(faults, l.CheckOptionalName("workflow_definition_fingerprints", w.Fingerprints[workflowType]))
 		if contract := body.Contracts[workflowType]; contract.Given {

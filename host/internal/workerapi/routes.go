@@ -24,6 +24,8 @@ func Routes() []httpcall.Route {
 		report("/workflow-tasks/{name}/complete", decide, completeWorkflowTask),
 		report("/workflow-tasks/{name}/fail", decide, failWorkflowTask),
 		post("/activity-tasks/poll", poll(activity, activityTask)),
+		post("/activity-tasks/exchange", exchange),
+		report("/activity-tasks/{name}/emit", activity, emit),
 		report("/activity-tasks/{name}/heartbeat", activity, activityHeartbeat),
 		report("/activity-tasks/{name}/complete", activity, completeActivity),
 		report("/activity-tasks/{name}/fail", activity, failActivity),

@@ -21,6 +21,8 @@ type Assignment struct {
 	// Arguments are those of the activity, query or update. Name names the last two.
 	Name      string
 	Arguments history.Payload
+	// Env has the settings of the run's deployment, for a native activity.
+	Env map[string]string
 
 	// The rest is not set for an activity.
 	Run     machine.Summary
@@ -41,32 +43,55 @@ func leaseOf(t *rows.Task) Lease {
 	return Lease{Number: l.Attempt, StartedAt: l.Since, ExpiresAt: l.Until, LastHeartbeatAt: l.BeatAt, CancelRequested: t.Stop}
 }
 
-// assign reads what goes with the poll's task.
-func (p *poller) assign(ctx context.Context) (PollStatus, *Assignment, error) {
-	s, t := p.service, p.granted
+// assign reads what goes with the poll's tasks.
+func (p *poller) assign(ctx context.Context) (PollStatus, []*Assignment, error) {
+	var assigned []*Assignment
+	for _, t := range p.granted {
+		a, err := p.service.assignment(ctx, t, p.PageSize)
+		if err != nil {
+			p.undoClaims()
+			return "", nil, err
+		}
+		if a != nil {
+			assigned = append(assigned, a)
+		}
+	}
+	if assigned == nil {
+		return PollEmpty, nil, nil
+	}
+	return PollLeased, assigned, nil
+}
+
+// assignment is nil, with no error, for a task that can never be sent.
+func (s *Service) assignment(ctx context.Context, t *rows.Task, pageSize int) (*Assignment, error) {
 	a := &Assignment{Task: t.Task, Lease: leaseOf(t), TaskID: t.WireID()}
 	var err error
 	if t.Kind == machine.RunActivity {
 		a.Arguments, err = s.store.Arguments(ctx, t)
+		if err == nil && t.Route.NativeTo != "" {
+			a.Env, err = s.envOf(ctx, t)
+		}
 	} else {
-		err = s.addHistory(ctx, t, a, p.PageSize)
+		err = s.addHistory(ctx, t, a, pageSize)
 	}
 	if problem.ReasonOf(err) == problem.HistoryFull {
 		_, err = s.saveAnswer(ctx, t, rows.CallAnswer{Failure: &abi.Error{Message: err.Error()}, Reason: problem.HistoryFull})
-		return PollEmpty, nil, err
+		return nil, err
 	}
 	if rows.DamageIn(err) != nil {
 		// The lease is left to run out, so that the task does not come straight back to the worker's next poll.
 		s.engine.BlockIfDamaged(ctx, t.Address(), err)
-		return PollEmpty, nil, nil
+		return nil, nil
 	}
-	if err = errors.Join(err, ctx.Err()); err != nil {
-		if !p.repeated {
-			s.undoClaim(t)
-		}
-		return "", nil, err
+	return a, errors.Join(err, ctx.Err())
+}
+
+func (s *Service) envOf(ctx context.Context, t *rows.Task) (map[string]string, error) {
+	d, err := s.engine.Catalog.Deployment(ctx, t.Namespace, t.Attempt.Deployment)
+	if err != nil {
+		return nil, err
 	}
-	return PollLeased, a, nil
+	return d.Env, nil
 }
 
 func (s *Service) addHistory(ctx context.Context, t *rows.Task, a *Assignment, pageSize int) (err error) {

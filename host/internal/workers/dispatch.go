@@ -107,7 +107,7 @@ func (d *dispatcher) offer(t rows.Task) (offered, reserved bool) {
 		return false, true
 	}
 	// The task is reserved only if a poll waits for it, or a poll that does not wait could miss it.
-	w := d.waitList.take(t.Queue)
+	w := d.waitList.take(&t, nil)
 	if w != nil {
 		d.reserved[t.Version] = true
 		w.offers <- offer{task: t}
@@ -132,7 +132,7 @@ func (s *Service) Run(ctx context.Context) {
 	}
 }
 
-// takeUnread returns the queues to read now, with the number of polls in each, and the time of the next sweep.
+// takeUnread returns the queues to read now, with the room of the polls in each, and the time of the next sweep.
 func (d *dispatcher) takeUnread(now int64) (sleeping map[string]int, sweepAt int64) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -147,11 +147,11 @@ func (d *dispatcher) takeUnread(now int64) (sleeping map[string]int, sweepAt int
 }
 
 func (s *Service) offerDue(ctx context.Context, queues []string, sleeping map[string]int) error {
-	polls := 0
+	wanted := 0
 	for _, queue := range queues {
-		polls += sleeping[queue]
+		wanted += sleeping[queue]
 	}
-	due, more, err := s.readDue(ctx, queues, min(polls, dispatchPage))
+	due, more, err := s.readDue(ctx, queues, min(wanted, dispatchPage))
 	offered := false
 	for _, t := range due {
 		if made, _ := s.dispatcher.offer(t); made {

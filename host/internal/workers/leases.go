@@ -135,12 +135,18 @@ func (s *Service) save(ctx context.Context, t *rows.Task) (bool, error) {
 	return outcome == store.Applied, err
 }
 
-// undoClaim frees a task whose poll's reply is known not to have left the host.
-func (s *Service) undoClaim(t *rows.Task) {
+// undoClaims frees the tasks of a poll whose reply is known not to have left the host, unless another's may have.
+func (p *poller) undoClaims() {
+	s := p.service
+	if p.shared {
+		return
+	}
 	ctx := s.engine.Lifetime()
-	t.WorkerLease, t.DueAt, t.Queue = nil, s.engine.Now(), t.HomeQueue()
-	_, err := s.save(ctx, t)
-	s.engine.LogFailure(ctx, "take back a task that was not delivered", err)
+	for _, t := range p.granted {
+		t.WorkerLease, t.DueAt, t.Queue = nil, s.engine.Now(), t.HomeQueue()
+		_, err := s.save(ctx, t)
+		s.engine.LogFailure(ctx, "take back a task that was not delivered", err)
+	}
 }
 
 // endOrphanedLeases ends the leases of a worker's other incarnations, and counts the workflow tasks among them.

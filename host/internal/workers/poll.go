@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/reprise-engine/reprise/host/internal/machine"
@@ -17,7 +18,7 @@ import (
 // DefaultPollWait is how long a poll waits if it does not say.
 const DefaultPollWait = 30 * time.Second
 
-// Poll is a worker's request for one task.
+// Poll is a worker's request for tasks.
 type Poll struct {
 	Registration
 	Queue string
@@ -28,7 +29,11 @@ type Poll struct {
 	Kinds []machine.TaskKind
 	// RequestID, if set, makes a retry get the same answer.
 	RequestID string
-	Wait      time.Duration
+	// Repeated means that the ID may have been sent before. Unless it is set, only the broker can say so.
+	Repeated bool
+	// Room is how many tasks it takes. For more than one it needs a RequestID.
+	Room int
+	Wait time.Duration
 	// Lease is zero for the usual one of the task's kind.
 	Lease    time.Duration
 	PageSize int
@@ -57,17 +62,31 @@ type poller struct {
 	queues   [][]string
 	request  pollRequest
 	deadline time.Time
-	// granted is set once the poll has a lease, and repeated if an earlier poll claimed it.
-	granted  *rows.Task
-	repeated bool
+	// exchange is set on the poll of an exchange, and reporting if that came with outcomes.
+	exchange  bool
+	reporting *reporting
+	// claims counts the changes that have tried to lease tasks to the poll.
+	claims atomic.Int64
+	// granted has the poll's leases. shared means that an earlier poll claimed some.
+	granted []*rows.Task
+	shared  bool
 }
 
-// Poll waits for a task, and leases it to the worker.
+// Poll waits for one task, and leases it to the worker.
 func (s *Service) Poll(ctx context.Context, poll Poll) (PollStatus, *Assignment, error) {
+	poll.Room, poll.Repeated = 1, true
 	p, err := s.admit(ctx, poll)
 	if p == nil {
 		return PollStale, nil, err
 	}
+	status, assigned, err := p.serve(ctx)
+	if len(assigned) == 0 {
+		return status, nil, err
+	}
+	return status, assigned[0], err
+}
+
+func (p *poller) serve(ctx context.Context) (PollStatus, []*Assignment, error) {
 	status, err := p.answer(ctx)
 	switch {
 	case err != nil:
@@ -101,17 +120,24 @@ func (s *Service) admit(ctx context.Context, poll Poll) (*poller, error) {
 	}
 	p := &poller{Poll: poll, service: s, worker: w, deadline: s.engine.Clock.Now().Add(poll.Wait)}
 	for _, kind := range poll.Kinds {
-		var queues []string
-		for _, route := range w.Routes(kind) {
-			queues = append(queues, rows.WorkerQueue(poll.Namespace, route))
-		}
-		p.queues = append(p.queues, queues)
+		p.queues = append(p.queues, s.queuesOf(poll.Namespace, w, kind))
 	}
 	p.request = pollRequest{
 		Key:   rows.Digest(string(poll.Plane), poll.Namespace, w.Queue, w.Build, w.ID, cmp.Or(poll.RequestID, rows.NewID().String())),
 		Asked: fmt.Sprint(slices.Sorted(slices.Values(poll.Kinds))),
 	}
 	return p, p.showLife(ctx, w)
+}
+
+// queuesOf lists those whose tasks of one kind a worker may take. The caller must not change them.
+func (s *Service) queuesOf(namespace string, w *roster.Worker, kind machine.TaskKind) []string {
+	queues, _ := s.queues.Get(fmt.Sprint(namespace, " ", w.Incarnation, " ", kind), func() (queues []string, _ error) {
+		for _, route := range w.Routes(kind) {
+			queues = append(queues, rows.WorkerQueue(namespace, route))
+		}
+		return queues, nil
+	})
+	return queues
 }
 
 // showLife counts a poll as a heartbeat, and writes that only when the last one is old.
@@ -149,10 +175,11 @@ func (p *poller) answer(ctx context.Context) (PollStatus, error) {
 			return "", problem.New(problem.PollKindsConflict, "the poll request ID %q was used before, with other task_kinds", p.RequestID).
 				With("poll_status", "conflict")
 		}
+		p.Repeated = p.Repeated || found != stateUnknown
 		if found == stateUnknown || found == stateOpen {
 			return p.lead(ctx, found, duplicateEnded)
 		}
-		if status, err := p.findLease(ctx); status != "" || err != nil || found != stateWaiting {
+		if status, err := p.findLeases(ctx); status != "" || err != nil || found != stateWaiting {
 			return cmp.Or(status, PollEmpty), err
 		}
 		// The first poll with this ID is waiting. If a task is there, that poll's host has gone, so this one takes it.
@@ -185,7 +212,7 @@ func (p *poller) lead(ctx context.Context, found pollState, duplicateEnded <-cha
 		s.polls.makeCurrent(ctx, slot, p.request, p.Wait)
 		s.engine.Notices.Changed(slot)
 	} else if slot != "" && s.polls.superseded(ctx, slot, p.request) {
-		status, err := p.findLease(ctx)
+		status, err := p.findLeases(ctx)
 		return p.remember(cmp.Or(status, PollEmpty)), err
 	}
 	status, err := p.wait(ctx, duplicateEnded)
@@ -202,7 +229,7 @@ func (p *poller) remember(status PollStatus) PollStatus {
 	switch status {
 	case PollLeased:
 		// After its lease has ended, a repeated query poll is empty. A repeat of another kind claims again.
-		outcome, lease := stateOpen, time.Duration(p.granted.WorkerLease.Until-s.engine.Now())*time.Microsecond
+		outcome, lease := stateOpen, time.Duration(p.granted[0].WorkerLease.Until-s.engine.Now())*time.Microsecond
 		if p.Plane == machine.Query {
 			outcome = stateLeased
 		}

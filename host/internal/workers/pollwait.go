@@ -42,11 +42,21 @@ func (p *poller) wait(ctx context.Context, duplicateEnded <-chan struct{}) (stat
 		// A newer request may have come before the watch began.
 		s.engine.Notices.Wake(slot)
 	}
+	// Of the protocol's polls few are really repeats, so they leave that read until they have found nothing.
+	if p.Repeated && p.exchange {
+		status, err = p.findLeases(ctx)
+	}
+	if status == "" && err == nil && p.reporting != nil {
+		return p.waitForTurns(ctx, w)
+	}
 	for first := true; status == "" && err == nil; first = false {
 		w.beginLook()
-		if status, err = p.look(ctx); status == "" && err == nil && first && p.RequestID != "" {
+		if !p.exchange || p.Wait == 0 || !first || !w.othersSleep() {
+			status, err = p.look(ctx)
+		}
+		if status == "" && err == nil && first && p.RequestID != "" && !p.exchange {
 			// The broker may have forgotten a claim that this request made.
-			status, err = p.findLease(ctx)
+			status, err = p.findLeases(ctx)
 		}
 		switch {
 		case status != "" || err != nil:
@@ -54,7 +64,7 @@ func (p *poller) wait(ctx context.Context, duplicateEnded <-chan struct{}) (stat
 			return PollEmpty, nil
 		case !s.engine.Clock.Now().Before(p.deadline):
 			return p.checkBeforeEmpty(ctx)
-		case w.sleep():
+		case w.sleep(p.roomLeft(), false):
 			status, err = p.sleep(ctx, w, watched)
 		}
 	}
@@ -68,7 +78,7 @@ func (p *poller) sleep(ctx context.Context, w *waiter, watched alarms) (PollStat
 	for then == nil {
 		select {
 		case o := <-w.offers:
-			return p.take(ctx, o)
+			return p.wakeWith(ctx, w, o)
 		case <-watched.superseded:
 			if s.polls.superseded(ctx, p.slot(), p.request) {
 				then = p.checkBeforeEmpty
@@ -85,31 +95,26 @@ func (p *poller) sleep(ctx context.Context, w *waiter, watched alarms) (PollStat
 			then = abandon
 		}
 	}
-	if !w.wake() {
-		if status, err := p.take(ctx, <-w.offers); status != "" || err != nil {
-			return status, err
-		}
+	if status, err := p.wakeWith(ctx, w); status != "" || err != nil {
+		return status, err
 	}
 	return then(ctx)
 }
 
 func abandon(context.Context) (PollStatus, error) { return pollAbandoned, nil }
 
-func (p *poller) take(ctx context.Context, o offer) (PollStatus, error) {
-	switch {
-	case !o.written:
-		return p.claim(ctx, o.task)
-	case o.outcome == 0:
-		return p.findLease(ctx)
-	default:
-		return p.afterClaim(ctx, &o.task, o.outcome)
+// wakeWith ends a sleep in which these offers have come, and takes them with those that are on their way.
+func (p *poller) wakeWith(ctx context.Context, w *waiter, offers ...offer) (PollStatus, error) {
+	for made := w.wake(); len(offers) < made; {
+		offers = append(offers, <-w.offers)
 	}
+	return p.take(ctx, offers)
 }
 
 // checkBeforeEmpty ends a wait that has had no task. Any notice may have been lost, so it asks the store.
 func (p *poller) checkBeforeEmpty(ctx context.Context) (status PollStatus, err error) {
-	if p.RequestID != "" {
-		status, err = p.findLease(ctx)
+	if p.RequestID != "" && p.Repeated {
+		status, err = p.findLeases(ctx)
 	}
 	if status == "" && err == nil {
 		status, err = p.checkRegistration(ctx)
@@ -119,7 +124,7 @@ func (p *poller) checkBeforeEmpty(ctx context.Context) (status PollStatus, err e
 
 // followDuplicate takes the answer of another poll with the same ID, which the broker did not know to be a retry.
 func (p *poller) followDuplicate(ctx context.Context) (PollStatus, error) {
-	if status, err := p.findLease(ctx); status != "" || err != nil {
+	if status, err := p.findLeases(ctx); status != "" || err != nil {
 		return status, err
 	}
 	if state := p.service.polls.state(ctx, p.request); state == stateEmpty || state == stateLeased {

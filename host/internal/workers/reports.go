@@ -178,12 +178,37 @@ func (s *Service) Renew(ctx context.Context, r Report, details []byte) (Lease, e
 	}
 }
 
+// Emit stores a chunk from a worker's attempt.
+func (s *Service) Emit(ctx context.Context, r Report, chunk engine.Chunk) error {
+	t, err := s.leasedTask(ctx, r)
+	if err != nil {
+		return err
+	}
+	return s.engine.Emit(ctx, t, chunk, s.holder(r))
+}
+
+// holder returns a test of whether a report's lease stands on a row.
+func (s *Service) holder(r Report) func(*rows.Task) bool {
+	return func(row *rows.Task) bool {
+		if row == nil || row.Route == nil {
+			return false
+		}
+		_, fails := mismatchOf(row, r, s.engine.Now())
+		return !fails
+	}
+}
+
 // FinishActivity takes the outcome of a worker's attempt. It returns the task of the retry, if there is one.
 func (s *Service) FinishActivity(ctx context.Context, r Report, outcome machine.Outcome) (nextTaskID string, err error) {
 	t, err := s.leasedTask(ctx, r)
 	if err != nil {
 		return "", err
 	}
+	return s.finish(ctx, t, Outcome{Report: r, Outcome: outcome})
+}
+
+func (s *Service) finish(ctx context.Context, t *rows.Task, o Outcome) (nextTaskID string, err error) {
+	r, outcome := o.Report, o.Outcome
 	outcome.Heartbeat, outcome.Lost = t.Attempt.Heartbeat, t.Attempt.Lost
 	if t.Stop && outcome.Error != nil && outcome.Error.Type == "ActivityCancelled" {
 		outcome.Error = machine.CancelledError(t.Attempt.Name)
@@ -194,6 +219,12 @@ func (s *Service) FinishActivity(ctx context.Context, r Report, outcome machine.
 	nextTaskID, err = engine.Submit(ctx, s.engine, t.Address(), needs, func(turn *engine.Turn) (string, error) {
 		if err := turn.CatchUpStep(t.TaskKey); err != nil {
 			return "", err
+		}
+		if o.Emitted {
+			if latest, err := turn.IsLatestTry(t, s.holder(r)); !latest {
+				counted = false
+				return "", err
+			}
 		}
 		m, next := turn.Machine, machine.Task{TaskKey: t.TaskKey, Attempt: &machine.Attempt{Number: t.Attempt.Number + 1}}
 		counted = m.AwaitsAttempt(t.TaskKey, t.Attempt.Number)

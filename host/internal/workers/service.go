@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/reprise-engine/reprise/host/internal/engine"
+	"github.com/reprise-engine/reprise/host/internal/recent"
 	"github.com/reprise-engine/reprise/host/internal/roster"
 	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/host/internal/tasks"
@@ -20,6 +21,10 @@ type Service struct {
 	roster     *roster.Roster
 	polls      pollRecords
 	dispatcher *dispatcher
+	// queues has those of each registration that has polled lately.
+	queues recent.Cache[[]string]
+	// granted has the tasks that exchanges have just been given, so that a quick one is not read again.
+	granted recent.Cache[*rows.Task]
 }
 
 // NewService returns a service, and gives the runner the kinds of task that concern workers.

@@ -2,13 +2,17 @@ package workers
 
 import (
 	"container/list"
+	"slices"
 	"sync"
+
+	"github.com/reprise-engine/reprise/host/internal/rows"
+	"github.com/reprise-engine/reprise/plugins/store"
 )
 
 // waitList is where a host's polls wait, so that a task wakes one of them and none has to ask the store.
 //
 // A poll joins, and then in a loop calls beginLook, looks in the store, and calls sleep.
-// Whoever has a task takes the waiter that has slept longest, and makes it an offer.
+// Whoever has a task takes room from the waiter that has slept longest, and makes it an offer.
 type waitList struct {
 	mu      sync.Mutex // guards the rest, and the queues and waiters
 	queues  map[string]*waitQueue
@@ -28,6 +32,9 @@ type waiter struct {
 	poll *poller
 	// offers gets exactly one value after each take.
 	offers chan offer
+	// room is what is left of the poll's while it sleeps, and taken counts the takes in that sleep.
+	room  room
+	taken int
 
 	list   *waitList
 	queues []*waitQueue
@@ -48,7 +55,7 @@ func (l *waitList) join(poll *poller, queues []string, most int64) *waiter {
 	if l.queues == nil {
 		l.queues = map[string]*waitQueue{}
 	}
-	w := &waiter{poll: poll, offers: make(chan offer, 1), list: l}
+	w := &waiter{poll: poll, offers: make(chan offer, poll.Room), list: l}
 	for _, name := range queues {
 		if l.queues[name] == nil {
 			l.queues[name] = &waitQueue{name: name}
@@ -87,26 +94,30 @@ func (w *waiter) missed() (sum uint64) {
 }
 
 // sleep makes the waiter one that can be taken, unless a task may have come since beginLook.
-func (w *waiter) sleep() bool {
+// One that is about to reply anyway goes first, which saves another poll its reply.
+func (w *waiter) sleep(left room, first bool) bool {
 	w.list.mu.Lock()
 	defer w.list.mu.Unlock()
 	if w.missed() != w.missedBefore {
 		return false
 	}
-	w.places = make([]*list.Element, len(w.queues))
+	w.room, w.taken, w.places = left, 0, make([]*list.Element, len(w.queues))
 	for i, q := range w.queues {
-		w.places[i] = q.sleeping.PushBack(w)
+		if first {
+			w.places[i] = q.sleeping.PushFront(w)
+		} else {
+			w.places[i] = q.sleeping.PushBack(w)
+		}
 	}
 	return true
 }
 
-// wake ends the sleep. If it reports false the waiter has been taken, and an offer is on its way.
-func (w *waiter) wake() bool {
+// wake ends the sleep, and returns how many offers it has had or is owed.
+func (w *waiter) wake() (offers int) {
 	w.list.mu.Lock()
 	defer w.list.mu.Unlock()
-	sleeping := w.places != nil
 	w.leavePlaces()
-	return sleeping
+	return w.taken
 }
 
 func (w *waiter) leavePlaces() {
@@ -116,12 +127,12 @@ func (w *waiter) leavePlaces() {
 	w.places = nil
 }
 
-// take returns the waiter that has slept longest in a queue, which the caller owes
-// one offer. If there is none it returns nil, and those that are looking will look again.
-func (l *waitList) take(name string) *waiter {
+// take returns the first waiter in a task's queue, which the caller owes one offer. If there is none it
+// returns nil, and those that are looking will look again. With a fence, only the waiter that made it will do.
+func (l *waitList) take(t *rows.Task, fence *store.Fence) *waiter {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	q := l.queues[name]
+	q := l.queues[t.Queue]
 	if q == nil {
 		return nil
 	}
@@ -130,8 +141,24 @@ func (l *waitList) take(name string) *waiter {
 		return nil
 	}
 	w := q.sleeping.Front().Value.(*waiter)
-	w.leavePlaces()
+	if fence != nil && !w.poll.made(fence) {
+		return nil
+	}
+	w.taken++
+	w.room.use(t)
+	if w.room.isFull() {
+		w.leavePlaces()
+	}
 	return w
+}
+
+// othersSleep reports whether a poll waits for work in each of the waiter's queues, so that none has a backlog.
+func (w *waiter) othersSleep() bool {
+	w.list.mu.Lock()
+	defer w.list.mu.Unlock()
+	return !slices.ContainsFunc(w.queues, func(q *waitQueue) bool {
+		return q.sleeping.Len() == 0 || q.sleeping.Back().Value.(*waiter).poll.reporting != nil
+	})
 }
 
 // noteTask says that a queue may have a task, and reports whether any poll sleeps there.
@@ -146,14 +173,14 @@ func (l *waitList) noteTask(name string) bool {
 	return q.sleeping.Len() > 0
 }
 
-// sleepers counts the polls that sleep in each queue that has any.
+// sleepers counts the tasks that sleeping polls have room for, in each queue that has any.
 func (l *waitList) sleepers() map[string]int {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	counts := map[string]int{}
 	for name, q := range l.queues {
-		if n := q.sleeping.Len(); n > 0 {
-			counts[name] = n
+		for place := q.sleeping.Front(); place != nil && counts[name] < dispatchPage; place = place.Next() {
+			counts[name] += place.Value.(*waiter).room.tasks
 		}
 	}
 	return counts

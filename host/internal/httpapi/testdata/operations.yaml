@@ -339,6 +339,12 @@ paths:
       summary: Wait for a task
       x-role: worker
   /api/worker/activity-tasks/poll: {parameters: *worker, post: *poll}
+  /api/worker/activity-tasks/exchange:
+    parameters: *worker
+    post: {summary: Report many outcomes and take many activities, x-role: worker}
+  /api/worker/activity-tasks/{name}/emit:
+    parameters: *task
+    post: {summary: Add a chunk to an output stream, x-role: worker}
   /api/worker/query-tasks/poll: {parameters: *worker, post: *poll}
   /api/worker/update-validation-tasks/poll: {parameters: *worker, post: *poll}
   /api/worker/workflow-tasks/{name}/history:

@@ -1,4 +1,7 @@
-package activity
+// Package redact takes secrets out of an activity's errors and log lines.
+//
+// It is exported for the host and the worker. Its API is not promised and may change in any release.
+package redact
 
 import (
 	"encoding/json"
@@ -10,11 +13,12 @@ import (
 	"github.com/reprise-engine/reprise/wasm/abi"
 )
 
-// secrets are the values that a guest has read, in the forms in which they
+// Secrets are the values that an activity has read, in the forms in which they
 // turn up by accident in logs and errors.
-type secrets []string
+type Secrets []string
 
-func (s *secrets) add(value string) {
+// Add notes a value that has been read.
+func (s *Secrets) Add(value string) {
 	if value == "" || slices.Contains(*s, value) {
 		return
 	}
@@ -25,7 +29,8 @@ func (s *secrets) add(value string) {
 	slices.SortFunc(*s, func(a, b string) int { return len(b) - len(a) })
 }
 
-func (s secrets) redact(text string) string {
+// Text returns text without the secrets.
+func (s Secrets) Text(text string) string {
 	var pairs []string
 	for _, secret := range s {
 		pairs = append(pairs, secret, "[secret]")
@@ -33,9 +38,10 @@ func (s secrets) redact(text string) string {
 	return strings.NewReplacer(pairs...).Replace(text)
 }
 
-func (s secrets) redactError(e *abi.Error) {
-	e.Type, e.Message, e.Stack = s.redact(e.Type), s.redact(e.Message), s.redact(e.Stack)
-	if e.Details = []byte(s.redact(string(e.Details))); !json.Valid(e.Details) {
+// Error takes the secrets out of e.
+func (s Secrets) Error(e *abi.Error) {
+	e.Type, e.Message, e.Stack = s.Text(e.Type), s.Text(e.Message), s.Text(e.Stack)
+	if e.Details = []byte(s.Text(string(e.Details))); !json.Valid(e.Details) {
 		e.Details = nil
 	}
 }
