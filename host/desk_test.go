@@ -3,6 +3,7 @@ package host_test
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -98,7 +99,7 @@ func (p *hostPair) sweep() {
 	}
 }
 
-var taskKinds = []taskKind{queryTasks, workflowTasks, activityTasks, validationTasks}
+var taskKinds = []taskKind{queryTasks, workflowTasks, activityTasks, validationTasks, exchangedTasks}
 
 // forKinds runs a case on a new desk for each kind of task.
 func (p *hostPair) forKinds(name string, test func(*desk)) {
@@ -187,7 +188,7 @@ func (d *desk) prepare() (ready func(*node)) {
 	switch d.kind {
 	case workflowTasks:
 		return func(n *node) { d.startRun(n) }
-	case activityTasks:
+	case activityTasks, exchangedTasks:
 		d.startRun(d.b)
 		decision := d.decision()
 		return func(n *node) { d.must(d.peer.on(n).decide(decision, charge(object{"max_attempts": 2}))) }
@@ -232,6 +233,12 @@ func (d *desk) finish(w rawWorker, task rawTask) rawReply {
 		return w.decide(task, object{"type": "complete_workflow", "result": sealed("1")})
 	case validationTasks:
 		return w.report(task, "reject", object{"failure": object{"message": "no"}})
+	case exchangedTasks:
+		r := w.exchange(outcomes(object{"result": 1}, task), object{"room": 0})
+		if words := r.receipts(); len(words) == 1 && words[0] != "recorded" {
+			r.body["reason"], r.status = words[0], map[bool]int{true: http.StatusNotFound, false: http.StatusConflict}[words[0] == "task_not_found"]
+		}
+		return r
 	default:
 		return w.report(task, "complete", object{"result": sealed("1")})
 	}
@@ -272,7 +279,7 @@ func (d *desk) wait(n *node, id string, fields ...object) <-chan rawReply {
 // ended checks that a poll got no task, and why.
 func (c *cluster) ended(r rawReply, pollStatus string) {
 	c.t.Helper()
-	if r.failure() != nil || r.task() != nil || r.body["poll_status"] != pollStatus {
+	if r.failure() != nil || r.task() != nil || r.tasks() != nil || r.body["poll_status"] != pollStatus {
 		c.t.Fatalf("got %s, want a poll that is %s", r, pollStatus)
 	}
 }

@@ -197,6 +197,7 @@ func othersAreStillRefused(d *desk) {
 	reasons := map[taskKind]struct{ namespace, owner, attempt string }{
 		workflowTasks:   {"task_not_found", "lease_owner_mismatch", "workflow_task_attempt_mismatch"},
 		activityTasks:   {"task_not_found", "lease_owner_mismatch", "stale_attempt"},
+		exchangedTasks:  {"task_not_found", "lease_owner_mismatch", "stale_attempt"},
 		queryTasks:      {"query_task_not_found", "lease_owner_mismatch", "query_task_attempt_mismatch"},
 		validationTasks: {"update_validation_task_not_found", "update_validation_lease_owner_mismatch", "stale_update_validation_completion"},
 	}[d.kind]
@@ -205,6 +206,7 @@ func othersAreStillRefused(d *desk) {
 	second := d.leasedAs(d.poll(d.a, "B", noWait), 2)
 	worker, outsider := d.worker.on(d.b), d.worker
 	outsider.namespace = elsewhere
+	d.must(d.register(outsider))
 	d.refusedWith(d.finish(outsider, second), http.StatusNotFound, reasons.namespace)
 	d.refusedWith(d.finish(d.peer, second), http.StatusConflict, reasons.owner)
 	d.refusedWith(d.finish(worker, first), http.StatusConflict, reasons.attempt)

@@ -165,7 +165,7 @@ func newestQueryPollWins(p *hostPair) {
 
 func leaseHasRunOut(d *desk) {
 	task := d.leaseA(object{"lease_seconds": 20})
-	d.pass(map[taskKind]time.Duration{queryTasks: 30, workflowTasks: 60, activityTasks: 20, validationTasks: 5}[d.kind] * time.Second)
+	d.pass(map[taskKind]time.Duration{queryTasks: 30, workflowTasks: 60, activityTasks: 20, exchangedTasks: 20, validationTasks: 5}[d.kind] * time.Second)
 	if d.kind == queryTasks { // Its caller has given up by now.
 		d.addTask(d.a)
 		d.another(d.retryDeadA(), task)

@@ -11,6 +11,7 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"sync"
 
 	"github.com/reprise-engine/reprise/wasm/history"
 	"github.com/reprise-engine/reprise/wasm/payload"
@@ -27,6 +28,8 @@ const (
 	activityTasks   taskKind = "activity"
 	queryTasks      taskKind = "query"
 	validationTasks taskKind = "update-validation"
+	// exchangedTasks are activities that come through the exchange.
+	exchangedTasks taskKind = "exchange"
 )
 
 // rawWorker speaks the worker protocol over plain HTTP. Its methods never end
@@ -131,14 +134,62 @@ func (w rawWorker) deregister() rawReply {
 
 // poll waits for the server's usual time, unless the fields have timeout_seconds.
 func (w rawWorker) poll(kind taskKind, fields ...object) rawReply {
+	if kind == exchangedTasks {
+		return w.exchange(fields...)
+	}
 	return w.post("/worker/"+string(kind)+"-tasks/poll", object{"worker_id": w.id, "task_queue": w.queue}, fields...)
+}
+
+// sentIDs has the request IDs of exchanges, since a repeat has to say that it is one.
+var sentIDs sync.Map
+
+// exchange has room for three tasks, unless the fields say otherwise.
+func (w rawWorker) exchange(fields ...object) rawReply {
+	body := object{"worker_id": w.id, "task_queue": w.queue, "room": 3, "poll_request_id": freshName("exchange")}
+	for _, more := range fields {
+		maps.Copy(body, more)
+	}
+	_, body["repeat"] = sentIDs.LoadOrStore(fmt.Sprint(w.namespace, w.id, body["poll_request_id"]), true)
+	return w.post("/worker/activity-tasks/exchange", body)
+}
+
+// tasks are those of an exchange.
+func (r rawReply) tasks() (tasks []rawTask) {
+	list, _ := r.body["tasks"].([]any)
+	for _, task := range list {
+		tasks = append(tasks, task.(object))
+	}
+	return tasks
+}
+
+// outcomes is the field of an exchange that ends each task with the members.
+func outcomes(members object, tasks ...rawTask) object {
+	var list []object
+	for _, task := range tasks {
+		outcome := object{"task_id": task["task_id"], "activity_attempt_id": task["activity_attempt_id"]}
+		maps.Copy(outcome, members)
+		list = append(list, outcome)
+	}
+	return object{"outcomes": list}
+}
+
+// receipts gives the reason for each outcome of an exchange, or else its status.
+func (r rawReply) receipts() (words []string) {
+	list, _ := r.body["outcomes"].([]any)
+	for _, receipt := range list {
+		words = append(words, fmt.Sprint(cmp.Or(receipt.(object)["reason"], receipt.(object)["status"])))
+	}
+	return words
 }
 
 // rawTask is a task as a poll gave it.
 type rawTask object
 
-// task is nil if the poll got none.
+// task is nil unless the poll got exactly one.
 func (r rawReply) task() rawTask {
+	if tasks := r.tasks(); len(tasks) == 1 {
+		return tasks[0]
+	}
 	task, _ := r.body["task"].(object)
 	return task
 }

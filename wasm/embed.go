@@ -6,7 +6,7 @@ package wasm
 
 import "embed"
 
-// ABISource holds package abi, with its tests.
+// ABISource holds the packages abi and redact, with their tests.
 //
-//go:embed abi/*.go
+//go:embed abi/*.go redact/*.go
 var ABISource embed.FS

@@ -1,5 +1,5 @@
-// Package activity is for the code of activities that run in the sandbox.
-// Declare them with workflow.Activity. For HTTP, see package activityhttp.
+// Package activity is for the code of activities, in the sandbox and native.
+// Declare them with workflow.Activity or workflow.NativeActivity.
 //
 // Each function takes the activity's context, or one made from it. With any
 // other, or outside an activity, it fails with a *workflow.Error of type
@@ -24,6 +24,9 @@ func Key(ctx context.Context) string { return info(ctx, "activity.Key").Key }
 // Attempt returns the number of this attempt, counting from 1.
 func Attempt(ctx context.Context) int { return int(info(ctx, "activity.Attempt").Attempt) }
 
+// WorkflowID returns the ID of the workflow that called the activity.
+func WorkflowID(ctx context.Context) string { return info(ctx, "activity.WorkflowID").WorkflowID }
+
 // Env returns a setting that the deploy gave with --env, or "" if it gave none.
 func Env(ctx context.Context, name string) string { return info(ctx, "activity.Env").Env[name] }
 
@@ -31,33 +34,45 @@ func Env(ctx context.Context, name string) string { return info(ctx, "activity.E
 // with --secret, the error has the type "not_allowed" and is not retried. If it
 // is not set, the type is "not_found". It works after ctx is cancelled, until
 // the attempt has ended.
+//
+// A native activity reads its worker's environment: for "api-key", the variable
+// api-key or else API_KEY. If it has neither, the type is "not_found".
 func Secret(ctx context.Context, name string) (string, error) {
-	value, err := call(ctx, "activity.Secret", abi.FuncSecret, &abi.Name{Name: name}, nil)
-	return string(value), err
+	a, err := guest.AttemptOf(ctx, "activity.Secret")
+	if err != nil {
+		return "", err
+	}
+	return a.Secret(name)
 }
 
 // Heartbeat tells the host that the attempt is alive. The details, which may
 // be nil, are kept for [LastHeartbeat]. Once the activity has been asked to
 // stop, or the attempt has ended, the error matches context.Canceled.
 func Heartbeat(ctx context.Context, details any) error {
+	a, err := guest.AttemptOf(ctx, "activity.Heartbeat")
+	if err != nil {
+		return err
+	}
 	body, err := codec.Marshal(details)
 	if err != nil {
 		return fmt.Errorf("encode the heartbeat's details: %w", err)
 	}
-	_, err = call(ctx, "activity.Heartbeat", abi.FuncHeartbeat, nil, body)
-	return err
+	return a.Heartbeat(ctx, body)
 }
 
 // Emit adds a chunk, such as a model's next tokens, to an output stream of the
 // workflow, and returns once it is stored for the clients that follow the
 // stream. The chunks of an attempt that fails stay there, marked with its number.
 func Emit(ctx context.Context, stream string, chunk any) error {
+	a, err := guest.AttemptOf(ctx, "activity.Emit")
+	if err != nil {
+		return err
+	}
 	body, err := codec.Marshal(chunk)
 	if err != nil {
 		return fmt.Errorf("encode a chunk for stream %q: %w", stream, err)
 	}
-	_, err = call(ctx, "activity.Emit", abi.FuncEmit, &abi.Name{Name: stream}, body)
-	return err
+	return a.Emit(stream, body)
 }
 
 // LastHeartbeat decodes the details of the last heartbeat of an earlier attempt
@@ -84,16 +99,4 @@ func info(ctx context.Context, name string) *abi.AttemptInfo {
 		panic(err)
 	}
 	return a.Info()
-}
-
-// call reaches the host only while the attempt of ctx lasts.
-func call(ctx context.Context, name string, fn abi.Func, head any, body []byte) ([]byte, error) {
-	a, err := guest.AttemptOf(ctx, name)
-	if err == nil {
-		err = a.Err()
-	}
-	if err != nil {
-		return nil, err
-	}
-	return guest.Call(fn, head, body)
 }

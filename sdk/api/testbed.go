@@ -50,7 +50,9 @@ type TestTask struct {
 	Name string `json:"name,omitzero"`
 	From string `json:"from,omitzero"`
 	// Remote means that only a worker could do it.
-	Remote    bool   `json:"remote,omitzero"`
+	Remote bool `json:"remote,omitzero"`
+	// Native means that it is the project's own worker.
+	Native    bool   `json:"native,omitzero"`
 	Attempt   int    `json:"attempt,omitzero"`
 	Key       string `json:"key,omitzero"`
 	TimeoutMS int64  `json:"timeout_ms,omitzero"`
@@ -62,6 +64,8 @@ type TestStep struct {
 	ID     string     `json:"id"`
 	Result []byte     `json:"result,omitzero"`
 	Error  *abi.Error `json:"error,omitzero"`
+	// Stream names the output stream, when an attempt emits Result as a chunk.
+	Stream string `json:"stream,omitzero"`
 }
 
 // TestClock moves a world's clock.

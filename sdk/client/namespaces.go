@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/reprise-engine/reprise/sdk/api"
+	"github.com/reprise-engine/reprise/sdk/internal/endpoint"
 )
 
 // NamespaceSettings are those to set. One that is nil stays as it is.
@@ -25,7 +26,7 @@ func (s NamespaceSettings) request(name, requestID string) api.NamespaceRequest 
 
 // CreateNamespace adds one.
 func (c *Client) CreateNamespace(ctx context.Context, name string, s NamespaceSettings) (n Namespace, err error) {
-	err = c.callJSON(ctx, http.MethodPost, "/namespaces", s.request(name, newID()), &n)
+	err = c.callJSON(ctx, http.MethodPost, "/namespaces", s.request(name, endpoint.NewID()), &n)
 	return n, err
 }
 

@@ -2,12 +2,8 @@ package client
 
 import (
 	"cmp"
-	"encoding/binary"
-	"encoding/hex"
-	"math/rand/v2"
 	"slices"
 	"strings"
-	"time"
 )
 
 // Option adjusts a command. A command refuses the options of other commands.
@@ -65,15 +61,4 @@ func (b *body) options(kind commandKind, opts []Option) {
 
 func has(opts []Option, field string) bool {
 	return slices.ContainsFunc(opts, func(o Option) bool { return o.field == field })
-}
-
-// newID returns a UUID of version 7. It sorts by time, which keeps the store's inserts
-// at the end of its indexes, and shows the server that a request is new. It is not a secret.
-func newID() string {
-	const version, variant = 7 << 12, 0b10 << 62
-	var id [16]byte
-	now := uint64(time.Now().UnixMicro())
-	binary.BigEndian.PutUint64(id[:8], now/1000<<16|version|now%1000)
-	binary.BigEndian.PutUint64(id[8:], variant|rand.Uint64()>>2)
-	return hex.EncodeToString(id[:])
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/reprise-engine/reprise/sdk/api"
+	"github.com/reprise-engine/reprise/sdk/internal/endpoint"
 )
 
 // CreateSchedule adds one. It needs a Spec and an Action.
@@ -16,7 +17,7 @@ func (c *Client) CreateSchedule(ctx context.Context, id string, settings Schedul
 		ID        string `json:"schedule_id"`
 		RequestID string `json:"request_id"`
 		ScheduleSettings
-	}{id, newID(), settings}, &s)
+	}{id, endpoint.NewID(), settings}, &s)
 	return s, err
 }
 
@@ -52,7 +53,7 @@ func (c *Client) DeleteSchedule(ctx context.Context, id string) error {
 
 // TriggerSchedule fires one now, under its own overlap policy if that is empty.
 func (c *Client) TriggerSchedule(ctx context.Context, id, overlap string) (f Firing, err error) {
-	trigger := api.FireRequest{Overlap: overlap, RequestID: newID()}
+	trigger := api.FireRequest{Overlap: overlap, RequestID: endpoint.NewID()}
 	err = c.callNamed(ctx, http.MethodPost, "/schedules", id, "/trigger", trigger, &f)
 	return f, err
 }

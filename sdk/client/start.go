@@ -4,6 +4,8 @@ import (
 	"context"
 	"net/http"
 	"time"
+
+	"github.com/reprise-engine/reprise/sdk/internal/endpoint"
 )
 
 // Start opens a run of a workflow type, and returns once it is stored. See
@@ -39,7 +41,7 @@ func (c *Client) start(ctx context.Context, path, workflowType string, input any
 	// A caller's request ID must lead to the same workflow ID each time, so
 	// then it is the server that derives one.
 	if !has(opts, fieldRequestID) {
-		id := newID()
+		id := endpoint.NewID()
 		b.field(fieldRequestID, id)
 		if !has(opts, fieldWorkflowID) {
 			b.field(fieldWorkflowID, id)

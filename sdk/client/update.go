@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/reprise-engine/reprise/sdk/api"
+	"github.com/reprise-engine/reprise/sdk/internal/endpoint"
 )
 
 // Update calls an update handler, waits for it as [Workflow.Result] waits for a
@@ -53,7 +54,7 @@ func (w *Workflow) newUpdate(name string, input any, opts []Option) (*PendingUpd
 		return nil, err
 	}
 	u := &PendingUpdate{client: w.client}
-	opts = append([]Option{RequestID(newID())}, opts...)
+	opts = append([]Option{RequestID(endpoint.NewID())}, opts...)
 	for _, o := range opts {
 		if o.field == fieldRequestID {
 			u.ID, _ = o.value.(string)

@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"github.com/reprise-engine/reprise/sdk/api"
+	"github.com/reprise-engine/reprise/sdk/internal/endpoint"
 )
 
 // UpgradeOptions adjust an upgrade. The zero value works.
@@ -35,7 +36,7 @@ const (
 // arrives meanwhile is lost or left unchecked.
 func (w *Workflow) Upgrade(ctx context.Context, module string, o UpgradeOptions) (Upgraded, error) {
 	b := newBody()
-	b.field(fieldRequestID, newID())
+	b.field(fieldRequestID, endpoint.NewID())
 	b.field("module", module)
 	b.field("dry_run", o.DryRun)
 	b.field("allow_changed_args", o.AllowChangedArgs)

@@ -3,6 +3,8 @@ package client
 import (
 	"context"
 	"net/http"
+
+	"github.com/reprise-engine/reprise/sdk/internal/endpoint"
 )
 
 // Workflow is a handle on a workflow. Get one from a Client. Each call acts on
@@ -31,7 +33,7 @@ func (w *Workflow) unpinned() *Workflow { return w.client.Workflow(w.ID) }
 // command sends a request that acts once. It takes RequestID and the options of its own kind.
 func (w *Workflow) command(ctx context.Context, route string, b *body, kind commandKind, opts []Option, reply any) error {
 	if !has(opts, fieldRequestID) {
-		b.field(fieldRequestID, newID())
+		b.field(fieldRequestID, endpoint.NewID())
 	}
 	b.options(kind, opts)
 	return w.post(ctx, route, b, reply)

@@ -1,3 +1,5 @@
+//go:build !wasip1
+
 package worker
 
 import (
@@ -85,8 +87,12 @@ func (c *connection) post(ctx context.Context, path string, body, reply any) err
 
 // call repeats a request until it succeeds, it is refused, or ctx ends.
 func (c *connection) call(ctx context.Context, method, path string, body, reply any) error {
+	return c.repeat(ctx, func() error { return c.send(ctx, method, path, body, reply) })
+}
+
+func (c *connection) repeat(ctx context.Context, send func() error) error {
 	for backoff := firstPause; ; backoff = min(2*backoff, longestPause) {
-		err := c.send(ctx, method, path, body, reply)
+		err := send()
 		if err == nil || refusalOf(err).status != 0 {
 			if c.down.Swap(false) {
 				c.log.Info("the server is back")
@@ -105,16 +111,18 @@ func (c *connection) call(ctx context.Context, method, path string, body, reply 
 
 // send makes a request once, and decodes a successful reply into reply unless that is nil.
 func (c *connection) send(ctx context.Context, method, path string, body, reply any) error {
-	var data []byte
+	var data bytes.Buffer
 	if body != nil {
-		var err error
-		if data, err = json.Marshal(body); err != nil {
+		// Values keep their bytes, as they do in the sandbox.
+		encoder := json.NewEncoder(&data)
+		encoder.SetEscapeHTML(false)
+		if err := encoder.Encode(body); err != nil {
 			return &refusal{Message: err.Error(), status: http.StatusBadRequest}
 		}
 	}
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	req, err := http.NewRequestWithContext(ctx, method, c.server+"/api/worker"+path, bytes.NewReader(data))
+	req, err := http.NewRequestWithContext(ctx, method, c.server+"/api/worker"+path, &data)
 	if err != nil {
 		return err
 	}
@@ -124,15 +132,15 @@ func (c *connection) send(ctx context.Context, method, path string, body, reply 
 		return err
 	}
 	c.noteClock(resp.Header.Get("Date"))
-	data, err = io.ReadAll(resp.Body)
+	answer, err := io.ReadAll(resp.Body)
 	_ = resp.Body.Close() // It has been read.
 	switch {
 	case err != nil:
 		return fmt.Errorf("read the reply from %s: %w", c.server, err)
 	case resp.StatusCode >= http.StatusMultipleChoices:
-		return c.failure(resp.StatusCode, data)
-	case reply != nil && json.Unmarshal(data, reply) != nil:
-		return fmt.Errorf("the reply from %s is not that of a reprise server: %.300q", c.server, data)
+		return c.failure(resp.StatusCode, answer)
+	case reply != nil && json.Unmarshal(answer, reply) != nil:
+		return fmt.Errorf("the reply from %s is not that of a reprise server: %.300q", c.server, answer)
 	}
 	return nil
 }

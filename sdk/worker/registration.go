@@ -1,3 +1,5 @@
+//go:build !wasip1
+
 package worker
 
 import (
@@ -26,7 +28,8 @@ type registration struct {
 	conn   *connection
 	log    *slog.Logger
 	config Config
-	types  []string
+	// types names the activities, and nativeTo the workflows of their project.
+	types, nativeTo []string
 
 	// turn is a lock around confirm, so that a worker never takes its own new
 	// registration for another's. It guards registered.
@@ -90,6 +93,9 @@ func (r *registration) register(ctx context.Context) error {
 	}
 	for _, activity := range r.types {
 		body.Activities = append(body.Activities, api.Name(activity))
+	}
+	for _, workflowType := range r.nativeTo {
+		body.NativeTo = append(body.NativeTo, api.Name(workflowType))
 	}
 	var granted api.Terms
 	if err := r.conn.post(ctx, "/register", body, &granted); err != nil {

@@ -1,3 +1,5 @@
+//go:build !wasip1
+
 package worker
 
 import (
@@ -12,6 +14,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/reprise-engine/reprise/sdk/internal/guest"
 )
 
 const (
@@ -19,8 +23,8 @@ const (
 	defaultConcurrency = 10
 	defaultGrace       = 10 * time.Second
 
-	// mostPollers is enough to hide a poll's round trip.
-	mostPollers = 8
+	// mostPollers is enough for one to be waiting at the server while the others' replies are on their way.
+	mostPollers = 4
 )
 
 // Run registers the worker and runs its activities until ctx ends. Then it stops
@@ -34,7 +38,7 @@ func (w *Worker) Run(ctx context.Context) error {
 	w.mu.Lock()
 	w.started = true
 	w.mu.Unlock()
-	s, err := newSession(w.config, w.activities)
+	s, err := newSession(w)
 	if err != nil {
 		return err
 	}
@@ -47,16 +51,24 @@ func (w *Worker) Run(ctx context.Context) error {
 // session is one call of Run.
 type session struct {
 	config       Config // with its defaults filled in
-	activities   map[string]activityFunc
+	activities   map[string]guest.NativeFunc
 	log          *slog.Logger
 	conn         *connection
 	registration *registration
-	// slots has an item for each poll in flight and each attempt.
-	slots    chan struct{}
+	// slots has an item for each attempt, and for each task that an exchange in flight has room for.
+	slots chan struct{}
+	// outbox has the outcomes that wait for an exchange.
+	outbox  chan *report
+	secrets secrets
+	// polling ends when the worker is to take no more tasks, and working when it gives up on those that it has.
+	polling, working context.Context
+	// fail ends the session with an error.
+	fail     func(error)
 	attempts sync.WaitGroup
 }
 
-func newSession(c Config, activities map[string]activityFunc) (*session, error) {
+func newSession(w *Worker) (*session, error) {
+	c, activities := w.config, w.activities
 	switch {
 	case len(activities) == 0:
 		return nil, errors.New("the worker has no activities: add them with worker.Activity before Run")
@@ -74,8 +86,10 @@ func newSession(c Config, activities map[string]activityFunc) (*session, error) 
 	}
 	return &session{
 		config: c, activities: activities, log: log, conn: conn, slots: make(chan struct{}, c.Concurrency),
+		outbox: make(chan *report, mostInExchange),
 		registration: &registration{
-			conn: conn, log: log, config: c, types: slices.Sorted(maps.Keys(activities)), turn: make(chan struct{}, 1),
+			conn: conn, log: log, config: c, types: slices.Sorted(maps.Keys(activities)), nativeTo: w.nativeTo,
+			turn: make(chan struct{}, 1),
 		},
 	}, nil
 }
@@ -100,7 +114,8 @@ func (s *session) run(ctx context.Context) error {
 
 	var failure error
 	var once sync.Once
-	fail := func(err error) {
+	s.polling, s.working = polling, working
+	s.fail = func(err error) {
 		if err == nil || errors.Is(err, context.Canceled) {
 			return
 		}
@@ -110,10 +125,11 @@ func (s *session) run(ctx context.Context) error {
 			abort(errLeaseLost)
 		}
 	}
-	var heartbeats, pollers sync.WaitGroup
-	heartbeats.Go(func() { fail(s.registration.keep(working)) })
+	var services, pollers sync.WaitGroup
+	services.Go(func() { s.fail(s.registration.keep(working)) })
+	services.Go(s.sendOutcomes)
 	for range min(s.config.Concurrency, mostPollers) {
-		pollers.Go(func() { fail(s.pollTasks(polling, working)) })
+		pollers.Go(s.pollTasks)
 	}
 
 	<-polling.Done()
@@ -122,7 +138,7 @@ func (s *session) run(ctx context.Context) error {
 	pollers.Wait()
 	s.attempts.Wait()
 	abort(errShutDown)
-	heartbeats.Wait()
+	services.Wait()
 	s.registration.remove(context.WithoutCancel(ctx))
 	return failure
 }

@@ -1,14 +1,11 @@
-// Package worker runs activities in a process of your own, for work that needs
-// a real machine. Workflows call them with workflow.RemoteActivity.
+// Package worker runs activities in a process of your own, for work that needs a real machine.
 //
-// An activity runs at least once, so give [Key] to whatever must act only once.
-// Values are encoded as encoding/json does and travel as Avro, which has no
-// integers outside int64 and no text but UTF-8. For binary data that another
-// language is to read, use workflow.Bytes.
+// A project's native activities need only [Main]. [New] makes a worker that is apart from any
+// module, whose activities workflows call with workflow.RemoteActivity. Their values must be
+// ones that Avro can hold, which has no integers outside int64 and no text but UTF-8. For
+// binary data that another language is to read, use workflow.Bytes.
 //
-// [Key], [Attempt], [Heartbeat] and [LastHeartbeat] take an activity's context,
-// or one made from it. With any other they fail with an [*Error] of type
-// "wrong_context", and panic with it if they have no error to return.
+// An activity runs at least once, so give activity.Key to whatever must act only once.
 package worker
 
 import (
@@ -20,7 +17,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/reprise-engine/reprise/sdk/internal/codec"
+	"github.com/reprise-engine/reprise/sdk/internal/guest"
 	"github.com/reprise-engine/reprise/wasm/abi"
 )
 
@@ -51,17 +48,16 @@ type Config struct {
 // Worker is a set of activities and the queue that they serve. Get one from [New].
 type Worker struct {
 	config Config
+	// nativeTo has the project's workflow types, if the activities are its native ones.
+	nativeTo []string
 
 	mu         sync.Mutex // guards the rest, which is fixed once started is set
 	started    bool
-	activities map[string]activityFunc
+	activities map[string]guest.NativeFunc
 }
 
-// activityFunc takes a list of arguments and returns a result, both in JSON.
-type activityFunc func(ctx context.Context, args []byte) ([]byte, error)
-
 // New returns a worker with no activities. [Worker.Run] checks c.
-func New(c Config) *Worker { return &Worker{config: c, activities: map[string]activityFunc{}} }
+func New(c Config) *Worker { return &Worker{config: c, activities: map[string]guest.NativeFunc{}} }
 
 // Activity adds an activity to w. It panics if the name is blank or taken, or
 // if Run has been called.
@@ -79,30 +75,17 @@ func Activity[In, Out any](w *Worker, name string, fn func(context.Context, In) 
 	switch {
 	case strings.TrimSpace(name) == "":
 		panic("reprise: the name of an activity is blank")
-	case fn == nil:
-		panic("reprise: the function of activity " + name + " is nil")
 	case w.activities[name] != nil:
 		panic("reprise: the worker already has an activity " + name)
 	case w.started:
 		panic("reprise: activity " + name + " was added after Run")
 	}
+	call := guest.AsNative(name, fn)
 	w.activities[name] = func(ctx context.Context, args []byte) ([]byte, error) {
-		var in In
 		var given [2]json.RawMessage
 		if json.Unmarshal(args, &given) == nil && given[1] != nil {
-			return nil, final(abi.ErrorInvalidInput, fmt.Errorf("activity %q takes one argument, and was given several", name))
+			return nil, guest.Final(abi.ErrorInvalidInput, fmt.Errorf("activity %q takes one argument, and was given several", name))
 		}
-		if err := codec.UnmarshalArgs(args, &in); err != nil {
-			return nil, final(abi.ErrorInvalidInput, fmt.Errorf("the input does not fit activity %q: %w", name, err))
-		}
-		out, err := fn(ctx, in)
-		if err != nil {
-			return nil, err
-		}
-		result, err := codec.Marshal(&out)
-		if err != nil {
-			return nil, unsendable(err)
-		}
-		return result, nil
+		return call(ctx, args)
 	}
 }

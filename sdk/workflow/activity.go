@@ -35,6 +35,26 @@ func Activity[In, Out any](name string, fn func(context.Context, In) (Out, error
 	return newActivityRef[In, Out](name, false)
 }
 
+// NativeActivity is [Activity] for code that needs a real machine: sockets, files, cgo or full speed.
+// fn runs in the project's worker, which is this program compiled as usual, with worker.Main as its main.
+// So fn is the code of whichever worker is running, and not that of the run's module.
+//
+// Callers cannot tell the two kinds apart, and open runs can be upgraded from one to the other.
+func NativeActivity[In, Out any](name string, fn func(context.Context, In) (Out, error)) ActivityRef[In, Out] {
+	// In the sandbox this is inlined, after which nothing refers to fn, and the linker leaves it out.
+	if guest.InSandbox {
+		return newNativeRef[In, Out](name, nil)
+	}
+	return newNativeRef[In, Out](name, guest.AsNative(name, fn))
+}
+
+//go:noinline
+func newNativeRef[In, Out any](name string, fn guest.NativeFunc) ActivityRef[In, Out] {
+	guest.Must(guest.InInit, "workflow.NativeActivity")
+	guest.AddNative(name, fn)
+	return newActivityRef[In, Out](name, false)
+}
+
 // activityCall holds all that one attempt needs, in one allocation.
 type activityCall[In, Out any] struct {
 	name string
@@ -56,8 +76,8 @@ func (c *activityCall[In, Out]) Run(ctx context.Context) (_ any, err error) {
 	return &c.out, err
 }
 
-// RemoteActivity refers to an activity that a worker runs. See [Queue]. It
-// panics if the name is blank.
+// RemoteActivity refers to an activity that a worker runs. See [Queue]. With no
+// queue, it reaches a [NativeActivity] of that name. It panics if the name is blank.
 func RemoteActivity[In, Out any](name string) ActivityRef[In, Out] {
 	guest.CheckName("activity", name)
 	return newActivityRef[In, Out](name, true)
@@ -86,11 +106,11 @@ func (a ActivityRef[In, Out]) Run(ctx context.Context, in In, opts ...Option) (O
 		return out, err
 	}
 	if a.name == "" {
-		return out, invalid("the ActivityRef is zero: make one with workflow.Activity or workflow.RemoteActivity")
+		return out, invalid("the ActivityRef is zero: make one with workflow.Activity, NativeActivity or RemoteActivity")
 	}
 	var head any = a.plainHead
 	if len(opts) > 0 {
-		kind := sandboxActivity
+		kind := ownActivity
 		if a.remote {
 			kind = remoteActivity
 		}

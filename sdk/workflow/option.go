@@ -21,17 +21,17 @@ type Option struct {
 type callKind uint8
 
 const (
-	sandboxActivity callKind = 1 << iota
+	ownActivity callKind = 1 << iota
 	remoteActivity
 	childWorkflow
 
-	anyActivity = sandboxActivity | remoteActivity
+	anyActivity = ownActivity | remoteActivity
 )
 
 func (k callKind) String() string {
 	switch k {
-	case sandboxActivity:
-		return "an activity that runs in the sandbox"
+	case ownActivity:
+		return "an activity that the module defines"
 	case remoteActivity:
 		return "a remote activity"
 	default:

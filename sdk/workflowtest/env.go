@@ -29,6 +29,7 @@ import (
 // If any workflow in it is blocked, say by a panic, the test fails at once.
 type Env struct {
 	t      testing.TB
+	config *config
 	world  *world
 	client *client.Client
 
@@ -45,6 +46,8 @@ type Env struct {
 	// tasks are the host's, oldest first. attempts has those that a stand-in has begun, by ID.
 	tasks    []task
 	attempts map[string]*Attempt
+	// heartbeats has the last details of each step of a native activity, by its key.
+	heartbeats map[string]*[]byte
 
 	starts  map[string]int
 	updates int
@@ -62,7 +65,7 @@ func newEnv(t testing.TB, module string, seed uint64, opts []Option) *Env {
 	t.Helper()
 	c := newConfig(module, opts)
 	e := &Env{
-		t: t, start: c.start.UnixMicro(), now: c.start.UnixMicro(), maxSteps: c.maxSteps,
+		t: t, config: c, heartbeats: map[string]*[]byte{}, start: c.start.UnixMicro(), now: c.start.UnixMicro(), maxSteps: c.maxSteps,
 		standIns: map[string]standIn{}, called: map[string]bool{}, attempts: map[string]*Attempt{}, starts: map[string]int{},
 	}
 	if seed != 0 {

@@ -37,12 +37,12 @@ func AllowHTTP(hosts ...string) Option {
 	return Option{func(c *config) { c.allowHTTP = append(c.allowHTTP, hosts...) }}
 }
 
-// Setting gives activities in the sandbox a value for activity.Env.
+// Setting gives activities a value for activity.Env.
 func Setting(name, value string) Option {
 	return Option{func(c *config) { c.settings[name] = value }}
 }
 
-// Secret gives activities in the sandbox a value for activity.Secret.
+// Secret gives activities a value for activity.Secret.
 func Secret(name, value string) Option {
 	return Option{func(c *config) { c.secrets[name] = []byte(value) }}
 }

@@ -155,6 +155,8 @@ func (e *Env) take(s step) {
 		a.resume(t)
 	case t.Kind == kindActivity && !t.Cancelled && standIn != nil:
 		e.begin(t, standIn)
+	case !t.Cancelled && t.Native:
+		e.runNative(t)
 	case t.Kind == kindActivity && !t.Cancelled && t.Remote:
 		e.t.Fatalf("workflowtest: workflow %q calls the remote activity %q, which has no stand-in: give it one with workflowtest.StandIn", t.WorkflowID, t.Name)
 	case t.Kind != kindActivity && t.Remote:

@@ -16,8 +16,8 @@ import (
 // standIn makes one attempt, and returns the request that finishes it.
 type standIn func(a *Attempt, arguments []byte) api.TestStep
 
-// StandIn has fn make each attempt of the activity with that name, sandboxed or
-// remote, in place of any earlier stand-in. An error fails the attempt as the real
+// StandIn has fn make each attempt of the activity with that name, of whatever
+// kind, in place of any earlier stand-in. An error fails the attempt as the real
 // activity's would, so retries apply, and a *workflow.Error keeps its fields.
 //
 // fn takes no time on the Env's clock unless it calls [Attempt.Sleep]. It never

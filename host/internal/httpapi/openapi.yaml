@@ -988,6 +988,35 @@ paths:
           description: After a 4xx status nothing has changed. After 503, send the request again with the same request_id.
       summary: Report a task's outcome
       x-role: worker
+  /api/worker/activity-tasks/{name}/emit:
+    parameters:
+      - $ref: '#/components/parameters/Namespace'
+      - $ref: '#/components/parameters/ProtocolVersion'
+      - $ref: '#/components/parameters/Name'
+    post:
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/EmitRequest'
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: '#/components/schemas/EmitReply'
+                  - $ref: '#/components/schemas/WorkerFrame'
+          description: OK
+        default:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Refusal'
+          description: After a 4xx status nothing has changed. After 503, send the request again with the same request_id.
+      summary: Add a chunk to an output stream
+      x-role: worker
   /api/worker/activity-tasks/{name}/fail:
     parameters:
       - $ref: '#/components/parameters/Namespace'
@@ -1045,6 +1074,34 @@ paths:
                 $ref: '#/components/schemas/Refusal'
           description: After a 4xx status nothing has changed. After 503, send the request again with the same request_id.
       summary: Renew a task's lease
+      x-role: worker
+  /api/worker/activity-tasks/exchange:
+    parameters:
+      - $ref: '#/components/parameters/Namespace'
+      - $ref: '#/components/parameters/ProtocolVersion'
+    post:
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ExchangeRequest'
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: '#/components/schemas/ExchangeReply'
+                  - $ref: '#/components/schemas/WorkerFrame'
+          description: OK
+        default:
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Refusal'
+          description: After a 4xx status nothing has changed. After 503, send the request again with the same request_id.
+      summary: Report many outcomes and take many activities
       x-role: worker
   /api/worker/activity-tasks/poll:
     parameters:
@@ -3565,6 +3622,11 @@ components:
         module:
           description: '`module` is the SHA-256 of the module''s bytes.'
           type: string
+        native_activities:
+          description: '`native_activities` need the project''s worker. They are not among `activities`.'
+          items:
+            type: string
+          type: array
         workflows:
           items:
             type: string
@@ -3592,6 +3654,46 @@ components:
         - worker_id
         - outcome
         - recovered_workflow_task_count
+      type: object
+    EmitReply:
+      description: This says that a chunk is stored.
+      properties:
+        recorded:
+          type: boolean
+      required:
+        - recorded
+      type: object
+    EmitRequest:
+      description: This adds a chunk to an output stream of an attempt's workflow.
+      properties:
+        activity_attempt_id:
+          type: string
+        chunk: {}
+        failure:
+          $ref: '#/components/schemas/TaskFailure'
+        lease_owner:
+          type: string
+        query_task_attempt:
+          format: int64
+          type: integer
+        request_id:
+          description: '`request_id` makes a repeat act once.'
+          type: string
+        result:
+          description: '`result` is an Avro envelope, or plain JSON.'
+        stream:
+          type: string
+        update_validation_attempt:
+          format: int64
+          type: integer
+        workflow_task_attempt:
+          format: int64
+          type: integer
+      required:
+        - lease_owner
+        - stream
+        - chunk
+        - request_id
       type: object
     Envelope:
       description: This is a value in Avro, as Durable Workflow's SDKs read it.
@@ -3625,6 +3727,102 @@ components:
         - event_type
         - timestamp
         - payload
+      type: object
+    ExchangeReply:
+      description: This has the tasks, and what became of each outcome.
+      properties:
+        outcomes:
+          items:
+            $ref: '#/components/schemas/OutcomeReceipt'
+          type: array
+        poll_status:
+          type: string
+        tasks:
+          items:
+            $ref: '#/components/schemas/ExchangedTask'
+          type: array
+      required:
+        - poll_status
+        - tasks
+        - outcomes
+      type: object
+    ExchangeRequest:
+      description: This hands in the outcomes of attempts, and takes new ones. Its values are plain JSON.
+      properties:
+        lease_seconds:
+          type: number
+        outcomes:
+          items:
+            $ref: '#/components/schemas/Outcome'
+          type: array
+        poll_request_id:
+          description: '`poll_request_id` gets a repeat the same tasks, so that a lost reply loses none. A repeat must say that it is one.'
+          type: string
+        registration_token:
+          type: string
+        repeat:
+          type: boolean
+        room:
+          description: '`room` is the most tasks that the worker takes.'
+          format: int64
+          type: integer
+        task_queue:
+          type: string
+        timeout_seconds:
+          description: '`timeout_seconds` is how long to wait for a task. A request with outcomes waits only until they are recorded.'
+          type: number
+        worker_id:
+          type: string
+      required:
+        - worker_id
+        - task_queue
+        - poll_request_id
+      type: object
+    ExchangedTask:
+      description: This is one attempt of an activity, leased to a worker.
+      properties:
+        activity_attempt_id:
+          type: string
+        activity_type:
+          type: string
+        arguments:
+          description: '`arguments` is a list.'
+        attempt_number:
+          format: int64
+          type: integer
+        deadline:
+          description: '`deadline` is when the attempt or its step times out.'
+          format: date-time
+          type: string
+        env:
+          additionalProperties:
+            type: string
+          description: '`env` has the settings of the run''s deployment, for a native activity.'
+          type: object
+        heartbeat_details:
+          description: '`heartbeat_details` has the details of an earlier attempt''s last heartbeat.'
+        key:
+          description: '`key` is the same for every attempt of a step.'
+          type: string
+        lease_expires_at:
+          format: date-time
+          type: string
+        run_id:
+          type: string
+        task_id:
+          type: string
+        workflow_id:
+          type: string
+      required:
+        - workflow_id
+        - run_id
+        - task_id
+        - activity_attempt_id
+        - key
+        - attempt_number
+        - activity_type
+        - arguments
+        - lease_expires_at
       type: object
     Export:
       description: A run as the file that `reprise replay` reads. Keep it whole, since a checksum covers it.
@@ -4255,6 +4453,11 @@ components:
         more_open_runs:
           description: '`open_runs` includes `blocked_runs`. `more_open_runs` means that the server stopped counting.'
           type: boolean
+        native_activities:
+          description: '`native_activities` need the project''s worker. They are not among `activities`.'
+          items:
+            type: string
+          type: array
         open_runs:
           description: '`open_runs` includes `blocked_runs`. `more_open_runs` means that the server stopped counting.'
           format: int64
@@ -4373,6 +4576,39 @@ components:
         - namespaces
         - created_at
         - token
+      type: object
+    Outcome:
+      description: 'This is how an attempt ended: with an error, or else with a result.'
+      properties:
+        activity_attempt_id:
+          type: string
+        emitted:
+          description: '`emitted` says that the attempt has sent a chunk.'
+          type: boolean
+        error:
+          $ref: '#/components/schemas/Failure'
+        result: {}
+        task_id:
+          type: string
+      required:
+        - task_id
+        - activity_attempt_id
+      type: object
+    OutcomeReceipt:
+      description: This says what became of the outcome at the same place in the request.
+      properties:
+        message:
+          type: string
+        reason:
+          type: string
+        status:
+          enum:
+            - recorded
+            - refused
+            - pending
+          type: string
+      required:
+        - status
       type: object
     Parameter:
       description: This is one argument of a Handler. `type` is in the worker's own language.
@@ -4782,6 +5018,11 @@ components:
         max_concurrent_workflow_tasks:
           format: int64
           type: integer
+        native_workflow_types:
+          description: '`native_workflow_types` makes `supported_activity_types` the native activities of these workflow types.'
+          items:
+            type: string
+          type: array
         runtime:
           enum:
             - php

@@ -31,9 +31,9 @@ type Outcome struct {
 	Fields history.Fields
 }
 
-// Unrecordable is the outcome of an attempt whose result is over a limit, as that of every further attempt would be.
-func Unrecordable(why error) Outcome {
-	return Outcome{Error: &abi.Error{Type: abi.ErrorLimit, Message: why.Error(), NonRetryable: true}}
+// Unrecordable is the outcome of an attempt whose result cannot be recorded. Every further attempt would only repeat that.
+func Unrecordable(errorType string, why error) Outcome {
+	return Outcome{Error: &abi.Error{Type: errorType, Message: why.Error(), NonRetryable: true}}
 }
 
 func (t *Turn) scheduleActivity(command history.Event) {

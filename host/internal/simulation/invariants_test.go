@@ -105,9 +105,12 @@ func (w *world) checkLease(c *store.Change, t store.TaskWrite) {
 		w.failf("task %s of run %s was leased to %s, which had been replaced", t.ID, t.RunID, t.Worker)
 	}
 	leases, _ := w.store.Tasks(w.ctx, store.TaskQuery{Namespace: c.Namespace, Worker: t.Worker, PollKey: t.PollKey})
-	isOver := func(other store.Task) bool { return other.Incarnation != t.Incarnation || other.DueAt <= c.Fence.Now }
-	if c.Fence != nil && len(slices.DeleteFunc(leases, isOver)) > 1 {
-		w.failf("one poll request of %s holds two tasks", t.Worker)
+	isEarlier := func(other store.Task) bool {
+		inChange := slices.ContainsFunc(c.Tasks, func(write store.TaskWrite) bool { return write.TaskKey == other.TaskKey })
+		return !inChange && other.Incarnation == t.Incarnation && other.DueAt > c.Fence.Now
+	}
+	if c.Fence != nil && slices.ContainsFunc(leases, isEarlier) {
+		w.failf("one claim of %s holds the tasks of two changes", t.Worker)
 	}
 }
 

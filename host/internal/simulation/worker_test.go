@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/reprise-engine/reprise/sdk/api"
 	"github.com/reprise-engine/reprise/wasm/history"
 	"github.com/reprise-engine/reprise/wasm/payload"
 )
@@ -50,6 +51,9 @@ type workerReply struct {
 	Token  string      `json:"registration_token"`
 	Poll   string      `json:"poll_status"`
 	Task   *assignment `json:"task"`
+	// These are an exchange's.
+	Tasks    []api.ExchangedTask  `json:"tasks"`
+	Outcomes []api.OutcomeReceipt `json:"outcomes"`
 }
 
 // employ keeps a process running under the ID.
@@ -75,8 +79,9 @@ func (k *worker) post(path string, fields ...object) (reply workerReply) {
 	for _, more := range fields {
 		maps.Copy(all, more)
 	}
-	body, _ := json.Marshal(all) // It holds only plain values.
 	for again := true; again; again = k.sleep(randomly(0, 300*time.Millisecond)) {
+		body, _ := json.Marshal(all) // It holds only plain values.
+		all["repeat"] = true
 		request, _ := http.NewRequestWithContext(k.ctx, http.MethodPost, "http://127.0.0.1/api/worker"+path, bytes.NewReader(body))
 		request.Header.Set("X-Durable-Workflow-Protocol-Version", "1.20")
 		response, err := k.RoundTrip(request)
@@ -116,9 +121,7 @@ func (k *worker) poll(kind string) {
 
 func (k *worker) perform(task *assignment) {
 	id := cmp.Or(task.ID, task.QueryID, task.ValidationID)
-	if parts := strings.Split(id, "."); !k.granted[key{k.id, parts[0], parts[1] + "/" + parts[2]}] {
-		k.failf("%s was given task %s, whose lease has not been committed", k.id, id)
-	}
+	k.checkGranted(id)
 	report := func(kind, action string, fields object) {
 		k.post("/"+kind+"-tasks/"+id+"/"+action, fields, object{
 			"activity_attempt_id": task.AttemptID, "workflow_task_attempt": task.Attempt, "query_task_attempt": task.QueryAttempt, "update_validation_attempt": task.CheckAttempt,
@@ -146,6 +149,12 @@ func (k *worker) perform(task *assignment) {
 		} else {
 			report("activity", "complete", object{"result": seal(strings.ToUpper(name))})
 		}
+	}
+}
+
+func (k *worker) checkGranted(taskID string) {
+	if parts := strings.Split(taskID, "."); !k.granted[key{k.id, parts[0], parts[1] + "/" + parts[2]}] {
+		k.failf("%s was given task %s, whose lease has not been committed", k.id, taskID)
 	}
 }
 

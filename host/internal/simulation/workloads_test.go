@@ -24,7 +24,7 @@ var workloads = []workload{
 	{"family", raiseChildren, false}, {"chain", continueAsNew, false}, {"redrive", failAndRedrive, false}, {"blocked", blockAndMend, false},
 	{"stop", stopRun, false}, {"relay", runRelay, false}, {"courier", runOnWorkers, false}, {"schedule", fireSchedule, false},
 	{"stream", followStream, false}, {"retention", outliveRetention, true}, {"exact", keepBytesExact, false},
-	{"namespace", makeAndDeleteNamespace, false},
+	{"namespace", makeAndDeleteNamespace, false}, {"kinds", changeKinds, false},
 }
 
 func takeSteps(u *user) {
@@ -38,6 +38,7 @@ func takeSteps(u *user) {
 			[2]string{"work " + word + oneOf("", "", "", "", " fails=104 pause=1ms"), word},
 			[2]string{"work x secret=token", "opened"},
 			[2]string{"remote shout " + word, strings.ToUpper(word)},
+			[2]string{"carry " + word + oneOf("", " fails=2"), word},
 			[2]string{"nap 700ms; note " + word, word},
 			[2]string{"dice; note " + word, word},
 			[2]string{"try { work x fails=999999 pause=400ms total=1s }", "!timeout"},
@@ -55,7 +56,7 @@ func takeSteps(u *user) {
 	u.require(listed, "a search does not find the run")
 }
 
-func fanOut(u *user) { u.runAtOnce(u.id, oneOf(3, 6, 6, 36), oneOf("work", "remote shout")) }
+func fanOut(u *user) { u.runAtOnce(u.id, oneOf(3, 6, 6, 36), oneOf("work", "carry", "remote shout")) }
 
 func shareScarceActivity(u *user) {
 	u.slots = int64(between(1, 3))

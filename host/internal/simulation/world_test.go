@@ -99,6 +99,7 @@ func (w *world) simulate(t *testing.T) {
 	w.running.Go(w.verifyMeanwhile)
 	for i := range between(1, 2) {
 		w.running.Go(func() { w.employ(fmt.Sprint("worker-", i)) })
+		w.running.Go(func() { w.employNative(fmt.Sprint("native-", i)) })
 	}
 	w.running.Go(func() {
 		w.runWorkloads()

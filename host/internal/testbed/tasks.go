@@ -19,7 +19,7 @@ import (
 func taskOf(p *rows.Task) api.TestTask {
 	t := api.TestTask{
 		ID: p.RunID + "/" + p.ID(), Kind: string(p.Kind), WorkflowID: p.WorkflowID, DueAt: p.DueAt,
-		Remote: p.Route != nil, Cancelled: p.Stop,
+		Remote: p.Route != nil, Native: p.Route != nil && p.Route.NativeTo != "", Cancelled: p.Stop,
 	}
 	if a := p.Attempt; a != nil {
 		t.ID = fmt.Sprint(t.ID, "#", a.Number)
@@ -73,6 +73,18 @@ func (w *world) perform(c *httpcall.Call, r *api.TestStep) (*api.TestReply, erro
 		return nil, err
 	}
 	return &api.TestReply{}, w.node.Tasks.Perform(c.Context(), p)
+}
+
+func (w *world) emit(c *httpcall.Call, r *api.TestStep) (*api.TestReply, error) {
+	p, err := w.findTask(r.ID, true)
+	if err == nil && !json.Valid(r.Result) {
+		err = problem.Field("result", "is not JSON")
+	}
+	if err := cmp.Or(err, w.engine.Limits.CheckName("stream", r.Stream), w.engine.Limits.CheckValue("the chunk", r.Result)); err != nil {
+		return nil, err
+	}
+	chunk := engine.Chunk{Stream: r.Stream, Value: history.JSONPayload(r.Result)}
+	return &api.TestReply{}, w.engine.Emit(c.Context(), &p, chunk, func(*rows.Task) bool { return true })
 }
 
 // finish ends an attempt with a stand-in's outcome, which has the limits of a real one.

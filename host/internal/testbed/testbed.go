@@ -72,7 +72,7 @@ func (b *Bed) open(c *httpcall.Call, s *api.TestSetup) (*api.TestReply, error) {
 	}
 	w.api = httpapi.New(w.node, b.guard,
 		post("state", w.state), post("clock", w.setClock),
-		post("arguments", w.arguments), post("perform", w.perform), post("finish", w.finish),
+		post("arguments", w.arguments), post("perform", w.perform), post("emit", w.emit), post("finish", w.finish),
 		httpcall.On("POST /test/close", access.Admin, func(*httpcall.Call) (*api.TestLog, error) {
 			b.closeWorld(namespace)
 			return &api.TestLog{Log: w.log.take()}, nil

@@ -9,13 +9,14 @@ import (
 	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/host/internal/workers"
 	"github.com/reprise-engine/reprise/sdk/api"
+	"github.com/reprise-engine/reprise/wasm/abi"
 	"github.com/reprise-engine/reprise/wasm/history"
 )
 
 func completeActivity(c *call, r workers.Report, body *api.Report) (*api.ReportReply, error) {
 	result, err := c.Result(body.Result)
 	if refusal := problem.Of(err); refusal != nil && refusal.Field == "" {
-		_, failErr := c.Node.Workers.FinishActivity(c.Context(), r, machine.Unrecordable(refusal))
+		_, failErr := c.Node.Workers.FinishActivity(c.Context(), r, machine.Unrecordable(abi.ErrorLimit, refusal))
 		return nil, cmp.Or(failErr, err)
 	} else if err != nil {
 		return nil, err

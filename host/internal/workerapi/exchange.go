@@ -11,6 +11,7 @@ import (
 	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/host/internal/workers"
 	"github.com/reprise-engine/reprise/sdk/api"
+	"github.com/reprise-engine/reprise/wasm/abi"
 	"github.com/reprise-engine/reprise/wasm/history"
 )
 
@@ -49,21 +50,19 @@ func exchange(c *call, body *api.ExchangeRequest) (*api.ExchangeReply, error) {
 	return reply, nil
 }
 
-// outcomeOf holds an outcome to the limits of one from the sandbox.
 func outcomeOf(c *call, workerID string, given *api.Outcome) (o workers.Outcome, err error) {
 	o.Report = workers.Report{Namespace: c.Namespace, WorkerID: workerID, TaskID: given.TaskID, Kind: machine.RunActivity}
 	o.Emitted, o.Error = given.Emitted, given.Error
-	var overLimit error
 	switch {
 	case (given.Error == nil) == (given.Result == nil):
 		return o, problem.Field("outcomes", "must each have either a result or an error")
 	case given.Error != nil:
-		overLimit = c.Engine.Limits.CheckError("the activity's error", given.Error)
+		cutDown(c, o.Error)
 	default:
-		o.Result, overLimit = history.JSONPayload(given.Result), c.Engine.Limits.CheckValue("the activity's result", given.Result)
-	}
-	if overLimit != nil {
-		o.Outcome = machine.Unrecordable(overLimit)
+		o.Result = history.JSONPayload(given.Result)
+		if err := c.Engine.Limits.CheckValue("the activity's result", given.Result); err != nil {
+			o.Outcome = machine.Unrecordable(abi.ErrorLimit, err)
+		}
 	}
 	o.Attempt, err = attemptOf(given.AttemptID, given.TaskID)
 	return o, err

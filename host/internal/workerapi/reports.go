@@ -57,22 +57,14 @@ func attemptOf(id, taskID string) (int64, error) {
 	return number, nil
 }
 
-// failureOf cuts a report down to the limits, since a worker that is refused has nothing else to send.
 func failureOf(c *call, body *api.Report) (*abi.Error, error) {
 	f := &body.Failure.Value
 	if !body.Failure.Given {
 		return nil, problem.Field("failure", "is required")
 	}
-	l := c.Engine.Limits
-	cut := func(text string, most int64) string {
-		return strings.ToValidUTF8(text[:min(int64(len(text)), most)], "")
-	}
-	f.Class, f.Reason = cut(f.Class, l.NameBytes), cut(f.Reason, l.NameBytes)
-	failure := &abi.Error{
-		Type:    cut(f.Type, l.NameBytes),
-		Message: cut(cmp.Or(f.Message, f.Type, "the worker gave no message"), l.PayloadBytes/4),
-		Stack:   cut(f.Stack, l.PayloadBytes/4), NonRetryable: f.NonRetryable,
-	}
+	most := c.Engine.Limits.NameBytes
+	f.Class, f.Reason = cut(f.Class, most), cut(f.Reason, most)
+	failure := &abi.Error{Type: f.Type, Message: f.Message, Stack: f.Stack, NonRetryable: f.NonRetryable}
 	if !api.IsEmpty(f.Details) {
 		if _, text, err := httpcall.Unseal("details", f.Details); err == nil {
 			failure.Details = text
@@ -80,8 +72,20 @@ func failureOf(c *call, body *api.Report) (*abi.Error, error) {
 			failure.Details = f.Details
 		}
 	}
-	if l.CheckError("the failure", failure) != nil {
-		failure.Details = nil
-	}
+	cutDown(c, failure)
 	return failure, nil
+}
+
+// cutDown brings a failure within the limits, since a worker that is refused has nothing else to send.
+func cutDown(c *call, f *abi.Error) {
+	l := c.Engine.Limits
+	f.Message = cut(cmp.Or(f.Message, f.Type, "the worker gave no message"), l.PayloadBytes/4)
+	f.Type, f.Stack = cut(f.Type, l.NameBytes), cut(f.Stack, l.PayloadBytes/4)
+	if l.CheckError("the failure", f) != nil {
+		f.Details = nil
+	}
+}
+
+func cut(text string, most int64) string {
+	return strings.ToValidUTF8(text[:min(int64(len(text)), most)], "")
 }

@@ -56,7 +56,7 @@ func (p *poller) lookIn(ctx context.Context, queues []string) (PollStatus, error
 		tried := false
 		for len(due) > 0 {
 			var reserved []rows.Task
-			for left := p.roomLeft(); len(due) > 0 && !left.isFull(); due = due[1:] {
+			for left := p.room(); len(due) > 0 && !left.isFull(); due = due[1:] {
 				if d.reserve(due[0].Version) {
 					reserved, tried = append(reserved, due[0]), true
 					left.use(&due[0])
@@ -88,7 +88,7 @@ func (p *poller) take(ctx context.Context, offers []offer) (PollStatus, error) {
 	for i := range offers {
 		switch o := &offers[i]; o.outcome {
 		case store.Applied:
-			p.granted = append(p.granted, &o.task)
+			p.claimed = append(p.claimed, &o.task)
 			p.service.dispatcher.noteKind(p.worker.Incarnation, slices.Index(p.Kinds, o.task.Kind), len(p.Kinds))
 		case store.WorkerConflict:
 			stale = true
@@ -105,7 +105,8 @@ func (p *poller) take(ctx context.Context, offers []offer) (PollStatus, error) {
 		return PollStale, nil
 	case mayHaveOthers:
 		return p.findLeases(ctx)
-	case len(p.granted) > 0:
+	case len(p.claimed) > 0:
+		p.granted = p.claimed
 		return PollLeased, nil
 	case ctx.Err() != nil:
 		return pollAbandoned, nil
@@ -223,7 +224,6 @@ func (p *poller) findLeases(ctx context.Context) (PollStatus, error) {
 	if len(p.granted) == 0 {
 		return "", nil
 	}
-	p.shared = true
 	return PollLeased, nil
 }
 
@@ -233,6 +233,8 @@ func (p *poller) leasesUnder(ctx context.Context, key string) (found []*rows.Tas
 	for _, row := range leased {
 		t, err := rows.DecodeTask(row)
 		switch {
+		case slices.ContainsFunc(p.claimed, func(own *rows.Task) bool { return own.Version == row.Version }):
+			found = append(found, &t)
 		case rows.DamageIn(err) != nil:
 		case err != nil:
 			return nil, err

@@ -10,6 +10,7 @@ import (
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/host/internal/rows"
+	"github.com/reprise-engine/reprise/wasm/abi"
 )
 
 // stragglerWait is how long tasks that an exchange has been granted wait for the rest of its outcomes.
@@ -87,7 +88,7 @@ func (s *Service) record(ctx context.Context, p *poller, o Outcome) error {
 	if o.Error == nil && t.Route.NativeTo == "" {
 		// The workflow may be on a worker, which reads Avro.
 		if err := machine.CheckPortable(problem.InvalidInput, o.Result); err != nil {
-			o.Outcome = machine.Unrecordable(err)
+			o.Outcome = machine.Unrecordable(abi.ErrorInvalid, err)
 		}
 	}
 	_, err := s.finish(ctx, t, o)
@@ -163,7 +164,7 @@ func (p *poller) waitForTurns(ctx context.Context, w *waiter) (PollStatus, error
 				return status, err
 			}
 		}
-		if w.sleep(p.roomLeft(), true) {
+		if w.sleep(p.room(), true) {
 			break
 		}
 	}

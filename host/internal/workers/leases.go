@@ -135,14 +135,12 @@ func (s *Service) save(ctx context.Context, t *rows.Task) (bool, error) {
 	return outcome == store.Applied, err
 }
 
-// undoClaims frees the tasks of a poll whose reply is known not to have left the host, unless another's may have.
+// undoClaims frees the tasks of a poll whose reply is known not to have left the host.
+// One that a repeat of the request has found has another version, and stays.
 func (p *poller) undoClaims() {
 	s := p.service
-	if p.shared {
-		return
-	}
 	ctx := s.engine.Lifetime()
-	for _, t := range p.granted {
+	for _, t := range p.claimed {
 		t.WorkerLease, t.DueAt, t.Queue = nil, s.engine.Now(), t.HomeQueue()
 		_, err := s.save(ctx, t)
 		s.engine.LogFailure(ctx, "take back a task that was not delivered", err)

@@ -67,9 +67,8 @@ type poller struct {
 	reporting *reporting
 	// claims counts the changes that have tried to lease tasks to the poll.
 	claims atomic.Int64
-	// granted has the poll's leases. shared means that an earlier poll claimed some.
-	granted []*rows.Task
-	shared  bool
+	// granted has the request's leases, and claimed those of them that this poll has written.
+	granted, claimed []*rows.Task
 }
 
 // Poll waits for one task, and leases it to the worker.

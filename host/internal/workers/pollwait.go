@@ -64,7 +64,7 @@ func (p *poller) wait(ctx context.Context, duplicateEnded <-chan struct{}) (stat
 			return PollEmpty, nil
 		case !s.engine.Clock.Now().Before(p.deadline):
 			return p.checkBeforeEmpty(ctx)
-		case w.sleep(p.roomLeft(), false):
+		case w.sleep(p.room(), false):
 			status, err = p.sleep(ctx, w, watched)
 		}
 	}

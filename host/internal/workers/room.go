@@ -24,11 +24,11 @@ func (r *room) use(t *rows.Task) {
 
 func (r room) isFull() bool { return r.tasks <= 0 || r.usedKiB<<10 >= engine.MaxTurnBytes }
 
-// roomLeft is the poll's room without what it has been granted.
-func (p *poller) roomLeft() room {
-	left := room{tasks: p.Room}
-	for _, t := range p.granted {
-		left.use(t)
+// room is what the poll may claim. A repeat makes only the first claim, so that it fails
+// as a whole if a poll with the same ID, on any host, has been quicker.
+func (p *poller) room() room {
+	if p.Repeated {
+		return room{tasks: 1}
 	}
-	return left
+	return room{tasks: p.Room}
 }

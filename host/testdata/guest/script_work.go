@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/reprise-engine/reprise/sdk/activity"
@@ -20,7 +21,18 @@ type job struct {
 	Takes time.Duration
 }
 
-var work = workflow.Activity("work", func(ctx context.Context, j job) (string, error) {
+var (
+	work = workflow.Activity("work", doJob)
+	// carry is native in edition 1, and in the sandbox in any other.
+	carry = func() workflow.ActivityRef[job, string] {
+		if strings.HasSuffix(edition, "1") {
+			return workflow.NativeActivity("carry", doJob)
+		}
+		return workflow.Activity("carry", doJob)
+	}()
+)
+
+func doJob(ctx context.Context, j job) (string, error) {
 	fmt.Println("began", activity.Key(ctx))
 	if j.Emit != "" {
 		if err := activity.Emit(ctx, "out", j.Emit); err != nil {
@@ -39,13 +51,15 @@ var work = workflow.Activity("work", func(ctx context.Context, j job) (string, e
 		return activity.Secret(ctx, j.Secret)
 	}
 	return j.Name, nil
-})
+}
 
 func init() {
-	// work NAME runs in the sandbox, and remote TYPE NAME on a worker. Both are tried until they succeed.
-	verbs["work"] = func(p *player, s statement) error {
-		j := job{s.words[0], s.options["emit"], s.options["secret"], must(strconv.Atoi(cmp.Or(s.options["fails"], "0"))), duration(cmp.Or(s.options["takes"], "0"))}
-		return p.note(work.Run(p.ctx, j, persistently(s)...))
+	// work NAME and carry NAME do a job, and remote TYPE NAME runs on a worker. All are tried until they succeed.
+	for _, ref := range []workflow.ActivityRef[job, string]{work, carry} {
+		verbs[ref.Name()] = func(p *player, s statement) error {
+			j := job{s.words[0], s.options["emit"], s.options["secret"], must(strconv.Atoi(cmp.Or(s.options["fails"], "0"))), duration(cmp.Or(s.options["takes"], "0"))}
+			return p.note(ref.Run(p.ctx, j, persistently(s)...))
+		}
 	}
 	verbs["remote"] = func(p *player, s statement) error {
 		return p.note(workflow.RemoteActivity[string, string](s.words[0]).Run(p.ctx, s.words[1], persistently(s)...))

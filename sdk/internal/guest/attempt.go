@@ -21,8 +21,6 @@ type Attempt struct {
 	info    *abi.AttemptInfo
 }
 
-type attemptKey struct{}
-
 // present is nil between attempts.
 var present *Attempt
 
@@ -43,7 +41,7 @@ type Work interface {
 func BeginAttempt(work Work) {
 	present.end(func() {})
 	a := &Attempt{}
-	a.ctx = context.WithValue(Enter(InActivity), attemptKey{}, a)
+	a.ctx = WithAttempt(Enter(InActivity), a)
 	present = a
 	if KeepAttemptInfo || !hasEnvironment {
 		// Fetched now, because later the host may be on another attempt. If this
@@ -77,18 +75,21 @@ func (a *Attempt) setEnvironment() {
 }
 
 func (a *Attempt) endIfCrashed() {
-	r := recover()
-	a.end(func() {
-		failure := abi.Error{Type: abi.ErrorCrashed, Message: fmt.Sprint("panic: ", r), Stack: string(debug.Stack())}
-		if r == nil {
-			failure.Message = "the activity called runtime.Goexit"
-		}
-		// A call in the wrong place would be wrong again.
-		if e, ok := r.(*Error); ok && e != nil && e.Type == abi.ErrorWrongContext {
-			failure.NonRetryable = true
-		}
-		Fail(failure)
-	})
+	cause := recover()
+	a.end(func() { Fail(Crash(cause)) })
+}
+
+// Crash is the failure of an attempt that has panicked with cause, or with nil has ended its goroutine.
+func Crash(cause any) abi.Error {
+	failure := abi.Error{Type: abi.ErrorCrashed, Message: fmt.Sprint("panic: ", cause), Stack: string(debug.Stack())}
+	if cause == nil {
+		failure.Message = "the activity called runtime.Goexit"
+	}
+	// A call in the wrong place would be wrong again.
+	if e, ok := cause.(*Error); ok && e != nil && e.Type == abi.ErrorWrongContext {
+		failure.NonRetryable = true
+	}
+	return failure
 }
 
 // failure takes the host's reason for a cancellation. Without one, a cancelled
@@ -119,17 +120,6 @@ func (a *Attempt) end(report func()) {
 	for _, s := range openSteps {
 		s.Settle(nil, errAttemptOver)
 	}
-}
-
-// AttemptOf returns the attempt that ctx belongs to, which may have ended.
-func AttemptOf(ctx context.Context, call string) (*Attempt, error) {
-	if err := Require(InActivity, call); err != nil {
-		return nil, err
-	}
-	if a, ok := ctx.Value(attemptKey{}).(*Attempt); ok {
-		return a, nil
-	}
-	return nil, wrongPlace(call + " needs the activity's context, or one made from it")
 }
 
 // LiveAttempt returns the attempt that ctx belongs to, or the present one for

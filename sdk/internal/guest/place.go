@@ -2,7 +2,6 @@ package guest
 
 import (
 	"context"
-	"runtime"
 
 	"github.com/reprise-engine/reprise/wasm/abi"
 )
@@ -55,7 +54,7 @@ func Require(p Place, call string) error {
 		return nil
 	}
 	here := place.String()
-	if runtime.GOOS != "wasip1" {
+	if !InSandbox {
 		here = "outside the sandbox; run the module with `reprise run`"
 	}
 	return wrongPlace(call + " works only " + p.String() + ", but was called " + here)

@@ -24,7 +24,11 @@ var (
 
 func init() {
 	Handle(abi.KindDescribe, func(abi.Event) {
-		Complete(abi.Manifest{Workflows: Workflows.names(), Activities: Activities.names()})
+		sandboxed := slices.DeleteFunc(Activities.Names(), func(name string) bool {
+			_, native := Natives[name]
+			return native
+		})
+		Complete(abi.Manifest{Workflows: Workflows.Names(), Activities: sandboxed, NativeActivities: slices.Sorted(maps.Keys(Natives))})
 	})
 	Handle(abi.KindStart, Workflows.start)
 	Handle(abi.KindActivity, Activities.start)
@@ -50,7 +54,8 @@ func (r *Registry) Add(name string, begin func(args []byte)) {
 	r.entries[name] = begin
 }
 
-func (r *Registry) names() []string {
+// Names lists the entries in order.
+func (r *Registry) Names() []string {
 	names := slices.AppendSeq([]string{}, maps.Keys(r.entries))
 	slices.Sort(names)
 	return names
@@ -61,5 +66,5 @@ func (r *Registry) start(e abi.Event) {
 		begin(e.Body)
 		return
 	}
-	Refuse(abi.ErrorUnknownName, "the module has no %s %q; it has %q", r.kind, e.Name, r.names())
+	Refuse(abi.ErrorUnknownName, "the module has no %s %q; it has %q", r.kind, e.Name, r.Names())
 }

@@ -1,0 +1,154 @@
+package host_test
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/reprise-engine/reprise/sdk/client"
+)
+
+// nativeWorker registers as the worker of a project that has the workflow type, and the activity "carry".
+func (s *stage) nativeWorker(id, workflowType string) rawWorker {
+	s.t.Helper()
+	w := s.rawWorker(id, "native")
+	s.must(w.register(object{"supported_activity_types": []string{"carry"}, "native_workflow_types": []string{workflowType}}))
+	return w
+}
+
+func carried(text string) object { return object{"result": text} }
+
+var noRoom = object{"room": 0}
+
+func TestNativeActivitiesTakeOneCommitEach(t *testing.T) {
+	staged(t, func(s *stage) {
+		worker := s.nativeWorker("w", "script")
+		waiting := inBackground(func() rawReply { return worker.exchange() })
+		s.untilWaiting(1)
+		before := s.stat("commits")
+		w := s.run("w", "carry a; carry b; carry c")
+		reply := <-waiting
+		for _, word := range []string{"A", "B", "C"} {
+			reply = worker.exchange(outcomes(carried(word), s.leasedAs(reply, 1)))
+			s.equal("receipts", reply.receipts(), []string{"recorded"})
+		}
+		s.ended(reply, "empty")
+		s.equal("result", s.result(w), "A B C")
+		s.equal("commits", s.stat("commits")-before, 4)
+	})
+}
+
+func TestExchangeCarriesManyAndItsRepeatGetsTheSame(t *testing.T) {
+	s := newStage(t)
+	worker := s.nativeWorker("w", "script")
+	ids := func(r rawReply) (ids []string) {
+		s.must(r)
+		for _, task := range r.tasks() {
+			ids = append(ids, fmt.Sprint(task["activity_attempt_id"], task["lease_expires_at"]))
+		}
+		return slices.Sorted(slices.Values(ids))
+	}
+	waiting := inBackground(func() rawReply { return worker.exchange(requestID("A")) })
+	s.untilWaiting(1)
+	w := s.run("w", "repeat 7 { go { carry x } }; join")
+	written, claimed := <-waiting, worker.exchange(requestID("B"))
+	s.equal("the tasks of a room of 3", []int{len(ids(written)), len(ids(claimed))}, []int{3, 3})
+	s.equal("the repeat of A", ids(worker.exchange(requestID("A"))), ids(written))
+	s.equal("the repeat of B", ids(worker.exchange(requestID("B"))), ids(claimed))
+
+	report := outcomes(carried("x"), slices.Concat(written.tasks(), claimed.tasks())...)
+	first := worker.exchange(report, requestID("C"))
+	last := s.leasedAs(first, 1)
+	s.until("six are recorded", func() bool { return len(strings.Fields(s.trace(w))) == 6 })
+	again := worker.exchange(report, requestID("C"))
+	s.sameLease(again, last)
+	s.equal("the repeat's receipts", slices.Compact(again.receipts()), []string{"stale_attempt"})
+	s.must(worker.exchange(outcomes(carried("x"), last), noRoom))
+	s.equal("result", s.result(w), "x x x x x x x")
+}
+
+func TestNativeActivityGoesOnlyToItsOwnProject(t *testing.T) {
+	s := newStage(t)
+	stranger := s.nativeWorker("stranger", "other")
+	w := s.run("w", "carry a")
+	s.ended(stranger.exchange(noWait), "empty")
+	s.contains(s.describe(w).WaitingOn[0].Warning, `native activity "carry"`, "reprise worker")
+	worker := s.nativeWorker("w", "script")
+	s.equal("the warning", s.describe(w).WaitingOn[0].Warning, "")
+	s.leasedAs(worker.exchange(noWait), 1)
+
+	s.run("remote", "remote carry b")
+	s.ended(stranger.exchange(noWait), "empty")
+	s.leasedAs(worker.exchange(noWait), 1)
+}
+
+func TestNativeTaskHasTheDeploymentsSettings(t *testing.T) {
+	s := newStage(t)
+	s.deploy(guestModule, client.DeployOptions{Env: map[string]string{"REGION": "eu"}, DropSettings: true})
+	s.run("w", "carry a")
+	s.equal("env", s.leasedAs(s.nativeWorker("w", "script").exchange(noWait), 1)["env"], object{"REGION": "eu"})
+}
+
+func TestUpgradeMovesPendingAttemptsBetweenKinds(t *testing.T) {
+	staged(t, func(s *stage) {
+		native, sandboxed := s.edition(1), s.edition(2)
+		worker := s.nativeWorker("w", "script")
+		w := s.run("w", "go { carry held }; wait go; go { carry waiting }; join; carry again fails=1 pause=1h")
+		held := s.leasedAs(worker.exchange(noWait), 1)
+		s.signal(w, "go", "go")
+		s.upgrade(w, sandboxed, plainly, client.OutcomeUpgraded)
+		s.until("the third has failed in the sandbox", func() bool {
+			waits := s.describe(w).WaitingOn
+			return len(waits) > 0 && waits[0].Step == 3 && waits[0].Attempt == 2
+		})
+		s.equal("receipts", worker.exchange(outcomes(object{"error": object{"message": "late"}}, held), noRoom).receipts(), []string{"stale_attempt"})
+
+		s.upgrade(w, native, plainly, client.OutcomeUpgraded)
+		s.ended(worker.exchange(noWait), "empty")
+		s.clock.skip(time.Hour)
+		s.must(worker.heartbeat())
+		s.must(worker.exchange(outcomes(carried("AGAIN"), s.leasedAs(worker.exchange(noWait), 2)), noRoom))
+		s.equal("result", slices.Sorted(strings.FieldsSeq(s.result(w))), []string{"AGAIN", "go", "held", "waiting"})
+	})
+}
+
+func TestWorkersChunkIsStoredOnceAndOnlyUnderItsLease(t *testing.T) {
+	s := newStage(t)
+	worker := s.nativeWorker("w", "script")
+	w := s.run("w", "carry a")
+	emit := func(task rawTask, id, chunk string) rawReply {
+		return worker.report(task, "emit", object{"stream": "out", "chunk": chunk, "request_id": id})
+	}
+	first := s.leasedAs(worker.exchange(noWait), 1)
+	s.must(emit(first, "1", "one"))
+	s.must(emit(first, "1", "one"))
+	s.must(emit(first, "2", "two"))
+	s.nativeWorker("w", "script")
+	second := s.leasedAs(worker.exchange(noWait), 2)
+	s.refusedWith(emit(first, "3", "late"), http.StatusConflict, "stale_attempt")
+	s.must(emit(second, "4", "anew"))
+	s.must(worker.exchange(outcomes(object{"result": "A", "emitted": true}, second), noRoom))
+	var chunks []string
+	for chunk, err := range w.Follow(s.ctx, "out", 0) {
+		s.check(err)
+		chunks = append(chunks, fmt.Sprint(chunk.Attempt, s.text(chunk.Payload)))
+	}
+	s.equal("chunks", chunks, []string{"1one", "1two", "2anew"})
+}
+
+func TestExchangeRefusesWhatItDoesNotUnderstand(t *testing.T) {
+	s := newStage(t)
+	worker := s.nativeWorker("w", "script")
+	s.run("w", "carry a")
+	task := s.leasedAs(worker.exchange(noWait), 1)
+	for _, bad := range []object{
+		{"room": -1}, {"poll_request_id": " "}, outcomes(nil, task), outcomes(object{"result": 1, "error": object{}}, task),
+		outcomes(carried("x"), slices.Repeat([]rawTask{task}, 257)...),
+	} {
+		s.refusedWith(worker.exchange(bad), http.StatusUnprocessableEntity, "validation_failed")
+	}
+	s.equal("receipts", worker.exchange(outcomes(object{"result": nil}, task)).receipts(), []string{"recorded"})
+}
