@@ -63,7 +63,8 @@ func (a *attempt) httpRequest(head, body []byte) ([]byte, error) {
 	if u := request.URL; u.Host == "" || (u.Scheme != "http" && u.Scheme != "https") {
 		return nil, notAllowed("a request's URL must begin with http:// or https:// and a host")
 	}
-	if !a.deployment.Allows(request.URL) {
+	transport := a.runner.transports.of(a.deployment.Reach(request.URL))
+	if transport == nil {
 		return nil, notAllowed("the deploy did not allow requests to %s://%s: deploy with --allow-http %[2]s", request.URL.Scheme, request.URL.Host)
 	}
 	for name, values := range spec.Header {
@@ -79,7 +80,7 @@ func (a *attempt) httpRequest(head, body []byte) ([]byte, error) {
 	x.open[a.guest.steps+1] = e
 	return a.startStep(e, func() ([]byte, error) {
 		// RoundTrip follows no redirect: the guest does, and each request is checked.
-		response, err := a.runner.transport.RoundTrip(request.WithContext(e.ctx))
+		response, err := transport.RoundTrip(request.WithContext(e.ctx))
 		if err != nil {
 			return nil, err
 		}
@@ -154,7 +155,11 @@ func (x *exchanges) finish(done stepDone) (abi.Event, bool) {
 	if done.err == nil {
 		return abi.Event{Kind: abi.KindStepDone, Step: done.step, Body: done.result}, true
 	}
-	body, _ := json.Marshal(abi.Error{Type: abi.ErrorHTTP, Message: done.err.Error()}) // Strings always encode.
+	failure, refused := errors.AsType[*abi.Error](done.err)
+	if !refused {
+		failure = &abi.Error{Type: abi.ErrorHTTP, Message: done.err.Error()}
+	}
+	body, _ := json.Marshal(failure) // Strings always encode.
 	return abi.Event{Kind: abi.KindStepFailed, Step: done.step, Body: body}, true
 }
 

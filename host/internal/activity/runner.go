@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"log/slog"
-	"net/http"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -26,10 +25,10 @@ const (
 
 // Runner runs attempts. It is safe for concurrent use.
 type Runner struct {
-	catalog   *catalog.Catalog
-	limits    *limits.Limits
-	logger    *slog.Logger
-	transport *http.Transport
+	catalog    *catalog.Catalog
+	limits     *limits.Limits
+	logger     *slog.Logger
+	transports transports
 
 	mu   sync.Mutex // guards idle
 	idle []*guest
@@ -60,9 +59,7 @@ type Request struct {
 
 // NewRunner returns a runner, which must be closed.
 func NewRunner(c *catalog.Catalog, l *limits.Limits, logger *slog.Logger) *Runner {
-	transport := http.DefaultTransport.(*http.Transport).Clone()
-	transport.MaxIdleConnsPerHost = maxIdleInstances
-	return &Runner{catalog: c, limits: l, logger: logger, transport: transport}
+	return &Runner{catalog: c, limits: l, logger: logger, transports: newTransports(systemNetwork)}
 }
 
 // Run makes the attempt. An error means that the host could not, or that ctx
@@ -116,5 +113,6 @@ func (r *Runner) Close() {
 		g.Close()
 	}
 	r.idle = nil
-	r.transport.CloseIdleConnections()
+	r.transports.named.CloseIdleConnections()
+	r.transports.public.CloseIdleConnections()
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"net/url"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -79,7 +78,7 @@ func TestRefusedDeployStoresNothing(t *testing.T) {
 	expect.Refused(t, expect.ErrOf(s.Deploy(t.Context(), ns, []byte("package main"), Settings{}, false, 1)), problem.InvalidModule)
 	expect.Refused(t, expect.ErrOf(s.deploy("", Settings{})), problem.InvalidModule, "no workflow")
 	expect.Refused(t, expect.ErrOf(s.deploy("'a'", Settings{Secrets: []string{"token"}})), problem.SecretNotFound)
-	for _, allowed := range []string{"", "https://a.test", "a.test/path", "*.test", "a.test:99999", "::1"} {
+	for _, allowed := range []string{"", "https://a.test", "a.test/path", "a*.test", "a.test:99999", "::1"} {
 		expect.Refused(t, expect.ErrOf(s.deploy("'a'", release("one", allowed))), problem.Invalid, "HOST:PORT")
 	}
 	expect.Equal(t, "records", len(expect.Must(s.store.Records(t.Context(), store.RecordQuery{Namespace: ns}))(t)), 0)
@@ -145,16 +144,6 @@ func TestModuleIsRemovedOnlyAfterAnHourWithoutUse(t *testing.T) {
 	expect.Equal(t, "modules", []int{leftAt(1), leftAt(60)}, []int{1, 1})
 	keep()
 	expect.Equal(t, "modules once it is stored again", []int{leftAt(61), leftAt(120), leftAt(121)}, []int{1, 1, 0})
-}
-
-func TestSettingsAllowOnlyTheirHostsAndPorts(t *testing.T) {
-	s := Settings{AllowHTTP: []string{"Any.test", "tls.test:443", "[::1]:8080"}}
-	for target, want := range map[string]bool{
-		"http://any.test:81/x": true, "ftp://any.test": false, "http://sub.any.test": false,
-		"https://tls.test": true, "http://tls.test": false, "http://[::1]:8080": true, "http://[::1]": false,
-	} {
-		expect.Equal(t, target, s.Allows(expect.Must(url.Parse(target))(t)), want)
-	}
 }
 
 func TestSecretIsSealedAndOpensOnlyInItsOwnPlace(t *testing.T) {

@@ -22,7 +22,7 @@ func (s *Settings) IsZero() bool { return len(s.AllowHTTP)+len(s.Env)+len(s.Secr
 // without names the settings that others lack. It gives no value, since one may be private.
 func (s *Settings) without(others *Settings) (names []string) {
 	for _, allowed := range s.AllowHTTP {
-		if host, port, _ := parseAllowedHost(allowed); !others.allowsHost(host, port) {
+		if !others.keeps(allowed) {
 			names = append(names, "allow-http "+allowed)
 		}
 	}
@@ -69,7 +69,7 @@ func commonSettings(byType map[string]Settings) (Settings, error) {
 
 func (c *Catalog) checkSettings(ctx context.Context, namespace string, s Settings) error {
 	for _, allowed := range s.AllowHTTP {
-		if _, _, err := parseAllowedHost(allowed); err != nil {
+		if _, err := parseAllowedHost(allowed); err != nil {
 			return err
 		}
 	}
