@@ -101,12 +101,36 @@ func checkImport(im rewrite.Import) error {
 	case !ok && im.Module == abi.ImportModule:
 		return refuse("the module imports %.200q from %q, which this host does not have; upgrade the host, or build with the SDK of the host's version", im.Name, im.Module)
 	case !ok:
-		return refuse("the module imports %.200q from %.200q, but a guest can import only from %q and WASI preview 1; remove the code that needs it, or move that to an activity on a worker",
-			im.Name, im.Module, abi.ImportModule)
+		return refuse("the module imports %.200q from %.200q, but a guest can import only from %q and WASI preview 1; %s",
+			im.Name, im.Module, abi.ImportModule, insteadOf(im))
 	case fn.signature.String() != im.Type.String():
 		return refuse("the module imports %q from %q as %.200s; declare it as %s", im.Name, im.Module, im.Type, fn.signature)
 	}
 	return nil
+}
+
+const (
+	useHostHTTP = "make HTTP requests with the SDK (net/http in Go, activity::http in Rust, fetch in TypeScript, reprise_http in C)"
+	useNative   = "a native activity, or any activity on a worker"
+)
+
+// insteadOf says what to use in place of an import that the host lacks.
+func insteadOf(im rewrite.Import) string {
+	name := im.Module + "." + im.Name
+	has := func(parts ...string) bool {
+		return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(name, part) })
+	}
+	switch {
+	case has("__wbindgen", "__wbg_"):
+		return "a crate calls JavaScript through wasm-bindgen, as reqwest does, and `cargo tree --target wasm32-unknown-unknown -i wasm-bindgen` shows which: " +
+			useHostHTTP + ", turn off features such as js and wasmbind, or move the code to " + useNative
+	case has("wasi:sockets/", "wasi:http/", "wasi_experimental_http", ".sock_"),
+		slices.Contains([]string{"socket", "connect", "getaddrinfo", "gethostbyname"}, im.Name):
+		return "the sandbox has no sockets: " + useHostHTTP + ", and move other uses of the network to " + useNative
+	case strings.HasPrefix(im.Module, "wasi:"):
+		return "that is WASI preview 2: build for wasm32-unknown-unknown or wasm32-wasip1, as `reprise build` does"
+	}
+	return "remove the code that needs it, or move that to " + useNative
 }
 
 func checkExports(list []rewrite.Export) error {

@@ -50,6 +50,12 @@ func TestLoadSaysWhatIsWrong(t *testing.T) {
 		`imports the global "x"`: imported(3, w.I32, 0),
 
 		`imports "fetch" from "env"`:     with(func(g *tiny) { g.Import("env", "fetch", void) }),
+		"as reqwest does":                with(func(g *tiny) { g.Import("__wbindgen_placeholder__", "__wbindgen_describe", void) }),
+		"activity::http in Rust":         with(func(g *tiny) { g.Import("./app_bg.js", "__wbg_fetch_1", void) }),
+		"has no sockets":                 with(func(g *tiny) { g.Import(wasiModule, "sock_open", void) }),
+		"network to a native activity":   with(func(g *tiny) { g.Import("wasi:sockets/tcp@0.2.0", "[method]tcp-socket.start-connect", void) }),
+		"reprise_http in C":              with(func(g *tiny) { g.Import("env", "socket", void) }),
+		"preview 2: build for":           with(func(g *tiny) { g.Import("wasi:io/poll@0.2.0", "poll", void) }),
 		`from "reprise:sandbox", but`:    with(func(g *tiny) { g.Import("reprise:sandbox", "refuel", void) }),
 		"upgrade the host":               with(func(g *tiny) { g.Import("reprise", "teleport", void) }),
 		"declare it as () -> (i64)":      with(func(g *tiny) { g.Import("reprise", "now", void) }),
