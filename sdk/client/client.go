@@ -1,5 +1,8 @@
 // Package client starts, talks to and inspects workflows on a reprise server.
 //
+// The functions [Start] and [Execute] take a workflow.Ref, so that the compiler checks
+// the input and the result. The methods of [Client] take a workflow's name and any value.
+//
 // A call that loses its connection, or gets status 503, is sent again for up to
 // [Config].RetryFor. That is safe, because a command carries a request ID and acts
 // once however often it arrives. A request that the server turns down returns an

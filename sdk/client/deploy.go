@@ -12,7 +12,8 @@ import (
 // DeployOptions say what a module's activities may reach. A deploy with the zero value keeps
 // what the module's workflow types have, and is refused with the reason "settings_differ" if they disagree.
 type DeployOptions struct {
-	// AllowHTTP lists the hosts that they may call, each as HOST or HOST:PORT.
+	// AllowHTTP lists the hosts that they may call, each as HOST or HOST:PORT. A HOST
+	// that is *.DOMAIN or * reaches only public addresses.
 	AllowHTTP []string
 	// Env holds their settings.
 	Env map[string]string
