@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"github.com/reprise-engine/reprise/sdk/activity"
-	"github.com/reprise-engine/reprise/sdk/activity/activityhttp"
 	"github.com/reprise-engine/reprise/sdk/workflow"
 )
 
@@ -34,7 +33,6 @@ func TestMisuseOutsideTheSandbox(t *testing.T) {
 		"workflow.Signal" + outside:                 panics(func() { workflow.Signal[int]("s") }),
 		"workflow.Info" + outside:                   panics(func() { workflow.Info() }),
 		"activity.Heartbeat" + outside:              func() error { return activity.Heartbeat(ctx, nil) },
-		"…activityhttp" + outside:                   func() error { _, err := activityhttp.Client().Get("http://a.test/"); return err },
 	} {
 		if got := complaint(call); !matches(got, want) {
 			t.Errorf("got %q, want %q", got, want)

@@ -32,7 +32,7 @@ func Module(module string) Option {
 	return Option{func(c *config) { c.modules = append(c.modules, module) }}
 }
 
-// AllowHTTP lets activities in the sandbox call the hosts, each a HOST or HOST:PORT.
+// AllowHTTP lets activities in the sandbox call the hosts, each as for --allow-http.
 func AllowHTTP(hosts ...string) Option {
 	return Option{func(c *config) { c.allowHTTP = append(c.allowHTTP, hosts...) }}
 }

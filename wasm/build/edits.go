@@ -179,14 +179,46 @@ var edits = []edit{
 		old:  "var loadFromEmbeddedTZData func(zipname string) (string, error)\n",
 		new:  "var loadFromEmbeddedTZData = repriseZoneData\n",
 	},
+
 	// The stock package feigns a network in memory, where listening and dialling succeed and reach no one.
 	{
 		name: "no feigned network",
 		file: "net/net_fake.go",
 		old:  "\tif raddr != nil && ctrlCtxFn != nil {\n",
-		new:  "\treturn nil, errors.New(\"a module has no sockets\")\n\tif raddr != nil && ctrlCtxFn != nil {\n",
+		new:  "\treturn nil, " + noSockets + "\n\tif raddr != nil && ctrlCtxFn != nil {\n",
+	},
+	// The error would otherwise blame a name server on localhost.
+	{
+		name: "no name servers",
+		file: "net/dnsclient_unix.go",
+		old:  "\tserverOffset := ",
+		new:  "\treturn dnsmessage.Parser{}, \"\", newDNSError(" + noSockets + ", name, \"\")\n\tserverOffset := ",
+	},
+	// Libraries make transports of their own, so replacing http.DefaultTransport would not do.
+	{
+		name: "requests through the host",
+		file: "net/http/roundtrip.go",
+		old:  "return t.roundTrip(req)",
+		new:  "return t.repriseRoundTrip(req)",
+	},
+	// The host calls every path a bad descriptor, and must go on doing so for the modules that are built already.
+	// But libraries go on without an optional file only if it does not exist.
+	{
+		name: "no file exists",
+		file: "syscall/tables_wasip1.go",
+		old:  "\tcase ENOENT:\n",
+		new:  "\tcase ENOENT, EBADF:\n",
+	},
+	// os.IsNotExist knows no error that wraps ENOENT, so the advice has to be in its own text.
+	{
+		name: "why no file exists",
+		file: "syscall/tables_wasip1.go",
+		old:  `"No such file or directory"`,
+		new:  `"no such file or directory (the sandbox has no files, so this needs a native activity)"`,
 	},
 }
 
 // constantHashKey is an expression and not a call, since it serves two packages.
 const constantHashKey = "hashkey[i] = uintptr(uint64(2*i+1) * 0xbf58476d1ce4e5b9)"
+
+const noSockets = `errors.New("the sandbox has no sockets, so this needs a native activity")`

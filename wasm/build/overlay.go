@@ -18,15 +18,18 @@ var (
 	contextAddition string
 	//go:embed overlay/time.go.tmpl
 	timeAddition string
+	//go:embed overlay/http.go.tmpl
+	httpAddition string
 )
 
 // overlayFiles returns the files that replace or join those of the standard
 // library, by their path under GOROOT/src.
 func overlayFiles(tc toolchain) (map[string]string, error) {
 	files := map[string]string{
-		"runtime/reprise.go": runtimeAddition,
-		"context/reprise.go": contextAddition,
-		"time/reprise.go":    timeAddition,
+		"runtime/reprise.go":  runtimeAddition,
+		"context/reprise.go":  contextAddition,
+		"time/reprise.go":     timeAddition,
+		"net/http/reprise.go": httpAddition,
 	}
 	for _, e := range edits {
 		if e.only != "" && e.only != version.Lang(tc.version) {

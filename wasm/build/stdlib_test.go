@@ -16,9 +16,13 @@ func TestStandardLibraryOnAnotherToolchain(t *testing.T) {
 }
 
 func testStandardLibrary(t *testing.T, o Options) {
+	const noSockets = `: the sandbox has no sockets, so this needs a native activity",`
+	const noFiles = `: no such file or directory (the sandbox has no files, so this needs a native activity)",`
 	const want = `["2030-01-01T13:00:00+01:00 CET","2030-07-01T14:00:00+02:00 CEST",` +
 		`"unknown time zone Europe/Bärlin",` +
-		`"listen tcp 127.0.0.1:80: a module has no sockets","dial udp 127.0.0.1:8125: a module has no sockets"]`
+		`"listen tcp 127.0.0.1:80` + noSockets + `"dial udp 127.0.0.1:8125` + noSockets +
+		`"dial tcp: lookup db.test` + noSockets + `"lookup mail.test` + noSockets +
+		`"open /etc/app.conf` + noFiles + `"open out` + noFiles + `"true true"]`
 	wasm, err := Module(t.Context(), "testdata/stdlib", o)
 	if err != nil {
 		t.Fatal(err)
@@ -48,6 +52,9 @@ func testStandardLibrary(t *testing.T, o Options) {
 	small, err := Module(t.Context(), "testdata/trace", o)
 	if err != nil || bytes.Contains(small, []byte("Europe/Berlin")) {
 		t.Errorf("a module that loads no zone has their data, or does not build: %v", err)
+	}
+	if bytes.Contains(small, []byte("guest.sendHTTP")) {
+		t.Error("a module that makes no request has the code for one")
 	}
 }
 

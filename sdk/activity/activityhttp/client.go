@@ -1,90 +1,29 @@
-// Package activityhttp gives activities in the sandbox an HTTP client. It is
-// apart from package activity so that other modules do not carry net/http.
+// Package activityhttp gives an HTTP client to activities of both kinds. They
+// may as well use package net/http directly: in the sandbox, the host makes the
+// requests of every http.Transport.
 package activityhttp
 
 import (
-	"cmp"
-	"io"
 	"net/http"
-	"strconv"
-	"strings"
-
-	"github.com/reprise-engine/reprise/sdk/internal/codec"
-	"github.com/reprise-engine/reprise/sdk/internal/guest"
-	"github.com/reprise-engine/reprise/wasm/abi"
+	"runtime"
 )
 
-func init() {
-	guest.Warm[abi.HTTPRequest]()
-	guest.Warm[abi.HTTPResponse]()
-}
+// stock is read early, since a program may set http.DefaultTransport to a wrapper of the client's.
+var stock = http.DefaultTransport
 
-// Client returns a new client whose requests the host makes. It may be made
-// anywhere, and used in activities, from several goroutines at once.
+// Client returns a new client. It may be made anywhere, and used in activities,
+// from several goroutines at once. Outside the sandbox it is an ordinary client.
 //
-// It reaches only the hosts that the deploy named with --allow-http, also after
-// a redirect. For any other, the error wraps a *workflow.Error of type
+// In the sandbox it reaches only what the deploy allowed with --allow-http, also
+// after a redirect. For any other host, the error wraps a *workflow.Error of type
 // "not_allowed", which is not retried if the activity returns or wraps it.
-//
 // A request's body is read whole before it is sent. A response's body arrives
 // as it is read. An exchange ends with its request's context, so make requests
 // with the activity's, and at the latest with the attempt.
-func Client() *http.Client { return &http.Client{Transport: transport{}} }
-
-type transport struct{}
-
-func (transport) RoundTrip(req *http.Request) (*http.Response, error) {
-	// The attempt is fixed before the body is read, which may outlast it.
-	attempt, err := guest.LiveAttempt(req.Context(), "the client of activityhttp")
-	var body []byte
-	if req.Body != nil {
-		if err == nil {
-			body, err = io.ReadAll(req.Body)
-		}
-		_ = req.Body.Close()
+func Client() *http.Client {
+	if runtime.GOOS == "wasip1" {
+		// The stock one would refuse to work if the deploy's settings named a proxy.
+		return &http.Client{Transport: &http.Transport{}}
 	}
-	if err != nil {
-		return nil, err
-	}
-	x, err := begin(req.Context(), attempt, requestHead(req), body)
-	if err != nil {
-		return nil, err
-	}
-	var head abi.HTTPResponse
-	result, err := x.wait()
-	if err == nil {
-		err = codec.Unmarshal(result, &head)
-	}
-	if err != nil {
-		x.end(err)
-		return nil, err
-	}
-	return response(req, head, x), nil
-}
-
-func requestHead(req *http.Request) *abi.HTTPRequest {
-	head := &abi.HTTPRequest{Method: cmp.Or(req.Method, http.MethodGet), URL: req.URL.String(), Header: req.Header}
-	if req.Host != "" && req.Host != req.URL.Host {
-		header := req.Header.Clone()
-		if header == nil {
-			header = http.Header{}
-		}
-		header.Set("Host", req.Host)
-		head.Header = header
-	}
-	return head
-}
-
-func response(req *http.Request, head abi.HTTPResponse, body io.ReadCloser) *http.Response {
-	header := make(http.Header, len(head.Header))
-	for name, values := range head.Header {
-		name = http.CanonicalHeaderKey(name)
-		header[name] = append(header[name], values...)
-	}
-	return &http.Response{
-		Status:     strings.TrimSpace(strconv.Itoa(head.Status) + " " + http.StatusText(head.Status)),
-		StatusCode: head.Status,
-		Proto:      "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1,
-		Header: header, ContentLength: head.ContentLength, Body: body, Request: req,
-	}
+	return &http.Client{Transport: stock}
 }

@@ -1,46 +1,69 @@
-package activityhttp
+package guest
 
 import (
 	"cmp"
 	"context"
 	"io"
-	"net/http"
 
-	"github.com/reprise-engine/reprise/sdk/internal/guest"
+	"github.com/reprise-engine/reprise/sdk/internal/codec"
 	"github.com/reprise-engine/reprise/wasm/abi"
 )
 
-// An exchange is one request that the host holds open, and its response's body.
-type exchange struct {
-	attempt *guest.Attempt
-	request abi.Step
-	step    *guest.Step // the request, or the latest read
-	unwatch func() bool
-	unread  []byte
-	err     error // why the exchange ended; nil while it is open
+// An httpExchange is one request that the host holds open, and its response's body.
+type httpExchange struct {
+	attempt   *Attempt
+	request   abi.Step
+	step      *Step // the request, or the latest read
+	unwatch   func() bool
+	unread    []byte
+	err       error // why the exchange ended; nil while it is open
+	errClosed error
 }
 
-func begin(ctx context.Context, attempt *guest.Attempt, head *abi.HTTPRequest, body []byte) (*exchange, error) {
-	if err := cmp.Or(attempt.Err(), ctx.Err()); err != nil {
-		return nil, err
+// sendHTTP has the host make a request, and returns once the response's head has come. Reading the
+// response after closing it gives errClosed.
+//
+// Package net/http calls it, as wasm/build/overlay/http.go.tmpl declares it. The signature names no type
+// of net/http, which every module would then carry, and must not change: projects keep their copy of the SDK.
+func sendHTTP(ctx context.Context, method, url string, header map[string][]string, body io.Reader, errClosed error) (
+	status int, replyHeader map[string][]string, length int64, reply io.ReadCloser, err error,
+) {
+	// The attempt is fixed before the body is read, which may outlast it.
+	attempt, err := LiveAttempt(ctx, "HTTP")
+	var data []byte
+	if err == nil && body != nil {
+		data, err = io.ReadAll(body)
 	}
-	step, err := guest.StartStep(abi.FuncHTTPRequest, head, body)
+	if err = cmp.Or(err, attempt.Err(), ctx.Err()); err != nil {
+		return 0, nil, 0, nil, err
+	}
+	step, err := StartStep(abi.FuncHTTPRequest, &abi.HTTPRequest{Method: method, URL: url, Header: header}, data)
 	if err != nil {
-		return nil, err
+		return 0, nil, 0, nil, err
 	}
-	x := &exchange{attempt: attempt, request: abi.Step{Step: step.ID}, step: step}
+	x := &httpExchange{attempt: attempt, request: abi.Step{Step: step.ID}, step: step, errClosed: errClosed}
 	x.unwatch = context.AfterFunc(ctx, func() { x.end(ctx.Err()) })
-	return x, nil
+
+	var head abi.HTTPResponse
+	result, err := x.wait()
+	if err == nil {
+		err = codec.Unmarshal(result, &head)
+	}
+	if err != nil {
+		x.end(err)
+		return 0, nil, 0, nil, err
+	}
+	return head.Status, head.Header, head.ContentLength, x, nil
 }
 
-func (x *exchange) wait() ([]byte, error) {
+func (x *httpExchange) wait() ([]byte, error) {
 	step := x.step
 	<-step.Done
 	return step.Result, step.Err
 }
 
 // end frees the host's side, and wakes a goroutine that waits for it.
-func (x *exchange) end(reason error) {
+func (x *httpExchange) end(reason error) {
 	if x.err != nil {
 		return
 	}
@@ -50,11 +73,11 @@ func (x *exchange) end(reason error) {
 	// After the attempt, the step's number may belong to another's request.
 	if x.attempt.Err() == nil {
 		// The host may have ended the exchange itself, which is as good.
-		_, _ = guest.Call(abi.FuncHTTPClose, &x.request, nil)
+		_, _ = Call(abi.FuncHTTPClose, &x.request, nil)
 	}
 }
 
-func (x *exchange) Read(p []byte) (int, error) {
+func (x *httpExchange) Read(p []byte) (int, error) {
 	if len(x.unread) == 0 && x.err == nil && len(p) > 0 {
 		if err := x.fetch(); err != nil {
 			x.end(err)
@@ -68,11 +91,11 @@ func (x *exchange) Read(p []byte) (int, error) {
 	return n, nil
 }
 
-func (x *exchange) fetch() error {
+func (x *httpExchange) fetch() error {
 	if err := x.attempt.Err(); err != nil {
 		return err
 	}
-	step, err := guest.StartStep(abi.FuncHTTPRead, &x.request, nil)
+	step, err := StartStep(abi.FuncHTTPRead, &x.request, nil)
 	if err != nil {
 		return err
 	}
@@ -83,7 +106,7 @@ func (x *exchange) fetch() error {
 	return err
 }
 
-func (x *exchange) Close() error {
-	x.end(http.ErrBodyReadAfterClose)
+func (x *httpExchange) Close() error {
+	x.end(x.errClosed)
 	return nil
 }

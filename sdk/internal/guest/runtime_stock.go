@@ -6,7 +6,7 @@ package guest
 // onEvent fails every event before it would need the functions below.
 const hasOverlay = false
 
-var _ = prepareImage
+var _, _ = prepareImage, sendHTTP
 
 func waitIdle() int64     { panic(needsOverlay) }
 func seedStreams(uint64)  { panic(needsOverlay) }
