@@ -30,6 +30,7 @@ var (
 	CPlusPlus  = tool(cPlusPlus, "clang with a linker and a C++ library for WASI")
 	Python     = tool(python, "REPRISE_TEST_PYTHON to name Python 3.11 or later, with .ci/requirements.txt")
 	OtherGo    = tool(otherGo, "REPRISE_TEST_GO_TOOLCHAIN to name a Go that can be downloaded, such as go1.27.3")
+	GoModules  = tool(command("go", "mod", "download", "github.com/stripe/stripe-go/v82@v82.5.1"), "a proxy of Go modules")
 	Wat2Wasm   = tool(command("wat2wasm", "--version"), "wat2wasm, from the package wabt")
 	Temporal   = tool(command("temporal", "server", "start-dev", "--help"), "Temporal's command line")
 	// ChromeDriver shows whether it has a browser only when it is asked for a session.
