@@ -59,7 +59,7 @@ type deployFlags struct {
 }
 
 func (f *deployFlags) register(cmd *cobra.Command) {
-	cmd.Flags().StringArrayVar(&f.allowHTTP, "allow-http", nil, "let activities call `HOST[:PORT]`; repeatable")
+	cmd.Flags().StringArrayVar(&f.allowHTTP, "allow-http", nil, "let activities call `HOST[:PORT]`, or with *.DOMAIN or * any public one; repeatable")
 	cmd.Flags().StringArrayVar(&f.env, "env", nil, "give activities the setting `K=V`; repeatable")
 	cmd.Flags().StringArrayVar(&f.secrets, "secret", nil, "let activities read the secret `NAME`; repeatable")
 	cmd.Flags().BoolVar(&f.drop, "drop-settings", false, "take away the settings that are not given now")

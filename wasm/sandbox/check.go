@@ -109,11 +109,6 @@ func checkImport(im rewrite.Import) error {
 	return nil
 }
 
-const (
-	useHostHTTP = "make HTTP requests with the SDK (net/http in Go, activity::http in Rust, fetch in TypeScript, reprise_http in C)"
-	useNative   = "a native activity, or any activity on a worker"
-)
-
 // insteadOf says what to use in place of an import that the host lacks.
 func insteadOf(im rewrite.Import) string {
 	name := im.Module + "." + im.Name
@@ -122,15 +117,16 @@ func insteadOf(im rewrite.Import) string {
 	}
 	switch {
 	case has("__wbindgen", "__wbg_"):
-		return "a crate calls JavaScript through wasm-bindgen, as reqwest does, and `cargo tree --target wasm32-unknown-unknown -i wasm-bindgen` shows which: " +
-			useHostHTTP + ", turn off features such as js and wasmbind, or move the code to " + useNative
+		return "a crate calls JavaScript, as reqwest does, and `cargo tree --target all -i wasm-bindgen` shows which. " +
+			"Use reprise::activity::http in Rust, turn off features such as js, or move the code to an activity on a worker"
 	case has("wasi:sockets/", "wasi:http/", "wasi_experimental_http", ".sock_"),
 		slices.Contains([]string{"socket", "connect", "getaddrinfo", "gethostbyname"}, im.Name):
-		return "the sandbox has no sockets: " + useHostHTTP + ", and move other uses of the network to " + useNative
+		return "the sandbox has no sockets. Use net/http in Go, reprise::activity::http in Rust or reprise_http in C, " +
+			"and move other uses of the network to a native activity, or to any activity on a worker"
 	case strings.HasPrefix(im.Module, "wasi:"):
 		return "that is WASI preview 2: build for wasm32-unknown-unknown or wasm32-wasip1, as `reprise build` does"
 	}
-	return "remove the code that needs it, or move that to " + useNative
+	return "remove the code that needs it, or move that to an activity on a worker"
 }
 
 func checkExports(list []rewrite.Export) error {
