@@ -23,6 +23,7 @@ func Cases() []Case {
 		{"TopicIsHeardEachTime", topicIsHeardEachTime},
 		{"FirstNoticeMeansListening", firstNoticeMeansListening},
 		{"ListenersComeAndGo", listenersComeAndGo},
+		{"ListenersHoldUpNoAnnouncement", listenersHoldUpNoAnnouncement},
 		{"SlowListenerHoldsUpNoOne", slowListenerHoldsUpNoOne},
 		{"ListenEndsWithItsContext", listenEndsWithItsContext},
 		{"CloseEndsEveryListen", closeEndsEveryListen},

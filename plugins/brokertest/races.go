@@ -72,6 +72,18 @@ func listenersComeAndGo(f *fixture) {
 	steady.mustHear(all...)
 }
 
+// A listener that keeps a connection must not take it from a pool that announcements need.
+func listenersHoldUpNoAnnouncement(f *fixture) {
+	var listeners []*listener
+	for range 5 {
+		listeners = append(listeners, f.listen())
+	}
+	f.announceEach(f.Broker, f.from, "topic")
+	for _, l := range listeners {
+		l.skipTo("topic")
+	}
+}
+
 // Calls that meet Close may succeed or fail, but must return.
 func closeRacesWithCalls(f *fixture) {
 	listeners := []*listener{f.listen()}

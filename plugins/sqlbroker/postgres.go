@@ -21,8 +21,10 @@ const channel = "reprise_notices"
 
 type postgres struct {
 	*records
-	db    *sql.DB
-	table *noticeTable // used only behind a pooler
+	db *sql.DB
+	// listening has no bound, since each LISTEN keeps its connection for good.
+	listening *sql.DB
+	table     *noticeTable // used only behind a pooler
 }
 
 func newPostgres(url string) (relay.Link, error) {
@@ -30,9 +32,10 @@ func newPostgres(url string) (relay.Link, error) {
 	if err != nil {
 		return nil, err
 	}
-	db := newPool(primary.Postgres(*config, primary.Writable), noticeConnections+1) // LISTEN keeps one for good
+	connector := primary.Postgres(*config, primary.Writable)
+	db, listening := newPool(connector, noticeConnections), sql.OpenDB(boundedConnector{connector})
 	records := newRecords(primary.Postgres(*config, primary.Writable), postgresRecords{})
-	return &postgres{records: records, db: db, table: newPostgresTable(db)}, nil
+	return &postgres{records: records, db: db, listening: listening, table: newPostgresTable(db)}, nil
 }
 
 // MaxPayload is what fits NOTIFY, which takes text of less than 8,000 bytes, as base64.
@@ -60,7 +63,7 @@ func (p *postgres) Receive(ctx context.Context, hear func([]byte)) error {
 	if pooled {
 		return p.table.Receive(ctx, hear)
 	}
-	conn, err := p.db.Conn(starting)
+	conn, err := p.listening.Conn(starting)
 	if err != nil {
 		return err
 	}
@@ -127,4 +130,6 @@ func (*postgres) Explain(err error) (text string, refused bool) {
 	return err.Error(), refused
 }
 
-func (p *postgres) Close() error { return errors.Join(p.db.Close(), p.pool.Close()) }
+func (p *postgres) Close() error {
+	return errors.Join(p.db.Close(), p.listening.Close(), p.pool.Close())
+}
