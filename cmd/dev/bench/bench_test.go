@@ -34,7 +34,7 @@ func TestEveryEngineRunsEveryWorkload(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, want := range []string{
-		"W1, clients: 64", "W1, clients: 1", "\nreprise ", "\nreprise, worker ", "\nDBOS ", "hosts: 3", "chain of 20 activities", "fan-out of 2 activities",
+		"W1, clients: 64", "W1, clients: 1", "\nreprise ", "\nreprise, native ", "\nDBOS ", "hosts: 3", "chain of 20 activities", "fan-out of 2 activities",
 		"\nmessage and reply ", "100 sleeping runs", "10 timers due", "twice its peak", "met     Commits a workflow", "met     Timers that were early",
 		"with 50 events", "last 10 of 100 turns", "in a run of 200", "100 signals to one run on sqlite", "activity task, poll on the same host", "504 events", "replay of 20 activities",
 	} {
@@ -118,7 +118,7 @@ func TestCheckHoldsW1ToItsTargets(t *testing.T) {
 		"a peer was left out":      {dbosPostgres, figures{}, 2},
 	} {
 		all := map[string]figures{
-			repriseGo: {perSecond: 400, median: 20, commits: 4}, reprisePostgres: {perSecond: 250}, repriseWorker: {perSecond: 100},
+			repriseGo: {perSecond: 400, median: 20, commits: 4}, reprisePostgres: {perSecond: 250}, repriseNative: {perSecond: 100},
 			dbosSQLite: {perSecond: 100, median: 10}, dbosPostgres: {perSecond: 100, median: 20},
 			temporal: {perSecond: 10, median: 50}, temporalLocal: {perSecond: 50, median: 30},
 		}

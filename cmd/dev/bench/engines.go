@@ -29,8 +29,7 @@ type contender struct {
 const (
 	repriseGo           = "reprise"
 	repriseRust         = "reprise, Rust"
-	repriseWorker       = "reprise, worker"
-	repriseRustWorker   = "reprise, Rust, worker"
+	repriseNative       = "reprise, native"
 	reprisePostgres     = "reprise, PostgreSQL"
 	repriseRustPostgres = "reprise, Rust, PostgreSQL"
 	dbosSQLite          = "DBOS"
@@ -43,7 +42,7 @@ type opener func(context.Context, *site) (contender, error)
 
 var openers = map[string]opener{
 	repriseGo: openReprise("go", "", 1), repriseRust: openReprise("rust", "", 1),
-	repriseWorker: withWorker(openReprise("go", "", 1)), repriseRustWorker: withWorker(openReprise("rust", "", 1)),
+	repriseNative:   withWorker(openReprise("go", "", 1)),
 	reprisePostgres: openReprise("go", "postgres", 1), repriseRustPostgres: openReprise("rust", "postgres", 1),
 	dbosSQLite: openDBOS("sqlite"), dbosPostgres: openDBOS("postgres"),
 	temporal: openTemporal(false), temporalLocal: openTemporal(true),

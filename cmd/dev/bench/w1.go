@@ -15,7 +15,7 @@ const manyClients = 64
 
 func measureW1(ctx context.Context, s *site) (*report, error) {
 	contenders, err := s.open(ctx, repriseGo, repriseRust, dbosSQLite, temporalLocal,
-		repriseWorker, repriseRustWorker, temporal, reprisePostgres, repriseRustPostgres, dbosPostgres)
+		repriseNative, temporal, reprisePostgres, repriseRustPostgres, dbosPostgres)
 	if err != nil {
 		return nil, err
 	}
@@ -34,7 +34,7 @@ func holdW1ToTargets(r *report, many, one map[string]figures) {
 	wait := func(name string) time.Duration { return one[name].median }
 	r.atLeast("W1 ÷ the best peer on SQLite", ratio(rate(repriseGo), math.Max, rate(dbosSQLite), rate(temporal), rate(temporalLocal)), 4)
 	r.atLeast("W1 on PostgreSQL ÷ DBOS", ratio(rate(reprisePostgres), math.Max, rate(dbosPostgres)), 2.5)
-	r.atLeast("W1 on a worker ÷ Temporal", ratio(rate(repriseWorker), math.Max, rate(temporal)), 10)
+	r.atLeast("W1 with native activities ÷ Temporal", ratio(rate(repriseNative), math.Max, rate(temporal)), 10)
 	r.atMost("One client's wait ÷ DBOS on SQLite", ratio(wait(repriseGo), math.Min, wait(dbosSQLite)), 2)
 	r.atMost("One client's wait ÷ the best other peer", ratio(wait(repriseGo), math.Min, wait(dbosPostgres), wait(temporal), wait(temporalLocal)), 1)
 	r.atMost("Commits a workflow", ratio(many[repriseGo].commits, math.Min, 1), 4)

@@ -2,34 +2,38 @@ package main
 
 import (
 	"context"
+	"os/exec"
+	"path/filepath"
 
-	"github.com/reprise-engine/reprise/sdk/worker"
+	"github.com/reprise-engine/reprise/cmd/dev/harness"
 )
 
-// onWorker runs the form of a workflow whose activities are remote.
-type onWorker struct{ engine }
+// onWorker runs the form of a workflow whose activities are native.
+type onWorker struct{ *repriseEngine }
 
 func (e onWorker) run(ctx context.Context, workflow string, input, output any) error {
-	return e.engine.run(ctx, workflow+"-remote", input, output)
+	return e.repriseEngine.run(ctx, workflow+"-native", input, output)
 }
 
-// withWorker gives a host a Go worker, in this process as Temporal's is.
+// withWorker gives a host the Go guest's worker, as a process of its own with its default settings.
 func withWorker(open opener) opener {
 	return func(ctx context.Context, s *site) (contender, error) {
 		c, err := open(ctx, s)
 		if err != nil {
 			return c, err
 		}
-		w := worker.New(worker.Config{Server: c.engine.(*repriseEngine).address, Queue: "bench", Concurrency: manyClients, Logger: warnings})
-		worker.Activity(w, "remote-step", addMark)
-		ctx, stop := context.WithCancel(ctx)
-		ended := make(chan error, 1)
-		go func() { ended <- w.Run(ctx) }()
-		s.atEnd(func() error {
-			stop()
-			return <-ended
-		})
-		c.engine = onWorker{c.engine}
+		program := filepath.Join(s.dir, "worker")
+		if _, err := harness.Output(exec.CommandContext(ctx, "go", "build", "-o", program, "./guest")); err != nil {
+			return c, err
+		}
+		host, cmd := c.engine.(*repriseEngine), harness.Command(context.WithoutCancel(ctx), program)
+		cmd.Env = append(cmd.Env, "REPRISE_SERVER="+host.address)
+		worker, err := harness.Start(cmd)
+		if err != nil {
+			return c, err
+		}
+		s.atEnd(worker.Stop)
+		c.engine, c.pids = onWorker{host}, append(c.pids, cmd.Process.Pid)
 		return c, nil
 	}
 }

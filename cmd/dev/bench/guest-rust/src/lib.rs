@@ -8,7 +8,7 @@ use reprise::workflow::{self, Inbox, Outbox};
 use reprise::{Result, join_all, sleep};
 
 reprise::register! {
-    workflows: [w1 as "W1", w1_remote as "W1-remote", chain, fan_out as "fan-out", talk, nap],
+    workflows: [w1 as "W1", chain, fan_out as "fan-out", talk, nap],
     activities: [step],
 }
 
@@ -21,13 +21,6 @@ async fn step(text: String) -> Result<String> {
 async fn w1(mut text: String) -> Result<String> {
     for _ in 0..3 {
         text = workflow::activity(step, text).await?;
-    }
-    Ok(text)
-}
-
-async fn w1_remote(mut text: String) -> Result<String> {
-    for _ in 0..3 {
-        text = workflow::remote_activity("remote-step", text).queue("bench").await?;
     }
     Ok(text)
 }
