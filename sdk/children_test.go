@@ -31,7 +31,7 @@ func TestWhichContextCancelsAStartedChild(t *testing.T) {
 
 func TestOptionsThatDoNotApplyAreErrors(t *testing.T) {
 	newHost(t).start("options misfit", "[]").want(`fail …MaxAttempts does not apply to a child workflow…` +
-		`ID does not apply to a remote activity…Queue does not apply to an activity that runs in the sandbox…`)
+		`ID does not apply to a remote activity…Queue does not apply to an activity that the module defines…`)
 }
 
 func TestFailureNamesTheFirstStepThatItWraps(t *testing.T) {

@@ -24,15 +24,16 @@ func TestMisuseOutsideTheSandbox(t *testing.T) {
 	ctx := t.Context()
 	const outside = "…but was called outside the sandbox…"
 	for want, call := range map[string]func() error{
-		`…the workflow "taken" is registered twice`: panics(func() { workflow.Register("taken", nothing) }),
-		`…the activity "taken" is registered twice`: panics(func() { workflow.Activity("taken", nothing) }),
-		`…the workflow's name is blank`:             panics(func() { workflow.Register(" ", nothing) }),
-		`…the activity's name is blank`:             panics(func() { workflow.RemoteActivity[int, int]("") }),
-		"ActivityRef.Run" + outside:                 func() error { _, err := native.Run(ctx, 1); return err },
-		"workflow.Sleep" + outside:                  func() error { return workflow.Sleep(ctx, 1) },
-		"workflow.Signal" + outside:                 panics(func() { workflow.Signal[int]("s") }),
-		"workflow.Info" + outside:                   panics(func() { workflow.Info() }),
-		"activity.Heartbeat" + outside:              func() error { return activity.Heartbeat(ctx, nil) },
+		`…the workflow "taken" is registered twice`:  panics(func() { workflow.Register("taken", nothing) }),
+		`…the activity "taken" is registered twice`:  panics(func() { workflow.Activity("taken", nothing) }),
+		`…the workflow's name is blank`:              panics(func() { workflow.Register(" ", nothing) }),
+		`…the activity's name is blank`:              panics(func() { workflow.RemoteActivity[int, int]("") }),
+		"ActivityRef.Run" + outside:                  func() error { _, err := native.Run(ctx, 1); return err },
+		"workflow.Sleep" + outside:                   func() error { return workflow.Sleep(ctx, 1) },
+		"workflow.Signal" + outside:                  panics(func() { workflow.Signal[int]("s") }),
+		"workflow.Info" + outside:                    panics(func() { workflow.Info() }),
+		`…the activity "taken" is registered twice…`: panics(func() { workflow.NativeActivity("taken", nothing) }),
+		"activity.Heartbeat…activitytest":            func() error { return activity.Heartbeat(ctx, nil) },
 	} {
 		if got := complaint(call); !matches(got, want) {
 			t.Errorf("got %q, want %q", got, want)

@@ -7,10 +7,15 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
+	"io"
+	"log"
 	"math/rand/v2"
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -18,13 +23,18 @@ import (
 	"testing"
 	"time"
 
+	"github.com/reprise-engine/reprise/cmd/dev/harness"
 	"github.com/reprise-engine/reprise/cmd/dev/testtools"
 	"github.com/reprise-engine/reprise/sdk/client"
 )
 
 var crashSeed = flag.Uint64("crash-seed", rand.Uint64(), "picks the moments at which the server is killed")
 
-func TestRunsSurviveKillsOfTheServer(t *testing.T) {
+func TestRunsSurviveKillsOfTheServer(t *testing.T) { surviveKills(t, false) }
+
+func TestRunsSurviveKillsOfNativeWorkersAndTheServer(t *testing.T) { surviveKills(t, true) }
+
+func surviveKills(t *testing.T, native bool) {
 	testtools.Long(t, "repeated kills under load")
 	const inFlight, kills, startsPerKill = 200, 20, 3
 	t.Logf("-crash-seed %d", *crashSeed)
@@ -38,16 +48,22 @@ func TestRunsSurviveKillsOfTheServer(t *testing.T) {
 	// Each server has a new port, which the client follows as if it were one address.
 	var address atomic.Value
 	address.Store(server.address())
-	c, err := client.New(client.Config{RetryFor: 2 * patience, HTTPClient: &http.Client{Transport: &http.Transport{
+	transport := &http.Transport{
 		DialContext: func(ctx context.Context, network, _ string) (net.Conn, error) {
 			if to := address.Load().(string); to != "" {
 				return new(net.Dialer).DialContext(ctx, network, to)
 			}
 			return nil, net.ErrClosed
 		},
-	}}})
+	}
+	c, err := client.New(client.Config{RetryFor: 2 * patience, HTTPClient: &http.Client{Transport: transport}})
 	must(t, err)
-	sh.run("deploy", guest, "--server", server.address(), "--allow-http", desk.Listener.Addr().String()).exits(0)
+	module, replaceWorker := guest, func() {}
+	if native {
+		module = filepath.Join(checkout, "cmd/reprise/testdata/relay")
+		replaceWorker = startWorker(t, "cmd/reprise/testdata/relay", transport)
+	}
+	sh.run("deploy", module, "--server", server.address(), "--allow-http", desk.Listener.Addr().String()).exits(0)
 
 	var starting sync.WaitGroup
 	defer starting.Wait()
@@ -70,7 +86,7 @@ func TestRunsSurviveKillsOfTheServer(t *testing.T) {
 	starting.Wait()
 
 	// No run ends before the desk closes, so all of them are in flight at each kill.
-	for range kills {
+	for kill := range kills {
 		// Most servers die at work, and some while they start.
 		if random.IntN(5) > 0 {
 			address.Store(server.address())
@@ -79,6 +95,13 @@ func TestRunsSurviveKillsOfTheServer(t *testing.T) {
 		}
 		start(startsPerKill)
 		time.Sleep(time.Duration(random.IntN(30_000)) * time.Microsecond)
+		// The worker dies alone, then with the server, and then outlives it.
+		if native && kill%3 < 2 {
+			replaceWorker()
+		}
+		if native && kill%3 == 0 {
+			continue
+		}
 		address.Store("")
 		server.kill()
 		server.wait().exits(-1) // This also waits for its plugins to be gone.
@@ -113,11 +136,49 @@ func TestRunsSurviveKillsOfTheServer(t *testing.T) {
 		if !slices.Equal(results[i], want) || !strings.HasPrefix(want[len(want)-1], "last") {
 			t.Errorf("run %s returned %q, want %q", w.ID, results[i], want)
 		}
+		if native && !slices.Equal(emittedTokens(ctx, t, w), want) {
+			t.Errorf("run %s emitted %q, want %q", w.ID, emittedTokens(ctx, t, w), want)
+		}
 	}
 	t.Logf("%d runs took %d steps, in %d executions", len(runs), steps, desk.handedOut())
 	if desk.handedOut() == steps {
 		t.Error("no kill cut an activity off, so recovery was not tested")
 	}
+}
+
+// startWorker runs a project's worker, which reaches the server through the transport. replace kills it and starts another.
+func startWorker(t *testing.T, project string, transport http.RoundTripper) (replace func()) {
+	proxy := httptest.NewServer(&httputil.ReverseProxy{
+		Rewrite:   func(r *httputil.ProxyRequest) { r.SetURL(&url.URL{Scheme: "http", Host: "127.0.0.1"}) },
+		Transport: transport, ErrorLog: log.New(io.Discard, "", 0),
+	})
+	t.Cleanup(proxy.Close)
+	sh := newShell(t).with("REPRISE_SERVER="+proxy.URL, "REPRISE_WORKER_ID=relay")
+	var err error
+	sh.program, err = harness.Program(project)()
+	must(t, err)
+	worker := sh.start()
+	return func() {
+		worker.kill()
+		worker.wait().exits(-1)
+		worker = sh.start()
+	}
+}
+
+// emittedTokens returns the chunk of each step's latest attempt. No attempt may have two.
+func emittedTokens(ctx context.Context, t *testing.T, w *client.Workflow) (tokens []string) {
+	var last client.Chunk
+	for chunk, err := range w.Follow(ctx, "tokens", 0) {
+		must(t, err)
+		if chunk.Step == last.Step {
+			if chunk.Attempt <= last.Attempt {
+				t.Errorf("in run %s, %+v follows %+v", w.ID, chunk, last)
+			}
+			tokens = tokens[:len(tokens)-1]
+		}
+		tokens, last = append(tokens, strings.Trim(string(chunk.Payload), `"`)), chunk
+	}
+	return tokens
 }
 
 // recordedTokens returns the results of a relay's activities, each of which must follow one timer.

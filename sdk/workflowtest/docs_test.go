@@ -1,12 +1,15 @@
 package workflowtest_test
 
 import (
+	"context"
 	"os"
 	"regexp"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/reprise-engine/reprise/sdk/activity"
+	"github.com/reprise-engine/reprise/sdk/activity/activitytest"
 	"github.com/reprise-engine/reprise/sdk/workflow"
 	"github.com/reprise-engine/reprise/sdk/workflowtest"
 )
@@ -88,3 +91,17 @@ func TestQuittingBeatsTheCharge(t *testing.T) {
 }
 
 func TestOldRunsStillReplay(t *testing.T) { workflowtest.Replay(t, ".", "testdata/exports") }
+
+func TestReceiptNamesItsRegion(t *testing.T) {
+	attempt := activitytest.New(t)
+	attempt.Env["REGION"] = "eu"
+
+	got, err := receipt(attempt.Context(), "ada")
+	if err != nil || got != "ada paid in eu" {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func receipt(ctx context.Context, user string) (string, error) {
+	return user + " paid in " + activity.Env(ctx, "REGION"), activity.Heartbeat(ctx, nil)
+}

@@ -90,6 +90,15 @@ func (r *Run) Messages() []client.Message {
 	return collect(r.env, r.workflow().Messages(background))
 }
 
+// Chunks returns all of an output stream. It fails the test if the workflow has not ended.
+func (r *Run) Chunks(stream string) []client.Chunk {
+	r.env.t.Helper()
+	if !r.env.look(goal{WorkflowID: r.ID}) {
+		r.env.t.Fatalf("workflowtest: workflow %q has not ended, so its stream may go on: call Result before Chunks", r.ID)
+	}
+	return collect(r.env, r.workflow().Follow(background, stream, 0))
+}
+
 func collect[T any](e *Env, items iter.Seq2[T, error]) (all []T) {
 	e.t.Helper()
 	for item, err := range items {

@@ -94,8 +94,11 @@ func timeBoth(n int, operation func(which int) error) ([2]time.Duration, error) 
 }
 
 func commitsOf(ctx context.Context, e engine) (int64, error) {
-	if host, ok := e.(*repriseEngine); ok {
-		return statOf(ctx, "commits", host)
+	switch e := e.(type) {
+	case *repriseEngine:
+		return statOf(ctx, "commits", e)
+	case onWorker:
+		return statOf(ctx, "commits", e.repriseEngine)
 	}
 	return 0, nil
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/reprise-engine/reprise/sdk/worker"
 	"github.com/reprise-engine/reprise/sdk/workflow"
 )
 
@@ -39,4 +40,4 @@ func init() {
 	})
 }
 
-func main() {}
+func main() { worker.Main() }

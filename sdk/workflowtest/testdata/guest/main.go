@@ -15,12 +15,16 @@ import (
 
 var (
 	local  = workflow.Activity("local", describe)
+	native = workflow.NativeActivity("native", describe)
+	absent = workflow.NativeActivity("absent", describe)
 	remote = workflow.RemoteActivity[string, string]("remote")
 	echo   = workflow.Register("echo", echoMessage)
 )
 
 func init() {
 	workflow.Register("local", func(ctx context.Context, in string) (string, error) { return local.Run(ctx, in) })
+	workflow.Register("native", func(ctx context.Context, in string) (string, error) { return native.Run(ctx, in) })
+	workflow.Register("absent", func(ctx context.Context, in string) (string, error) { return absent.Run(ctx, in) })
 	workflow.Register("remote", callRemote)
 	workflow.Register("gather", gather)
 	workflow.Register("parent", parent)
