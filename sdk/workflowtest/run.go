@@ -84,7 +84,7 @@ func (r *Run) History() []client.Event {
 	return collect(r.env, r.workflow().History(background))
 }
 
-// Messages returns the messages that the workflow has been sent, has sent and has published.
+// Messages returns the messages that the workflow has been sent and has sent.
 func (r *Run) Messages() []client.Message {
 	r.env.t.Helper()
 	return collect(r.env, r.workflow().Messages(background))

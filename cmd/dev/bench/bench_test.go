@@ -113,12 +113,13 @@ func TestCheckHoldsW1ToItsTargets(t *testing.T) {
 		"each is just met":         {temporal, figures{perSecond: 10, median: 50}, 0},
 		"reprise is slower":        {repriseGo, figures{perSecond: 399, median: 20, commits: 4}, 1},
 		"it commits more":          {repriseGo, figures{perSecond: 400, median: 20, commits: 4.01}, 1},
+		"the native worker does":   {repriseNative, figures{perSecond: 100, commits: 4.01}, 1},
 		"one client waits longer":  {repriseGo, figures{perSecond: 400, median: 21, commits: 4}, 2},
 		"another peer is the best": {temporalLocal, figures{perSecond: 101, median: 50}, 1},
 		"a peer was left out":      {dbosPostgres, figures{}, 2},
 	} {
 		all := map[string]figures{
-			repriseGo: {perSecond: 400, median: 20, commits: 4}, reprisePostgres: {perSecond: 250}, repriseNative: {perSecond: 100},
+			repriseGo: {perSecond: 400, median: 20, commits: 4}, reprisePostgres: {perSecond: 250}, repriseNative: {perSecond: 100, commits: 4},
 			dbosSQLite: {perSecond: 100, median: 10}, dbosPostgres: {perSecond: 100, median: 20},
 			temporal: {perSecond: 10, median: 50}, temporalLocal: {perSecond: 50, median: 30},
 		}

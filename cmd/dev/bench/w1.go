@@ -38,6 +38,7 @@ func holdW1ToTargets(r *report, many, one map[string]figures) {
 	r.atMost("One client's wait ÷ DBOS on SQLite", ratio(wait(repriseGo), math.Min, wait(dbosSQLite)), 2)
 	r.atMost("One client's wait ÷ the best other peer", ratio(wait(repriseGo), math.Min, wait(dbosPostgres), wait(temporal), wait(temporalLocal)), 1)
 	r.atMost("Commits a workflow", ratio(many[repriseGo].commits, math.Min, 1), 4)
+	r.atMost("Commits a workflow with native activities", ratio(many[repriseNative].commits, math.Min, 1), 4)
 }
 
 // w1Round is a sample, with what it cost.
