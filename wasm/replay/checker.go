@@ -43,6 +43,7 @@ func NewChecker(ctx context.Context, c Config) (*Checker, error) {
 	const defaultFuelMillis, mostFuelMillis = 5000, 1 << 40
 	runtime, err := sandbox.New(ctx, sandbox.Config{
 		CacheDir: c.CacheDir, MaxMemoryBytes: c.MemoryBytes, Fuel: min(c.FuelMillis, mostFuelMillis) * (sandbox.DefaultFuel / defaultFuelMillis),
+		Trusted: c.Module != nil, // Those in exports may be anyone's.
 	})
 	if err != nil {
 		return nil, err

@@ -3,9 +3,11 @@ package sandbox
 import (
 	"context"
 	"fmt"
+	"runtime"
 
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
+	"github.com/tetratelabs/wazero/experimental"
 )
 
 // code is a compiled module. Each has a wazero runtime to itself, so that
@@ -14,11 +16,16 @@ type code struct {
 	runtime wazero.Runtime
 	cache   wazero.CompilationCache // nil if there is none
 	module  wazero.CompiledModule
+	// interpreted means that it is not machine code.
+	interpreted bool
 }
 
 // compile calls announce before any slow work.
-func compile(ctx context.Context, wasm []byte, cacheDir string, announce func()) (*code, error) {
-	entry := newCacheEntry(cacheDir, wasm)
+func compile(ctx context.Context, config Config, wasm []byte, announce func()) (*code, error) {
+	if config.Trusted {
+		ctx = onAllCores(ctx)
+	}
+	entry := newCacheEntry(config.CacheDir, wasm)
 	if entry.intact() {
 		if c, err := compileIn(ctx, wasm, entry.dir); err == nil {
 			return c, nil
@@ -26,6 +33,9 @@ func compile(ctx context.Context, wasm []byte, cacheDir string, announce func())
 	}
 	announce()
 	if draft, err := entry.draft(); err == nil {
+		if len(config.CompileCommand) > 0 && !config.Trusted && len(wasm) >= minBytesForCommand {
+			runCompileCommand(ctx, config.CompileCommand, wasm, draft)
+		}
 		c, err := compileIn(ctx, wasm, draft)
 		entry.finish(draft, err == nil)
 		if err == nil {
@@ -40,9 +50,18 @@ func compile(ctx context.Context, wasm []byte, cacheDir string, announce func())
 	return c, err
 }
 
+func onAllCores(ctx context.Context) context.Context {
+	// One worker would not notice the end of ctx.
+	return experimental.WithCompilationWorkers(ctx, max(2, runtime.GOMAXPROCS(0)))
+}
+
 func compileIn(ctx context.Context, wasm []byte, dir string) (*code, error) {
+	return compileWith(ctx, wazero.NewRuntimeConfig(), wasm, dir)
+}
+
+func compileWith(ctx context.Context, config wazero.RuntimeConfig, wasm []byte, dir string) (*code, error) {
 	c := &code{}
-	config := wazero.NewRuntimeConfig().WithCoreFeatures(api.CoreFeaturesV2).WithDebugInfoEnabled(false)
+	config = config.WithCoreFeatures(api.CoreFeaturesV2).WithDebugInfoEnabled(false)
 	if dir != "" {
 		var err error
 		if c.cache, err = wazero.NewCompilationCacheWithDir(dir); err != nil {
@@ -66,8 +85,8 @@ func compileIn(ctx context.Context, wasm []byte, dir string) (*code, error) {
 	return c, nil
 }
 
-// contain turns a panic of wazero on a strange module into an error. It is why
-// modules are compiled on one goroutine: a worker's panic could not be caught.
+// contain turns a panic of wazero on a strange module into an error. It is why a module
+// that is not trusted is compiled on one goroutine: a worker's panic could not be caught.
 func contain(f func() error) (err error) {
 	defer func() {
 		if r := recover(); r != nil {

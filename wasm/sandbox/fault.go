@@ -77,7 +77,7 @@ func (g *guest) explain(err error) error {
 		f = g.crash(abort.Error())
 	case nil:
 		switch {
-		case message == "stack overflow":
+		case trap == "stack overflow":
 			f = &Fault{Kind: FaultStack, Reason: stackOverflow}
 		case trapped:
 			f = g.crash("trap: " + trap)

@@ -38,6 +38,12 @@ func (g *guest) refuel() {
 	if g.call.ctx.Err() != nil {
 		g.stop(context.Cause(g.call.ctx))
 	}
+	if g.code.interpreted {
+		g.program.engines.countInterpreted(portion)
+		if g.program.engines.compiled.Load() != nil {
+			g.stop(errCompiled)
+		}
+	}
 	if g.call.reserve += int64(g.fuel.Get()); g.call.reserve < 0 {
 		g.fault(FaultFuel,
 			"out of fuel: one event took more than the limit of about %d ms of computing; look for an endless loop, or move long computations to an activity",

@@ -122,7 +122,7 @@ func TestInstancesRunAtOnce(t *testing.T) {
 		})
 	}
 	wg.Wait()
-	equal(t, "the code is freed", *m.load.program.code == code{}, true)
+	equal(t, "the code is freed", *m.load.program.engines.compiled.Load() == code{}, true)
 }
 
 // fill grows the memory by step pages and writes all of them.

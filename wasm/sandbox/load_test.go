@@ -160,7 +160,7 @@ func TestInstancesOutliveModuleAndRuntime(t *testing.T) {
 	in.Close()
 	equal(t, "the answer", ask(t, c, 5), 5)
 	c.Close()
-	equal(t, "the code is freed", *m.load.program.code == code{}, true)
+	equal(t, "the code is freed", *m.load.program.engines.compiled.Load() == code{}, true)
 	_, err := r.Load(t.Context(), newTiny().build())
 	equal(t, "a closed runtime's error", err, ErrClosed)
 }

@@ -91,6 +91,13 @@ func (p *pool) trim() {
 	})
 }
 
+func (p *pool) empty() {
+	p.evict(func() int {
+		p.unused = 0
+		return len(p.idle)
+	})
+}
+
 func (p *pool) close() {
 	p.evict(func() int {
 		p.closed, p.unused = true, 0

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"sync"
 
 	"github.com/reprise-engine/reprise/wasm/abi"
@@ -16,7 +17,7 @@ type program struct {
 	config   Config
 	hash     string
 	manifest abi.Manifest
-	code     *code
+	engines  *engines
 	pool     pool
 
 	// The state in which every instance starts.
@@ -47,7 +48,7 @@ func newProgram(ctx context.Context, c Config, hash string, wasm []byte) (*progr
 		overhead: 32<<10 + 20*parsed.TableEntries,
 	}
 	p.pool.drained, p.stamp = p.free, sync.OnceValue(p.computeStamp)
-	p.code, err = compile(ctx, metered.Wasm, c.CacheDir, func() {
+	p.engines, err = newEngines(ctx, c, metered.Wasm, func() {
 		if c.OnCompile != nil {
 			c.OnCompile(hash)
 		}
@@ -55,9 +56,15 @@ func newProgram(ctx context.Context, c Config, hash string, wasm []byte) (*progr
 	if err != nil {
 		return nil, err
 	}
-	if err = p.initialise(ctx, metered.Data); err == nil {
+	// Holding the code keeps the interpreter's from being made twice.
+	first, err := p.engines.best()
+	if err == nil {
+		err = p.initialise(ctx, metered.Data)
+	}
+	if err == nil {
 		err = p.describe(ctx)
 	}
+	runtime.KeepAlive(first)
 	if err != nil {
 		p.pool.close()
 		return nil, err
@@ -80,16 +87,14 @@ func (p *program) initialise(ctx context.Context, data []rewrite.Data) error {
 	}
 	h := &loadHandler{}
 	for _, name := range []string{rewrite.StartExport, abi.InitializeExport} {
-		if fn := g.module.ExportedFunction(name); fn != nil {
-			if err := g.run(ctx, fn, nil, abi.Event{}, h); err != nil {
+		if g.module.ExportedFunction(name) != nil {
+			if err := g.run(ctx, name, nil, abi.Event{}, h); err != nil {
 				return failedToLoad("while it initialised", err)
 			}
 		}
 	}
 	p.image = linear.NewImage(g.memory.Bytes(), limit)
-	for _, global := range g.globals {
-		p.globals = append(p.globals, global.Get())
-	}
+	p.globals = g.readGlobals()
 	return nil
 }
 
@@ -117,14 +122,12 @@ func (p *program) newInstance(ctx context.Context) (*Instance, error) {
 			return nil, fmt.Errorf("make an instance of module %s: %w", p.hash, err)
 		}
 	}
-	for i, global := range g.globals {
-		global.Set(p.globals[i])
-	}
+	g.setGlobals(p.globals)
 	return &Instance{guest: g}, nil
 }
 
 func (p *program) free() {
-	p.code.close()
+	p.engines.close()
 	if p.image != nil {
 		p.image.Close()
 	}

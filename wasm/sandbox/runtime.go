@@ -45,6 +45,15 @@ type Config struct {
 	MaxMemoryBytes int64
 	// Fuel limits the work of one event. Zero means DefaultFuel.
 	Fuel int64
+	// Trusted compiles on all cores. A module on which the compiler panics then ends
+	// the process, so it is for one that loads only its user's own modules.
+	Trusted bool
+	// CompileCommand is a program and its arguments, which calls CompileInto with its standard input and
+	// one more argument. With it and a CacheDir, a module that is not trusted is compiled on all cores too.
+	CompileCommand []string
+	// Interpret makes a load several times quicker, for code that is being edited. A module starts in
+	// wazero's interpreter, and is compiled in the background once it has done some work. Until then it is slow.
+	Interpret bool
 	// OnCompile, if set, is called before a module is compiled, which can take
 	// seconds. It is not called for a module that is in the cache.
 	OnCompile func(hash string)
@@ -151,11 +160,24 @@ func (r *Runtime) join(hash string) (l *load, first bool) {
 
 func (r *Runtime) perform(ctx context.Context, l *load, hash string, wasm []byte) {
 	defer close(l.done)
+	if r.config.Interpret {
+		r.emptyPools()
+	}
 	if l.program, l.err = newProgram(ctx, r.config, hash, wasm); l.err != nil {
 		l.abandoned = ctx.Err() != nil
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		delete(r.loads, hash)
+	}
+}
+
+// emptyPools frees the unused guests of earlier edits, each of which keeps its interpreted code alive.
+func (r *Runtime) emptyPools() {
+	r.mu.Lock()
+	modules := slices.Collect(maps.Keys(r.modules))
+	r.mu.Unlock()
+	for _, m := range modules {
+		m.load.program.pool.empty()
 	}
 }
 

@@ -107,9 +107,7 @@ func (g *guest) restore(r io.Reader) error {
 	if g.memory.Grow(int(size)); !g.memory.syncSize() {
 		return errMemorySize
 	}
-	for i, global := range g.globals {
-		global.Set(state[1+i])
-	}
+	g.setGlobals(state[1:])
 	var entry [8 + linear.BlockBytes]byte
 	// Blocks are in order, so the memory's size bounds what is decompressed.
 	for least := uint64(0); ; {

@@ -74,6 +74,12 @@ func do(name string, body []byte, n int) any {
 		time.Sleep(time.Hour)
 	case "recurse":
 		return recurse(0)
+	case "report":
+		before := do("system", nil, 0)
+		return []any{before, compute(n), do("system", nil, 0)}
+	case "descend":
+		fmt.Println("descending")
+		return descend(n)
 	case "hoard":
 		for {
 			kept = append(kept, make([]byte, n))
@@ -93,6 +99,13 @@ func spin() {
 }
 
 func recurse(depth int) int { return recurse(depth+1) + 1 } //nolint:staticcheck // It is meant to overflow the stack.
+
+func descend(depth int) int {
+	if depth == 0 {
+		return 0
+	}
+	return descend(depth-1) + 1
+}
 
 func compute(rounds int) string {
 	sum := sha256.New()
