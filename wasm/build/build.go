@@ -1,4 +1,4 @@
-// Package build compiles a project into a workflow module.
+// Package build compiles a project into a workflow module, and into the worker for its native activities.
 //
 // It is exported for the command line and for tests. Its API is not promised
 // and may change in any release.
@@ -6,12 +6,12 @@ package build
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -29,6 +29,11 @@ type Options struct {
 	Progress func(string)
 	// Toolchain, if set, forces GOTOOLCHAIN. It is meant for tests.
 	Toolchain string
+	// TempDir is where the build makes its temporary folder, if not in the system's.
+	TempDir string
+	// ToShip builds a worker for the system that the environment names, as by GOOS, and keeps
+	// what a debugger needs. Otherwise it is built to run here, as quickly as can be.
+	ToShip bool
 }
 
 func (o Options) progress(format string, args ...any) {
@@ -46,20 +51,38 @@ func (o Options) warn(printed string) {
 
 // language is one that projects can be in.
 type language struct {
+	name string
 	// marks are patterns for the names of the files by which such a project is known.
 	marks []string
 	// build compiles the project in dir to the file out, whose folder is its own to use.
 	build func(ctx context.Context, dir, out string, o Options) error
 	// toRegister says how to define a workflow, for a language in which a module builds without one.
 	toRegister string
+	// worker compiles the project's native activities to the file out, and returns the command
+	// that runs it. It is nil for a language that has none.
+	worker func(ctx context.Context, dir, out string, o Options) ([]string, error)
+	// sources does what Sources does, for an absolute path.
+	sources func(ctx context.Context, dir string) func() []string
 }
 
 // languages is in order of precedence, which settles a folder that has the marks of several.
 var languages = []language{
-	{[]string{"*.go"}, buildGo, "import github.com/reprise-engine/reprise/sdk/workflow and call workflow.Register in init"},
-	{[]string{"Cargo.toml"}, buildRust, "name them in reprise::register! in src/lib.rs"},
-	{[]string{"package.json"}, buildTypeScript, ""},
-	{[]string{"*.c", "*.cc", "*.cpp", "*.cxx"}, buildC, ""},
+	{
+		name: "Go", marks: []string{"*.go"}, build: buildGo, worker: buildGoWorker, sources: goSources,
+		toRegister: "import github.com/reprise-engine/reprise/sdk/workflow and call workflow.Register in init",
+	},
+	{
+		name: "Rust", marks: []string{"Cargo.toml"}, build: buildRust, sources: filesNamed("*.rs", "Cargo.toml", "rust-toolchain.toml"),
+		toRegister: "name them in reprise::register! in src/lib.rs",
+	},
+	{
+		name: "TypeScript", marks: []string{"package.json"}, build: buildTypeScript,
+		sources: filesNamed("*.[jt]s", "*.[cm][jt]s", "*.[jt]sx", "*.json"),
+	},
+	{
+		name: "C", marks: []string{"*.c", "*.cc", "*.cpp", "*.cxx"}, build: buildC,
+		sources: filesNamed("*.[ch]", "*.cc", "*.hh", "*.[ch]pp", "*.[ch]xx", "*.inc"),
+	},
 }
 
 func languageOf(dir string) (language, error) {
@@ -76,13 +99,8 @@ func languageOf(dir string) (language, error) {
 		return language{}, err
 	}
 	for _, l := range languages {
-		for _, mark := range l.marks {
-			if slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
-				matches, _ := path.Match(mark, e.Name()) // The patterns are constants.
-				return matches
-			}) {
-				return l, nil
-			}
+		if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return matchesAny(l.marks, e.Name()) }) {
+			return l, nil
 		}
 	}
 	return language{}, fmt.Errorf("%s has no Go files, Cargo.toml, package.json or C files to build: name the folder of a project, or make one with `reprise init`", dir)
@@ -102,11 +120,12 @@ func Module(ctx context.Context, dir string, o Options) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	out, remove, err := temporaryOutput()
+	remove, err := o.makeWorkDir()
 	if err != nil {
 		return nil, err
 	}
 	defer remove()
+	out := filepath.Join(o.TempDir, "module.wasm")
 	err = l.build(ctx, dir, out, o)
 	if ctx.Err() != nil {
 		return nil, fmt.Errorf("build %s: %w", dir, ctx.Err())
@@ -121,12 +140,13 @@ func Module(ctx context.Context, dir string, o Options) ([]byte, error) {
 	return module, err
 }
 
-// temporaryOutput returns a path for a compiler to write to. It is absolute, since the compiler runs in the project's folder.
-func temporaryOutput() (path string, remove func(), err error) {
-	parent, err := filepath.Abs(os.TempDir())
+// makeWorkDir sets TempDir to a new folder in it. The path is absolute, since compilers run in the project's folder.
+func (o *Options) makeWorkDir() (remove func(), err error) {
+	parent, err := filepath.Abs(cmp.Or(o.TempDir, os.TempDir()))
 	if err != nil {
-		return "", nil, err
+		return nil, err
 	}
 	dir, err := os.MkdirTemp(parent, "reprise-build-")
-	return filepath.Join(dir, "module.wasm"), func() { _ = os.RemoveAll(dir) }, err
+	o.TempDir = dir
+	return func() { _ = os.RemoveAll(dir) }, err
 }

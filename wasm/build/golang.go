@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	gobuild "go/build"
+	"path/filepath"
 )
 
 // overlayTag tells the SDK that the runtime has the overlay's functions.
@@ -57,23 +58,32 @@ func compile(ctx context.Context, tc toolchain, dir, overlay, out string) error 
 		"build", "-buildmode=c-shared", "-overlay", overlay, "-tags", overlayTag,
 		"-trimpath", "-ldflags=-buildid=", "-o", out, ".",
 	}
-	// A workspace above the project may not list it, so it is used only for a
-	// project that does not build by itself.
-	_, err := runGo(ctx, tc.command(), dir, tc.env("GOWORK=off"), args...)
-	if err != nil {
-		if work, _ := runGo(ctx, tc.command(), dir, tc.env(), "env", "GOWORK"); usesWorkspace(work) {
-			if _, workErr := runGo(ctx, tc.command(), dir, tc.env(), args...); workErr == nil {
-				err = nil
-			}
-		}
-	}
+	err := buildAloneOrInWorkspace(ctx, dir, func(env ...string) error {
+		// A go command that is killed leaves its temporary files, so they go beside out.
+		_, err := runGo(ctx, tc.command(), dir, tc.env(append(env, "GOTMPDIR="+filepath.Dir(out))...), args...)
+		return err
+	})
 	if err != nil {
 		return fmt.Errorf("%s does not compile:\n%w", dir, err)
 	}
 	return nil
 }
 
-func usesWorkspace(gowork []byte) bool {
-	path := string(bytes.TrimSpace(gowork))
-	return path != "" && path != "off"
+// buildAloneOrInWorkspace uses a workspace above the project only if the project
+// does not build by itself, since the workspace may not list it.
+func buildAloneOrInWorkspace(ctx context.Context, dir string, build func(env ...string) error) error {
+	err := build("GOWORK=off")
+	if err != nil && workspaceOf(ctx, dir) != "" && build() == nil {
+		return nil
+	}
+	return err
+}
+
+// workspaceOf returns the path of the go.work that applies in dir, or "".
+func workspaceOf(ctx context.Context, dir string) string {
+	out, _ := runGo(ctx, "go", dir, []string{"GOTOOLCHAIN=local", "GOROOT="}, "env", "GOWORK")
+	if path := string(bytes.TrimSpace(out)); path != "off" {
+		return path
+	}
+	return ""
 }

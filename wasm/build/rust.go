@@ -29,7 +29,7 @@ func buildRust(ctx context.Context, dir, out string, o Options) error {
 	if err != nil {
 		return err
 	}
-	args, env := addRustFlag(ctx, dir, target, flag)
+	args, env := addRustFlag(ctx, dir, target, flag, o)
 	// In a target folder that projects share, cargo takes two of one name for
 	// the same. An output of our own is never another's, nor stale.
 	args = append(args, "rustc", "--quiet", "--release", "--lib", "--crate-type", "cdylib", "--target", target, "--", "--emit", "link="+out)
@@ -65,7 +65,7 @@ func findRust(ctx context.Context, dir string) (sysroot, target string, _ error)
 
 // addRustFlag returns the arguments or the environment by which cargo passes
 // flag on beside the user's own. It heeds only the first source that is set.
-func addRustFlag(ctx context.Context, dir, target, flag string) (args, env []string) {
+func addRustFlag(ctx context.Context, dir, target, flag string, o Options) (args, env []string) {
 	const encoded, separator = "CARGO_ENCODED_RUSTFLAGS", "\x1f"
 	if flags, set := os.LookupEnv(encoded); set {
 		return nil, []string{encoded + "=" + strings.TrimPrefix(flags+separator+flag, separator)}
@@ -75,7 +75,7 @@ func addRustFlag(ctx context.Context, dir, target, flag string) (args, env []str
 	}
 	list, _ := json.Marshal([]string{flag}) // Strings always encode, and this JSON is TOML too.
 	table := "target." + target
-	if heedsBuildFlags(ctx, dir, target) {
+	if heedsBuildFlags(ctx, dir, target, o) {
 		table = "build"
 	}
 	return []string{"--config", fmt.Sprintf("%s.rustflags=%s", table, list)}, nil
@@ -83,13 +83,13 @@ func addRustFlag(ctx context.Context, dir, target, flag string) (args, env []str
 
 // heedsBuildFlags reports whether build.rustflags counts, which it does unless a target has flags.
 // Cargo has no stable command that prints its settings, so a crate looks for a flag that is put there.
-func heedsBuildFlags(ctx context.Context, dir, target string) bool {
-	out, remove, err := temporaryOutput()
+func heedsBuildFlags(ctx context.Context, dir, target string, o Options) bool {
+	remove, err := o.makeWorkDir()
 	if err != nil {
 		return false
 	}
 	defer remove()
-	crate := filepath.Dir(out)
+	crate := o.TempDir
 	manifest := filepath.Join(crate, "Cargo.toml")
 	err = errors.Join(
 		os.WriteFile(manifest, []byte("package.name = 'probe'\nlib.path = 'lib.rs'\n[workspace]\n"), 0o600),

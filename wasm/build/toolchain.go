@@ -16,6 +16,9 @@ import (
 // fallbackToolchain builds for users whose own Go the overlay does not fit.
 const fallbackToolchain = "go1.27.3"
 
+var errNoGo = errors.New("building a Go project needs the go command, which is not on PATH: " +
+	"install Go from https://go.dev/dl, or use a .wasm file that is already built")
+
 // toolchain is an installation of Go that the overlay fits.
 type toolchain struct {
 	version string // such as go1.26.8
@@ -37,7 +40,7 @@ func (tc toolchain) env(more ...string) []string {
 func findToolchain(ctx context.Context, dir, cache string, o Options) (toolchain, error) {
 	command, err := exec.LookPath("go")
 	if err != nil {
-		return toolchain{}, errors.New("building a Go project needs the go command, which is not on PATH: install Go from https://go.dev/dl, or use a .wasm file that is already built")
+		return toolchain{}, errNoGo
 	}
 	env, err := readGoEnv(ctx, command, dir, o.Toolchain)
 	if err != nil {
