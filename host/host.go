@@ -56,6 +56,9 @@ type Config struct {
 	Token string
 	// RequireToken has it answer none instead. Set it if other machines can reach the host.
 	RequireToken bool
+	// OwnToken, if set, is an admin's token for the calls of the program that embeds the host.
+	// Unlike Token, it does not make others need one.
+	OwnToken string
 	// SecretKey encrypts secrets. From a store's first secret on, a host with another key refuses to run.
 	SecretKey []byte
 	// NewSecretKey, in place of SecretKey, makes and saves a key. It is called once the store
@@ -68,6 +71,15 @@ type Config struct {
 	Encrypt bool
 	// CacheDir keeps compiled modules between restarts.
 	CacheDir string
+	// TrustModules compiles them on all cores. One on which the compiler panics then ends
+	// the process and is not just refused, so leave it unset if others can deploy.
+	TrustModules bool
+	// CompileCommand, such as {"reprise", "compile"} of the same release, has that done safely
+	// in another process. It needs a CacheDir. With neither setting, compiling takes one core.
+	CompileCommand []string
+	// InterpretModules makes a deploy several times quicker, for code that is being edited. A module is
+	// compiled only once it has done some work, and until then it computes some 30 times slower.
+	InterpretModules bool
 	// Logger gets the host's log and the guests'. The default is slog's.
 	Logger *slog.Logger
 	// OTLPEndpoint is the URL of a collector that takes traces over HTTP. Without one, none are made.
@@ -126,6 +138,7 @@ func New(ctx context.Context, c Config) (*Host, error) {
 		Limits: c.Limits.internal(), Logger: c.Logger, Clock: c.clock, Tracer: tracer,
 	}
 	guard := access.NewGuard(h.storage.rows, c.Token, c.RequireToken)
+	guard.AddRoot(c.OwnToken)
 	if c.TestBed {
 		bed := testbed.New(config, guard)
 		h.node, h.api = bed, bed
@@ -144,6 +157,7 @@ func New(ctx context.Context, c Config) (*Host, error) {
 func (c *Config) newRuntime(ctx context.Context) (*sandbox.Runtime, error) {
 	return sandbox.New(ctx, sandbox.Config{
 		CacheDir: c.CacheDir, MaxModuleBytes: c.Limits.ModuleBytes, MaxMemoryBytes: c.Limits.GuestMemoryBytes,
+		Trusted: c.TrustModules, CompileCommand: c.CompileCommand, Interpret: c.InterpretModules,
 		Fuel:      c.Limits.internal().Fuel(sandbox.DefaultFuel),
 		OnCompile: func(hash string) { c.Logger.Info("compiling a module for its first use", "module", hash) },
 	})

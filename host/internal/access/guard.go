@@ -29,7 +29,7 @@ var tokenName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$`)
 // Guard checks tokens. It is safe for concurrent use.
 type Guard struct {
 	store    rows.Store
-	root     *Token
+	roots    []*Token
 	required bool
 
 	tokens    recent.Cache[*Token]
@@ -41,10 +41,15 @@ type Guard struct {
 // Unless required is set, it asks for no token while there is none.
 func NewGuard(s rows.Store, root string, required bool) *Guard {
 	g := &Guard{store: s, required: required || root != ""}
-	if root != "" {
-		g.root = &Token{Name: RootName, Role: Admin, Hash: hashOf(root)}
-	}
+	g.AddRoot(root)
 	return g
+}
+
+// AddRoot has the guard take the text, if that is set, as an admin's. Call it before the guard is used.
+func (g *Guard) AddRoot(text string) {
+	if text != "" {
+		g.roots = append(g.roots, &Token{Name: RootName, Role: Admin, Hash: hashOf(text)})
+	}
 }
 
 func hashOf(text string) []byte {
@@ -83,8 +88,10 @@ var errUnauthorized = problem.New(problem.Unauthorized, "the token is missing, w
 
 // Identify returns the token that has the text.
 func (g *Guard) Identify(ctx context.Context, text string) (*Token, error) {
-	if g.root.matches(text) {
-		return g.root, nil
+	for _, root := range g.roots {
+		if root.matches(text) {
+			return root, nil
+		}
 	}
 	rest, ours := strings.CutPrefix(text, textPrefix)
 	name, _, _ := strings.Cut(rest, ".")

@@ -42,7 +42,7 @@ func (c *Catalog) Deploy(
 	if err := c.checkSettings(ctx, namespace, given); err != nil {
 		return deployed, err
 	}
-	module, err := c.check(ctx, wasm)
+	module, err := c.Check(ctx, wasm)
 	if err != nil {
 		return deployed, err
 	}

@@ -120,3 +120,24 @@ func (c *Catalog) SecretNames(ctx context.Context, namespace string) ([]string, 
 		})
 	return names, err
 }
+
+// DeployedSecrets returns the values of the secrets that a workflow type is deployed with, and that still exist.
+func (c *Catalog) DeployedSecrets(ctx context.Context, namespace, workflowType string) (map[string][]byte, error) {
+	routes, err := c.ReadRoutes(ctx, namespace)
+	if err != nil {
+		return nil, err
+	}
+	settings, err := c.settingsOf(ctx, namespace, routes, []string{workflowType})
+	if err != nil {
+		return nil, err
+	}
+	values := map[string][]byte{}
+	for _, name := range settings[workflowType].Secrets {
+		if value, err := c.readSecret(ctx, namespace, name); err == nil {
+			values[name] = value
+		} else if problem.ReasonOf(err) != problem.SecretNotFound {
+			return nil, err
+		}
+	}
+	return values, nil
+}

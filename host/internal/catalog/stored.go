@@ -34,7 +34,7 @@ type StoredModule struct {
 
 // Store checks and keeps a module, which no run uses until it is deployed or upgraded to.
 func (c *Catalog) Store(ctx context.Context, namespace string, wasm []byte, now int64) (StoredModule, error) {
-	m, err := c.check(ctx, wasm)
+	m, err := c.Check(ctx, wasm)
 	if err != nil {
 		return m, err
 	}
@@ -45,8 +45,11 @@ func (c *Catalog) Store(ctx context.Context, namespace string, wasm []byte, now 
 	return m, nil
 }
 
-// check loads the module, so that one which cannot run is never stored.
-func (c *Catalog) check(ctx context.Context, wasm []byte) (StoredModule, error) {
+// Check loads the module, so that one which cannot run is never stored.
+func (c *Catalog) Check(ctx context.Context, wasm []byte) (StoredModule, error) {
+	if size := int64(len(wasm)); size > c.limits.ModuleBytes {
+		return StoredModule{}, c.limits.Over(&c.limits.ModuleBytes, problem.TooLarge, "the module is %d bytes", size)
+	}
 	module, err := c.runtime.Load(ctx, wasm)
 	if refused, ok := errors.AsType[*sandbox.LoadError](err); ok {
 		return StoredModule{}, problem.New(problem.InvalidModule, "%s", refused.Error())
