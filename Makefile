@@ -19,7 +19,7 @@ GUEST_PACKAGES := ./sdk/workflow/... ./sdk/activity/... ./sdk/internal/... ./exa
 TEST_PLUGINS := ./cmd/reprise/testdata/plugin/
 TEST_GUESTS := $(filter-out $(TEST_PLUGINS),$(sort $(dir $(shell find . -name node_modules -prune -o -path '*/testdata/*' -name '*.go' ! -name '*_test.go' -print))))
 # These have files for other systems. test-full checks the whole program for those.
-PLATFORM_PACKAGES := ./cmd/reprise/internal/filelock ./wasm/sandbox/internal/linear
+PLATFORM_PACKAGES := ./cmd/reprise/internal/filelock ./cmd/reprise/internal/supervisor ./wasm/sandbox/internal/linear
 RUST_CRATES := sdk/rust examples/order-rust cmd/dev/bench/guest-rust
 TS_LINT := sdk/typescript/_lint
 WEB := host/internal/ui/web

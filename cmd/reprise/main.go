@@ -42,12 +42,13 @@ func main() {
 func rootCommand() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := group("reprise", "Run durable workflows, compiled to WebAssembly",
-		initCommand(), runCommand(), buildCommand(), serveCommand(), deployCommand(), secretCommand(),
+		initCommand(), runCommand(), devCommand(), buildCommand(), serveCommand(), workerCommand(), deployCommand(), secretCommand(),
 		startCommand(), resultCommand(), describeCommand(), listCommand(), historyCommand(), logsCommand(), stackCommand(),
 		signalCommand(), queryCommand(), updateCommand(), sendCommand(), messagesCommand(), followCommand(),
 		cancelCommand(), terminateCommand(), deleteCommand(), redriveCommand(), retryCommand(), repairCommand(),
 		scheduleCommand(), limitCommand(), namespaceCommand(), tokenCommand(),
 		exportCommand(), replayCommand(), upgradeCommand(), modulesCommand(), workersCommand(), verifyCommand(), storeCommand(), pluginCommand(), guestCommand(), benchCommand(), versionCommand(),
+		compileCommand(),
 	)
 	root.SilenceErrors, root.SilenceUsage = true, true
 	return root

@@ -29,5 +29,7 @@ func loadModule(ctx context.Context, path string) ([]byte, error) {
 }
 
 func buildModule(ctx context.Context, dir string) ([]byte, error) {
-	return build.Module(ctx, dir, build.Options{Progress: func(step string) { note("%s", step) }})
+	return build.Module(ctx, dir, build.Options{Progress: noteStep})
 }
+
+func noteStep(step string) { note("%s", step) }

@@ -58,7 +58,7 @@ func (l *progressLog) Handle(_ context.Context, r slog.Record) error {
 			details += " " + a.Key + "=" + value
 		}
 	}
-	line := strings.ReplaceAll(shortenGuestLine(r.Message), "\t", "    ") + details
+	line := expandTabs(shortenGuestLine(r.Message)) + details
 	if r.Level >= slog.LevelWarn {
 		line = strings.ToLower(r.Level.String()) + ": " + line
 	}

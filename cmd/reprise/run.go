@@ -29,6 +29,8 @@ type localRun struct {
 	// workflowType is empty until it is known.
 	workflowType string
 	args         client.Args
+	// worker is nil unless the project's is needed.
+	worker *builtWorker
 }
 
 func runCommand() *cobra.Command {
@@ -38,9 +40,10 @@ func runCommand() *cobra.Command {
 		Long: "Run one workflow on a host of its own, and print its result.\n\n" +
 			"MODULE is a .wasm file, or a folder that is built first. TYPE may be left out if the module has\n" +
 			"one workflow. With the same --id and --data, it resumes an open run or prints a closed run's result.\n" +
-			"It deploys MODULE into the data folder, and so refuses one that a server is using.",
+			"It deploys MODULE into the data folder, and so refuses one that a server is using.\n" +
+			"If the module has native activities, it also builds the project's worker and keeps it running.",
 	}
-	r := localRun{settings: hosting.Settings{Grace: runGrace}}
+	r := localRun{settings: hosting.Settings{Grace: runGrace, TrustModules: true}}
 	var input inputFlags
 	var access deployFlags
 	cmd.Flags().SortFlags = false
@@ -62,7 +65,12 @@ func runCommand() *cobra.Command {
 		if r.args, err = input.read(ctx); err != nil {
 			return err
 		}
-		wasm, err := loadModule(ctx, args[0])
+		p, err := openProject(args[0])
+		if err != nil {
+			return err
+		}
+		defer p.close()
+		wasm, err := p.module(ctx)
 		if err != nil {
 			return err
 		}
@@ -81,6 +89,9 @@ func runCommand() *cobra.Command {
 			return err
 		}
 		return hosting.InProcess(ctx, r.settings, func(h *hosting.Host, c *client.Client) error {
+			if err := r.prepareWorker(ctx, h, p, wasm); err != nil {
+				return err
+			}
 			deployment, err := c.Deploy(ctx, wasm, options)
 			if refusedFor(err, "secret_not_found") {
 				return fmt.Errorf("%w, giving it --data %s", err, shellWord(r.settings.Data))
@@ -91,6 +102,22 @@ func runCommand() *cobra.Command {
 			return r.run(ctx, h, c, deployment)
 		})
 	})
+}
+
+// prepareWorker comes before the deploy, so that code which cannot run replaces none that can.
+func (r *localRun) prepareWorker(ctx context.Context, h *hosting.Host, p *project, wasm []byte) error {
+	native, err := h.NativeActivities(ctx, wasm)
+	switch {
+	case err != nil || len(native) == 0:
+	case p.isFolder():
+		r.worker, err = p.worker(ctx)
+	case r.settings.Store != "":
+		note("The native activities (%s) wait for a worker on one of the store's servers.", strings.Join(native, ", "))
+	default:
+		err = fmt.Errorf("%s has native activities (%s), whose code is not in a module, so nobody would serve them: "+
+			"name the project's folder, or use `reprise serve` with `reprise worker DIR`", p.path, strings.Join(native, ", "))
+	}
+	return err
 }
 
 func refuseIfServed(data, module string) error {
@@ -117,29 +144,56 @@ func (r *localRun) run(ctx context.Context, h *hosting.Host, c *client.Client, d
 		}
 	}
 
-	working, stop := context.WithCancel(ctx)
-	var running sync.WaitGroup
-	running.Go(func() {
-		h.Run(working)
-		stop()
-	})
-	defer running.Wait()
-	defer stop()
+	working, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	stopWork, err := r.startWork(ctx, h, d, stop)
+	if err != nil {
+		return err
+	}
+	defer stopWork()
 	if earlier == nil {
 		note("Running %s with the ID %s", r.workflowType, r.id.value)
 		w, err = c.Start(working, r.workflowType, r.args, client.ID(r.id.value), client.UseExisting())
 	}
 	if err == nil {
-		running.Go(func() { warnOfMissingWorker(working, w) })
+		var watching sync.WaitGroup
+		watching.Go(func() { warnOfMissingWorker(working, w) })
+		defer watching.Wait()
+		defer stop(nil)
 		err = printResult(working, w)
 	}
 	if err != nil && h.Err() != nil {
 		return h.Err()
 	}
+	if err != nil && ctx.Err() == nil && working.Err() != nil {
+		return context.Cause(working)
+	}
 	if err != nil && ctx.Err() != nil {
 		return fmt.Errorf("interrupted: to resume, give the same command with --id %s --data %s", shellWord(r.id.value), shellWord(r.settings.Data))
 	}
 	return err
+}
+
+// startWork starts the host, and the worker if there is one. If either ends by itself, it calls failed.
+func (r *localRun) startWork(ctx context.Context, h *hosting.Host, d client.Deployment, failed func(error)) (stop func(), _ error) {
+	hostEnded := func() { failed(h.Err()) }
+	if r.worker == nil {
+		return h.Start(hostEnded), nil
+	}
+	secrets, err := deployedSecrets(ctx, h, d)
+	if err != nil {
+		return nil, err
+	}
+	port, err := h.OpenWorkerPort()
+	if err != nil {
+		return nil, err
+	}
+	stopHost, stopWorker := h.Start(hostEnded), r.worker.supervise(port, secrets, runGrace, failed)
+	return func() {
+		stopWorker() // It needs the host, to hand its attempts back.
+		stopHost()
+		_ = port.Close() // Nothing depends on it any more.
+	}, nil
 }
 
 // warnOfMissingWorker says so, once, if the run comes to wait for a worker that is not there.
@@ -155,7 +209,7 @@ func warnOfMissingWorker(ctx context.Context, w *client.Workflow) {
 			continue
 		}
 		if i := slices.IndexFunc(d.WaitingOn, func(wait client.Wait) bool { return wait.Unpolled }); i >= 0 {
-			note("The run is waiting: %s. Workers connect to `reprise serve`, since run opens no port.", d.WaitingOn[i].Warning)
+			note("The run is waiting: %s. Other workers than the project's connect to `reprise serve` or `reprise dev`.", d.WaitingOn[i].Warning)
 			return
 		}
 	}

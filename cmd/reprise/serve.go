@@ -18,6 +18,13 @@ import (
 	"github.com/reprise-engine/reprise/host"
 )
 
+// Dev has these flags too.
+const (
+	defaultListen = "127.0.0.1:7420"
+	listenUsage   = "the `ADDR` to listen on; port 0 picks a free one"
+	tokenUsage    = "an admin's bearer token, beside those of reprise token create; beyond loopback, one of either is needed"
+)
+
 func serveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve",
@@ -27,8 +34,8 @@ func serveCommand() *cobra.Command {
 	s := hosting.Settings{KeepTrying: true}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	listen := flags.String("listen", "127.0.0.1:7420", "the `ADDR` to listen on; port 0 picks a free one")
-	flags.StringVar(&s.Token, "token", "", "an admin's bearer token, beside those of reprise token create; beyond loopback, one of either is needed")
+	listen := flags.String("listen", defaultListen, listenUsage)
+	flags.StringVar(&s.Token, "token", "", tokenUsage)
 	certFile := flags.String("tls-cert", "", "speak TLS, with the certificate chain in this PEM `FILE`")
 	keyFile := flags.String("tls-key", "", "the PEM `FILE` with that certificate's key")
 	flags.StringVar(&s.OTLPEndpoint, "otlp-endpoint", "", "send traces to the OTLP/HTTP collector at this `URL`")

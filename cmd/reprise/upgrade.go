@@ -17,6 +17,8 @@ import (
 	"github.com/reprise-engine/reprise/sdk/client"
 )
 
+const defaultUpgradesAtOnce = 4
+
 // upgrader is one use of `reprise upgrade`.
 type upgrader struct {
 	client  *client.Client
@@ -39,7 +41,7 @@ func upgradeCommand() *cobra.Command {
 	var u upgrader
 	var id, only optional
 	var access deployFlags
-	parallel := count{value: 4, least: 1}
+	parallel := count{value: defaultUpgradesAtOnce, least: 1}
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.BoolVar(&u.options.DryRun, "dry-run", false, "report what would happen, and move no run")

@@ -10,9 +10,11 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/reprise-engine/reprise/cmd/reprise/internal/storecopy"
@@ -47,6 +49,8 @@ type Settings struct {
 	Encrypt bool
 	// CompileCache is a folder in the data folder by default.
 	CompileCache string
+	// TrustModules and InterpretModules are host.Config's.
+	TrustModules, InterpretModules bool
 
 	Token string
 	// RequireToken is for a host that other machines can reach.
@@ -59,6 +63,11 @@ type Settings struct {
 	Lease, Grace time.Duration
 	Limits       host.Limits
 	Logger       *slog.Logger
+	// OnSecretWrite, if set, is called after a request to set or delete a secret, before the client gets its reply.
+	OnSecretWrite func()
+
+	// ownToken is for this process's client, and for the worker that it starts.
+	ownToken string
 }
 
 // SettingError is a setting that cannot be right on any machine.
@@ -103,8 +112,12 @@ func (h *Host) open(ctx context.Context) (err error) {
 		return fmt.Errorf("make the data folder (--data): %w", err)
 	}
 	c := host.Config{
-		Limits: s.Limits, Lease: s.Lease, Grace: s.Grace, Token: s.Token, RequireToken: s.RequireToken,
+		Limits: s.Limits, Lease: s.Lease, Grace: s.Grace, Token: s.Token, RequireToken: s.RequireToken, OwnToken: s.ownToken,
 		CacheDir: cmp.Or(s.CompileCache, filepath.Join(s.Data, cacheFolder)), Logger: s.Logger, OTLPEndpoint: s.OTLPEndpoint, Encrypt: s.Encrypt,
+		TrustModules: s.TrustModules, InterpretModules: s.InterpretModules,
+	}
+	if self, err := os.Executable(); err == nil {
+		c.CompileCommand = []string{self, "compile"}
 	}
 	if err := s.GiveSecretKeys(&c); err != nil {
 		return err
@@ -164,4 +177,18 @@ func (h *Host) Close() error {
 		errs = append(errs, part.Close())
 	}
 	return errors.Join(errs...)
+}
+
+// Start calls Run in the background until stop is called, which waits for it. When Run returns, it calls ended.
+func (h *Host) Start(ended func()) (stop func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	running.Go(func() {
+		h.Run(ctx)
+		ended()
+	})
+	return func() {
+		cancel()
+		running.Wait()
+	}
 }

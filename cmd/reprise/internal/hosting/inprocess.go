@@ -13,12 +13,18 @@ import (
 // InProcess opens a host that has no port, calls use with it and a client of it,
 // and closes it. Timers and activities wait unless use calls the host's Run.
 func InProcess(ctx context.Context, s Settings, use func(*Host, *client.Client) error) error {
+	s.RequireToken = true
+	return WithClient(ctx, s, use)
+}
+
+// WithClient is InProcess for a host that use also serves to others, who need a token only if s says so.
+func WithClient(ctx context.Context, s Settings, use func(*Host, *client.Client) error) error {
 	pipes := newPipeListener()
 	transport := &http.Transport{DialContext: pipes.dial}
 	// Whoever can open the store needs none of the tokens in it.
-	s.Token = rand.Text()
+	s.ownToken = rand.Text()
 	c, err := client.New(client.Config{
-		Server: "localhost", Token: s.Token, Namespace: s.Namespace, HTTPClient: &http.Client{Transport: transport},
+		Server: "localhost", Token: s.ownToken, Namespace: s.Namespace, HTTPClient: &http.Client{Transport: transport},
 		OnOutage: func(cause error) { s.Logger.Warn("waiting for the host to come back", "error", cause) },
 	})
 	if err != nil {

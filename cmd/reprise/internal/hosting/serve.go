@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/reprise-engine/reprise/host"
@@ -72,7 +73,7 @@ func hasStoredToken(ctx context.Context, s Settings) (bool, error) {
 func (h *Host) Serve(ctx context.Context, listener net.Listener) error {
 	longPoll := time.Duration(min(h.settings.Limits.LongPollMillis, 1<<40)) * time.Millisecond
 	server := &http.Server{
-		Handler:           h.Host,
+		Handler:           h.handler(),
 		ReadHeaderTimeout: headerTimeout,
 		ReadTimeout:       transferTimeout,
 		WriteTimeout:      transferTimeout + longPoll,
@@ -97,4 +98,18 @@ func (h *Host) Serve(ctx context.Context, listener net.Listener) error {
 	}
 	<-served
 	return nil
+}
+
+func (h *Host) handler() http.Handler {
+	onSecret := h.settings.OnSecretWrite
+	if onSecret == nil {
+		return h.Host
+	}
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		h.ServeHTTP(w, r)
+		// So short a reply is sent only when this returns.
+		if r.Method != http.MethodGet && strings.HasPrefix(r.URL.Path, "/api/secrets/") {
+			onSecret()
+		}
+	})
 }

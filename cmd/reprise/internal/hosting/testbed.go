@@ -33,7 +33,7 @@ func (h *Host) openTestBed(ctx context.Context) (err error) {
 	h.opened = append(h.opened, temporaryFolder(s.Data))
 	c := host.Config{
 		TestBed: true, Limits: s.Limits, Token: s.Token, Logger: s.Logger,
-		CacheDir: UserCompileCache(), SecretKey: make([]byte, host.SecretKeyBytes),
+		CacheDir: UserCompileCache(), TrustModules: true, SecretKey: make([]byte, host.SecretKeyBytes),
 	}
 	_, _ = rand.Read(c.SecretKey) // It never fails.
 	// A test waits for each of its many small steps, so the backends are in this process.

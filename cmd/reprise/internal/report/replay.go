@@ -68,7 +68,8 @@ func (l *lines) addLog(log []replay.LogLine) {
 	}
 }
 
-func (l *lines) addFinding(f *replay.Finding) {
+// addDifference says where the code and the history part.
+func (l *lines) addDifference(f *replay.Finding) {
 	l.add("  at step %d, in answer to event %d", f.Step, f.Event)
 	l.add("    history: %s", f.History)
 	if l.add("    code:    %s", f.Code); f.Location != "" {
@@ -77,6 +78,10 @@ func (l *lines) addFinding(f *replay.Finding) {
 	if f.Kind == "arguments" {
 		l.add("    If that change is safe, give --allow-changed-args.")
 	}
+}
+
+func (l *lines) addFinding(f *replay.Finding) {
+	l.addDifference(f)
 	l.add("  events:")
 	for _, event := range f.Around {
 		mark := " "

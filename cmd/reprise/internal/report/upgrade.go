@@ -2,11 +2,14 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/reprise-engine/reprise/sdk/client"
 	"github.com/reprise-engine/reprise/wasm/replay"
 )
+
+const causesShown = 20
 
 // Upgrade is the outcome of moving runs to a module, or of a dry run of that.
 type Upgrade struct {
@@ -82,7 +85,7 @@ func (s *Upgrade) Sort() {
 
 // Text is the report for people.
 func (s *Upgrade) Text() string {
-	const causesShown, idsShown = 20, 5
+	const idsShown = 5
 	var l lines
 	for _, c := range s.Causes[:min(len(s.Causes), causesShown)] {
 		l.add("%d × %s", len(c.WorkflowIDs), c.Cause)
@@ -110,6 +113,31 @@ func (s *Upgrade) Text() string {
 		if count.n > 0 {
 			l.add("%d %s", count.n, count.what)
 		}
+	}
+	return l.String()
+}
+
+// Brief is the report for someone who gets one at every save. It is empty if there is nothing to tell.
+func (s *Upgrade) Brief() string {
+	const idsShown = 50
+	var l lines
+	if s.Upgraded > 0 {
+		l.add("Open runs moved to the new code: %d", s.Upgraded)
+	}
+	for _, c := range s.Causes[:min(len(s.Causes), causesShown)] {
+		ids := fmt.Sprintf("%q", c.WorkflowIDs[:min(len(c.WorkflowIDs), idsShown)])
+		if more := len(c.WorkflowIDs) - idsShown; more > 0 {
+			ids += fmt.Sprintf(" and %d more", more)
+		}
+		if c.Example == nil {
+			l.add("Open runs %s: %s", ids, c.Cause)
+			continue
+		}
+		l.add("Open runs that do not replay, and stay on their old code: %s", ids)
+		l.addDifference((*replay.Finding)(c.Example))
+	}
+	if more := len(s.Causes) - causesShown; more > 0 {
+		l.add("There are %d more causes: see reprise upgrade --dry-run --json.", more)
 	}
 	return l.String()
 }

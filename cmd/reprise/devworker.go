@@ -1,0 +1,79 @@
+package main
+
+import (
+	"bytes"
+	"maps"
+	"os"
+	"sync/atomic"
+	"time"
+
+	"github.com/reprise-engine/reprise/cmd/reprise/internal/hosting"
+)
+
+// devGrace is how long a save waits for the native activities that are running. Those that need longer are made again.
+const devGrace = time.Second
+
+// devWorker is the worker of dev's last good build.
+type devWorker struct {
+	port *hosting.WorkerPort
+	// worker is nil if that build has no native activities.
+	worker *builtWorker
+	// stop is nil while the worker is stopped. secrets are those that it was started with.
+	stop    func()
+	secrets map[string][]byte
+	// unreadable means that the user has been told that the secrets cannot be read.
+	unreadable bool
+	// gaveUp means that it cannot start.
+	gaveUp atomic.Bool
+}
+
+// needsRestart is false if next is the program that is running, as after a change of settings alone.
+func (d *devWorker) needsRestart(next *builtWorker) bool {
+	return d.worker == nil || next == nil || d.gaveUp.Load() || !sameContent(d.worker.file, next.file)
+}
+
+func sameContent(pathA, pathB string) bool {
+	a, errA := os.ReadFile(pathA)
+	b, errB := os.ReadFile(pathB)
+	return errA == nil && errB == nil && bytes.Equal(a, b)
+}
+
+// setWorker takes next over. One that is still running is the same program, and stays.
+func (d *devWorker) setWorker(next *builtWorker) {
+	if d.stop != nil {
+		next.remove()
+		return
+	}
+	d.worker.remove()
+	d.worker = next
+}
+
+// runWorker has the worker run with the secrets, unless they could not be read.
+func (d *devWorker) runWorker(secrets map[string][]byte, unread error) {
+	if unread != nil && !d.unreadable {
+		note("error: %v", unread)
+	}
+	if d.unreadable = unread != nil; d.unreadable {
+		return
+	}
+	if d.stop != nil {
+		if maps.EqualFunc(secrets, d.secrets, bytes.Equal) {
+			return
+		}
+		d.stopWorker()
+		note("The secrets have changed. Restarting the worker.")
+	}
+	d.gaveUp.Store(false)
+	d.secrets = secrets
+	d.stop = d.worker.supervise(d.port, secrets, devGrace, func(err error) {
+		d.gaveUp.Store(true)
+		note("error: %v. It is started again at the next save.", err)
+	})
+}
+
+func (d *devWorker) stopWorker() {
+	if d.stop != nil {
+		d.stop()
+		d.stop = nil
+	}
+}
