@@ -89,10 +89,13 @@ func watchMemory(pids ...int) (peak func() int64) {
 const clockTick = 10 * time.Millisecond
 
 func processorTime(pids ...int) (total time.Duration) {
-	const user, system = 13, 14
+	// The last two are of children that have ended.
+	const user, system, childUser, childSystem = 13, 14, 15, 16
 	for _, folder := range family(pids) {
 		fields := fieldsOf(folder + "/stat")
-		total += time.Duration(numberAt(fields, user)+numberAt(fields, system)) * clockTick
+		for _, i := range []int{user, system, childUser, childSystem} {
+			total += time.Duration(numberAt(fields, i)) * clockTick
+		}
 	}
 	return total
 }

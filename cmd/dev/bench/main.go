@@ -24,8 +24,10 @@ import (
 
 type options struct {
 	reprise, dir string
-	rounds       int
-	length       time.Duration
+	// baseline is an earlier reprise, or empty.
+	baseline string
+	rounds   int
+	length   time.Duration
 	// only names the one workload to run, and engines matches the contenders' names. Each may be empty.
 	only, engines string
 	// store is a key of stores, or empty for each workload's default.
@@ -40,6 +42,7 @@ func main() {
 	o := options{longRunEvents: 10_000, sendsPerTurn: 1000, snapshotEvents: 1000, activities: 1000, steps: 10_000}
 	o.length = 3 * time.Second
 	flag.StringVar(&o.reprise, "reprise", "", "the reprise `binary`")
+	flag.StringVar(&o.baseline, "baseline", "", "an earlier reprise `binary`, whose run the workload edit compares dev with")
 	flag.StringVar(&o.dir, "dir", os.TempDir(), "a `folder` for the databases, on a real disk")
 	flag.IntVar(&o.rounds, "rounds", 5, "rounds for each engine, after a warm-up")
 	flag.Func("length", "the `length` of a round (default 3s)", func(text string) (err error) {

@@ -27,6 +27,7 @@ var workloads = []workload{
 	{name: "delivery", measure: measureDelivery},
 	{name: "wake", measure: measureWake},
 	{name: "replay", measure: measureReplay},
+	{name: "edit", measure: measureEdits},
 	{name: "full-store", onRequest: true, measure: measureFullStore},
 	{name: "filters", onRequest: true, measure: measureFilters},
 }
