@@ -6,15 +6,11 @@ package sdk
 
 import "embed"
 
-// GuestSource holds the Go packages that run inside the sandbox. A pattern cannot leave out their tests.
+// GoSource holds every Go package below this folder, so a new one needs no line here.
+// A pattern cannot leave out their tests.
 //
-//go:embed workflow/*.go activity/*.go activity/activityhttp/*.go worker/*.go internal/codec/*.go internal/guest/*.go
-var GuestSource embed.FS
-
-// TestSource holds package workflowtest, and what it imports besides those.
-//
-//go:embed workflowtest/*.go activity/activitytest/*.go client/*.go api/*.go internal/endpoint/*.go
-var TestSource embed.FS
+//go:embed */*.go */*/*.go
+var GoSource embed.FS
 
 // RustSource holds the Rust crate, without its conformance module and whatever cargo has built.
 //

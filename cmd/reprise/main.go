@@ -47,7 +47,7 @@ func rootCommand() *cobra.Command {
 		signalCommand(), queryCommand(), updateCommand(), sendCommand(), messagesCommand(), followCommand(),
 		cancelCommand(), terminateCommand(), deleteCommand(), redriveCommand(), retryCommand(), repairCommand(),
 		scheduleCommand(), limitCommand(), namespaceCommand(), tokenCommand(),
-		exportCommand(), replayCommand(), upgradeCommand(), modulesCommand(), workersCommand(), verifyCommand(), storeCommand(), pluginCommand(), guestCommand(), benchCommand(), versionCommand(),
+		exportCommand(), replayCommand(), upgradeCommand(), modulesCommand(), workersCommand(), verifyCommand(), storeCommand(), pluginCommand(), sdkCommand(), guestCommand(), benchCommand(), versionCommand(),
 		compileCommand(),
 	)
 	root.SilenceErrors, root.SilenceUsage = true, true

@@ -61,6 +61,32 @@ func TestInstalledBinaryMakesAndRunsAProject(t *testing.T) {
 	}
 }
 
+func TestSampleActivityBecomesNativeWithOneWord(t *testing.T) {
+	t.Parallel()
+	sh := newShell(t).with("GOPROXY=off", "REPRISE_DATA="+newData(t))
+	sh.run("init", ".").exits(0)
+	source, err := os.ReadFile(filepath.Join(sh.dir, "main.go"))
+	must(t, err)
+	sh.write("main.go", strings.Replace(string(source), "workflow.Activity(", "workflow.NativeActivity(", 1))
+	sh.run("run", ".").prints(`"Hello, world!"`).exits(0, "worker")
+}
+
+func TestInitAddsToAnOlderModule(t *testing.T) {
+	t.Parallel()
+	sh := newShell(t).with("GOPROXY=off", "REPRISE_DATA="+newData(t))
+	sh.write("go.mod", "module example.com/app\n\ngo 1.20\n")
+	sh.write("main.go", "package main\n\nfunc main() {}\n")
+	sh.run("init", ".").prints("").exits(0, "Added the SDK to go.mod", "reprise run workflows")
+
+	sh.write("third_party/reprise/sdk/workflow/sleep.go", "broken")
+	sh.run("sdk", "update").prints("").exits(0, "Updated third_party/reprise", "\n  third_party/reprise/sdk/workflow/sleep.go\n")
+	sh.run("run", "workflows").prints(`"Hello, world!"`)
+
+	sh.run("init", "apart", "--new-module").exits(0, "reprise run apart")
+	_, err := os.Stat(filepath.Join(sh.dir, "apart", "go.mod"))
+	must(t, err)
+}
+
 func TestNewProjectPassesItsTestUntilItsSourceBreaks(t *testing.T) {
 	t.Parallel()
 	temporary := t.TempDir()

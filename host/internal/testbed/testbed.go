@@ -63,7 +63,7 @@ func (b *Bed) Close() {
 func (b *Bed) open(c *httpcall.Call, s *api.TestSetup) (*api.TestReply, error) {
 	if s.Version != api.TestVersion {
 		return nil, problem.Field("version", "is %d, and this reprise speaks %d: use the reprise that wrote "+
-			"the project's copy of the SDK, or take a new copy from `reprise init`", s.Version, api.TestVersion)
+			"the project's copy of the SDK, or run `reprise sdk update`", s.Version, api.TestVersion)
 	}
 	namespace := fmt.Sprint("test-", b.made.Add(1))
 	w, err := newWorld(c.Context(), b.config, namespace, s)

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -31,46 +32,45 @@ func TestProjectBuildsOfflineInAnyFolder(t *testing.T) {
 }
 
 func TestProjectHasEveryFileOfTheSDK(t *testing.T) {
+	t.Parallel()
 	p, err := newProject("go")
-	if err != nil {
-		t.Fatal(err)
-	}
-	list := exec.Command("go", "list", "-deps", "-f", "{{if not .Standard}}{{.ImportPath}}{{end}}", "./sdk/workflow/...", "./sdk/activity/...", "./sdk/workflowtest")
-	list.Dir = checkout
-	out, err := list.Output()
-	if err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
 	names := []string{"LICENSE"}
-	for pkg := range strings.FieldsSeq(string(out)) {
-		dir, ours := strings.CutPrefix(pkg, "github.com/reprise-engine/reprise/")
+	packages := strings.Fields(goIn(t, checkout, "list", "./sdk/..."))
+	packages = slices.DeleteFunc(packages, func(pkg string) bool { return pkg == sdkModule+"/sdk" || strings.Contains(pkg, "/node_modules/") })
+	for pkg := range strings.FieldsSeq(goIn(t, checkout, append([]string{"list", "-deps", "-f", "{{if not .Standard}}{{.ImportPath}}{{end}}"}, packages...)...)) {
+		dir, ours := strings.CutPrefix(pkg, sdkModule+"/")
 		if !ours {
 			t.Fatalf("the SDK imports %s, which a project could not get offline", pkg)
 		}
 		entries, err := os.ReadDir(filepath.Join(checkout, dir))
-		if err != nil {
-			t.Fatal(err)
-		}
+		must(t, err)
 		for _, e := range entries {
-			if name := e.Name(); strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go") {
+			if name := e.Name(); !e.IsDir() && !strings.HasSuffix(name, "_test.go") {
 				names = append(names, dir+"/"+name)
 			}
 		}
 	}
 	for name := range p {
-		if strings.HasPrefix(name, sdkDir) && strings.HasSuffix(name, "_test.go") {
+		if strings.HasPrefix(name, sdkDir) && (strings.HasSuffix(name, "_test.go") || strings.Contains(name, "testdata")) {
 			t.Errorf("a project has the SDK's own test %s", name)
 		}
 	}
 	for _, name := range names {
-		want, err := os.ReadFile(filepath.Join(checkout, name))
-		if err != nil {
-			t.Fatal(err)
-		}
-		if !bytes.Equal(p[sdkDir+"/"+name], want) {
+		if !bytes.Equal(p[sdkDir+"/"+name], []byte(read(t, checkout, name))) {
 			t.Errorf("a project's %s is missing or stale: see sdk/embed.go, wasm/embed.go and the templates", name)
 		}
 	}
+	if !strings.Contains(read(t, checkout, "go.mod"), "\ngo "+sdkGoVersion+"\n") {
+		t.Errorf("sdkGoVersion is %s, and go.mod says otherwise", sdkGoVersion)
+	}
+}
+
+func TestCopyOfTheSDKBuildsByItself(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	must(t, Init(dir, "go"))
+	goIn(t, filepath.Join(dir, sdkDir), "build", "./...", "./sdk/worker", "./sdk/client")
 }
 
 func TestInitRefusesAndTouchesNothing(t *testing.T) {
