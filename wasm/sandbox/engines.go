@@ -13,7 +13,7 @@ import (
 // Interpreting that much takes about a quarter of a second.
 const compileAfterFuel = 2_000_000
 
-// engines has a module's code for wazero's two engines. Unless Config.Interpret is set, it is compiled from the start.
+// engines has a module's code for wazero's two engines. It is compiled from the start, unless Config.Interpret is set and it is not in the cache.
 type engines struct {
 	compiled atomic.Pointer[code]
 
@@ -34,7 +34,7 @@ type engines struct {
 // newEngines calls announce before it compiles. It keeps wasm.
 func newEngines(ctx context.Context, c Config, wasm []byte, announce func()) (*engines, error) {
 	e := &engines{}
-	if !c.Interpret {
+	if !c.Interpret || newCacheEntry(c.CacheDir, wasm).intact() {
 		compiled, err := compile(ctx, c, wasm, announce)
 		e.compiled.Store(compiled)
 		return e, err

@@ -4,9 +4,12 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"runtime"
 	"testing"
 
+	"github.com/reprise-engine/reprise/cmd/dev/harness"
 	"github.com/reprise-engine/reprise/wasm/abi"
 )
 
@@ -38,6 +41,15 @@ func (c *counter) Call(fn abi.Func, _, body []byte) ([]byte, error) {
 	return nil, nil
 }
 
+// interpretGo loads the Go guest for the interpreter. Once it is compiled, that is from the tests' cache.
+func interpretGo(t *testing.T, fuel int64) *Module {
+	t.Helper()
+	cache := filepath.Join(t.TempDir(), "cache")
+	m := mustLoad(t, newRuntime(t, Config{Interpret: true, Trusted: true, Fuel: fuel, CacheDir: cache}), goGuest(t))
+	_ = os.Symlink(harness.CompileCache(), cache) // Without it, the test is only slower.
+	return m
+}
+
 // trace is all that a handler and a snapshot show of an event.
 func trace(t *testing.T, in *Instance, e abi.Event, h *counter) string {
 	t.Helper()
@@ -61,7 +73,7 @@ func TestAnInterpretedGuestDoesWhatACompiledOneDoes(t *testing.T) {
 		"one that needs more stack": {event: signal("descend", 10_000, "")},
 	} {
 		t.Run(name, func(t *testing.T) {
-			want, m := instance(t, loadGo(t, Config{})), loadGo(t, Config{Interpret: true, Trusted: true})
+			want, m := instance(t, loadGo(t, Config{})), interpretGo(t, 0)
 			got, note := instance(t, m), signal("note", 0, `{"note":"a"}`)
 			equal(t, "the first event", trace(t, got, note, &counter{}), trace(t, want, note, &counter{}))
 			equal(t, "it starts in the interpreter", got.guest.code.interpreted, true)
@@ -86,7 +98,7 @@ func TestAnInterpretedGuestDoesWhatACompiledOneDoes(t *testing.T) {
 func TestAnInterpretedGuestHasTheSameFaults(t *testing.T) {
 	t.Parallel()
 	const fuel = compileAfterFuel / 2
-	compiled, interpreted := loadGo(t, Config{Fuel: fuel}), loadGo(t, Config{Fuel: fuel, Interpret: true})
+	compiled, interpreted := loadGo(t, Config{Fuel: fuel}), interpretGo(t, fuel)
 	for name, kind := range map[string]FaultKind{"panic": FaultPanic, "exit": FaultTrap, "spin": FaultFuel} {
 		e := signal(name, 0, "boom")
 		equal(t, "the fault of "+name, wantFault(t, instance(t, interpreted), e, kind), wantFault(t, instance(t, compiled), e, kind))
@@ -109,6 +121,13 @@ func TestAModuleIsCompiledOnlyOnceItHasDoneSomeWork(t *testing.T) {
 		result(t, in, signal("compute", 1, ""))
 	}
 	<-compiling
+}
+
+func TestAModuleInTheCacheIsNotInterpreted(t *testing.T) {
+	cache := t.TempDir()
+	newTiny().load(t, Config{CacheDir: cache})
+	in := instance(t, newTiny().load(t, Config{CacheDir: cache, Interpret: true}))
+	equal(t, "it is interpreted", in.guest.code.interpreted, false)
 }
 
 func TestTheInterpretedCodeOfAnEarlierEditIsFreed(t *testing.T) {

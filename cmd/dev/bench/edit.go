@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"time"
 
@@ -21,6 +22,7 @@ const editedSource = `package main
 
 import (
 	"context"
+	"strconv"
 	"time"
 
 	"github.com/reprise-engine/reprise/sdk/workflow"
@@ -29,7 +31,9 @@ import (
 
 func main() { %s }
 
-var greet = workflow.%s("greet", func(context.Context, string) (string, error) { return %q, nil })
+var greet = workflow.%s("greet", func(context.Context, string) (string, error) {
+	return strconv.FormatUint(%s, 10), nil
+})
 
 func init() {
 	workflow.Register("hello", func(ctx context.Context, name string) (string, error) {
@@ -115,9 +119,10 @@ func (s *site) newEditedProject(ctx context.Context, program string, kind edited
 	return p, err
 }
 
-// edit gives the project an answer that no cache has seen.
+// edit gives the project an answer that no cache has seen. It is a number, which is in the module's
+// code: a string of the same length would change only its data, and leave nothing to compile.
 func (p editedProject) edit() (answer string, _ error) {
-	answer = rand.Text()
+	answer = strconv.FormatInt(time.Now().UnixNano(), 10)
 	source := fmt.Appendf(nil, editedSource, p.imports, p.main, p.activity, answer)
 	return answer, os.WriteFile(filepath.Join(p.dir, "main.go"), source, 0o600)
 }
