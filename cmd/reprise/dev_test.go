@@ -36,9 +36,9 @@ func (d devSession) after(act func(), text string) string {
 	return d.process.stderr.String()[before:]
 }
 
-func (d devSession) editUntil(name, content, text string) string {
+func (d devSession) editUntil(name, content, text string) {
 	d.t.Helper()
-	return d.after(func() { d.edit(name, content) }, text)
+	d.after(func() { d.edit(name, content) }, text)
 }
 
 func (d devSession) does(order, result string) {

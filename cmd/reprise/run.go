@@ -17,6 +17,7 @@ import (
 
 	"github.com/reprise-engine/reprise/cmd/reprise/internal/hosting"
 	"github.com/reprise-engine/reprise/sdk/client"
+	"github.com/reprise-engine/reprise/wasm/abi"
 )
 
 // runGrace is short so that Ctrl-C is prompt. An attempt that it cuts off is made again on resuming.
@@ -157,7 +158,7 @@ func (r *localRun) run(ctx context.Context, h *hosting.Host, c *client.Client, d
 	}
 	if err == nil {
 		var watching sync.WaitGroup
-		watching.Go(func() { warnOfMissingWorker(working, w) })
+		watching.Go(func() { r.warnOfMissingWorker(working, w) })
 		defer watching.Wait()
 		defer stop(nil)
 		err = printResult(working, w)
@@ -197,7 +198,11 @@ func (r *localRun) startWork(ctx context.Context, h *hosting.Host, d client.Depl
 }
 
 // warnOfMissingWorker says so, once, if the run comes to wait for a worker that is not there.
-func warnOfMissingWorker(ctx context.Context, w *client.Workflow) {
+func (r *localRun) warnOfMissingWorker(ctx context.Context, w *client.Workflow) {
+	// The project's own worker may be starting, and its supervisor speaks for it.
+	missing := func(wait client.Wait) bool {
+		return wait.Unpolled && (r.worker == nil || wait.Queue != abi.NativeQueue)
+	}
 	for {
 		select {
 		case <-ctx.Done():
@@ -208,7 +213,7 @@ func warnOfMissingWorker(ctx context.Context, w *client.Workflow) {
 		if err != nil {
 			continue
 		}
-		if i := slices.IndexFunc(d.WaitingOn, func(wait client.Wait) bool { return wait.Unpolled }); i >= 0 {
+		if i := slices.IndexFunc(d.WaitingOn, missing); i >= 0 {
 			note("The run is waiting: %s. Other workers than the project's connect to `reprise serve` or `reprise dev`.", d.WaitingOn[i].Warning)
 			return
 		}
