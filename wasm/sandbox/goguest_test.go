@@ -13,7 +13,7 @@ func note(text string) abi.Event { return signal("note", 0, `{"note":"`+text+`"}
 
 func TestGoGuestSeesOnlyTheHandler(t *testing.T) {
 	m := loadGo(t, Config{})
-	equal(t, "manifest", fmt.Sprint(m.Manifest()), "{[order] [charge]}")
+	equal(t, "manifest", fmt.Sprint(m.Manifest()), "{[order] [charge] []}")
 	equal(t, "hash", m.Hash(), Hash(goGuest(t)))
 	h := &recorder{}
 	wakeAt, err := instance(t, m).Handle(t.Context(), signal("system", 42, ""), h)
