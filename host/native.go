@@ -11,8 +11,8 @@ func (h *Host) NativeActivities(ctx context.Context, wasm []byte) ([]string, err
 	return module.NativeActivities, err
 }
 
-// DeployedSecrets returns the present values of the secrets that new runs of a workflow type may
-// read, for a program that starts a worker. One that has been deleted is left out. No route gives them.
-func (h *Host) DeployedSecrets(ctx context.Context, namespace, workflowType string) (map[string][]byte, error) {
-	return h.storage.catalog.DeployedSecrets(ctx, namespace, workflowType)
+// DeployedValues returns the settings and secrets that new runs of a workflow type may read, for a program that starts
+// a worker. A secret wins over a setting of its name, and is left out if it has been deleted. No route gives them.
+func (h *Host) DeployedValues(ctx context.Context, namespace, workflowType string) (map[string][]byte, error) {
+	return h.storage.catalog.DeployedValues(ctx, namespace, workflowType)
 }

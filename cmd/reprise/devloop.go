@@ -211,13 +211,13 @@ func (d *devLoop) followSecrets(ctx context.Context) {
 	d.syncWorker(ctx)
 }
 
-// syncWorker starts the worker if it is stopped, or if its secrets have changed.
+// syncWorker starts the worker if it is stopped, or if its settings or secrets have changed.
 func (d *devLoop) syncWorker(ctx context.Context) {
 	if d.worker == nil {
 		return
 	}
-	secrets, err := deployedSecrets(ctx, d.host, *d.deployed)
+	values, err := workerValues(ctx, d.host, *d.deployed)
 	if ctx.Err() == nil {
-		d.runWorker(secrets, err)
+		d.runWorker(values, err)
 	}
 }

@@ -18,16 +18,16 @@ type devWorker struct {
 	port *hosting.WorkerPort
 	// worker is nil if that build has no native activities.
 	worker *builtWorker
-	// stop is nil while the worker is stopped. secrets are those that it was started with.
-	stop    func()
-	secrets map[string][]byte
+	// stop is nil while the worker is stopped. values are the settings and secrets that it was started with.
+	stop   func()
+	values map[string][]byte
 	// unreadable means that the user has been told that the secrets cannot be read.
 	unreadable bool
 	// gaveUp means that it cannot start.
 	gaveUp atomic.Bool
 }
 
-// needsRestart is false if next is the program that is running, as after a change of settings alone.
+// needsRestart is false if next is the program that is running.
 func (d *devWorker) needsRestart(next *builtWorker) bool {
 	return d.worker == nil || next == nil || d.gaveUp.Load() || !sameContent(d.worker.file, next.file)
 }
@@ -48,8 +48,8 @@ func (d *devWorker) setWorker(next *builtWorker) {
 	d.worker = next
 }
 
-// runWorker has the worker run with the secrets, unless they could not be read.
-func (d *devWorker) runWorker(secrets map[string][]byte, unread error) {
+// runWorker has the worker run with the values, unless they could not be read.
+func (d *devWorker) runWorker(values map[string][]byte, unread error) {
 	if unread != nil && !d.unreadable {
 		note("error: %v", unread)
 	}
@@ -57,15 +57,15 @@ func (d *devWorker) runWorker(secrets map[string][]byte, unread error) {
 		return
 	}
 	if d.stop != nil {
-		if maps.EqualFunc(secrets, d.secrets, bytes.Equal) {
+		if maps.EqualFunc(values, d.values, bytes.Equal) {
 			return
 		}
 		d.stopWorker()
-		note("The secrets have changed. Restarting the worker.")
+		note("The settings or secrets have changed. Restarting the worker.")
 	}
 	d.gaveUp.Store(false)
-	d.secrets = secrets
-	d.stop = d.worker.supervise(d.port, secrets, devGrace, func(err error) {
+	d.values = values
+	d.stop = d.worker.supervise(d.port, values, devGrace, func(err error) {
 		d.gaveUp.Store(true)
 		note("error: %v. It is started again at the next save.", err)
 	})

@@ -7,7 +7,7 @@ import (
 )
 
 func TestASecretThatNoVariableCanHoldDoesNotStopTheWorker(t *testing.T) {
-	got := secretVariables(map[string][]byte{
+	got := variablesOf(map[string][]byte{
 		"api-key": []byte("a=b\n"), "empty": nil,
 		"binary": {1, 0}, "a=b": nil, "large": bytes.Repeat([]byte("a"), 128<<10),
 	})

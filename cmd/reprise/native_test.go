@@ -36,7 +36,7 @@ var obey = workflow.NativeActivity("obey", func(ctx context.Context, order strin
 	case "secret":
 		return activity.Secret(ctx, "api-key")
 	case "env":
-		return activity.Env(ctx, "REGION"), nil
+		return activity.Env(ctx, "REGION") + " " + os.Getenv("REGION"), nil
 	case "die", "hang":
 		if os.Mkdir("tried-"+order, 0o700) != nil {
 			return "again", nil
@@ -105,6 +105,8 @@ func TestRunServesNativeActivities(t *testing.T) {
 	// The user's own server and token are not for this worker.
 	sh = sh.with("REPRISE_TOKEN=other", "REPRISE_NAMESPACE=other")
 	sh.run("run", "app", "do", "--input", `"secret"`, "--secret", "api-key").prints(`"hunter2"`)
+	// Code that read a setting with os.Getenv in the sandbox still gets it.
+	sh.with("REGION=other").run("run", "app", "do", "--input", `"env"`, "--secret", "api-key", "--env", "REGION=eu").prints(`"eu eu"`)
 	// With this lease, it ends only if the new worker replaces the dead one.
 	sh.run("run", "app", "do", "--input", `"die"`, "--lease", "1h").prints(`"again"`).exits(0, "The worker ended (exit status 3)")
 }

@@ -181,7 +181,7 @@ func (r *localRun) startWork(ctx context.Context, h *hosting.Host, d client.Depl
 	if r.worker == nil {
 		return h.Start(hostEnded), nil
 	}
-	secrets, err := deployedSecrets(ctx, h, d)
+	values, err := workerValues(ctx, h, d)
 	if err != nil {
 		return nil, err
 	}
@@ -189,7 +189,7 @@ func (r *localRun) startWork(ctx context.Context, h *hosting.Host, d client.Depl
 	if err != nil {
 		return nil, err
 	}
-	stopHost, stopWorker := h.Start(hostEnded), r.worker.supervise(port, secrets, runGrace, failed)
+	stopHost, stopWorker := h.Start(hostEnded), r.worker.supervise(port, values, runGrace, failed)
 	return func() {
 		stopWorker() // It needs the host, to hand its attempts back.
 		stopHost()

@@ -121,8 +121,8 @@ func (c *Catalog) SecretNames(ctx context.Context, namespace string) ([]string, 
 	return names, err
 }
 
-// DeployedSecrets returns the values of the secrets that a workflow type is deployed with, and that still exist.
-func (c *Catalog) DeployedSecrets(ctx context.Context, namespace, workflowType string) (map[string][]byte, error) {
+// DeployedValues returns the Env that a workflow type is deployed with, and over it those of its secrets that still exist.
+func (c *Catalog) DeployedValues(ctx context.Context, namespace, workflowType string) (map[string][]byte, error) {
 	routes, err := c.ReadRoutes(ctx, namespace)
 	if err != nil {
 		return nil, err
@@ -132,6 +132,9 @@ func (c *Catalog) DeployedSecrets(ctx context.Context, namespace, workflowType s
 		return nil, err
 	}
 	values := map[string][]byte{}
+	for name, value := range settings[workflowType].Env {
+		values[name] = []byte(value)
+	}
 	for _, name := range settings[workflowType].Secrets {
 		if value, err := c.readSecret(ctx, namespace, name); err == nil {
 			values[name] = value
