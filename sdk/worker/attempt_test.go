@@ -1,10 +1,12 @@
 package worker_test
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 	"math"
 	"net/http"
 	"runtime"
@@ -54,25 +56,49 @@ func TestFailuresReachTheWorkflow(t *testing.T) {
 			return uint64(math.MaxUint64), nil
 		case "large":
 			return strings.Repeat("x", tooLarge), nil
+		case "over a request":
+			return strings.Repeat("x", 4*tooLarge), nil
 		}
 		return math.NaN(), nil
 	})
 	for input, want := range map[any]worker.Error{
-		"typed":         {Type: "no_stock", Message: "attempt 1: no_stock", Details: []byte(`{"left":0}`)},
-		"bad details":   {Type: "odd", Message: "m (the rest of the error cannot be recorded"},
-		"large details": {Type: "odd", Message: "m"},
-		"panic":         {Type: "crashed", Message: "panic: attempt 2"},
-		"exit":          {Type: "crashed", Message: "Goexit"},
-		"uint64":        {Type: "invalid_argument", Message: "outside int64"},
-		"large":         {Message: "max-payload-bytes"},
-		"NaN":           {Type: "invalid_argument", Message: "NaN"},
-		7:               {Type: "invalid_input", Message: "want string"},
+		"typed":          {Type: "no_stock", Message: "attempt 1: no_stock", Details: []byte(`{"left":0}`)},
+		"bad details":    {Type: "odd", Message: "m (the rest of the error cannot be recorded"},
+		"large details":  {Type: "odd", Message: "m"},
+		"panic":          {Type: "crashed", Message: "panic: attempt 2"},
+		"exit":           {Type: "crashed", Message: "Goexit"},
+		"uint64":         {Type: "invalid_argument", Message: "outside int64"},
+		"large":          {Message: "max-payload-bytes"},
+		"over a request": {Type: "limit_exceeded", Message: "cannot be recorded: the request is"},
+		"NaN":            {Type: "invalid_argument", Message: "NaN"},
+		7:                {Type: "invalid_input", Message: "want string"},
 	} {
 		got := endOf(t, start(t, call{Input: input, Attempts: 2})).Error
 		if got == nil || want.Type != "" && got.Type != want.Type || !strings.Contains(got.Message, want.Message) ||
 			want.Details != nil && string(got.Details) != string(want.Details) {
 			t.Errorf("%v: got %#v, want %#v", input, got, want)
 		}
+	}
+}
+
+// In a fan-out, many outcomes are recorded just after the reply that calls them pending.
+func TestAPendingOutcomeThatWasRecordedIsNotLogged(t *testing.T) {
+	t.Parallel()
+	repeated := make(chan struct{}, 1)
+	early := proxy(t, func(_ string, _ *http.Response, body *[]byte) error {
+		*body = bytes.ReplaceAll(*body, []byte(`"status":"recorded"`), []byte(`"status":"pending"`))
+		if bytes.Contains(*body, []byte(`"status":"refused"`)) {
+			repeated <- struct{}{}
+		}
+		return nil
+	})
+	var log bytes.Buffer
+	r := serve(t, worker.Config{Server: early, Logger: slog.New(slog.NewTextHandler(&log, nil))}, func(context.Context, any) (int, error) { return 1, nil })
+	wantResult(t, start(t, call{}), "1")
+	receive(t, repeated)
+	r.stop()
+	if must(t, r.wait()); strings.Contains(log.String(), "attempt") {
+		t.Errorf("it logged:\n%s", &log)
 	}
 }
 

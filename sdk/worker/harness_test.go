@@ -49,7 +49,7 @@ type running struct {
 // serve runs fn as the activity "work", on the queue that has the test's name.
 func serve[In, Out any](t *testing.T, config worker.Config, fn func(context.Context, In) (Out, error)) running {
 	config.Server, config.Queue = cmp.Or(config.Server, serverURL), t.Name()
-	config.Logger = slog.New(slog.NewTextHandler(t.Output(), nil))
+	config.Logger = cmp.Or(config.Logger, slog.New(slog.NewTextHandler(t.Output(), nil)))
 	w := worker.New(config)
 	worker.Activity(w, "work", fn)
 	ctx, stop := context.WithCancel(t.Context())

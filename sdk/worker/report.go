@@ -110,19 +110,23 @@ func (a *attempt) report(result json.RawMessage, failure *abi.Error) {
 		Outcome: api.Outcome{TaskID: a.ID, AttemptID: a.AttemptID, Result: result, Error: failure, Emitted: a.emitted.Load()},
 		slot:    true, done: make(chan reported, 1),
 	}
-	for explained := false; ; {
+	for explained, wasPending := false, false; ; {
 		switch sent := a.send(r); {
 		case sent.Status == api.OutcomeRecorded:
 			return
 		case sent.Status == api.OutcomeRefused:
-			// This is also the answer to a repeat of an outcome that did arrive.
-			a.log().Info("the attempt had already ended", "reply", sent.Message)
+			// This is also the answer to a repeat of an outcome that did arrive, as most pending ones have.
+			if !wasPending {
+				a.log().Info("the attempt had already ended", "reply", sent.Message)
+			}
 			return
 		case refusalOf(sent.err).ofContent() && !explained:
-			r.Result, r.Error, explained = nil, unrecordable(failure, sent.err), true
+			r.Result, r.Error, explained = nil, unrecordable(failure, new(refusalOf(sent.err))), true
 		case sent.err != nil || sleep(a.leased, pollSpacing) != nil:
 			a.log().Warn("could not report the attempt's outcome", "error", errors.Join(sent.err, context.Cause(a.leased)))
 			return
+		default:
+			wasPending = true
 		}
 	}
 }
@@ -144,7 +148,7 @@ func (a *attempt) send(r *report) reported {
 // unrecordable stands in for an outcome that the server cannot take. failure is nil if that was a result.
 func unrecordable(failure *abi.Error, why error) *abi.Error {
 	if failure == nil {
-		return new(guest.Failure(guest.Unrecordable(why)))
+		return new(guest.Failure(guest.Unrecordable(abi.ErrorLimit, why)))
 	}
 	message := fmt.Sprintf("%.1000s (the rest of the error cannot be recorded: %v)", failure.Message, why)
 	return &abi.Error{Type: failure.Type, Message: message, NonRetryable: failure.NonRetryable}

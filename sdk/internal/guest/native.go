@@ -42,7 +42,7 @@ func AsNative[In, Out any](name string, fn func(context.Context, In) (Out, error
 		}
 		result, err := codec.Marshal(&out)
 		if err != nil {
-			return nil, Unrecordable(err)
+			return nil, Unrecordable(abi.ErrorInvalid, err)
 		}
 		return result, nil
 	}
@@ -54,6 +54,6 @@ func Final(errorType string, err error) error {
 }
 
 // Unrecordable is the error of an attempt whose result cannot be sent.
-func Unrecordable(err error) error {
-	return Final(abi.ErrorInvalid, fmt.Errorf("the result cannot be recorded: %w", err))
+func Unrecordable(errorType string, err error) error {
+	return Final(errorType, fmt.Errorf("the result cannot be recorded: %w", err))
 }
