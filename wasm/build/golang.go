@@ -7,6 +7,7 @@ import (
 	"fmt"
 	gobuild "go/build"
 	"path/filepath"
+	"strings"
 )
 
 // overlayTag tells the SDK that the runtime has the overlay's functions.
@@ -63,10 +64,14 @@ func compile(ctx context.Context, tc toolchain, dir, overlay, out string) error 
 		_, err := runGo(ctx, tc.command(), dir, tc.env(append(env, "GOTMPDIR="+filepath.Dir(out))...), args...)
 		return err
 	})
-	if err != nil {
-		return fmt.Errorf("%s does not compile:\n%w", dir, err)
+	if err == nil {
+		return nil
 	}
-	return nil
+	if strings.Contains(err.Error(), "build constraints exclude all Go files") {
+		err = fmt.Errorf("%w\nThe module has no cgo or system calls, even for native activities. Use that package only in files that "+
+			"begin with //go:build !wasip1, and declare the same functions, empty, in one that begins with //go:build wasip1", err)
+	}
+	return fmt.Errorf("%s does not compile:\n%w", dir, err)
 }
 
 // buildAloneOrInWorkspace uses a workspace above the project only if the project

@@ -60,6 +60,16 @@ func TestAWorkerToShipIsForTheNamedSystem(t *testing.T) {
 	}
 }
 
+func TestCodeThatOnlyAWorkerCanHaveIsExplained(t *testing.T) {
+	dir := writeFiles(t, t.TempDir(), map[string]string{
+		"go.mod": "module demo\ngo 1.26.0\n", "main.go": "package main\nimport _ \"demo/fast\"\nfunc main() {}",
+		"fast/fast.go": "package fast\nimport \"C\"",
+	})
+	if _, err := Module(t.Context(), dir, Options{}); err == nil || !strings.Contains(err.Error(), "//go:build wasip1") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestWhatIsNoWorkerIsRefused(t *testing.T) {
 	for want, dir := range map[string]string{
 		"call worker.Main()":     newWorkerProject(t, strings.Replace(callsWorkerMain, "func main()", "func main() {}\nfunc unused()", 1)),
