@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/reprise-engine/reprise/host"
 	"github.com/reprise-engine/reprise/sdk/client"
 )
 
@@ -68,6 +69,20 @@ func TestExchangeCarriesManyAndItsRepeatGetsTheSame(t *testing.T) {
 	s.equal("the repeat's receipts", slices.Compact(again.receipts()), []string{"stale_attempt"})
 	s.must(worker.exchange(outcomes(carried("x"), last), noRoom))
 	s.equal("result", s.result(w), "x x x x x x x")
+}
+
+func TestOthersWaitingPollsDoNotKeepOutcomesOut(t *testing.T) {
+	s := newStage(t, func(c *host.Config) { c.Limits.WaitingPolls = 1 })
+	worker, other := s.nativeWorker("w", "script"), s.nativeWorker("other", "other")
+	w := s.run("w", "carry a")
+	task := s.leasedAs(worker.exchange(noWait), 1)
+	waiting := inBackground(func() rawReply { return other.exchange() })
+	s.untilWaiting(1)
+	s.contains(worker.exchange(noWait).String(), "max-waiting-polls")
+	s.equal("receipts", worker.exchange(outcomes(carried("A"), task)).receipts(), []string{"recorded"})
+	s.equal("result", s.result(w), "A")
+	s.must(other.deregister())
+	<-waiting
 }
 
 func TestNativeActivityGoesOnlyToItsOwnProject(t *testing.T) {

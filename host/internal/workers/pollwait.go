@@ -3,6 +3,7 @@ package workers
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"github.com/reprise-engine/reprise/host/internal/problem"
@@ -27,9 +28,13 @@ type alarms struct{ duplicateEnded, replaced, superseded <-chan struct{} }
 // wait looks for a task, and then sleeps in the wait list until it is offered one.
 func (p *poller) wait(ctx context.Context, duplicateEnded <-chan struct{}) (status PollStatus, err error) {
 	s := p.service
-	w := s.dispatcher.waitList.join(p, slices.Concat(p.queues...), s.engine.Limits.WaitingPolls)
+	most := s.engine.Limits.WaitingPolls
+	if p.reporting != nil {
+		most = math.MaxInt64 // It waits only for its own turns, and others' idle polls must not keep its outcomes out.
+	}
+	w := s.dispatcher.waitList.join(p, slices.Concat(p.queues...), most)
 	if w == nil {
-		return "", s.engine.Limits.Over(&s.engine.Limits.WaitingPolls, problem.Backlog, "this host has %d polls waiting", s.engine.Limits.WaitingPolls)
+		return "", s.engine.Limits.Over(&s.engine.Limits.WaitingPolls, problem.Backlog, "this host has %d polls waiting", most)
 	}
 	defer w.leave()
 	watched := alarms{duplicateEnded: duplicateEnded}
