@@ -71,6 +71,18 @@ func TestExchangeCarriesManyAndItsRepeatGetsTheSame(t *testing.T) {
 	s.equal("result", s.result(w), "x x x x x x x")
 }
 
+// A success needs no read of its task, so the host's memory of the lease must end with the registration.
+func TestExchangeRefusesTheResultOfAReplacedWorker(t *testing.T) {
+	s := newStage(t)
+	worker := s.nativeWorker("w", "script")
+	w := s.run("w", "carry a")
+	first := s.leasedAs(worker.exchange(noWait), 1)
+	s.nativeWorker("w", "script")
+	s.equal("receipts", worker.exchange(outcomes(carried("late"), first), noRoom).receipts(), []string{"stale_attempt"})
+	s.must(worker.exchange(outcomes(carried("A"), s.leasedAs(worker.exchange(noWait), 2)), noRoom))
+	s.equal("result", s.result(w), "A")
+}
+
 func TestOthersWaitingPollsDoNotKeepOutcomesOut(t *testing.T) {
 	s := newStage(t, func(c *host.Config) { c.Limits.WaitingPolls = 1 })
 	worker, other := s.nativeWorker("w", "script"), s.nativeWorker("other", "other")
