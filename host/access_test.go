@@ -55,6 +55,7 @@ var whoMay = map[string][]string{
 		"POST /api/worker/workflow-tasks/{name}/complete", "POST /api/worker/workflow-tasks/{name}/fail",
 		"POST /api/worker/activity-tasks/poll", "POST /api/worker/activity-tasks/{name}/heartbeat",
 		"POST /api/worker/activity-tasks/{name}/complete", "POST /api/worker/activity-tasks/{name}/fail",
+		"POST /api/worker/activity-tasks/exchange", "POST /api/worker/activity-tasks/{name}/emit",
 		"POST /api/worker/query-tasks/poll", "POST /api/worker/query-tasks/{name}/complete", "POST /api/worker/query-tasks/{name}/fail",
 		"POST /api/worker/update-validation-tasks/poll", "POST /api/worker/update-validation-tasks/{name}/approve",
 		"POST /api/worker/update-validation-tasks/{name}/reject",

@@ -137,6 +137,9 @@ func goodRequests() []goodRequest {
 		{"POST /worker/activity-tasks/{name}/heartbeat", performing, ofActivity + `"details":{"a":1},"renew_only":false}`},
 		{"POST /worker/activity-tasks/{name}/complete", performing, ofActivity + `"result":` + list + `}`},
 		{"POST /worker/activity-tasks/{name}/fail", performing, ofActivity + failure},
+		{"POST /worker/activity-tasks/{name}/emit", performing, ofActivity + `"stream":"n","chunk":{"a":1},"request_id":"r"}`},
+		{"POST /worker/activity-tasks/exchange", decided, `{"worker_id":"n","task_queue":"q","poll_request_id":"r","repeat":true,"room":2,"timeout_seconds":0,` +
+			`"lease_seconds":9,"outcomes":[{"task_id":"r.activity.1.1","activity_attempt_id":"r.activity.1.1.1","error":{"message":"m"},"emitted":true}]}`},
 		{"POST /worker/query-tasks/{name}/complete", querying, ofQuery + `"result":1,"result_envelope":null}`},
 		{"POST /worker/query-tasks/{name}/fail", querying, ofQuery + failure},
 		{"POST /worker/update-validation-tasks/{name}/approve", validating, ofValidation + `"result":1}`},

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/reprise-engine/reprise/host/internal/access"
+	"github.com/reprise-engine/reprise/host/internal/budget"
 	"github.com/reprise-engine/reprise/host/internal/engine"
 	"github.com/reprise-engine/reprise/host/internal/httpapi"
 	"github.com/reprise-engine/reprise/host/internal/node"
@@ -45,6 +46,9 @@ type Config struct {
 	Broker broker.Broker
 
 	Limits Limits
+	// LimitHeap has the host set Go's memory limit while it runs, so that the whole process stays within
+	// Limits.MemoryBytes. Set it unless the program manages that limit itself. GOMEMLIMIT overrides it.
+	LimitHeap bool
 	// Lease is how long a task stays with a host that has gone silent. The
 	// clocks of hosts that share a store must agree to within half of it.
 	Lease time.Duration
@@ -103,6 +107,8 @@ type Host struct {
 	logger  *slog.Logger
 	storage storage
 	encrypt bool
+	// heapLimit is the budget, if the host sets Go's memory limit.
+	heapLimit int64
 	// failure is why Run has ended by itself.
 	failure atomic.Pointer[error]
 	// keyUnchecked means that the store was down when New asked it about the key.
@@ -125,6 +131,9 @@ func New(ctx context.Context, c Config) (*Host, error) {
 		return nil, err
 	}
 	h := &Host{tracer: tracer, logger: c.Logger}
+	if c.LimitHeap {
+		h.heapLimit = c.Limits.MemoryBytes
+	}
 	if c.runtime == nil {
 		if h.runtime, err = c.newRuntime(ctx); err != nil {
 			return nil, errors.Join(fmt.Errorf("start the sandbox: %w", err), tracer.Close())
@@ -157,7 +166,8 @@ func New(ctx context.Context, c Config) (*Host, error) {
 func (c *Config) newRuntime(ctx context.Context) (*sandbox.Runtime, error) {
 	return sandbox.New(ctx, sandbox.Config{
 		CacheDir: c.CacheDir, MaxModuleBytes: c.Limits.ModuleBytes, MaxMemoryBytes: c.Limits.GuestMemoryBytes,
-		Trusted: c.TrustModules, CompileCommand: c.CompileCommand, Interpret: c.InterpretModules,
+		PoolBytes: budget.PoolBytes(c.Limits.MemoryBytes),
+		Trusted:   c.TrustModules, CompileCommand: c.CompileCommand, Interpret: c.InterpretModules,
 		Fuel:      c.Limits.internal().Fuel(sandbox.DefaultFuel),
 		OnCompile: func(hash string) { c.Logger.Info("compiling a module for its first use", "module", hash) },
 	})
@@ -198,6 +208,9 @@ func (h *Host) Run(ctx context.Context) {
 	var running sync.WaitGroup
 	running.Go(func() { h.node.Run(ctx) })
 	running.Go(func() { h.keepRewritten(ctx) })
+	if h.heapLimit > 0 {
+		running.Go(func() { budget.LimitHeap(ctx, h.heapLimit) })
+	}
 	h.awaitWrongKey(ctx)
 	stop()
 	running.Wait()

@@ -3,14 +3,16 @@ package host_test
 import (
 	"fmt"
 	"testing"
-	"time"
 
-	"github.com/reprise-engine/reprise/host"
 	"github.com/reprise-engine/reprise/sdk/client"
 )
 
-// stopClock keeps runs from going quiet, which would shrink the cache.
-func stopClock(c *host.Config) { c.SetClock(stalledClock{time.Now()}) }
+// cacheLimit has no default to be tested at.
+func cacheLimit() limit {
+	l := limit{flag: "max-cache-bytes", value: sized(64<<20, 512<<20)}
+	l.set = l.at(l.value)
+	return l
+}
 
 // costOfOnlyRun waits for the run to be counted, which it is not from the start of a turn until just after its reply.
 func (s *stage) costOfOnlyRun() (bytes int) {
@@ -23,8 +25,8 @@ func (s *stage) costOfOnlyRun() (bytes int) {
 }
 
 func testCacheLimit(t *testing.T) {
-	l := limitOf(t, "max-cache-bytes", 64<<20, 512<<20)
-	s := newStage(t, l.set, stopClock)
+	l := cacheLimit()
+	s := newStage(t, l.set)
 	// Three such runs fit, with what else they hold, and four do not.
 	quarter := l.value / 4
 	run := func(id string) *client.Workflow {
@@ -59,8 +61,8 @@ func testCacheLimit(t *testing.T) {
 }
 
 func testCacheCountsGrowth(t *testing.T) {
-	l := limitOf(t, "max-cache-bytes", 64<<20, 512<<20)
-	s := newStage(t, l.set, stopClock)
+	l := cacheLimit()
+	s := newStage(t, l.set)
 	// The guest grows by pages that it writes long after it has allocated them.
 	const blockMiB = 8
 	blocks := min(l.value, 128<<20)/(blockMiB<<20) - 2

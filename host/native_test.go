@@ -166,6 +166,16 @@ func TestWorkersChunkIsStoredOnceAndOnlyUnderItsLease(t *testing.T) {
 	s.equal("chunks", chunks, []string{"1one", "1two", "2anew"})
 }
 
+func TestTryThatEmittedCannotEndAStepThatAnotherHasTakenOver(t *testing.T) {
+	s := newStage(t)
+	sandboxed, worker := s.edition(2), s.nativeWorker("w", "script")
+	w := s.run("w", "carry a takes=1h attempt=2h")
+	task := s.leasedAs(worker.exchange(noWait), 1)
+	s.upgrade(w, sandboxed, plainly, client.OutcomeUpgraded)
+	late := worker.exchange(outcomes(object{"result": "late", "emitted": true}, task), noRoom)
+	s.equal("receipts", late.receipts(), []string{"stale_attempt"})
+}
+
 func TestExchangeRefusesWhatItDoesNotUnderstand(t *testing.T) {
 	s := newStage(t)
 	worker := s.nativeWorker("w", "script")

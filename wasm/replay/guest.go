@@ -170,5 +170,11 @@ func (g *Guest) Clone(ctx context.Context) (*Guest, error) {
 // MemoryBytes is what it costs to keep the guest.
 func (g *Guest) MemoryBytes() int64 { return g.instance.MemoryBytes() }
 
+// Size is what a clone is charged.
+func (g *Guest) Size() int64 { return g.instance.Size() }
+
+// Shrink has a guest that will get no event for a while hold as little as it can.
+func (g *Guest) Shrink() { g.instance.Shrink() }
+
 // Close releases the guest's instance.
 func (g *Guest) Close() { g.instance.Close() }

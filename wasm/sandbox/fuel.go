@@ -49,7 +49,16 @@ func (g *guest) refuel() {
 			"out of fuel: one event took more than the limit of about %d ms of computing; look for an endless loop, or move long computations to an activity",
 			g.budget()/fuelPerMilli)
 	}
+	if err := g.countFuel(g.call.ctx, portion); err != nil {
+		g.stop(err)
+	}
 	g.handOutFuel()
+}
+
+// countFuel tells the account, which may have the guest wait for a processor.
+func (g *guest) countFuel(ctx context.Context, fuel int64) error {
+	fuel, g.uncountedFuel = fuel+g.uncountedFuel, 0
+	return g.charge.account.Compute(ctx, fuel)
 }
 
 // spend charges for the host's work. The price never depends on how long that

@@ -31,6 +31,9 @@ type guest struct {
 
 	unmetered bool
 	call      call
+	charge    charge
+	// uncountedFuel has been used since the account last heard.
+	uncountedFuel int64
 
 	// cost is the memory's when it was last measured, or zero.
 	cost int64
@@ -67,9 +70,9 @@ func newGuest(p *program, image *linear.Image) (*guest, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := &guest{program: p, image: image}
+	g := &guest{program: p, image: image, charge: charge{account: unlimited{}}}
 	g.self = context.WithValue(context.Background(), guestKey{}, g)
-	g.memory = memory{Memory: image.New(), limit: uint64(p.config.MaxMemoryBytes), refused: g.refuseMemory}
+	g.memory = memory{Memory: image.New(), limit: uint64(p.config.MaxMemoryBytes), refused: g.refuseMemory, growing: g.payForGrowth}
 	if err := g.instantiate(best); err != nil {
 		g.free()
 		return nil, err
@@ -126,6 +129,12 @@ func (g *guest) free() {
 }
 
 func (g *guest) handle(ctx context.Context, e abi.Event, h Handler) (wakeAt int64, err error) {
+	if err := g.charge.raise(ctx, g.program.mostBytes(len(g.memory.Bytes()))); err != nil {
+		return 0, err
+	}
+	if err := g.countFuel(ctx, 0); err != nil {
+		return 0, err
+	}
 	g.unmetered = g.unmetered || e.Kind == abi.KindActivity
 	g.args = [...]uint64{api.EncodeI32(int32(e.Kind)), uint64(e.Step), uint64(len(e.Name)), uint64(len(e.Body))}
 	if err := g.run(ctx, abi.EventExport, g.args[:], e, h); err != nil {
@@ -163,6 +172,7 @@ func (g *guest) runOnce(ctx context.Context, export string, args []uint64, e abi
 		err = g.explain(err)
 	}
 	g.fuelSinceCost += g.fuelUsed()
+	g.uncountedFuel += g.fuelUsed() % portion // refuel has counted the rest
 	if g.code.interpreted {
 		g.program.engines.countInterpreted(g.fuelUsed() % portion) // refuel has counted the rest
 	}

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -42,9 +43,14 @@ var errFailed = errors.New("sandbox: the instance has failed, and can only be cl
 type Instance struct {
 	guest  *guest // nil once closed
 	failed bool
+	// count is nil unless CountWith has been called, on this instance or the one that it is a clone of.
+	count func(delta int)
 	// spare keeps a closed clone of this state, and origin is where this clone may go.
 	spare, origin *spare
 }
+
+// CountWith has count called with 1 for each clone that descends from the instance, and with -1 when it or any of those is closed.
+func (in *Instance) CountWith(count func(delta int)) { in.count = count }
 
 func (in *Instance) usable() error {
 	switch {
@@ -79,42 +85,48 @@ func (in *Instance) Handle(ctx context.Context, e abi.Event, h Handler) (wakeAt 
 
 // Clone returns an independent instance in the same state. It must be closed.
 func (in *Instance) Clone(ctx context.Context) (*Instance, error) {
-	if err := in.usable(); err != nil {
+	if err := cmp.Or(in.usable(), context.Cause(ctx)); err != nil {
 		return nil, err
 	}
 	src := in.guest
-	clone, err := in.copyMemory(ctx)
+	paid, err := src.program.newCharge(ctx, len(src.memory.Bytes()))
 	if err != nil {
 		return nil, err
 	}
-	dst := clone.guest
+	dst, err := in.copyMemory()
+	if err != nil {
+		paid.lower(0)
+		return nil, err
+	}
 	for i, global := range dst.globals {
 		global.Set(src.globals[i].Get())
 	}
-	dst.unmetered, dst.cost = src.unmetered, 0
-	return clone, nil
+	dst.unmetered, dst.cost, dst.charge = src.unmetered, 0, paid
+	if in.count != nil {
+		in.count(1)
+	}
+	return &Instance{guest: dst, origin: in.spare, count: in.count}, nil
 }
 
-func (in *Instance) copyMemory(ctx context.Context) (*Instance, error) {
+func (in *Instance) copyMemory() (*guest, error) {
 	src := in.guest
 	if in.spare == nil {
-		in.spare = &spare{source: src.memory.Memory, size: len(src.memory.Bytes())}
+		in.spare = &spare{source: src.memory.Memory, size: len(src.memory.Bytes()), account: src.charge.account}
 	}
 	if dst := in.spare.take(); dst != nil {
-		return &Instance{guest: dst, origin: in.spare}, nil
+		dst.charge.lower(0)
+		return dst, nil
 	}
-	clone, err := src.program.newInstance(ctx)
+	dst, err := src.program.freshGuest()
 	if err != nil {
 		return nil, err
 	}
-	linear.Copy(clone.guest.memory.Memory, src.memory.Memory)
-	if !clone.guest.memory.syncSize() {
-		clone.failed = true
-		clone.Close()
+	linear.Copy(dst.memory.Memory, src.memory.Memory)
+	if !dst.memory.syncSize() {
+		dst.release(true)
 		return nil, errMemorySize
 	}
-	clone.origin = in.spare
-	return clone, nil
+	return dst, nil
 }
 
 // MemoryBytes estimates what it costs to keep the instance: the memory that it
@@ -146,6 +158,9 @@ func (in *Instance) Close() {
 	if in.failed || in.origin == nil || !in.origin.keep(g) {
 		g.release(in.failed)
 	}
+	if in.count != nil {
+		in.count(-1)
+	}
 }
 
 func (in *Instance) dropSpare() {
@@ -156,11 +171,13 @@ func (in *Instance) dropSpare() {
 }
 
 func (g *guest) release(failed bool) {
-	p := g.program
+	p, paid := g.program, g.charge
+	defer paid.lower(0)
+	g.charge, g.uncountedFuel = charge{account: unlimited{}}, 0
 	if !failed {
 		g.unmetered = false
 		if g.cost, g.fuelSinceCost = g.memory.Reset(), 0; g.memory.syncSize() {
-			p.pool.give(g, g.cost+p.overhead)
+			p.pool.give(g, p.mostBytes(len(p.image.Bytes()))+g.cost)
 			return
 		}
 	}

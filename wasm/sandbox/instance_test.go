@@ -147,7 +147,7 @@ func TestPoolIsBoundedAndTrimmed(t *testing.T) {
 		guests[i] = in.guest
 	}
 	for _, g := range guests {
-		p.give(g, maxPoolBytes/4)
+		p.give(g, p.mostForAll/4)
 	}
 	open := func() (n int) {
 		for _, g := range guests {

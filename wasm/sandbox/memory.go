@@ -15,8 +15,9 @@ var errMemorySize = errors.New("sandbox: wazero did not take the size of a memor
 type memory struct {
 	linear.Memory
 	limit   uint64
-	refused func()     // called when the guest asks for more than limit
-	seen    api.Memory // wazero's view
+	refused func()         // called when the guest asks for more than limit
+	growing func(size int) // called before the guest is given more
+	seen    api.Memory     // wazero's view
 	syncing bool
 }
 
@@ -36,6 +37,7 @@ func (m lent) Reallocate(size uint64) []byte {
 		m.refused()
 		return nil
 	case size > uint64(len(m.Bytes())):
+		m.growing(int(size))
 		m.Grow(int(size))
 	}
 	return m.Bytes()
@@ -71,4 +73,11 @@ func (m *memory) view(ptr, n uint64) ([]byte, bool) {
 func (g *guest) refuseMemory() {
 	g.call.outOfSpace = true
 	g.call.reserve = min(g.call.reserve, 100*portion)
+}
+
+// payForGrowth may wait. The guest cannot tell, and if it may not grow it is stopped, not refused.
+func (g *guest) payForGrowth(size int) {
+	if err := g.charge.raise(g.call.ctx, g.program.mostBytes(size)); err != nil {
+		g.stop(err)
+	}
 }

@@ -15,6 +15,11 @@ type Module struct {
 	closed  atomic.Bool
 }
 
+// Bytes estimates the memory that it takes to keep the module loaded.
+func (m *Module) Bytes() int64 {
+	return m.load.program.codeBytes + int64(len(m.load.program.image.Bytes()))
+}
+
 // Hash returns the Hash of the bytes that were loaded.
 func (m *Module) Hash() string { return m.load.program.hash }
 

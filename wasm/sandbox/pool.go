@@ -3,25 +3,24 @@ package sandbox
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
-const (
-	// maxPoolBytes bounds what one module's unused guests cost.
-	maxPoolBytes = 64 << 20
-	// A guest that was not needed between two trims is freed.
-	trimInterval = 15 * time.Second
-)
+// A guest that was not needed between two trims is freed.
+const trimInterval = 15 * time.Second
 
 // pool keeps guests whose memory has been reset, and counts those in use.
 type pool struct {
 	// drained is called once, when the pool is closed and no guest is left.
 	drained func()
+	// all counts the bytes in every pool of the runtime, which may be at most mostForAll.
+	all        *atomic.Int64
+	mostForAll int64
 
 	mu     sync.Mutex // guards the fields below
 	idle   []pooled   // the most recently used is last
-	bytes  int64
-	unused int // how many at the start of idle have been there since the last trim
+	unused int        // how many at the start of idle have been there since the last trim
 	timer  *time.Timer
 	inUse  int
 	closed bool
@@ -47,7 +46,7 @@ func (p *pool) take() (*guest, error) {
 	}
 	top := p.idle[last]
 	p.idle = slices.Delete(p.idle, last, last+1)
-	p.bytes -= top.bytes
+	p.all.Add(-top.bytes)
 	p.unused = min(p.unused, last)
 	return top.guest, nil
 }
@@ -69,11 +68,11 @@ func (p *pool) give(g *guest, bytes int64) {
 func (p *pool) keep(g *guest, bytes int64) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.closed || p.bytes+bytes > maxPoolBytes {
+	if p.closed || p.all.Load()+bytes > p.mostForAll {
 		return false
 	}
 	p.idle = append(p.idle, pooled{g, bytes})
-	p.bytes += bytes
+	p.all.Add(bytes)
 	if p.timer == nil {
 		p.timer = time.AfterFunc(trimInterval, p.trim)
 	}
@@ -124,7 +123,7 @@ func (p *pool) evict(choose func() int) {
 	old := slices.Clone(p.idle[:n])
 	p.idle = slices.Delete(p.idle, 0, n)
 	for _, o := range old {
-		p.bytes -= o.bytes
+		p.all.Add(-o.bytes)
 	}
 	p.inUse++ // their code and image must outlive them
 	p.mu.Unlock()

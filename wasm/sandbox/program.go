@@ -6,10 +6,17 @@ import (
 	"fmt"
 	"runtime"
 	"sync"
+	"sync/atomic"
 
 	"github.com/reprise-engine/reprise/wasm/abi"
 	"github.com/reprise-engine/reprise/wasm/sandbox/internal/linear"
 	"github.com/reprise-engine/reprise/wasm/sandbox/internal/rewrite"
+)
+
+// These are a module's memory for each of its bytes: once it is loaded, and at the most while it is compiled.
+const (
+	codeBytesPerByte = 6
+	LoadBytesPerByte = 24
 )
 
 // program is what the Modules and instances of the same bytes share.
@@ -29,9 +36,13 @@ type program struct {
 
 	// overhead estimates what wazero keeps for an instance.
 	overhead int64
+	// codeBytes estimates what the program itself costs.
+	codeBytes int64
 }
 
-func newProgram(ctx context.Context, c Config, hash string, wasm []byte) (*program, error) {
+func newProgram(ctx context.Context, c Config, pooled *atomic.Int64, hash string, wasm []byte) (*program, error) {
+	// The guests that start the module up are part of its cost.
+	ctx = WithAccount(ctx, unlimited{})
 	parsed, err := rewrite.Parse(wasm)
 	if err != nil {
 		return nil, invalid(err)
@@ -45,8 +56,9 @@ func newProgram(ctx context.Context, c Config, hash string, wasm []byte) (*progr
 	}
 	p := &program{
 		config: c, hash: hash, globalNames: metered.Globals,
-		overhead: 32<<10 + 20*parsed.TableEntries,
+		overhead: 32<<10 + 20*parsed.TableEntries, codeBytes: codeBytesPerByte * int64(len(wasm)),
 	}
+	p.pool.all, p.pool.mostForAll = pooled, c.PoolBytes
 	p.pool.drained, p.stamp = p.free, sync.OnceValue(p.computeStamp)
 	p.engines, err = newEngines(ctx, c, metered.Wasm, func() {
 		if c.OnCompile != nil {
@@ -112,6 +124,21 @@ func (p *program) newInstance(ctx context.Context) (*Instance, error) {
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
+	paid, err := p.newCharge(ctx, len(p.image.Bytes()))
+	if err != nil {
+		return nil, err
+	}
+	g, err := p.freshGuest()
+	if err != nil {
+		paid.lower(0)
+		return nil, err
+	}
+	g.charge = paid
+	return &Instance{guest: g}, nil
+}
+
+// freshGuest returns one in the first state, which nobody has paid for.
+func (p *program) freshGuest() (*guest, error) {
 	g, err := p.pool.take()
 	if err != nil {
 		return nil, err
@@ -123,7 +150,7 @@ func (p *program) newInstance(ctx context.Context) (*Instance, error) {
 		}
 	}
 	g.setGlobals(p.globals)
-	return &Instance{guest: g}, nil
+	return g, nil
 }
 
 func (p *program) free() {

@@ -15,6 +15,7 @@ import (
 	"math"
 	"slices"
 	"sync"
+	"sync/atomic"
 )
 
 // The limits that a Config has by default.
@@ -43,6 +44,8 @@ type Config struct {
 	// MaxMemoryBytes limits an instance's memory, in whole pages of 64 KiB and
 	// below 4 GiB. Zero means DefaultMaxMemoryBytes.
 	MaxMemoryBytes int64
+	// PoolBytes limits the closed instances that are kept for reuse, over all modules. Zero means 512 MiB.
+	PoolBytes int64
 	// Fuel limits the work of one event. Zero means DefaultFuel.
 	Fuel int64
 	// Trusted compiles on all cores. A module on which the compiler panics then ends
@@ -62,6 +65,7 @@ type Config struct {
 // Runtime loads modules. It is safe for concurrent use.
 type Runtime struct {
 	config Config
+	pooled atomic.Int64
 
 	mu      sync.Mutex // guards the fields below, and each load's users
 	loads   map[string]*load
@@ -85,6 +89,7 @@ func New(_ context.Context, c Config) (*Runtime, error) {
 	}
 	c.MaxModuleBytes = cmp.Or(c.MaxModuleBytes, DefaultMaxModuleBytes)
 	c.MaxMemoryBytes = cmp.Or(c.MaxMemoryBytes, DefaultMaxMemoryBytes)
+	c.PoolBytes = cmp.Or(c.PoolBytes, 512<<20)
 	c.Fuel = cmp.Or(c.Fuel, DefaultFuel)
 	if c.MaxMemoryBytes < pageBytes {
 		return nil, fmt.Errorf("sandbox: the memory limit of %d bytes is less than one page of %s", c.MaxMemoryBytes, size(pageBytes))
@@ -105,6 +110,9 @@ func (r *Runtime) Close(context.Context) error {
 	}
 	return nil
 }
+
+// PooledBytes is what is kept under Config.PoolBytes just now.
+func (r *Runtime) PooledBytes() int64 { return r.pooled.Load() }
 
 // Hash identifies a module: it is the SHA-256 of its bytes, in hexadecimal.
 func Hash(wasm []byte) string {
@@ -163,7 +171,7 @@ func (r *Runtime) perform(ctx context.Context, l *load, hash string, wasm []byte
 	if r.config.Interpret {
 		r.emptyPools()
 	}
-	if l.program, l.err = newProgram(ctx, r.config, hash, wasm); l.err != nil {
+	if l.program, l.err = newProgram(ctx, r.config, &r.pooled, hash, wasm); l.err != nil {
 		l.abandoned = ctx.Err() != nil
 		r.mu.Lock()
 		defer r.mu.Unlock()

@@ -86,7 +86,10 @@ func (in *Instance) Restore(ctx context.Context, snapshot []byte) error {
 	defer decompressors.Put(r)
 	err := r.Reset(bytes.NewReader(compressed))
 	if err == nil {
-		err = in.guest.restore(r)
+		err = in.guest.restore(ctx, r)
+	}
+	if unpaid, ok := errors.AsType[unpaidError](err); ok {
+		return unpaid.error
 	}
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrSnapshot, err)
@@ -95,7 +98,10 @@ func (in *Instance) Restore(ctx context.Context, snapshot []byte) error {
 	return nil
 }
 
-func (g *guest) restore(r io.Reader) error {
+// unpaidError is the account's, and so no fault of a snapshot.
+type unpaidError struct{ error }
+
+func (g *guest) restore(ctx context.Context, r io.Reader) error {
 	state := make([]uint64, 1+len(g.globals))
 	if err := binary.Read(r, binary.LittleEndian, state); err != nil {
 		return err
@@ -103,6 +109,9 @@ func (g *guest) restore(r io.Reader) error {
 	size := state[0]
 	if size%pageBytes != 0 || size < uint64(len(g.memory.Bytes())) || size > g.memory.limit {
 		return fmt.Errorf("its memory of %d bytes does not fit the module or the limit", size)
+	}
+	if err := g.charge.raise(ctx, g.program.mostBytes(int(size))); err != nil {
+		return unpaidError{err}
 	}
 	if g.memory.Grow(int(size)); !g.memory.syncSize() {
 		return errMemorySize

@@ -14,6 +14,8 @@ type spare struct {
 	source linear.Memory
 	// size is the memory's. A clone that has grown is of no use.
 	size int
+	// account is the instance's, and pays for the clone while that is kept.
+	account Account
 
 	mu    sync.Mutex // guards the rest, since a clone may be closed on any goroutine
 	guest *guest
@@ -39,6 +41,7 @@ func (s *spare) keep(g *guest) bool {
 	if s.dropped || s.guest != nil || len(g.memory.Bytes()) != s.size {
 		return false
 	}
+	g.charge.moveTo(s.account)
 	if s.guest, s.reverted = g, false; s.reused {
 		// A state that was cloned twice is likely to be again, and that caller need not wait.
 		go s.revert()

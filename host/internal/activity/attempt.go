@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/reprise-engine/reprise/host/internal/budget"
 	"github.com/reprise-engine/reprise/host/internal/catalog"
 	"github.com/reprise-engine/reprise/host/internal/guestlog"
 	"github.com/reprise-engine/reprise/host/internal/limits"
@@ -15,12 +16,18 @@ import (
 	"github.com/reprise-engine/reprise/wasm/sandbox"
 )
 
+// restAfter is when a wait is likely to go on for long.
+const restAfter = 100 * time.Millisecond
+
 // attempt is the state of one Run. Only Run's goroutine touches it.
 type attempt struct {
 	Request
 	runner     *Runner
 	deployment *catalog.Deployment
 	guest      *guest
+	key        needKey
+	account    *budget.Account
+	begun      time.Time
 
 	// ctx ends with the attempt. Host functions have no other way to get it.
 	ctx       context.Context
@@ -40,7 +47,7 @@ func (t timedOut) Error() string { return string(t) }
 func (a *attempt) run(parent context.Context) (machine.Outcome, error) {
 	spec := a.Task.Attempt
 	ctx, end := context.WithCancelCause(parent)
-	a.ctx = ctx
+	a.ctx, a.begun = ctx, time.Now()
 	a.Heartbeat.Store(&spec.Heartbeat)
 	defer a.exchanges.wait()
 	defer end(nil)
@@ -113,8 +120,16 @@ func (a *attempt) next(wakeAt int64, stop <-chan struct{}) (abi.Event, error) {
 	if wakeAt != 0 {
 		wake = time.After(time.Until(time.Unix(0, wakeAt)))
 	}
+	a.account.Pause()
+	if time.Since(a.begun) > restAfter {
+		a.tellWaiting()
+	}
+	rest := time.NewTimer(restAfter)
+	defer rest.Stop()
 	for {
 		select {
+		case <-rest.C:
+			a.rest()
 		case <-a.ctx.Done():
 			return abi.Event{}, context.Cause(a.ctx)
 		case <-stop:
@@ -127,6 +142,21 @@ func (a *attempt) next(wakeAt int64, stop <-chan struct{}) (abi.Event, error) {
 				return event, nil
 			}
 		}
+	}
+}
+
+// rest gives up what an attempt does not need while it waits.
+func (a *attempt) rest() {
+	a.runner.needs.note(a.key, a.account.Peak())
+	a.guest.Shrink()
+	a.account.Settle()
+	a.account.Refresh()
+	a.tellWaiting()
+}
+
+func (a *attempt) tellWaiting() {
+	if a.Waiting != nil {
+		a.Waiting()
 	}
 }
 

@@ -2,13 +2,14 @@
 package activity
 
 import (
+	"container/list"
 	"context"
 	"encoding/json"
+	"errors"
 	"log/slog"
-	"slices"
-	"sync"
 	"sync/atomic"
 
+	"github.com/reprise-engine/reprise/host/internal/budget"
 	"github.com/reprise-engine/reprise/host/internal/catalog"
 	"github.com/reprise-engine/reprise/host/internal/limits"
 	"github.com/reprise-engine/reprise/host/internal/machine"
@@ -17,27 +18,21 @@ import (
 	"github.com/reprise-engine/reprise/wasm/sandbox"
 )
 
-// Instances are kept for later attempts, within these bounds.
-const (
-	maxIdleInstances     = 64
-	maxIdleInstanceBytes = 16 << 20
-)
-
 // Runner runs attempts. It is safe for concurrent use.
 type Runner struct {
 	catalog    *catalog.Catalog
 	limits     *limits.Limits
 	logger     *slog.Logger
 	transports transports
-
-	mu   sync.Mutex // guards idle
-	idle []*guest
+	idle       idleGuests
+	needs      needs
 }
 
 // guest is an instance that belongs to one deployment.
 type guest struct {
 	*sandbox.Instance
-	namespace, deployment string
+	deployment deploymentKey
+	firstSize  int64
 	// steps goes on counting over attempts, so that none is ever used twice.
 	steps int64
 	// secrets outlasts the attempt that read them, as the guest's memory does.
@@ -55,64 +50,99 @@ type Request struct {
 	Heartbeat *atomic.Pointer[json.RawMessage]
 	// Emit stores a chunk of an output stream.
 	Emit func(ctx context.Context, stream string, chunk history.Payload) error
+	// Waiting, if set, is called when the attempt has turned out to spend its time waiting. That may be more than once.
+	Waiting func()
+	// LacksMemory, if set, is told when the attempt has to wait for memory before it begins, and when that is over.
+	LacksMemory func(lacks bool)
 }
 
 // NewRunner returns a runner, which must be closed.
 func NewRunner(c *catalog.Catalog, l *limits.Limits, logger *slog.Logger) *Runner {
-	return &Runner{catalog: c, limits: l, logger: logger, transports: newTransports(systemNetwork)}
+	return &Runner{
+		catalog: c, limits: l, logger: logger, transports: newTransports(systemNetwork),
+		idle: idleGuests{budget: c.Budget, byDeployment: map[deploymentKey]*list.List{}},
+	}
 }
 
-// Run makes the attempt. An error means that the host could not, or that ctx
-// ended: that is no outcome of the activity, and the attempt is made again.
+// Run makes the attempt, once there is memory for it. An error, such as budget.ErrPutBack, means that the
+// host could not, or that ctx ended: that is no outcome of the activity, and the attempt is made again.
 func (r *Runner) Run(ctx context.Context, request Request) (machine.Outcome, error) {
-	deployment, err := r.catalog.Deployment(ctx, request.Namespace, request.Task.Attempt.Deployment)
+	spec := request.Task.Attempt
+	deployment, err := r.catalog.Deployment(ctx, request.Namespace, spec.Deployment)
 	if err != nil {
 		return machine.Outcome{}, err
 	}
-	g, err := r.take(ctx, request.Namespace, deployment)
-	if err != nil {
+	account := r.catalog.Budget.Open(budget.Attempts, request.Namespace)
+	defer account.Close()
+	ctx, putBack := context.WithCancelCause(account.In(ctx))
+	defer putBack(nil)
+	account.PutBack = func() { putBack(budget.ErrPutBack) }
+
+	a := &attempt{runner: r, Request: request, deployment: deployment, account: account}
+	a.key = needKey{deploymentKey{request.Namespace, deployment.ID}, spec.Name}
+	if err := a.begin(ctx); errors.Is(err, errStopped) {
+		return machine.Outcome{Error: machine.CancelledError(spec.Name)}, nil
+	} else if err != nil {
 		return machine.Outcome{}, err
 	}
-	a := &attempt{runner: r, Request: request, deployment: deployment, guest: g}
 	outcome, err := a.run(ctx)
-	if err == nil && a.reusable && g.MemoryBytes() <= maxIdleInstanceBytes {
-		r.keep(g)
+	r.needs.note(a.key, account.Peak())
+	if err == nil && a.reusable && a.guest.Size()-a.guest.firstSize <= maxIdleInstanceBytes {
+		r.idle.keep(a.guest)
 	} else {
-		g.Close()
+		a.guest.Close()
 	}
 	return outcome, err
 }
 
-func (r *Runner) take(ctx context.Context, namespace string, d *catalog.Deployment) (*guest, error) {
-	r.mu.Lock()
-	for i, g := range slices.Backward(r.idle) {
-		if g.namespace == namespace && g.deployment == d.ID {
-			r.idle = slices.Delete(r.idle, i, i+1)
-			r.mu.Unlock()
-			return g, nil
+var errStopped = errors.New("the activity was asked to stop before it began")
+
+// begin gets the attempt its memory and its instance.
+func (a *attempt) begin(ctx context.Context) error {
+	r := a.runner
+	if !a.account.TryReserve(r.needs.of(a.key)) {
+		if err := a.awaitMemory(ctx); err != nil {
+			return err
 		}
 	}
-	r.mu.Unlock()
-	instance, err := r.catalog.NewInstance(ctx, namespace, d.Module)
-	return &guest{Instance: instance, namespace: namespace, deployment: d.ID}, err
+	if a.guest = r.idle.take(a.key.deploymentKey, a.account); a.guest != nil {
+		return nil
+	}
+	instance, err := r.catalog.NewInstance(ctx, a.Namespace, a.deployment.Module)
+	if err == nil {
+		a.guest = &guest{Instance: instance, deployment: a.key.deploymentKey, firstSize: instance.Size()}
+	}
+	return err
 }
 
-func (r *Runner) keep(g *guest) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.idle = append(r.idle, g)
-	if len(r.idle) > maxIdleInstances {
-		r.idle[0].Close()
-		r.idle = slices.Delete(r.idle, 0, 1)
+func (a *attempt) awaitMemory(ctx context.Context) error {
+	if a.LacksMemory != nil {
+		a.LacksMemory(true)
+		defer a.LacksMemory(false)
 	}
+	ctx, end := context.WithCancelCause(ctx)
+	defer end(nil)
+	go func() {
+		select {
+		case <-a.Stop:
+			end(errStopped)
+		case <-ctx.Done():
+		}
+	}()
+	// The estimate may have risen during a wait.
+	for needed := int64(0); needed < a.runner.needs.of(a.key); {
+		a.account.Settle()
+		needed = a.runner.needs.of(a.key)
+		if err := a.account.Reserve(ctx, needed); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Close releases what is kept between attempts. None may be running.
 func (r *Runner) Close() {
-	for _, g := range r.idle {
-		g.Close()
-	}
-	r.idle = nil
+	r.idle.close()
 	r.transports.named.CloseIdleConnections()
 	r.transports.public.CloseIdleConnections()
 }

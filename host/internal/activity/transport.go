@@ -39,7 +39,8 @@ type transports struct{ named, public *http.Transport }
 func newTransports(n network) transports {
 	named := http.DefaultTransport.(*http.Transport).Clone()
 	public := http.DefaultTransport.(*http.Transport).Clone()
-	named.MaxIdleConnsPerHost, public.MaxIdleConnsPerHost = maxIdleInstances, maxIdleInstances
+	const idleForEachHost = 64
+	named.MaxIdleConnsPerHost, public.MaxIdleConnsPerHost = idleForEachHost, idleForEachHost
 	named.DialContext, named.Proxy = n.dial, n.proxy
 	public.DialContext, public.Proxy = n.dialPublic, n.refuseProxy
 	return transports{named, public}

@@ -5,8 +5,7 @@ package catalog
 import (
 	"sync"
 
-	"golang.org/x/sync/singleflight"
-
+	"github.com/reprise-engine/reprise/host/internal/budget"
 	"github.com/reprise-engine/reprise/host/internal/limits"
 	"github.com/reprise-engine/reprise/host/internal/recent"
 	"github.com/reprise-engine/reprise/host/internal/rows"
@@ -15,6 +14,8 @@ import (
 
 // Catalog reads and writes through to the store, and caches what cannot change.
 type Catalog struct {
+	// Budget pays for the loaded modules, and for all else of the hosts that use them.
+	Budget *budget.Budget
 	// namespaces caches those that exist, by name.
 	namespaces recent.Cache[Namespace]
 
@@ -23,11 +24,9 @@ type Catalog struct {
 	limits  *limits.Limits
 	keyring *keyring
 
-	loading singleflight.Group
-
 	mu          sync.Mutex // guards the rest
 	modules     map[string]*loadedModule
-	uses        int64
+	loads       map[string]*load
 	deployments map[deploymentKey]*Deployment
 	routes      map[string]*Routes
 }
@@ -35,8 +34,9 @@ type Catalog struct {
 // New returns a catalog. Without a secretKey it cannot read or write secrets.
 func New(s rows.Store, runtime *sandbox.Runtime, l *limits.Limits, secretKey []byte) *Catalog {
 	return &Catalog{
-		store: s, runtime: runtime, limits: l, keyring: newKeyring(secretKey),
+		Budget: budget.New(l.MemoryBytes), store: s, runtime: runtime, limits: l, keyring: newKeyring(secretKey),
 		modules:     map[string]*loadedModule{},
+		loads:       map[string]*load{},
 		deployments: map[deploymentKey]*Deployment{},
 		routes:      map[string]*Routes{},
 	}

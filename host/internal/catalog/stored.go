@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/reprise-engine/reprise/host/internal/budget"
 	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/plugins/store"
@@ -50,6 +51,10 @@ func (c *Catalog) Check(ctx context.Context, wasm []byte) (StoredModule, error) 
 	if size := int64(len(wasm)); size > c.limits.ModuleBytes {
 		return StoredModule{}, c.limits.Over(&c.limits.ModuleBytes, problem.TooLarge, "the module is %d bytes", size)
 	}
+	if err := reserveLoad(ctx, len(wasm)); err != nil {
+		return StoredModule{}, err
+	}
+	defer budget.Of(ctx).Settle()
 	module, err := c.runtime.Load(ctx, wasm)
 	if refused, ok := errors.AsType[*sandbox.LoadError](err); ok {
 		return StoredModule{}, problem.New(problem.InvalidModule, "%s", refused.Error())
@@ -57,7 +62,7 @@ func (c *Catalog) Check(ctx context.Context, wasm []byte) (StoredModule, error) 
 		return StoredModule{}, err
 	}
 	m := StoredModule{Hash: module.Hash(), Bytes: len(wasm), Manifest: module.Manifest()}
-	c.Keep(module)
+	c.keep(module).countUsers(-1)
 	if len(m.Workflows) == 0 {
 		return m, problem.New(problem.InvalidModule, "the module has no workflow: register one while it initialises (in Go, in init and not in main)")
 	}

@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 	"sync/atomic"
 
+	"github.com/reprise-engine/reprise/host/internal/budget"
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/mail"
 	"github.com/reprise-engine/reprise/host/internal/planted"
@@ -22,13 +24,16 @@ type actor struct {
 	engine *Engine
 	rows.Address
 	key string
+	// account pays for all that the actor holds.
+	account *budget.Account
 
 	// These belong to actors.mu. idle is nil while a goroutine serves the actor.
-	mailbox   []*request
-	urgent    []*request
-	idle      *list.Element
-	idleSince int64
-	cost      int64
+	mailbox []*request
+	urgent  []*request
+	idle    *list.Element
+	hasCode bool
+	// waker is the request that began the actor's busy spell, for as long as that counts against Limits.BusyRuns.
+	waker *request
 
 	// hasUrgent is set while urgent has requests.
 	hasUrgent atomic.Bool
@@ -39,8 +44,11 @@ type actor struct {
 	// published has the chunks of that commit, or is nil.
 	published atomic.Pointer[[]*mail.Message]
 
-	// The rest belongs to the goroutine that serves the actor. state is nil
-	// until it is loaded, and guest is nil unless an input has needed it.
+	// inUse guards the rest, and is held by the goroutine that serves the actor.
+	inUse sync.Mutex
+	// cost counts against Limits.CacheBytes, and stateBytes is what the account has paid for all but guests.
+	cost, stateBytes int64
+	// state is nil until it is loaded, and guest is nil unless an input has needed it.
 	version int64
 	state   *machine.State
 	guest   *replay.Guest
@@ -84,6 +92,7 @@ func (a *actor) takeTurn(ctx context.Context, batch []*request) []*request {
 		batch[0].done <- batch[0].err
 		batch[0] = &request{Needs: batch[0].Needs, act: batch[0].act, ctx: ctx, done: make(chan error, 1)}
 	}
+	a.account.Pause()
 	outcome, err := t.commit()
 	switch {
 	case err != nil:
@@ -158,28 +167,39 @@ func (a *actor) dropLatest() {
 	a.published.Store(nil)
 }
 
-// forget releases all that the actor holds.
+// forget releases all that an actor holds, once it is out of the cache.
 func (a *actor) forget() {
+	a.inUse.Lock()
+	defer a.inUse.Unlock()
 	a.dropState()
 	a.dropCheckpoint()
+	a.account.Close()
 }
 
-// memoryBytes estimates what it costs to keep the actor.
-func (a *actor) memoryBytes() int64 {
+// measure estimates what it costs to keep the actor.
+func (a *actor) measure() {
 	// The fixed part is set high, so that the cache cannot fill with tiny closed runs.
 	const fixedBytes, bytesPerStep = 32 << 10, 512
-	total := int64(fixedBytes)
+	state := int64(fixedBytes)
 	if a.state != nil && a.state.Run != nil {
-		total += a.state.Run.OpenSteps()*bytesPerStep + int64(len(a.state.Run.Memo)+len(a.state.Run.SearchAttributes))
-	}
-	if a.guest != nil {
-		total += a.guest.MemoryBytes()
+		state += a.state.Run.OpenSteps()*bytesPerStep + int64(len(a.state.Run.Memo)+len(a.state.Run.SearchAttributes))
 	}
 	if a.checkpoint != nil {
-		total += a.checkpoint.run.OpenSteps()*bytesPerStep + a.checkpoint.guest.MemoryBytes()
+		state += a.checkpoint.run.OpenSteps() * bytesPerStep
 	}
 	if latest := a.latest.Load(); latest != nil && latest.Last != nil {
-		total += latest.Last.Size()
+		state += latest.Last.Size()
 	}
-	return total
+	a.account.Add(state - a.stateBytes)
+	a.stateBytes, a.cost = state, 0
+	if a.engine.Limits.CacheBytes == 0 {
+		return // Measuring a guest takes a system call.
+	}
+	a.cost = state
+	if a.guest != nil {
+		a.cost += a.guest.MemoryBytes()
+	}
+	if a.checkpoint != nil {
+		a.cost += a.checkpoint.guest.MemoryBytes()
+	}
 }

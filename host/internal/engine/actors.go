@@ -1,26 +1,22 @@
 package engine
 
 import (
+	"cmp"
 	"container/list"
-	"context"
-	"math"
-	"runtime/debug"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
+	"github.com/reprise-engine/reprise/host/internal/budget"
 	"github.com/reprise-engine/reprise/host/internal/rows"
 )
 
 const (
 	// maxTurnInputs bounds the requests that one turn takes from a mailbox.
 	maxTurnInputs = 512
-	// Runs that have had no request for quietAfter keep one part in quietShare of the cache.
-	quietAfter = 30 * time.Second
-	quietShare = 16
-	// worthACollection is how many bytes must have been evicted for a collection to be forced.
-	worthACollection = 64 << 20
+	// mostWithoutCode bounds the idle actors that are cheap to load again, such as those of closed runs.
+	mostWithoutCode = 16_384
 )
 
 // actors is the cache of workflows, and their mailboxes. An actor has a
@@ -29,16 +25,18 @@ type actors struct {
 	engine  *Engine
 	running sync.WaitGroup
 
-	mu        sync.Mutex // guards the rest, and the fields of each actor that say so
-	byKey     map[string]*actor
-	idle      list.List // least recently used first
+	mu    sync.Mutex // guards the rest, and the fields of each actor that say so
+	byKey map[string]*actor
+	idle  list.List // least recently used first
+	// idleBytes is counted only under Limits.CacheBytes.
 	idleBytes int64
 	closed    bool
-	// deferred has the *deferredRequests that wait for fewer actors to be busy, oldest first.
-	deferred list.List
+	admission
 }
 
-func newActors(e *Engine) *actors { return &actors{engine: e, byKey: map[string]*actor{}} }
+func newActors(e *Engine) *actors {
+	return &actors{engine: e, byKey: map[string]*actor{}, admission: admission{busyIn: map[string]int64{}}}
+}
 
 // hear marks an actor stale, or asks it to yield, when another host announces its topic.
 func (c *actors) hear(topic string) {
@@ -54,7 +52,7 @@ func (c *actors) hear(topic string) {
 func (c *actors) post(to rows.Address, key string, r *request) {
 	a, cached := c.byKey[key]
 	if !cached {
-		a = &actor{engine: c.engine, Address: to, key: key}
+		a = c.newActor(to, key)
 		c.byKey[key] = a
 	}
 	if r.Urgent {
@@ -63,23 +61,35 @@ func (c *actors) post(to rows.Address, key string, r *request) {
 	} else {
 		a.mailbox = append(a.mailbox, r)
 	}
-	if !cached || a.idle != nil {
-		c.removeFromIdle(a)
-		c.running.Go(func() { c.serve(a) })
+	if cached && a.idle == nil {
+		r.tellWaiting()
+		return
 	}
+	c.removeFromIdle(a)
+	a.account.Wake()
+	c.beginBusy(a, r)
+	c.running.Go(func() { c.serve(a) })
+}
+
+func (c *actors) newActor(to rows.Address, key string) *actor {
+	a := &actor{engine: c.engine, Address: to, key: key, account: c.engine.Budget.Open(budget.Runs, to.Namespace)}
+	a.account.Holder, a.account.OnLong = a, func() { c.noteLong(a) }
+	return a
 }
 
 func (c *actors) serve(a *actor) {
-	for rest := []*request(nil); ; {
-		batch, evicted := c.nextBatch(a, rest)
-		for _, other := range evicted {
-			other.forget()
-		}
-		if len(batch) == 0 {
-			return
-		}
-		rest = a.takeTurn(c.engine.lifetime, batch)
+	ctx := a.account.In(c.engine.lifetime)
+	a.inUse.Lock()
+	batch, evicted := c.nextBatch(a, nil)
+	for len(batch) > 0 {
+		a.account.BeginTurn()
+		batch, evicted = c.nextBatch(a, a.takeTurn(ctx, batch))
 	}
+	a.inUse.Unlock()
+	for _, other := range evicted {
+		other.forget()
+	}
+	c.engine.Budget.Trim()
 }
 
 // nextBatch takes the waiting requests, the last turn's rest first. If there
@@ -92,7 +102,7 @@ func (c *actors) nextBatch(a *actor, rest []*request) (batch []*request, evicted
 	}
 	if len(a.mailbox)+len(a.urgent) == 0 {
 		c.mu.Unlock()
-		a.cost = a.memoryBytes()
+		a.measure()
 		c.mu.Lock()
 	}
 	if a.hasUrgent.Swap(false) {
@@ -103,39 +113,50 @@ func (c *actors) nextBatch(a *actor, rest []*request) (batch []*request, evicted
 		batch, a.mailbox = a.mailbox[:n:n], a.mailbox[n:]
 		return batch, nil
 	}
-	a.mailbox, a.idle, a.idleSince = nil, c.idle.PushBack(a), c.engine.Now()
+	a.mailbox, a.idle, a.hasCode = nil, c.idle.PushBack(a), a.guest != nil
 	c.idleBytes += a.cost
-	c.postDeferred()
-	return nil, c.evict(c.engine.Limits.CacheBytes, math.MaxInt64)
-}
-
-// evict takes out those that have been idle since before a time, until the rest fit. It needs the lock.
-func (c *actors) evict(keepBytes, idleBefore int64) (evicted []*actor) {
-	for c.idleBytes > keepBytes && c.idle.Front().Value.(*actor).idleSince < idleBefore {
+	a.account.Idle()
+	c.endBusy(a)
+	for c.idle.Len() > 0 {
 		oldest := c.idle.Front().Value.(*actor)
-		c.removeFromIdle(oldest)
-		delete(c.byKey, oldest.key)
+		if c.idleBytes <= c.engine.Limits.CacheBytes && (c.idle.Len() <= mostWithoutCode || oldest.hasCode) {
+			break
+		}
+		c.remove(oldest)
 		evicted = append(evicted, oldest)
 	}
-	return evicted
+	return nil, evicted
 }
 
-// shrinkWhenIdle gives most of the cache back once its runs have gone quiet.
-func (c *actors) shrinkWhenIdle(ctx context.Context) {
-	for e, freed := c.engine, int64(0); e.Pause(ctx, quietAfter/6, nil); {
-		c.mu.Lock()
-		evicted := c.evict(e.Limits.CacheBytes/quietShare, e.Now()-quietAfter.Microseconds())
-		c.mu.Unlock()
-		for _, a := range evicted {
-			freed += a.cost
-			a.forget()
-		}
-		if len(evicted) == 0 && freed > worthACollection {
-			// Part of a guest is on the Go heap, which an idle process collects only every few minutes.
-			debug.FreeOSMemory()
-			freed = 0
-		}
+// Shrink implements budget.Holder.
+func (a *actor) Shrink() {
+	if !a.inUse.TryLock() {
+		return
 	}
+	defer a.inUse.Unlock()
+	if a.guest != nil {
+		a.guest.Shrink()
+	}
+	a.dropCheckpoint()
+}
+
+// Evict implements budget.Holder.
+func (a *actor) Evict() {
+	c := a.engine.actors
+	c.mu.Lock()
+	idle := a.idle != nil
+	if idle {
+		c.remove(a)
+	}
+	c.mu.Unlock()
+	if idle {
+		a.forget()
+	}
+}
+
+func (c *actors) remove(a *actor) {
+	c.removeFromIdle(a)
+	delete(c.byKey, a.key)
 }
 
 func (c *actors) removeFromIdle(a *actor) {
@@ -158,8 +179,11 @@ func (c *actors) close() {
 	c.closed = true
 	c.mu.Unlock()
 	c.running.Wait()
-	for _, a := range c.byKey {
-		a.forget()
+	c.mu.Lock()
+	all := slices.Collect(maps.Values(c.byKey))
+	c.mu.Unlock()
+	for _, a := range all {
+		a.Evict()
 	}
 }
 
@@ -167,7 +191,7 @@ func (c *actors) close() {
 func (e *Engine) CacheSize() (runs, bytes int64) {
 	e.actors.mu.Lock()
 	defer e.actors.mu.Unlock()
-	return int64(len(e.actors.byKey)), e.actors.idleBytes
+	return int64(len(e.actors.byKey)), cmp.Or(e.actors.idleBytes, e.Budget.Usage().Idle[budget.Runs])
 }
 
 // CachedDeployment is that of the workflow's run at this host's last commit, or empty if the host does not know.

@@ -25,6 +25,7 @@ func (h *host) replayedFor(id string) int64 {
 
 func TestCacheEvictsTheRunUsedLeastRecentlyToStayWithinItsLimit(t *testing.T) {
 	onHost(t, func(t *testing.T, h *host) {
+		h.Limits.CacheBytes = 1 << 30
 		h.start(to("0"), "job")
 		h.Limits.CacheBytes = h.cachedBytes() * 7 / 2
 		for i := 1; i < 10; i++ {
@@ -47,19 +48,19 @@ func TestRunThatOutgrowsTheCacheIsNotKeptAndStillWorks(t *testing.T) {
 	})
 }
 
-func TestQuietRunsGiveMostOfTheCacheBack(t *testing.T) {
+func TestQuietRunsAreEvictedButForTheLatest(t *testing.T) {
 	onHost(t, func(t *testing.T, h *host) {
-		for i := range 16 {
+		const runs = 1000
+		for i := range runs {
 			h.start(to(fmt.Sprint(i)), "job")
 		}
 		full := h.cachedBytes()
-		h.Limits.CacheBytes = 2 * full
 		go h.Run(t.Context())
 		<-time.After(29 * time.Second)
 		expect.Equal(t, "bytes before they count as quiet", h.cachedBytes(), full)
 		<-time.After(10 * time.Second)
-		expect.Equal(t, "whether a sixteenth is the most that is kept", h.cachedBytes() <= h.Limits.CacheBytes/16, true)
-		expect.Equal(t, "replayed for 15 and 0", []int64{h.replayedFor("15"), h.replayedFor("0")}, []int64{0, 2})
+		expect.Equal(t, "whether they held over 80 MiB, and no longer do", full > 80<<20 && h.cachedBytes() <= 80<<20, true)
+		expect.Equal(t, "replayed for the last and the first", []int64{h.replayedFor(fmt.Sprint(runs - 1)), h.replayedFor("0")}, []int64{0, 2})
 		expect.NoError(t, h.signal(to("0"), "end"))
 		expect.Equal(t, "status", h.run(to("0")).Status, machine.Completed)
 	})

@@ -31,6 +31,9 @@ func (a *actor) saveCheckpoint(ctx context.Context) {
 		return
 	}
 	// Without a checkpoint a lost turn is only slower.
+	if !a.account.TryReserve(a.guest.Size()) {
+		return
+	}
 	if guest, err := a.guest.Clone(ctx); err == nil {
 		a.dropCheckpoint()
 		a.checkpoint = &checkpoint{run: run.Clone(), guest: guest, upgrades: a.state.Upgrades}

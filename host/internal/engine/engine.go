@@ -9,6 +9,7 @@ import (
 	"context"
 	"log/slog"
 
+	"github.com/reprise-engine/reprise/host/internal/budget"
 	"github.com/reprise-engine/reprise/host/internal/catalog"
 	"github.com/reprise-engine/reprise/host/internal/limits"
 	"github.com/reprise-engine/reprise/host/internal/machine"
@@ -55,6 +56,7 @@ type Engine struct {
 	Config
 	Placer  Placer
 	Workers Workers
+	Budget  *budget.Budget
 	Metrics *telemetry.Metrics
 	Notices *notify.Hub
 	Roster  *roster.Roster
@@ -71,8 +73,9 @@ func New(c Config) *Engine {
 	if c.Random == nil {
 		c.Random = systemRandom{}
 	}
+	c.Store.Store = budget.Pages(c.Store.Store)
 	e := &Engine{
-		Config: c, Metrics: telemetry.NewMetrics(), Notices: notify.NewHub(), Roster: roster.New(c.Store),
+		Config: c, Budget: c.Catalog.Budget, Metrics: telemetry.NewMetrics(), Notices: notify.NewHub(), Roster: roster.New(c.Store),
 		stopping: make(chan struct{}),
 	}
 	e.lifetime, e.endLifetime = context.WithCancel(context.Background())
@@ -82,9 +85,9 @@ func New(c Config) *Engine {
 	return e
 }
 
-// Run looks after the cache until ctx ends. From then on the engine is stopping, and requests do not wait.
+// Run releases what is idle until ctx ends. From then on the engine is stopping, and requests do not wait.
 func (e *Engine) Run(ctx context.Context) {
-	e.actors.shrinkWhenIdle(ctx)
+	e.Budget.Run(ctx)
 	close(e.stopping)
 }
 

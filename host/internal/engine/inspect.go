@@ -7,6 +7,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/reprise-engine/reprise/host/internal/budget"
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/wasm/abi"
@@ -95,6 +96,8 @@ func crashed(reason problem.Reason, what string, why *history.Blocked) error {
 // errNeedsInbox ends a read that has asked for messages outside a turn.
 var errNeedsInbox = errors.New("the inbox can only be read in a turn")
 
+var errLacksMemory = problem.New(problem.Overloaded, "there is no memory for a copy of the run's code")
+
 // inspect gives the code a read-only event outside the workflow's turns, so that a
 // slow handler holds up no input. One that looks at the inbox is run again
 // within a turn, where the messages are those of the state that it sees.
@@ -113,20 +116,38 @@ func (e *Engine) inspect(ctx context.Context, to Target, event abi.Event) (runID
 	if past != nil {
 		defer past.Close()
 	}
+	account, lacking := budget.Of(ctx), int64(0)
+	// The reader pays for the copy. It must not wait for memory within the turn, so it says what it lacks.
 	copyGuest := func(t *Turn) (err error) {
 		closeCopy()
-		if runID = cmp.Or(to.RunID, t.Machine.RunID); past != nil {
-			copied, err = past.Clone(t.ctx)
-		} else if t.Machine.Run != nil && runID != t.Machine.RunID {
-			return problem.New(problem.Unavailable, "run %s has just ended: ask again", runID)
-		} else {
-			copied, err = t.copyGuest()
+		source := past
+		if runID = cmp.Or(to.RunID, t.Machine.RunID); past == nil {
+			if t.Machine.Run != nil && runID != t.Machine.RunID {
+				return problem.New(problem.Unavailable, "run %s has just ended: ask again", runID)
+			}
+			if source, err = t.guest(); err != nil {
+				return err
+			}
 		}
+		if lacking = source.Size(); !account.TryReserve(lacking) {
+			return errLacksMemory
+		}
+		copied, err = source.Clone(account.In(t.ctx))
 		return err
 	}
-	// The copy has one owner at a time, so the caller must not leave while it is in the turn.
-	needs := Needs{Copy: past == nil, Uninterrupted: true}
-	if err = e.Do(ctx, to.Address, needs, copyGuest); err != nil {
+	withCopy := func(act func(*Turn) error) error {
+		for {
+			// The copy has one owner at a time, so the caller must not leave while it is in the turn.
+			err := e.Do(ctx, to.Address, Needs{Copy: past == nil, Uninterrupted: true}, act)
+			if !errors.Is(err, errLacksMemory) {
+				return err
+			}
+			if err := account.Reserve(ctx, lacking); err != nil {
+				return err
+			}
+		}
+	}
+	if err = withCopy(copyGuest); err != nil {
 		return "", answer, err
 	}
 	answer, err = copied.Inspect(ctx, event, func(*history.Event) error { return errNeedsInbox })
@@ -134,7 +155,7 @@ func (e *Engine) inspect(ctx context.Context, to Target, event abi.Event) (runID
 		return runID, answer, err
 	}
 	var fault error
-	err = e.Do(ctx, to.Address, needs, func(t *Turn) (err error) {
+	err = withCopy(func(t *Turn) (err error) {
 		if err = copyGuest(t); err == nil {
 			answer, fault = copied.Inspect(ctx, event, t.readInbox)
 		}
@@ -145,6 +166,14 @@ func (e *Engine) inspect(ctx context.Context, to Target, event abi.Event) (runID
 
 // copyGuest returns a copy of the current run's code, which the caller closes.
 func (t *Turn) copyGuest() (*replay.Guest, error) {
+	guest, err := t.guest()
+	if err != nil {
+		return nil, err
+	}
+	return guest.Clone(t.ctx)
+}
+
+func (t *Turn) guest() (*replay.Guest, error) {
 	switch a := t.actor; {
 	case t.Machine.Run == nil:
 		return nil, machine.NotFound(t.Machine.ID)
@@ -155,7 +184,7 @@ func (t *Turn) copyGuest() (*replay.Guest, error) {
 	case a.guest == nil:
 		return nil, errRedo
 	default:
-		return a.guest.Clone(t.ctx)
+		return a.guest, nil
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 
+	"github.com/reprise-engine/reprise/host/internal/budget"
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/snapshot"
 	"github.com/reprise-engine/reprise/plugins/store"
@@ -66,17 +67,25 @@ func (a *actor) beginSnapshot(ctx context.Context) {
 	default:
 		return
 	}
-	guest, err := a.guest.Clone(ctx)
-	if err != nil {
+	// A snapshot can wait for a later turn. It takes a copy of the guest, and at most as much again compressed.
+	account := e.Budget.Open(budget.Runs, a.Namespace)
+	var guest *replay.Guest
+	if account.TryReserve(2 * a.guest.Size()) {
+		guest, _ = a.guest.Clone(account.In(ctx))
+	}
+	if guest == nil {
+		account.Close()
 		<-e.snapshotter.slots
 		return
 	}
+	ctx = e.lifetime
 	at, run, upgrades := a.Address, a.state.Run.Clone(), a.state.Upgrades
 	a.snapshots.tried = machine.SnapshotRef{Seq: run.Seq, HistoryBytes: run.Bytes}
 	e.snapshotter.working.Go(func() {
 		defer func() { <-e.snapshotter.slots }()
 		taken, err := snapshot.Take(run, guest)
 		guest.Close()
+		account.Close()
 		if err == nil {
 			err = e.Do(ctx, at, Needs{}, func(t *Turn) error {
 				if t.Machine.Open && t.Machine.RunID == run.RunID && t.Machine.Upgrades == upgrades && t.Machine.Snapshot.Seq < run.Seq {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/reprise-engine/reprise/host/internal/budget"
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/host/internal/rows"
@@ -54,6 +55,7 @@ func (e *Engine) Do(ctx context.Context, to rows.Address, needs Needs, act func(
 	if needs.Uninterrupted {
 		ctx = context.WithoutCancel(ctx)
 	}
+	budget.Of(ctx).Pause()
 	r := &request{Needs: needs, act: act, ctx: ctx, done: make(chan error, 1)}
 	if err := e.actors.admit(to, r); err != nil {
 		return err

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/reprise-engine/reprise/host/internal/access"
+	"github.com/reprise-engine/reprise/host/internal/budget"
 	"github.com/reprise-engine/reprise/host/internal/catalog"
 	"github.com/reprise-engine/reprise/host/internal/engine"
 	"github.com/reprise-engine/reprise/host/internal/httpcall"
@@ -29,7 +30,12 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	c := &call{Request: r, Node: s.node, Engine: s.node.Engine, Guard: s.guard, Writer: w, Status: http.StatusOK}
 	c.Frame.ProtocolVersion, c.Frame.Capabilities = httpcall.WorkerProtocolVersion, workerapi.Capabilities
 	begun := time.Now()
-	if reply, err := s.serve(c); err != nil {
+	reply, err := s.serve(c)
+	// The request pays for what it has read until its reply is written.
+	if account := budget.Of(c.Context()); account != nil {
+		defer account.Close()
+	}
+	if err != nil {
 		c.WriteError(err)
 	} else if reply != nil {
 		c.Write(reply)
@@ -51,6 +57,7 @@ func (s *server) serve(c *call) (_ any, err error) {
 			return nil, err
 		}
 	}
+	c.Request = c.WithContext(c.Engine.Budget.Open(budget.Requests, c.Namespace).In(c.Context()))
 	if c.Route.BringsWork {
 		c.Request = c.WithContext(engine.AsNewWork(c.Context()))
 	}

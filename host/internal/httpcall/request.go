@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/reprise-engine/reprise/host/internal/budget"
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/sdk/api"
@@ -27,6 +28,11 @@ func (c *Call) ReadBody(what string, limit *int64) ([]byte, error) {
 	}
 	if c.Body == nil {
 		return nil, nil
+	}
+	if size := c.ContentLength; size > budget.SmallBytes {
+		if err := budget.Of(c.Context()).Take(c.Context(), budget.Copies*size); err != nil {
+			return nil, err
+		}
 	}
 	body, err := io.ReadAll(io.LimitReader(c.Body, min(*limit, math.MaxInt64-1)+1))
 	if err != nil {

@@ -13,6 +13,8 @@ import (
 
 // Limits are a host's bounds. A field that is zero takes its default.
 type Limits struct {
+	// MemoryBytes is the host's one budget. By default it is half of what its container or machine has.
+	MemoryBytes      int64
 	PayloadBytes     int64
 	PayloadDepth     int64
 	RequestBytes     int64
@@ -21,13 +23,14 @@ type Limits struct {
 	GuestMemoryBytes int64
 	// FuelMillis is about how many milliseconds of computing one event may take.
 	// It is counted in instructions, so a busy or paused machine does not use it up.
-	FuelMillis     int64
-	Commands       int64
-	CommandBytes   int64
-	OpenSteps      int64
-	HistoryEvents  int64
-	HistoryBytes   int64
-	PendingInputs  int64
+	FuelMillis    int64
+	Commands      int64
+	CommandBytes  int64
+	OpenSteps     int64
+	HistoryEvents int64
+	HistoryBytes  int64
+	PendingInputs int64
+	// CacheBytes bounds the runs that are kept between their turns. By default only MemoryBytes does.
 	CacheBytes     int64
 	LongPollMillis int64
 	WaitingPolls   int64
@@ -57,6 +60,7 @@ type Setting struct {
 // Settings lists the limits, with pointers into l.
 func (l *Limits) Settings() []Setting {
 	return []Setting{
+		{"max-memory-bytes", "memory of the host; by default half of what its container or machine has", 0, &l.MemoryBytes},
 		{"max-payload-bytes", "largest input, result or message", 4 << 20, &l.PayloadBytes},
 		{"max-payload-depth", "deepest nesting in a payload", 128, &l.PayloadDepth},
 		{"max-request-bytes", "largest request body", 16 << 20, &l.RequestBytes},
@@ -70,7 +74,7 @@ func (l *Limits) Settings() []Setting {
 		{"max-history-events", "events in one run", 1_000_000, &l.HistoryEvents},
 		{"max-history-bytes", "size of one run's history", 1 << 30, &l.HistoryBytes},
 		{"max-pending-inputs", "unread signals, or pending messages, of one workflow", 100_000, &l.PendingInputs},
-		{"max-cache-bytes", "memory for cached runs", 512 << 20, &l.CacheBytes},
+		{"max-cache-bytes", "memory for cached runs; by default whatever is free", 0, &l.CacheBytes},
 		{"max-busy-runs", "runs in a turn at once, beyond which new requests wait and are then refused", 256, &l.BusyRuns},
 		{"max-long-poll-ms", "longest wait of one request", 60_000, &l.LongPollMillis},
 		{"max-waiting-polls", "polls of workers that wait on one host", 100_000, &l.WaitingPolls},
@@ -90,6 +94,9 @@ func (l Limits) Resolve() (Limits, error) {
 		if *setting.Value == 0 {
 			*setting.Value = setting.Default
 		}
+	}
+	if l.MemoryBytes == 0 {
+		l.MemoryBytes = machineBytes() / 2
 	}
 	if l.NameBytes > store.MaxKeyBytes {
 		return l, fmt.Errorf("--max-name-bytes is %d: stores keep keys of at most %d bytes", l.NameBytes, store.MaxKeyBytes)

@@ -39,7 +39,7 @@ func (w *world) boot(slot int, skew time.Duration) {
 	serving, shutDown := context.WithCancel(n.alive)
 	l := &limits.Limits{
 		Commands: mostCommands, CacheBytes: oneOf[int64](0, 0, 1), SnapshotEvents: oneOf[int64](0, 0, 0, 12), Activities: oneOf[int64](0, 0, 2),
-		PendingInputs: oneOf[int64](0, 4), BusyRuns: oneOf[int64](0, 0, 2),
+		PendingInputs: oneOf[int64](0, 4), BusyRuns: oneOf[int64](0, 0, 2), MemoryBytes: oneOf[int64](1<<30, 1<<30, 40<<20, 1),
 	}
 	config := hostnode.Config{Lease: oneOf(2*time.Second, 10*time.Second), Grace: oneOf(time.Millisecond, time.Second)}
 	config.Config = engine.Config{
@@ -67,8 +67,8 @@ func (w *world) newCatalog(s store.Store, l *limits.Limits) *catalog.Catalog {
 	c := catalog.New(rows.Store{Store: s}, w.code.runtime, l, secretKey)
 	// To read and hash a module takes as long as a whole seed.
 	if !oneIn(40) {
-		c.Keep(w.code.modules[0])
-		c.Keep(w.code.modules[1])
+		c.Lend(w.code.modules[0])
+		c.Lend(w.code.modules[1])
 	}
 	return c
 }

@@ -20,8 +20,8 @@ import (
 	"github.com/reprise-engine/reprise/wasm/replay"
 )
 
-// format must be raised by any change to machine.Run, to what Apply makes of an
-// event, or to what a replay.Guest saves.
+// format must be raised by any change to machine.Run, to what Apply makes of an event, or to what a
+// replay.Guest saves. The exception is a new field that is only an estimate, and may be left zero.
 const format = 2
 
 const (

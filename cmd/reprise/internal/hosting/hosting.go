@@ -114,7 +114,7 @@ func (h *Host) open(ctx context.Context) (err error) {
 	c := host.Config{
 		Limits: s.Limits, Lease: s.Lease, Grace: s.Grace, Token: s.Token, RequireToken: s.RequireToken, OwnToken: s.ownToken,
 		CacheDir: cmp.Or(s.CompileCache, filepath.Join(s.Data, cacheFolder)), Logger: s.Logger, OTLPEndpoint: s.OTLPEndpoint, Encrypt: s.Encrypt,
-		TrustModules: s.TrustModules, InterpretModules: s.InterpretModules,
+		TrustModules: s.TrustModules, InterpretModules: s.InterpretModules, LimitHeap: true,
 	}
 	if self, err := os.Executable(); err == nil {
 		c.CompileCommand = []string{self, "compile"}

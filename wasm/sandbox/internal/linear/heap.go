@@ -12,6 +12,7 @@ func newHeap(im *Image) *heap { return &heap{im, slices.Clone(im.bytes)} }
 
 func (h *heap) Bytes() []byte { return h.bytes }
 func (h *heap) Cost() int64   { return int64(cap(h.bytes)) }
+func (h *heap) Shed() int64   { return h.Cost() }
 func (h *heap) Free()         { h.bytes = nil }
 
 func (h *heap) Grow(size int) {

@@ -16,6 +16,8 @@ type Memory interface {
 	Reset() int64
 	// Cost is the number of bytes that the memory shares with no other.
 	Cost() int64
+	// Shed lets go of most of the shared pages that it has touched, and returns the bytes that stay resident.
+	Shed() int64
 	// Free gives the memory back. Nothing may use it afterwards.
 	Free()
 

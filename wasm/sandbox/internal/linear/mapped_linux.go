@@ -139,6 +139,24 @@ func (m *mapped) Cost() (total int64) {
 	return total
 }
 
+func (m *mapped) Shed() (resident int64) {
+	// Each range takes a system call, so a short one is left as it is, and counted.
+	const worthShedding = 128 << 10
+	clean := 0
+	shedUpTo := func(to int) {
+		gap := m.region[min(clean, len(m.image.bytes)):min(to, len(m.image.bytes))]
+		if len(gap) < worthShedding || unix.Madvise(gap, unix.MADV_DONTNEED) != nil {
+			resident += int64(len(gap))
+		}
+	}
+	m.written(func(from, to int) {
+		shedUpTo(from)
+		clean, resident = to, resident+int64(to-from)
+	})
+	shedUpTo(m.size)
+	return resident
+}
+
 func (m *mapped) Free() {
 	// This fails only for a range that is not a mapping's.
 	_ = unix.MunmapPtr(unsafe.Pointer(unsafe.SliceData(m.region)), uintptr(len(m.region)))
