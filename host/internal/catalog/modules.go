@@ -3,7 +3,7 @@ package catalog
 import (
 	"context"
 	"fmt"
-	"sync"
+	"sync/atomic"
 
 	"github.com/reprise-engine/reprise/host/internal/budget"
 	"github.com/reprise-engine/reprise/wasm/sandbox"
@@ -39,7 +39,9 @@ func (c *Catalog) NewInstance(ctx context.Context, namespace, hash string) (*san
 type load struct {
 	begun context.Context
 	begin func()
-	once  sync.Once
+	taken atomic.Bool
+	// done is closed once err is set.
+	done chan struct{}
 	err   error
 }
 
@@ -53,15 +55,17 @@ func (c *Catalog) borrow(ctx context.Context, namespace, hash string) (module *l
 		if err := c.awaitMemory(ctx, l, namespace, hash); err != nil {
 			return nil, err
 		}
-		l.once.Do(func() {
+		if !l.taken.Swap(true) {
 			l.begin()
 			// Others may be waiting for this load, so one caller's end must not stop it.
 			module, l.err = c.loadStored(context.WithoutCancel(ctx), namespace, hash)
 			c.mu.Lock()
-			defer c.mu.Unlock()
 			delete(c.loads, hash)
-		})
+			c.mu.Unlock()
+			close(l.done)
+		}
 		budget.Of(ctx).Settle()
+		<-l.done
 		if l.err != nil {
 			return nil, fmt.Errorf("load module %s: %w", hash, l.err)
 		}
@@ -97,7 +101,7 @@ func (c *Catalog) borrowIfLoaded(hash string) (*loadedModule, *load) {
 		return module, nil
 	}
 	if c.loads[hash] == nil {
-		l := &load{}
+		l := &load{done: make(chan struct{})}
 		l.begun, l.begin = context.WithCancel(context.Background())
 		c.loads[hash] = l
 	}
