@@ -21,8 +21,8 @@ func residentBytes(t testing.TB) int64 {
 }
 
 func TestClosedInstancesReturnTheirMemory(t *testing.T) {
-	const count, pages, slack = 2000, 2, 32 << 20
-	m := newTiny().load(t, Config{}, fill)
+	const count, pages, pool, slack = 2000, 2, 64 << 20, 32 << 20
+	m := newTiny().load(t, Config{PoolBytes: pool}, fill)
 	before := residentBytes(t)
 	instances := make([]*Instance, count)
 	for i := range instances {
@@ -35,7 +35,7 @@ func TestClosedInstancesReturnTheirMemory(t *testing.T) {
 	for _, in := range instances {
 		in.Close()
 	}
-	if held := residentBytes(t) - before; held > maxPoolBytes+slack {
+	if held := residentBytes(t) - before; held > pool+slack {
 		t.Errorf("closed instances hold %d bytes", held)
 	}
 	m.Close()
