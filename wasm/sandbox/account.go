@@ -48,7 +48,7 @@ func (p *program) newCharge(ctx context.Context, size int) (charge, error) {
 
 // mostBytes is what a guest that is at work can come to hold without growing. It counts the pages
 // that it shares with others, as the system does in a process's resident memory.
-func (p *program) mostBytes(size int) int64 { return int64(size) + p.overhead }
+func (p *program) mostBytes(size int) int64 { return int64(size) + guestBytes + p.runnerBytes }
 
 func (c *charge) raise(ctx context.Context, to int64) error {
 	if to <= c.bytes {
@@ -80,7 +80,7 @@ func (in *Instance) Size() int64 {
 func (in *Instance) Shrink() {
 	if g := in.guest; g != nil {
 		in.dropSpare()
-		g.charge.lower(g.memory.Shed() + g.program.overhead)
+		g.charge.lower(g.memory.Shed() + guestBytes)
 	}
 }
 

@@ -28,10 +28,10 @@ func (g *guest) budget() int64 {
 func (g *guest) handOutFuel() {
 	n := min(portion, g.call.reserve)
 	g.call.reserve -= n
-	g.fuel.Set(uint64(n))
+	g.runner.fuel.Set(uint64(n))
 }
 
-func (g *guest) fuelUsed() int64 { return g.budget() - g.call.reserve - int64(g.fuel.Get()) }
+func (g *guest) fuelUsed() int64 { return g.budget() - g.call.reserve - int64(g.runner.fuel.Get()) }
 
 // refuel is called when the guest's fuel is below zero.
 func (g *guest) refuel() {
@@ -44,7 +44,7 @@ func (g *guest) refuel() {
 			g.stop(errCompiled)
 		}
 	}
-	if g.call.reserve += int64(g.fuel.Get()); g.call.reserve < 0 {
+	if g.call.reserve += int64(g.runner.fuel.Get()); g.call.reserve < 0 {
 		g.fault(FaultFuel,
 			"out of fuel: one event took more than the limit of about %d ms of computing; look for an endless loop, or move long computations to an activity",
 			g.budget()/fuelPerMilli)
@@ -64,8 +64,8 @@ func (g *guest) countFuel(ctx context.Context, fuel int64) error {
 // spend charges for the host's work. The price never depends on how long that
 // took, so a replay runs out exactly where the live run did.
 func (g *guest) spend(fuel int64) {
-	left := int64(g.fuel.Get()) - fuel
-	if g.fuel.Set(uint64(left)); left < 0 {
+	left := int64(g.runner.fuel.Get()) - fuel
+	if g.runner.fuel.Set(uint64(left)); left < 0 {
 		g.refuel()
 	}
 }

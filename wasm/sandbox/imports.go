@@ -52,7 +52,7 @@ func link(ctx context.Context, r wazero.Runtime) error {
 			return err
 		}
 	}
-	refuel := api.GoFunc(func(ctx context.Context, _ []uint64) { ctx.Value(guestKey{}).(*guest).refuel() })
+	refuel := api.GoFunc(func(ctx context.Context, _ []uint64) { guestOf(ctx).refuel() })
 	_, err := r.NewHostModuleBuilder(rewrite.RefuelModule).
 		NewFunctionBuilder().WithGoFunction(refuel, nil, nil).Export(rewrite.RefuelName).
 		Instantiate(ctx)
@@ -67,7 +67,7 @@ func (f hostFunc) Call(ctx context.Context, stack []uint64) {
 			stack[i] &= math.MaxUint32
 		}
 	}
-	g := ctx.Value(guestKey{}).(*guest)
+	g := guestOf(ctx)
 	g.spend(hostCallFuel)
 	f.serve(g, stack)
 }
@@ -92,7 +92,7 @@ func repriseImports() map[string]hostFunc {
 }
 
 func (g *guest) mustView(fn string, ptr, n uint64) []byte {
-	b, ok := g.memory.view(ptr, n)
+	b, ok := g.view(ptr, n)
 	if !ok {
 		g.fault(FaultTrap, "the guest gave %s %d bytes at %#x, which is outside its memory of %d bytes", fn, n, ptr, len(g.memory.Bytes()))
 	}

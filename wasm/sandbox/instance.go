@@ -98,9 +98,7 @@ func (in *Instance) Clone(ctx context.Context) (*Instance, error) {
 		paid.lower(0)
 		return nil, err
 	}
-	for i, global := range dst.globals {
-		global.Set(src.globals[i].Get())
-	}
+	dst.setGlobals(src.globals)
 	dst.unmetered, dst.cost, dst.charge = src.unmetered, 0, paid
 	if in.count != nil {
 		in.count(1)
@@ -111,7 +109,7 @@ func (in *Instance) Clone(ctx context.Context) (*Instance, error) {
 func (in *Instance) copyMemory() (*guest, error) {
 	src := in.guest
 	if in.spare == nil {
-		in.spare = &spare{source: src.memory.Memory, size: len(src.memory.Bytes()), account: src.charge.account}
+		in.spare = &spare{source: src.memory, size: len(src.memory.Bytes()), account: src.charge.account}
 	}
 	if dst := in.spare.take(); dst != nil {
 		dst.charge.lower(0)
@@ -121,16 +119,12 @@ func (in *Instance) copyMemory() (*guest, error) {
 	if err != nil {
 		return nil, err
 	}
-	linear.Copy(dst.memory.Memory, src.memory.Memory)
-	if !dst.memory.syncSize() {
-		dst.release(true)
-		return nil, errMemorySize
-	}
+	linear.Copy(dst.memory, src.memory)
 	return dst, nil
 }
 
 // MemoryBytes estimates what it costs to keep the instance: the memory that it
-// shares with no other, and wazero's own state. It is zero once closed.
+// shares with no other. It is zero once closed.
 func (in *Instance) MemoryBytes() int64 {
 	g := in.guest
 	if g == nil {
@@ -141,9 +135,9 @@ func (in *Instance) MemoryBytes() int64 {
 		g.cost, g.fuelSinceCost = g.memory.Cost(), 0
 	}
 	if in.spare != nil {
-		return 2 * (g.cost + g.program.overhead)
+		return 2 * (g.cost + guestBytes)
 	}
-	return g.cost + g.program.overhead
+	return g.cost + guestBytes
 }
 
 // Close returns the instance to its module's pool, or frees it. Closing again
@@ -176,10 +170,9 @@ func (g *guest) release(failed bool) {
 	g.charge, g.uncountedFuel = charge{account: unlimited{}}, 0
 	if !failed {
 		g.unmetered = false
-		if g.cost, g.fuelSinceCost = g.memory.Reset(), 0; g.memory.syncSize() {
-			p.pool.give(g, p.mostBytes(len(p.image.Bytes()))+g.cost)
-			return
-		}
+		g.cost, g.fuelSinceCost = g.memory.Reset(), 0
+		p.pool.give(g, int64(len(p.image.Bytes()))+guestBytes+g.cost)
+		return
 	}
 	g.free()
 	p.pool.give(nil, 0)

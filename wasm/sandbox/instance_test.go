@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"errors"
+	"slices"
 	"sync"
 	"testing"
 
@@ -146,12 +147,13 @@ func TestPoolIsBoundedAndTrimmed(t *testing.T) {
 		must(t, err)
 		guests[i] = in.guest
 	}
+	room := p.mostForAll - p.all.Load()
 	for _, g := range guests {
-		p.give(g, p.mostForAll/4)
+		p.give(g, room/4)
 	}
 	open := func() (n int) {
 		for _, g := range guests {
-			if !g.module.IsClosed() {
+			if slices.ContainsFunc(p.idle, func(o pooled[*guest]) bool { return o.item == g }) {
 				n++
 			}
 		}
@@ -166,4 +168,32 @@ func TestPoolIsBoundedAndTrimmed(t *testing.T) {
 	equal(t, "the number kept when one was needed", open(), 1)
 	p.trim()
 	equal(t, "the number kept when none was needed", open(), 0)
+}
+
+func TestInstancesThatWaitShareOneRunner(t *testing.T) {
+	// It adds its step to what its memory holds, and returns the sum.
+	const load, store = 0x29, 0x37
+	sum := w.Asm(w.Const32(0), load, 0, 0)
+	m := newTiny().load(t, Config{}, w.Const32(0), sum, step, 0x7c, store, 0, 0, sum, w.Return)
+	instances := make([]*Instance, 50)
+	for i := range instances {
+		instances[i] = instance(t, m)
+		ask(t, instances[i], int64(i))
+	}
+	for i, in := range instances {
+		equal(t, "the sum", ask(t, in, 100), int64(i)+100)
+	}
+	equal(t, "the runners", len(m.load.program.runners.idle), 1)
+}
+
+func TestMemoryStopsAtTheModulesOwnMaximum(t *testing.T) {
+	g := newTiny()
+	g.Memories = []w.Code{w.Asm(1, 1, 3)}
+	const extendSigned = 0xac
+	m := g.load(t, Config{}, step32, w.MemoryGrow(), extendSigned, w.Return)
+	full, other := instance(t, m), instance(t, m)
+	equal(t, "growing to the maximum", ask(t, full, 2), 1)
+	equal(t, "the size of another instance", ask(t, other, 0), 1)
+	equal(t, "growing past the maximum", ask(t, full, 1), -1)
+	equal(t, "the size", ask(t, full, 0), 3)
 }

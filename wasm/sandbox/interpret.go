@@ -22,30 +22,27 @@ var (
 // short stack. If the call outlasts the module's compiling, or that stack, it is made again from the same
 // state on compiled code. What the handler has answered already comes from a tape, so it sees one call.
 func (g *guest) interpret(ctx context.Context, export string, args []uint64, e abi.Event, h Handler) error {
-	engines, globals := g.program.engines, g.readGlobals()
+	engines := g.program.engines
 	if engines.compiled.Load() == nil {
 		before := g.image.New()
 		defer func() { before.Free() }()
-		linear.Copy(before, g.memory.Memory)
+		linear.Copy(before, g.memory)
 		given, recorded := slices.Clone(args), &tape{handler: h}
 		err := g.runOnce(ctx, export, args, e, recorded)
 		fault, _ := errors.AsType[*Fault](err)
 		if !errors.Is(err, errCompiled) && (fault == nil || fault.Kind != FaultStack) {
 			return err
 		}
-		g.memory.Memory, before, g.cost = before, g.memory.Memory, 0
+		g.memory, before, g.cost = before, g.memory, 0
 		copy(args, given)
 		recorded.rewind()
 		h = recorded
 	}
 	compiled, err := engines.awaitCompiled(ctx)
-	if err == nil {
-		err = g.instantiate(compiled)
-	}
 	if err != nil {
 		return err
 	}
-	g.setGlobals(globals)
+	g.code = compiled
 	return g.runOnce(ctx, export, args, e, h)
 }
 

@@ -3,7 +3,6 @@ package sandbox
 import (
 	"context"
 	"errors"
-	"fmt"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -19,13 +18,17 @@ const (
 	LoadBytesPerByte = 24
 )
 
+// guestBytes estimates what a guest costs besides its pages: mostly the kernel's tables of them.
+const guestBytes = 32 << 10
+
 // program is what the Modules and instances of the same bytes share.
 type program struct {
 	config   Config
 	hash     string
 	manifest abi.Manifest
 	engines  *engines
-	pool     pool
+	pool     pool[*guest]
+	runners  pool[*runner]
 
 	// The state in which every instance starts.
 	image       *linear.Image
@@ -34,8 +37,10 @@ type program struct {
 	// stamp tells that state from any other, for snapshots.
 	stamp func() []byte
 
-	// overhead estimates what wazero keeps for an instance.
-	overhead int64
+	// declaredMaxBytes is the size beyond which the module itself does not let its memory grow.
+	declaredMaxBytes uint64
+	// runnerBytes estimates what wazero keeps for an instance.
+	runnerBytes int64
 	// codeBytes estimates what the program itself costs.
 	codeBytes int64
 }
@@ -56,9 +61,12 @@ func newProgram(ctx context.Context, c Config, pooled *atomic.Int64, hash string
 	}
 	p := &program{
 		config: c, hash: hash, globalNames: metered.Globals,
-		overhead: 32<<10 + 20*parsed.TableEntries, codeBytes: codeBytesPerByte * int64(len(wasm)),
+		declaredMaxBytes: uint64(parsed.MaxMemoryPages) * pageBytes,
+		runnerBytes:      32<<10 + 20*parsed.TableEntries, codeBytes: codeBytesPerByte * int64(len(wasm)),
 	}
-	p.pool.all, p.pool.mostForAll = pooled, c.PoolBytes
+	// Runners are dearer to make, so guests leave room for them.
+	p.pool.all, p.pool.mostForAll = pooled, c.PoolBytes/4*3
+	p.runners.all, p.runners.mostForAll, p.runners.drained = pooled, c.PoolBytes, func() {}
 	p.pool.drained, p.stamp = p.free, sync.OnceValue(p.computeStamp)
 	p.engines, err = newEngines(ctx, c, metered.Wasm, func() {
 		if c.OnCompile != nil {
@@ -71,7 +79,7 @@ func newProgram(ctx context.Context, c Config, pooled *atomic.Int64, hash string
 	// Holding the code keeps the interpreter's from being made twice.
 	first, err := p.engines.best()
 	if err == nil {
-		err = p.initialise(ctx, metered.Data)
+		err = p.initialise(ctx, first, metered.Data)
 	}
 	if err == nil {
 		err = p.describe(ctx)
@@ -85,28 +93,32 @@ func newProgram(ctx context.Context, c Config, pooled *atomic.Int64, hash string
 }
 
 // initialise runs the guest's start-up once, and keeps the state that it leaves.
-func (p *program) initialise(ctx context.Context, data []rewrite.Data) error {
+func (p *program) initialise(ctx context.Context, first *code, data []rewrite.Data) error {
 	limit := int(p.config.MaxMemoryBytes)
 	blank := linear.NewImage(nil, limit)
 	defer blank.Close()
-	g, err := newGuest(p, blank)
-	if err != nil {
+	g := newGuest(p, blank)
+	defer g.free()
+	// The first runner gives the memory its first size, and the globals their first values.
+	g.code = first
+	if err := g.attach(); err != nil {
 		return invalid(err)
 	}
-	defer g.free()
+	exports := g.runner.module.ExportedFunctionDefinitions()
+	g.detach(false)
 	for _, d := range data {
 		copy(g.memory.Bytes()[d.Offset:], d.Bytes)
 	}
 	h := &loadHandler{}
 	for _, name := range []string{rewrite.StartExport, abi.InitializeExport} {
-		if g.module.ExportedFunction(name) != nil {
+		if exports[name] != nil {
 			if err := g.run(ctx, name, nil, abi.Event{}, h); err != nil {
 				return failedToLoad("while it initialised", err)
 			}
 		}
 	}
 	p.image = linear.NewImage(g.memory.Bytes(), limit)
-	p.globals = g.readGlobals()
+	p.globals = g.globals
 	return nil
 }
 
@@ -144,16 +156,14 @@ func (p *program) freshGuest() (*guest, error) {
 		return nil, err
 	}
 	if g == nil {
-		if g, err = newGuest(p, p.image); err != nil {
-			p.pool.give(nil, 0)
-			return nil, fmt.Errorf("make an instance of module %s: %w", p.hash, err)
-		}
+		g = newGuest(p, p.image)
 	}
 	g.setGlobals(p.globals)
 	return g, nil
 }
 
 func (p *program) free() {
+	p.runners.close()
 	p.engines.close()
 	if p.image != nil {
 		p.image.Close()

@@ -186,6 +186,7 @@ func (r *Runtime) emptyPools() {
 	r.mu.Unlock()
 	for _, m := range modules {
 		m.load.program.pool.empty()
+		m.load.program.runners.empty()
 	}
 }
 

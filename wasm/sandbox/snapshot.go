@@ -60,9 +60,9 @@ func (in *Instance) AppendSnapshot(out []byte) ([]byte, error) {
 	put := func(n uint64) { _, _ = w.Write(binary.LittleEndian.AppendUint64(scratch[:0], n)) }
 	put(uint64(len(g.memory.Bytes())))
 	for _, global := range g.globals {
-		put(global.Get())
+		put(global)
 	}
-	g.program.image.Changes(g.memory.Memory, func(offset int, delta *linear.Block) {
+	g.program.image.Changes(g.memory, func(offset int, delta *linear.Block) {
 		put(uint64(offset))
 		_, _ = w.Write(delta[:])
 	})
@@ -107,15 +107,13 @@ func (g *guest) restore(ctx context.Context, r io.Reader) error {
 		return err
 	}
 	size := state[0]
-	if size%pageBytes != 0 || size < uint64(len(g.memory.Bytes())) || size > g.memory.limit {
+	if size%pageBytes != 0 || size < uint64(len(g.memory.Bytes())) || size > min(uint64(g.program.config.MaxMemoryBytes), g.program.declaredMaxBytes) {
 		return fmt.Errorf("its memory of %d bytes does not fit the module or the limit", size)
 	}
 	if err := g.charge.raise(ctx, g.program.mostBytes(int(size))); err != nil {
 		return unpaidError{err}
 	}
-	if g.memory.Grow(int(size)); !g.memory.syncSize() {
-		return errMemorySize
-	}
+	g.memory.Grow(int(size))
 	g.setGlobals(state[1:])
 	var entry [8 + linear.BlockBytes]byte
 	// Blocks are in order, so the memory's size bounds what is decompressed.
@@ -130,6 +128,6 @@ func (g *guest) restore(ctx context.Context, r io.Reader) error {
 			return fmt.Errorf("it has a block at %#x", offset)
 		}
 		least = offset + linear.BlockBytes
-		g.program.image.Change(g.memory.Memory, int(offset), (*linear.Block)(entry[8:]))
+		g.program.image.Change(g.memory, int(offset), (*linear.Block)(entry[8:]))
 	}
 }

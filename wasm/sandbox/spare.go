@@ -29,7 +29,7 @@ func (s *spare) take() *guest {
 	defer s.mu.Unlock()
 	g := s.guest
 	if g != nil && !s.reverted {
-		linear.Revert(g.memory.Memory, s.source)
+		linear.Revert(g.memory, s.source)
 	}
 	s.guest, s.reused = nil, s.reused || g != nil
 	return g
@@ -53,7 +53,7 @@ func (s *spare) revert() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.guest != nil && !s.reverted {
-		linear.Revert(s.guest.memory.Memory, s.source)
+		linear.Revert(s.guest.memory, s.source)
 		s.reverted = true
 	}
 }

@@ -89,7 +89,7 @@ func wasiImports() map[string]hostFunc {
 
 // put stores the low n bytes of v.
 func (g *guest) put(ptr, n, v uint64) errno {
-	b, ok := g.memory.view(ptr, n)
+	b, ok := g.view(ptr, n)
 	if !ok {
 		return errnoFault
 	}
@@ -118,7 +118,7 @@ func (g *guest) clockTime(args []uint64) errno {
 }
 
 func (g *guest) randomGet(args []uint64) errno {
-	b, ok := g.memory.view(args[0], args[1])
+	b, ok := g.view(args[0], args[1])
 	if !ok {
 		return errnoFault
 	}
@@ -147,7 +147,7 @@ func (g *guest) putStatus(fd, ptr uint64, status []byte) errno {
 	if fd > stderr {
 		return errnoBadFile
 	}
-	b, ok := g.memory.view(ptr, uint64(len(status)))
+	b, ok := g.view(ptr, uint64(len(status)))
 	if !ok {
 		return errnoFault
 	}
@@ -186,13 +186,13 @@ func (g *guest) gather(ptr, count uint64) (text []byte, _ errno) {
 	if count > maxVectors {
 		return nil, errnoInvalid
 	}
-	vectors, ok := g.memory.view(ptr, 8*count)
+	vectors, ok := g.view(ptr, 8*count)
 	if !ok {
 		return nil, errnoFault
 	}
 	g.spend(int64(count))
 	for ; len(vectors) > 0; vectors = vectors[8:] {
-		b, ok := g.memory.view(uint64(le.Uint32(vectors)), uint64(le.Uint32(vectors[4:])))
+		b, ok := g.view(uint64(le.Uint32(vectors)), uint64(le.Uint32(vectors[4:])))
 		switch {
 		case !ok:
 			return nil, errnoFault
@@ -215,8 +215,8 @@ func (g *guest) poll(args []uint64) errno {
 	if count == 0 || count > maxVectors {
 		return errnoInvalid
 	}
-	in, inOK := g.memory.view(args[0], count*subscriptionBytes)
-	out, outOK := g.memory.view(args[1], count*eventBytes)
+	in, inOK := g.view(args[0], count*subscriptionBytes)
+	out, outOK := g.view(args[1], count*eventBytes)
 	if !inOK || !outOK {
 		return errnoFault
 	}

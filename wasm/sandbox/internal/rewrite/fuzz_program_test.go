@@ -21,7 +21,7 @@ func FuzzRewrittenProgram(f *testing.F) {
 		_, _ = rand.NewChaCha8([32]byte{seed}).Read(choices)
 		f.Add(choices)
 	}
-	r := wazero.NewRuntimeWithConfig(f.Context(), wazero.NewRuntimeConfigInterpreter())
+	r := wazero.NewRuntimeWithConfig(f.Context(), wazero.NewRuntimeConfigInterpreter().WithMemoryLimitPages(2))
 	for _, imported := range []wazero.HostModuleBuilder{
 		r.NewHostModuleBuilder("host").NewFunctionBuilder().WithFunc(func(a int32, b int64) int64 { return int64(a) - b }).Export("mix"),
 		r.NewHostModuleBuilder(RefuelModule).NewFunctionBuilder().WithFunc(func(_ context.Context, m api.Module) {

@@ -9,6 +9,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 )
 
@@ -46,6 +47,8 @@ type Module struct {
 	Exports []Export
 	// MemoryPages is the initial size of the memory.
 	MemoryPages uint32
+	// MaxMemoryPages is its greatest. The rewritten module has none, so the host must enforce it.
+	MaxMemoryPages uint32
 	// TableEntries is the size of all tables together.
 	TableEntries int64
 
@@ -85,7 +88,7 @@ func Parse(wasm []byte) (*Module, error) {
 		{secImport, "imports", maxItems, m.parseImport},
 		{secFunction, "functions", maxItems, m.parseFunction},
 		{secTable, "tables", maxTables, m.parseTable},
-		{secMemory, "memories", 1, func(r *reader) { m.MemoryPages = r.limits() }},
+		{secMemory, "memories", 1, func(r *reader) { m.MemoryPages, m.MaxMemoryPages = r.limits(1 << 16) }},
 		{secGlobal, "globals", maxItems, m.parseGlobal},
 		{secExport, "exports", maxItems, m.parseExport},
 		{secData, "data segments", maxItems, m.parseSegment},
@@ -159,7 +162,8 @@ func (m *Module) parseFunction(r *reader) {
 
 func (m *Module) parseTable(r *reader) {
 	r.refType()
-	if m.TableEntries += int64(r.limits()); m.TableEntries > maxItems {
+	entries, _ := r.limits(math.MaxUint32)
+	if m.TableEntries += int64(entries); m.TableEntries > maxItems {
 		r.fail("they have %d entries, and the limit is %d", m.TableEntries, maxItems)
 	}
 }

@@ -62,7 +62,7 @@ func (m *Module) Rewrite() (Result, error) {
 		secImport:   x.importSection(),
 		secFunction: m.sections[secFunction],
 		secTable:    m.sections[secTable],
-		secMemory:   m.sections[secMemory],
+		secMemory:   x.memorySection(),
 		secGlobal:   x.newGlobals.encode(),
 		secExport:   x.newExports.encode(),
 		secElement:  elements,
@@ -95,6 +95,15 @@ func (x *rewriter) typeSection() []byte {
 	v.raw(funcForm, 0, 0)
 	v.next()
 	v.raw(funcForm, 3, I32, I32, I32, 0)
+	return v.encode()
+}
+
+func (x *rewriter) memorySection() []byte {
+	var v vector
+	if x.existing(secMemory).n > 0 {
+		v.next()
+		v.op(0, x.MemoryPages)
+	}
 	return v.encode()
 }
 

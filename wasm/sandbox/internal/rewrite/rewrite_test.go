@@ -196,6 +196,7 @@ func TestRefusals(t *testing.T) {
 		"left over":          body(w.End, w.Loop(w.Br(0))),
 		"4294967295 locals":  func(m *w.Module) { m.FuncWithLocals("f", void, w.Vec(w.Asm(^uint32(0), I64))) },
 		"4294967295 entries": func(m *w.Module) { m.Tables = []w.Code{w.Asm(funcref, 0, ^uint32(0))} },
+		"out of order":       func(m *w.Module) { m.Memories = []w.Code{w.Asm(1, 2, 1)} },
 		"shared or 64-bit":   func(m *w.Module) { m.Memories = []w.Code{w.Asm(3, 1, 1)} },
 		"outside the memory": func(m *w.Module) { m.Memory(1); m.Text(65535, "ab") },
 		"start function":     func(m *w.Module) { m.Start = w.Asm(m.Func("f", unary, w.Local(0))) },

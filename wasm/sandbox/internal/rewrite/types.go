@@ -65,17 +65,19 @@ func (r *reader) refType() byte {
 	return t
 }
 
-// limits returns the initial size of a table or a memory.
-func (r *reader) limits() uint32 {
+// limits returns the initial size of a table or a memory, and its greatest, which is highest if it gives none.
+func (r *reader) limits(highest uint32) (first, most uint32) {
 	flags := r.byte()
 	if flags > 1 {
 		r.fail("it has a shared or 64-bit memory or table, which WebAssembly 2.0 lacks")
 	}
-	size := r.u32()
-	if flags == 1 {
-		r.u32()
+	if first, most = r.u32(), highest; flags == 1 {
+		most = r.u32()
 	}
-	return size
+	if first > most || most > highest {
+		r.fail("the limits %d and %d are out of order or range", first, most)
+	}
+	return first, most
 }
 
 func (r *reader) unsupported(what string, code uint32) {
