@@ -42,7 +42,7 @@ type load struct {
 	taken atomic.Bool
 	// done is closed once err is set.
 	done chan struct{}
-	err   error
+	err  error
 }
 
 // borrow counts one more user.
