@@ -4,7 +4,7 @@ PYTHON ?= $(or $(REPRISE_TEST_PYTHON),python3)
 # Nested modules keep their dependencies out of the main one.
 NESTED := cmd/dev/bench cmd/dev/breaks examples/boltstore
 # make test leaves these out. The simulation's tests include the planted bugs.
-LONG_PACKAGES := host/internal/simulation|cmd/dev/dist|cmd/dev/saveset
+LONG_PACKAGES := host/internal/simulation|cmd/dev/dist|cmd/dev/load|cmd/dev/saveset
 # The tests keep the machine code of their guests here, between runs too. cmd/dev/harness has the same default.
 export REPRISE_TEST_COMPILE_CACHE ?= $(CURDIR)/bin/test/compiled
 # A cached finding names its file by its full path, so a cache that checkouts share reports the files of another one.
@@ -29,7 +29,7 @@ CLANG ?= clang
 C_TARGET = $(if $(findstring /,$(shell $(CLANG) --target=wasm32-wasip1 -print-file-name=crt1-reactor.o)),wasm32-wasip1,wasm32-wasi)
 CHECK_C = $(CLANG) --target=$(C_TARGET) -Wall -Wextra -Werror -fsyntax-only -Isdk/c
 
-.PHONY: build test test-installed test-stores test-fleet test-switchover test-disks test-race simulate soak test-all test-full test-limits test-dist compat saved-set dist fuzz lint lint-go lint-python lint-rust lint-typescript lint-c bench bench-filters corpus generate
+.PHONY: build test test-installed test-stores test-fleet test-switchover test-disks test-race simulate soak test-all test-full test-limits test-load test-dist compat saved-set dist fuzz lint lint-go lint-python lint-rust lint-typescript lint-c bench bench-filters corpus generate
 
 build:
 	$(GO) build -trimpath -o bin/reprise ./cmd/reprise
@@ -70,7 +70,7 @@ test-installed:
 	cat "$$scratch/others"; [ ! -e "$$scratch/failed" ] && exit $$status
 
 # The checks that test-all runs small, at their whole size. It needs the servers of test-all.
-test-full: test-stores test-limits test-dist simulate test-fleet test-switchover test-disks soak
+test-full: test-stores test-limits test-load test-dist simulate test-fleet test-switchover test-disks soak
 	$(GO) test -timeout 60m ./host -store sqlite -full -skip TestLimits
 	$(GO) test -timeout 60m ./$(SAVESET) -run SavedSet -flips 1000
 	$(GO) test -timeout 60m ./cmd/reprise -run AcrossKills -rally-messages 10000
@@ -110,6 +110,11 @@ test-race:
 # Takes each limit to its default and past it, one at a time. One writes a history of 1 GiB.
 test-limits:
 	$(GO) test -timeout 60m ./host -store sqlite -full -run TestLimits -parallel 1 -v $(TESTFLAGS)
+
+# Overloads a host that has 1 GiB, with each load at its full count and at ten times that.
+test-load:
+	$(GO) test -count 1 -timeout 60m -v ./cmd/dev/load -times 1 $(TESTFLAGS)
+	$(GO) test -count 1 -timeout 60m -v ./cmd/dev/load -times 10 $(TESTFLAGS)
 
 # Runs the order example from this machine's archive as make dist compiles it, and from a clone of what is committed.
 test-dist:
