@@ -166,8 +166,8 @@ func New(ctx context.Context, c Config) (*Host, error) {
 func (c *Config) newRuntime(ctx context.Context) (*sandbox.Runtime, error) {
 	return sandbox.New(ctx, sandbox.Config{
 		CacheDir: c.CacheDir, MaxModuleBytes: c.Limits.ModuleBytes, MaxMemoryBytes: c.Limits.GuestMemoryBytes,
-		PoolBytes: budget.PoolBytes(c.Limits.MemoryBytes),
-		Trusted:   c.TrustModules, CompileCommand: c.CompileCommand, Interpret: c.InterpretModules,
+		PoolBytes: budget.PoolBytes(c.Limits.MemoryBytes), CacheBytes: c.Limits.CompileCacheBytes,
+		Trusted: c.TrustModules, CompileCommand: c.CompileCommand, Interpret: c.InterpretModules,
 		Fuel:      c.Limits.internal().Fuel(sandbox.DefaultFuel),
 		OnCompile: func(hash string) { c.Logger.Info("compiling a module for its first use", "module", hash) },
 	})

@@ -8,6 +8,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
+	"time"
+
+	"github.com/reprise-engine/reprise/wasm/internal/diskcache"
 )
 
 // cacheDir returns the absolute path of a folder that outlives the build.
@@ -25,6 +29,14 @@ func cacheDir() (string, error) {
 		return "", fmt.Errorf("no folder for the build's cache: %w", err)
 	}
 	return filepath.Abs(dir)
+}
+
+// cacheEntries leaves out locks, and the links to toolchains, whose use cannot be marked.
+var cacheEntries = regexp.MustCompile(`^[0-9a-f]{24}-(.*\..*|typescript|rustc-flags)$`)
+
+// pruneCache spares what a build in another process may be using.
+func pruneCache(cache string) {
+	diskcache.Folder{Dir: cache, MaxBytes: 256 << 20, Entries: cacheEntries, DraftPrefix: "tmp-", InUseFor: time.Hour}.Prune()
 }
 
 func writable(dir string) error {
@@ -51,6 +63,7 @@ func store(cache, name string, data []byte) (path string, wrote bool, err error)
 		have, err := os.ReadFile(path)
 		return err == nil && bytes.Equal(have, data)
 	}
+	diskcache.Touch(path)
 	if intact() {
 		return path, false, nil
 	}
@@ -69,6 +82,7 @@ func store(cache, name string, data []byte) (path string, wrote bool, err error)
 			return "", false, err
 		}
 	}
+	pruneCache(cache)
 	return path, true, nil
 }
 

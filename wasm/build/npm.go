@@ -9,6 +9,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"time"
+
+	"github.com/reprise-engine/reprise/wasm/internal/diskcache"
 )
 
 // staleInstall is the age at which an install's lock is taken to be that of a process that died.
@@ -48,6 +50,7 @@ func installBuildTools(ctx context.Context, scripts string, o Options) (string, 
 		_, err := os.Stat(filepath.Join(tools, "node_modules"))
 		return err == nil
 	}
+	diskcache.Touch(tools)
 	if installed() {
 		return tools, nil
 	}
@@ -66,6 +69,7 @@ func installBuildTools(ctx context.Context, scripts string, o Options) (string, 
 		syncTree(draft)
 		// Other builds never see half an install, and one of them may have come first.
 		if err = os.Rename(draft, tools); installed() {
+			pruneCache(cache)
 			return tools, nil
 		}
 	}

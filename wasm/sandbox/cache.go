@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -8,18 +9,20 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"runtime/debug"
 	"strings"
-	"time"
+
+	"github.com/reprise-engine/reprise/wasm/internal/diskcache"
 )
 
 const (
 	sumFile     = "sum"
 	draftPrefix = "draft-"
-	// A draft of this age was left by a process that died.
-	staleDraftAge = time.Hour
 )
+
+var entryName = regexp.MustCompile(`^[0-9a-f]{64}-`)
 
 // cacheEntry is a folder that holds wazero's cache of one module, and a
 // checksum. wazero's own does not cover the offsets that it jumps to, and it
@@ -44,10 +47,12 @@ func wazeroVersion() string {
 	return "dev"
 }
 
+// intact also counts as a use of the entry.
 func (e cacheEntry) intact() bool {
 	if e.dir == "" {
 		return false
 	}
+	diskcache.Touch(e.dir)
 	want, err := os.ReadFile(filepath.Join(e.dir, sumFile))
 	if err != nil {
 		return false
@@ -65,7 +70,6 @@ func (e cacheEntry) draft() (string, error) {
 	if err := os.MkdirAll(root, 0o700); err != nil {
 		return "", err
 	}
-	removeStaleDrafts(root)
 	return os.MkdirTemp(root, draftPrefix)
 }
 
@@ -82,16 +86,11 @@ func (e cacheEntry) finish(draft string, good bool) {
 	}
 }
 
-func removeStaleDrafts(root string) {
-	entries, _ := os.ReadDir(root)
-	for _, e := range entries {
-		if !strings.HasPrefix(e.Name(), draftPrefix) {
-			continue
-		}
-		if info, err := e.Info(); err == nil && time.Since(info.ModTime()) > staleDraftAge {
-			_ = os.RemoveAll(filepath.Join(root, e.Name()))
-		}
-	}
+// pruneCache need not spare what other processes are reading: they would only compile it again.
+func pruneCache(c Config) {
+	diskcache.Folder{
+		Dir: c.CacheDir, MaxBytes: cmp.Or(c.CacheBytes, DefaultCacheBytes), Entries: entryName, DraftPrefix: draftPrefix,
+	}.Prune()
 }
 
 func checksum(dir string) (string, error) {

@@ -38,6 +38,7 @@ func compile(ctx context.Context, config Config, wasm []byte, announce func()) (
 		}
 		c, err := compileIn(ctx, wasm, draft)
 		entry.finish(draft, err == nil)
+		pruneCache(config)
 		if err == nil {
 			return c, nil
 		}

@@ -187,6 +187,19 @@ func TestCancelledLoadDoesNotFailAnother(t *testing.T) {
 	must(t, <-other)
 }
 
+func TestAFullCompileCacheKeepsWhatWasUsedLast(t *testing.T) {
+	dir := t.TempDir()
+	compiles := func(maxBytes int64, wasm []byte) (n int) {
+		mustLoad(t, newRuntime(t, Config{CacheDir: dir, CacheBytes: maxBytes, OnCompile: func(string) { n++ }}), wasm)
+		return n
+	}
+	first, second := newTiny().build(), newTiny().build(step, w.Return)
+	equal(t, "compiles of two new modules", compiles(1, first)+compiles(1, second), 2)
+	equal(t, "compiles of the newer", compiles(1, second), 0)
+	equal(t, "compiles of the older", compiles(0, first), 1)
+	equal(t, "compiles once both fit", compiles(0, second)+compiles(0, first), 0)
+}
+
 func TestCompileCache(t *testing.T) {
 	wasm := newTiny().build(step, w.Return)
 	compiles := func(dir string) (n int) {

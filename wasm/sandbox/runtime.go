@@ -26,6 +26,8 @@ const (
 	// in code that allocates. A unit is a call, a turn of a loop, or about as
 	// much other work.
 	DefaultFuel = 1_000_000_000
+	// DefaultCacheBytes holds the code of some tens of large modules.
+	DefaultCacheBytes = 2 << 30
 )
 
 const pageBytes = 64 << 10
@@ -39,6 +41,8 @@ type Config struct {
 	// cache that is damaged or cannot be written only makes loads slower.
 	// Whoever can write to it can run code in the host.
 	CacheDir string
+	// CacheBytes bounds CacheDir. What was used least recently goes first. Zero means DefaultCacheBytes.
+	CacheBytes int64
 	// MaxModuleBytes limits a module's size. Zero means DefaultMaxModuleBytes.
 	MaxModuleBytes int64
 	// MaxMemoryBytes limits an instance's memory, in whole pages of 64 KiB and

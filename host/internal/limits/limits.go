@@ -31,9 +31,11 @@ type Limits struct {
 	HistoryBytes  int64
 	PendingInputs int64
 	// CacheBytes bounds the runs that are kept between their turns. By default only MemoryBytes does.
-	CacheBytes     int64
-	LongPollMillis int64
-	WaitingPolls   int64
+	CacheBytes int64
+	// CompileCacheBytes bounds the compiled modules on disk.
+	CompileCacheBytes int64
+	LongPollMillis    int64
+	WaitingPolls      int64
 	// BusyRuns is how many runs may be in a turn before new requests wait, and are then refused.
 	BusyRuns int64
 	// QueryHistoryBytes bounds the history that a worker is sent, in one piece, for a query or a validation.
@@ -75,6 +77,7 @@ func (l *Limits) Settings() []Setting {
 		{"max-history-bytes", "size of one run's history", 1 << 30, &l.HistoryBytes},
 		{"max-pending-inputs", "unread signals, or pending messages, of one workflow", 100_000, &l.PendingInputs},
 		{"max-cache-bytes", "memory for cached runs; by default whatever is free", 0, &l.CacheBytes},
+		{"max-compile-cache-bytes", "disk space for compiled modules", 2 << 30, &l.CompileCacheBytes},
 		{"max-busy-runs", "runs in a turn at once, beyond which new requests wait and are then refused", 256, &l.BusyRuns},
 		{"max-long-poll-ms", "longest wait of one request", 60_000, &l.LongPollMillis},
 		{"max-waiting-polls", "polls of workers that wait on one host", 100_000, &l.WaitingPolls},
