@@ -26,6 +26,14 @@ var decoders = map[string]func(*bufio.Reader) (io.Reader, error){
 	"identity": func(r *bufio.Reader) (io.Reader, error) { return r, nil },
 }
 
+// decoderBytes is the most that the decoders of a body hold, which is mainly their windows.
+func decoderBytes(body io.Reader) int64 {
+	if d, isDecoded := body.(*decodingReader); isDecoded {
+		return d.bytes
+	}
+	return 0
+}
+
 func gunzip(r *bufio.Reader) (io.Reader, error) { return gzip.NewReader(r) }
 
 // inflate reads deflate with zlib's wrapper, which the standard asks for, or without it, as some servers send it.
@@ -48,7 +56,11 @@ func decodedBody(response *http.Response) (io.Reader, error) {
 		if decoders[coding] == nil {
 			return response.Body, nil
 		}
-		body = &decodingReader{coding: coding, source: bufio.NewReader(body)}
+		bytes := int64(64 << 10)
+		if coding == "br" {
+			bytes = 16 << 20
+		}
+		body = &decodingReader{coding: coding, source: bufio.NewReader(body), bytes: bytes + decoderBytes(body)}
 	}
 	return body, nil
 }
@@ -58,6 +70,8 @@ type decodingReader struct {
 	coding  string
 	source  *bufio.Reader
 	decoded io.Reader
+	// bytes counts this decoder and those behind it.
+	bytes int64
 }
 
 func (d *decodingReader) Read(p []byte) (int, error) {

@@ -17,6 +17,8 @@ import (
 const (
 	maxOpenExchanges = 256
 	readChunkBytes   = 64 << 10
+	// connectionBytes is about what the buffers and goroutines of a connection take.
+	connectionBytes = 48 << 10
 )
 
 // exchanges are an attempt's HTTP requests. Each step waits for the network in
@@ -28,12 +30,16 @@ type exchanges struct {
 	// sentBytes counts the bodies of open requests, which the host holds.
 	sentBytes int64
 	running   sync.WaitGroup
+	user      socketUser
 }
 
 type exchange struct {
 	ctx       context.Context
 	cancel    context.CancelFunc
 	sentBytes int64
+	// paidBytes is what the attempt's account has been charged for it.
+	paidBytes int64
+	hasRead   bool
 	// body is set by the request's step and read by later ones, one at a time.
 	body io.Reader
 	busy bool
@@ -56,6 +62,15 @@ func (a *attempt) httpRequest(head, body []byte) ([]byte, error) {
 		return nil, limitError(fmt.Errorf("an attempt may have %d HTTP requests open, of %d bytes in all: close each response's body",
 			maxOpenExchanges, a.runner.limits.GuestMemoryBytes))
 	}
+	e := &exchange{sentBytes: int64(len(body))}
+	if err := a.payFor(e, connectionBytes+len(head)+len(body)); err != nil {
+		return nil, err
+	}
+	defer func() {
+		if !e.busy {
+			a.account.Add(-e.paidBytes) // The request was refused.
+		}
+	}()
 	request, err := http.NewRequest(spec.Method, spec.URL, bytes.NewReader(bytes.Clone(body)))
 	if err != nil {
 		return nil, abi.Invalid(abi.FuncHTTPRequest, err.Error())
@@ -71,7 +86,6 @@ func (a *attempt) httpRequest(head, body []byte) ([]byte, error) {
 		request.Header[http.CanonicalHeaderKey(name)] = values
 	}
 
-	e := &exchange{sentBytes: int64(len(body))}
 	e.ctx, e.cancel = context.WithCancel(a.ctx)
 	if x.open == nil {
 		x.open, x.done = map[int64]*exchange{}, make(chan stepDone)
@@ -79,9 +93,15 @@ func (a *attempt) httpRequest(head, body []byte) ([]byte, error) {
 	x.sentBytes += e.sentBytes
 	x.open[a.guest.steps+1] = e
 	return a.startStep(e, func() ([]byte, error) {
+		if err := a.runner.sockets.take(e.ctx, &x.user); err != nil {
+			return nil, err
+		}
+		giveBack := sync.OnceFunc(func() { a.runner.sockets.giveBack(&x.user) })
+		context.AfterFunc(e.ctx, giveBack)
 		// RoundTrip follows no redirect: the guest does, and each request is checked.
 		response, err := transport.RoundTrip(request.WithContext(e.ctx))
 		if err != nil {
+			giveBack()
 			return nil, err
 		}
 		context.AfterFunc(e.ctx, func() { _ = response.Body.Close() })
@@ -104,6 +124,12 @@ func (a *attempt) httpRead(head []byte) ([]byte, error) {
 	if e == nil || e.busy || e.body == nil {
 		return nil, abi.Invalid(abi.FuncHTTPRead, "that step has no response that is ready to be read")
 	}
+	if !e.hasRead {
+		if err := a.payFor(e, readChunkBytes+int(decoderBytes(e.body))); err != nil {
+			return nil, err
+		}
+		e.hasRead = true
+	}
 	return a.startStep(e, func() ([]byte, error) {
 		chunk := make([]byte, readChunkBytes)
 		n, err := io.ReadAtLeast(e.body, chunk, 1)
@@ -123,7 +149,17 @@ func (a *attempt) httpClose(head []byte) error {
 			x.pending--
 		}
 		x.sentBytes -= e.sentBytes
+		a.account.Add(-e.paidBytes)
 		delete(x.open, request.Step)
+	}
+	return err
+}
+
+// payFor waits until the attempt may hold so much more for an exchange.
+func (a *attempt) payFor(e *exchange, bytes int) error {
+	err := a.account.Take(a.ctx, int64(bytes))
+	if err == nil {
+		e.paidBytes += int64(bytes)
 	}
 	return err
 }

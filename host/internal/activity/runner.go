@@ -24,6 +24,7 @@ type Runner struct {
 	limits     *limits.Limits
 	logger     *slog.Logger
 	transports transports
+	sockets    *sockets
 	idle       idleGuests
 	needs      needs
 }
@@ -59,7 +60,7 @@ type Request struct {
 // NewRunner returns a runner, which must be closed.
 func NewRunner(c *catalog.Catalog, l *limits.Limits, logger *slog.Logger) *Runner {
 	return &Runner{
-		catalog: c, limits: l, logger: logger, transports: newTransports(systemNetwork),
+		catalog: c, limits: l, logger: logger, transports: newTransports(systemNetwork), sockets: newSockets(mostFiles()),
 		idle: idleGuests{budget: c.Budget, byDeployment: map[deploymentKey]*list.List{}},
 	}
 }
@@ -79,6 +80,7 @@ func (r *Runner) Run(ctx context.Context, request Request) (machine.Outcome, err
 	account.PutBack = func() { putBack(budget.ErrPutBack) }
 
 	a := &attempt{runner: r, Request: request, deployment: deployment, account: account}
+	a.exchanges.user.namespace = request.Namespace
 	a.key = needKey{deploymentKey{request.Namespace, deployment.ID}, spec.Name}
 	if err := a.begin(ctx); errors.Is(err, errStopped) {
 		return machine.Outcome{Error: machine.CancelledError(spec.Name)}, nil
