@@ -79,3 +79,6 @@ func (a *Account) DropPage() {
 		a.page = 0
 	}
 }
+
+// HasPage reports whether the account pays for a page. It takes nil.
+func (a *Account) HasPage() bool { return a != nil && a.page > 0 }

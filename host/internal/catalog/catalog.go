@@ -29,6 +29,8 @@ type Catalog struct {
 	loads       map[string]*load
 	deployments map[deploymentKey]*Deployment
 	routes      map[string]*Routes
+	// deploymentBytes is the size of the records behind deployments.
+	deploymentBytes int
 }
 
 // New returns a catalog. Without a secretKey it cannot read or write secrets.

@@ -23,7 +23,8 @@ type Deployment struct {
 
 type deploymentKey struct{ namespace, id string }
 
-const maxCachedDeployments = 1024
+// maxDeploymentCacheBytes counts the records, each of which may have a large manifest and settings.
+const maxDeploymentCacheBytes = 4 << 20
 
 // errDamaged marks a deployment that cannot be read. It must not stop the deploy or the upgrade that replaces it.
 var errDamaged = errors.New("missing or damaged")
@@ -177,8 +178,10 @@ func (c *Catalog) Deployment(ctx context.Context, namespace, id string) (*Deploy
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if len(c.deployments) >= maxCachedDeployments {
+	c.deploymentBytes += len(record.Data)
+	if c.deploymentBytes > maxDeploymentCacheBytes {
 		clear(c.deployments)
+		c.deploymentBytes = len(record.Data)
 	}
 	c.deployments[key] = deployment
 	return deployment, nil

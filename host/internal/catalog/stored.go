@@ -114,6 +114,16 @@ func (c *Catalog) ModuleBytes(ctx context.Context, namespace, hash string) ([]by
 	return wasm, nil
 }
 
+// ModuleForReply is ModuleBytes for a request, which first pays for them.
+func (c *Catalog) ModuleForReply(ctx context.Context, namespace, hash string) ([]byte, error) {
+	// If the module's record cannot be read, ModuleBytes tells whether that matters.
+	m, _ := c.stored(ctx, namespace, hash)
+	if err := budget.Of(ctx).Take(ctx, budget.Copies*int64(m.Bytes)); err != nil {
+		return nil, err
+	}
+	return c.ModuleBytes(ctx, namespace, hash)
+}
+
 func (c *Catalog) stored(ctx context.Context, namespace, hash string) (StoredModule, error) {
 	var record store.Record
 	var err error

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/reprise-engine/reprise/host/internal/budget"
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/planted"
 	"github.com/reprise-engine/reprise/host/internal/rows"
@@ -49,7 +50,10 @@ func (t *Turn) commit() (store.Outcome, error) {
 		t.writeLog(&machine.Effects{})
 	}
 	begun := time.Now()
+	inFlight := budget.Copies * largeBytes(&change)
+	a.account.Add(inFlight)
 	outcome, err := e.Store.ApplyOne(t.ctx, change)
+	a.account.Add(-inFlight)
 	defer finish(outcome)
 	if err != nil {
 		return 0, fmt.Errorf("commit workflow %q: %w", a.WorkflowID, err)
@@ -66,6 +70,20 @@ func (t *Turn) commit() (store.Outcome, error) {
 	t.publish(&effects)
 	t.writeLog(&effects)
 	return store.Applied, nil
+}
+
+// largeBytes is the size of a change's events and messages, or zero if that is not worth counting.
+func largeBytes(change *store.Change) (bytes int64) {
+	for i := range change.Events {
+		bytes += int64(len(change.Events[i].Data))
+	}
+	for i := range change.Messages {
+		bytes += int64(len(change.Messages[i].Data))
+	}
+	if bytes <= budget.SmallBytes {
+		return 0
+	}
+	return bytes
 }
 
 // confirmVersion stands in for the guard of a turn that has nothing to store:

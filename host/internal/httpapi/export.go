@@ -18,7 +18,7 @@ func export(c *call) error {
 	}
 	var wasm []byte
 	if withModule, _ := strconv.ParseBool(c.Query.Get("module")); withModule && !x.OnWorker() {
-		if wasm, err = c.Engine.Catalog.ModuleBytes(c.Context(), c.Namespace, x.Module); err != nil {
+		if wasm, err = c.Engine.Catalog.ModuleForReply(c.Context(), c.Namespace, x.Module); err != nil {
 			return fmt.Errorf("read module %s: %w", x.Module, err)
 		}
 	}
@@ -26,7 +26,7 @@ func export(c *call) error {
 	header.Set("Content-Type", "application/json")
 	header.Set("X-Content-Type-Options", "nosniff")
 	header.Set(httpcall.ControlPlaneHeader, httpcall.ControlPlaneVersion)
-	bundle, err := history.NewExportWriter(c.Writer, &history.Export{RunID: x.RunID, Module: x.Module, Inbox: x.Inbox},
+	bundle, err := history.NewExportWriter(c.Out(), &history.Export{RunID: x.RunID, Module: x.Module, Inbox: x.Inbox},
 		wasm, bundleMembers(c, &x))
 	if err != nil {
 		return err

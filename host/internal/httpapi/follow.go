@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/reprise-engine/reprise/host/internal/budget"
 	"github.com/reprise-engine/reprise/host/internal/httpcall"
 	"github.com/reprise-engine/reprise/host/internal/mail"
 	"github.com/reprise-engine/reprise/host/internal/problem"
@@ -51,7 +52,9 @@ func follow(c *call) error {
 			events = fmt.Appendf(events, "event: end\ndata: {\"status\":%q}\n\n", ended)
 		}
 		_ = connection.SetWriteDeadline(time.Now().Add(writeTimeout))
-		_, err = c.Writer.Write(events)
+		// A reader that has stopped holds only these few events.
+		budget.Of(c.Context()).DropPage()
+		_, err = c.Out().Write(events)
 		if err != nil || connection.Flush() != nil || ended != "" || c.Engine.IsStopping() {
 			break
 		}

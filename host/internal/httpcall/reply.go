@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/reprise-engine/reprise/host/internal/budget"
 	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/plugins/store"
@@ -85,7 +86,8 @@ func (c *Call) write(reply any, facts map[string]any) {
 		header.Set("Retry-After", "1")
 	}
 	c.Writer.WriteHeader(c.Status)
-	_, _ = c.Writer.Write(body) // The error would only say that the client has gone.
+	budget.Of(c.Context()).DropPage()
+	_, _ = c.Out().Write(body) // The error would only say that the client has gone.
 }
 
 var controlPlaneContract = json.RawMessage(`{"schema":"durable-workflow.v2.control-plane-response.contract",` +

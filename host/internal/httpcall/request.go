@@ -6,13 +6,11 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"errors"
-	"io"
 	"math"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/reprise-engine/reprise/host/internal/budget"
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/sdk/api"
@@ -20,29 +18,6 @@ import (
 
 // DefaultWait is how long a request waits when it does not say.
 const DefaultWait = 30 * time.Second
-
-// ReadBody reads a body of at most limit bytes, where limit is a field of the limits.
-func (c *Call) ReadBody(what string, limit *int64) ([]byte, error) {
-	if c.ContentLength > *limit {
-		return nil, c.Engine.Limits.Over(limit, problem.TooLarge, what+" is %d bytes", c.ContentLength)
-	}
-	if c.Body == nil {
-		return nil, nil
-	}
-	if size := c.ContentLength; size > budget.SmallBytes {
-		if err := budget.Of(c.Context()).Take(c.Context(), budget.Copies*size); err != nil {
-			return nil, err
-		}
-	}
-	body, err := io.ReadAll(io.LimitReader(c.Body, min(*limit, math.MaxInt64-1)+1))
-	if err != nil {
-		return nil, problem.Field("body", "could not be read: %v", err)
-	}
-	if size := int64(len(body)); size > *limit {
-		return nil, c.Engine.Limits.Over(limit, problem.TooLarge, what+" is at least %d bytes", size)
-	}
-	return body, nil
-}
 
 // readJSON fills the fields of into from the body, which may be empty.
 func (c *Call) readJSON(into any) error {

@@ -238,6 +238,19 @@ func TestChunksAreReadAfterAnOffsetEvenIfTheFirstAreGone(t *testing.T) {
 	}
 }
 
+func TestAPageOfChunksIsSmallWhateverTheirSizes(t *testing.T) {
+	b := newMailbox(t)
+	for _, digits := range []int{1, 100_000, 100_000, 200_000, 1, 1} {
+		m := message("out", 0)
+		m.Arguments.Data = []byte(strings.Repeat("1", digits))
+		expect.NoError(t, b.Publish(m))
+	}
+	b.commit()
+	for offset, want := range []int{3, 2, 2, 1, 2, 1} {
+		expect.Equal(t, "chunks", len(expect.Must(b.reader.Chunks(t.Context(), "out", int64(offset)))(t)), want)
+	}
+}
+
 func TestChunksOfARedriveCountOnFromTheAttemptsOfItsOrigin(t *testing.T) {
 	b := newMailbox(t)
 	expect.NoError(t, b.Emit(mail.Source{RunID: "failed", Step: 1, Attempt: 2}, "", message("out", 1)))

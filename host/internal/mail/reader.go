@@ -107,7 +107,10 @@ func chunkLookup(stream string, offset int64) string {
 	return rows.Digest("chunk", stream, strconv.FormatInt(offset, 10))
 }
 
-// Chunks reads a page of an output stream, after an offset.
+// chunkPageBytes is small, since a reader that stops reading holds its page.
+const chunkPageBytes = 128 << 10
+
+// Chunks reads a page of an output stream, after an offset. The chunk that fills the page is its last.
 func (r Reader) Chunks(ctx context.Context, stream string, afterOffset int64) ([]*Message, error) {
 	next, err := rows.First(r.read(ctx, store.MessageQuery{Key: chunkLookup(stream, afterOffset+1), Limit: 1}))
 	if err != nil {
@@ -121,6 +124,15 @@ func (r Reader) Chunks(ctx context.Context, stream string, afterOffset int64) ([
 		}
 		next = first[0]
 	}
-	rest, err := r.read(ctx, store.MessageQuery{Stream: stream, State: string(Published), AfterSeq: next.Seq})
-	return append([]*Message{next}, rest...), err
+	page, size := []*Message{next}, len(next.Arguments.Data)
+	if size >= chunkPageBytes {
+		return page, nil
+	}
+	// A store counts only rows, so the first chunk stands for the size of the rest.
+	limit := min(chunkPageBytes/(size+1)+1, store.DefaultLimit)
+	rest, err := r.read(ctx, store.MessageQuery{Stream: stream, State: string(Published), AfterSeq: next.Seq, Limit: limit})
+	for i := 0; i < len(rest) && size < chunkPageBytes; i++ {
+		page, size = append(page, rest[i]), size+len(rest[i].Arguments.Data)
+	}
+	return page, err
 }

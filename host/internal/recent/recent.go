@@ -2,6 +2,7 @@
 package recent
 
 import (
+	"maps"
 	"sync"
 	"time"
 )
@@ -17,6 +18,8 @@ type Cache[V any] struct {
 	entries map[string]entry[V]
 	// epoch keeps a read that began before a Forget from being cached after it.
 	epoch int64
+	// sweptAt is when expired entries were last removed.
+	sweptAt time.Time
 }
 
 type entry[V any] struct {
@@ -64,6 +67,11 @@ func (c *Cache[V]) find(key string, now time.Time) (value V, known bool) {
 func (c *Cache[V]) put(key string, e entry[V]) {
 	if c.entries == nil || len(c.entries) >= maxEntries {
 		c.entries = map[string]entry[V]{}
+	}
+	// Values may be large, so the cache holds little more than what has just been read.
+	if e.readAt.Sub(c.sweptAt) >= Lifetime {
+		c.sweptAt = e.readAt
+		maps.DeleteFunc(c.entries, func(_ string, old entry[V]) bool { return e.readAt.Sub(old.readAt) >= Lifetime })
 	}
 	c.entries[key] = e
 }
