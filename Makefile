@@ -14,7 +14,7 @@ DATABASES := postgres mysql mysql-no-backslash
 # On all but SQLite, these tests stand for the suite until test-stores runs all of it.
 CORE_TESTS := TestM[0-9]|Exactly|Filters|Attribute|TestPollsCanBeRetried|Fence|RepliesAreLost|TestConcurrentSignals|Repeated|TestRetentionKeepsWhat
 # What is compiled for the sandbox is checked for that target too.
-GUEST_PACKAGES := ./sdk/workflow/... ./sdk/activity/... ./sdk/worker ./sdk/internal/... ./examples/order ./examples/agent ./examples/billing/... ./examples/fanout ./examples/shipping
+GUEST_PACKAGES := ./sdk/workflow/... ./sdk/activity/... ./sdk/internal/... ./examples/order ./examples/agent ./examples/billing/... ./examples/fanout ./examples/shipping
 # Go's patterns leave out testdata, where the tests' guests and plugins are.
 TEST_PLUGINS := ./cmd/reprise/testdata/plugin/
 TEST_GUESTS := $(filter-out $(TEST_PLUGINS),$(sort $(dir $(shell find . -name node_modules -prune -o -path '*/testdata/*' -name '*.go' ! -name '*_test.go' -print))))
