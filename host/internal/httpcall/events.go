@@ -3,6 +3,7 @@ package httpcall
 import (
 	"strings"
 
+	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/wasm/history"
 )
 
@@ -83,7 +84,8 @@ func addActivityFields(view object, e *history.Event) {
 		view["retry_at"] = Timestamp(e.DueAt)
 	}
 	view.setOptional(map[string]string{"queue": e.Queue})
-	if e.Type == history.ActivityTimedOut && view["timeout_kind"] == nil && e.Fields != nil {
+	fromWorker := e.Fields != nil && (len(e.Fields) != 1 || e.Fields[machine.LossesField] == nil)
+	if e.Type == history.ActivityTimedOut && view["timeout_kind"] == nil && fromWorker {
 		view["timeout_kind"] = "schedule_to_close"
 	}
 }

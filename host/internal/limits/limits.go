@@ -40,8 +40,8 @@ type Limits struct {
 	BusyRuns int64
 	// QueryHistoryBytes bounds the history that a worker is sent, in one piece, for a query or a validation.
 	QueryHistoryBytes int64
-	// Activities is how many attempts run in this host's sandbox at once. Those
-	// of a run that has many open count towards FanOutActivities instead.
+	// Activities caps the attempts in this host's sandbox. By default only memory and file descriptors do.
+	// If FanOutActivities is set, the attempts of a run that has many open count towards that instead.
 	Activities       int64
 	FanOutActivities int64
 	// SnapshotEvents is about the most events that waking a run replays. A run with much memory gets more.
@@ -82,8 +82,8 @@ func (l *Limits) Settings() []Setting {
 		{"max-long-poll-ms", "longest wait of one request", 60_000, &l.LongPollMillis},
 		{"max-waiting-polls", "polls of workers that wait on one host", 100_000, &l.WaitingPolls},
 		{"max-query-history-bytes", "history sent to a worker for a query or a validation", 64 << 20, &l.QueryHistoryBytes},
-		{"max-activities", "attempts that run in the sandbox at once", 256, &l.Activities},
-		{"max-fan-out-activities", "further attempts, for runs that have over 32 activities open", 256, &l.FanOutActivities},
+		{"max-activities", "attempts that run in the sandbox at once; by default as many as memory and file descriptors allow", 0, &l.Activities},
+		{"max-fan-out-activities", "a separate cap for the attempts of runs that have over 32 activities open; by default each such run gets 256", 0, &l.FanOutActivities},
 		{"snapshot-events", "events between the snapshots of a run", 1000, &l.SnapshotEvents},
 	}
 }

@@ -25,7 +25,7 @@ type Outcome struct {
 	Error  *abi.Error
 	// Heartbeat is the attempt's last, which the next one is given.
 	Heartbeat json.RawMessage
-	// Lost counts the tries that were lost with a host, and is passed to the next attempt.
+	// Lost counts the tries that ended without an outcome, and is passed to the next attempt.
 	Lost int64
 	// Fields has a worker's further details of the Error.
 	Fields history.Fields
@@ -209,6 +209,7 @@ func (t *Turn) failActivity(a Activity, failure *abi.Error, fields history.Field
 func (t *Turn) endActivity(a Activity, outcome history.Event) {
 	t.removeActivityTasks(a)
 	outcome.Step, outcome.Name, outcome.Attempt = a.Step, a.Name, a.Attempt
+	outcome.Fields = t.withLosses(a.Step, outcome.Fields)
 	t.recordOutcome(outcome, history.ActivityFailed)
 }
 

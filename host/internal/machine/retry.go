@@ -25,7 +25,7 @@ const recordedRetries = 100
 func (t *Turn) retryActivity(a Activity, failure *abi.Error, retryAt int64, outcome Outcome) {
 	retry := history.Event{
 		Type: history.ActivityRetryScheduled, Step: a.Step, Name: a.Name,
-		Attempt: a.Attempt, DueAt: retryAt, Error: failure, Fields: outcome.Fields,
+		Attempt: a.Attempt, DueAt: retryAt, Error: failure, Fields: t.withLosses(a.Step, outcome.Fields),
 	}
 	next := t.attemptOf(a)
 	next.Number, next.Heartbeat, next.Lost = a.Attempt+1, outcome.Heartbeat, outcome.Lost

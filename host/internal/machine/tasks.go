@@ -105,8 +105,10 @@ type Attempt struct {
 	Number int64  `json:"number"`
 	// FanOut means that the run has many activities open, and must not crowd out other runs.
 	FanOut bool `json:"fan_out,omitempty"`
-	// Lost counts the tries of the step that were lost with a host.
-	Lost               int64  `json:"lost,omitempty"`
+	// Lost counts the tries of the step that ended without an outcome, for whatever reason.
+	Lost int64 `json:"lost,omitempty"`
+	// Losses counts the tries of this attempt that were lost with a host or a worker.
+	Losses             int64  `json:"losses,omitempty"`
 	Deployment         string `json:"deployment,omitempty"`
 	TimeoutMS          int64  `json:"timeout_ms"`
 	HeartbeatTimeoutMS int64  `json:"heartbeat_timeout_ms,omitempty"`

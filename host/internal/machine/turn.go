@@ -32,6 +32,7 @@ type Turn struct {
 	bytes         int64
 	changedRuns   []*Run
 	tasks         map[TaskKey]TaskEffect
+	losses        map[TaskKey]int64
 	updates       []UpdateOutcome
 	attempts      []EndedAttempt
 	// While a worker's answer is recorded, seen is the last event that it had,

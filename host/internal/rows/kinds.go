@@ -25,6 +25,8 @@ const (
 	// KindLimits has the limits on activities, and KindSlot guards one place under such a limit.
 	KindLimits = "activity_limits"
 	KindSlot   = "slot"
+	// KindBacklog makes a Backlog known.
+	KindBacklog = "backlog"
 
 	// KindRoster changes whenever a worker comes or goes.
 	KindRoster = "roster"

@@ -18,6 +18,8 @@ type Task struct {
 	Lease int64 `json:"lease,omitempty"`
 	// Stop passes a cancellation on to whoever has the lease.
 	Stop bool `json:"stop,omitempty"`
+	// LacksMemory is set while the host that has the lease waits for the memory to begin the attempt.
+	LacksMemory bool `json:"lacks_memory,omitempty"`
 	// Slot is set on an attempt that has been let in under its activity's limit.
 	Slot int64 `json:"slot,omitempty"`
 	// Input repeats the arguments of an attempt that must queue, if they are small. It saves its claimer a read.

@@ -38,7 +38,7 @@ func (w *world) boot(slot int, skew time.Duration) {
 	n.alive, n.crash = context.WithCancel(w.ctx)
 	serving, shutDown := context.WithCancel(n.alive)
 	l := &limits.Limits{
-		Commands: mostCommands, CacheBytes: oneOf[int64](0, 0, 1), SnapshotEvents: oneOf[int64](0, 0, 0, 12), Activities: oneOf[int64](0, 0, 2),
+		Commands: mostCommands, CacheBytes: oneOf[int64](0, 0, 1), SnapshotEvents: oneOf[int64](0, 0, 0, 12), Activities: oneOf[int64](0, 0, 1, 2),
 		PendingInputs: oneOf[int64](0, 4), BusyRuns: oneOf[int64](0, 0, 2), MemoryBytes: oneOf[int64](1<<30, 1<<30, 40<<20, 1),
 	}
 	config := hostnode.Config{Lease: oneOf(2*time.Second, 10*time.Second), Grace: oneOf(time.Millisecond, time.Second)}

@@ -25,7 +25,7 @@ func runActivity(ctx context.Context, j *Job) error {
 		return err
 	}
 	// The turn may schedule the next activity, which can have this slot.
-	j.leaveSlot()
+	j.slot.finish()
 	outcome.Lost = j.Attempt.Lost
 	return j.runner.Submit(ctx, &j.Task, engine.Needs{Code: true}, func(t *engine.Turn) error {
 		if emitted {
@@ -42,7 +42,10 @@ func (j *Job) attempt(ctx context.Context, emit func(context.Context, string, hi
 	if j.Stop {
 		return machine.Outcome{Error: machine.CancelledError(j.Attempt.Name)}, nil
 	}
-	request := activity.Request{Namespace: j.Namespace, Task: j.Task.Task, Stop: j.lease.stop, Heartbeat: &j.lease.heartbeat, Emit: emit}
+	request := activity.Request{
+		Namespace: j.Namespace, Task: j.Task.Task, Stop: j.lease.stop, Heartbeat: &j.lease.heartbeat, Emit: emit,
+		Waiting: j.Waiting, LacksMemory: j.SetLacksMemory,
+	}
 	// The renewal of the lease reads the task's own Attempt meanwhile.
 	attempt := new(*j.Attempt)
 	request.Task.Attempt = attempt

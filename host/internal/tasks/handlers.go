@@ -25,7 +25,7 @@ func handlers() map[machine.TaskKind]Handler {
 		machine.Deliver:       drainLane,
 		machine.Wake:          inTurn(engine.Needs{Code: true}, fire),
 		machine.FireTimer:     inTurn(engine.Needs{Code: true}, fire),
-		machine.ExpireStep:    inTurn(engine.Needs{Code: true}, fire),
+		machine.ExpireStep:    inTurn(engine.Needs{Code: true}, expireStep),
 		machine.ExpireRun:     inTurn(engine.Needs{Urgent: true}, fire),
 		machine.ExpireMessage: inTurn(engine.Needs{}, expireMessage),
 		machine.ExpireQueued:  inTurn(engine.Needs{OwnTurn: true}, expireQueued),
@@ -38,9 +38,14 @@ type Job struct {
 	rows.Task
 	runner *Runner
 	lease  *lease
-	// leaveSlot frees the slot before the job has ended.
-	leaveSlot func()
+	slot   *slot
 }
+
+// Waiting says that the job spends its time waiting, so that another may have its slot.
+func (j *Job) Waiting() { j.slot.wait() }
+
+// SetLacksMemory says whether the job's attempt waits for the memory to begin. Its row soon shows that.
+func (j *Job) SetLacksMemory(lacks bool) { j.lease.lacksMemory.Store(lacks) }
 
 func (j *Job) perform(ctx context.Context) error {
 	kind := j.Kind
@@ -61,6 +66,7 @@ func (r *Runner) Submit(ctx context.Context, task *rows.Task, needs engine.Needs
 			if err := t.CatchUpStep(task.TaskKey); err != nil {
 				return err
 			}
+			t.Machine.NoteLosses(&task.Task)
 			return act(t)
 		})
 		if !errors.Is(err, store.ErrUnavailable) || !notify.Sleep(ctx, notify.Recheck/4) {
@@ -79,6 +85,16 @@ func inTurn(needs engine.Needs, act func(context.Context, *engine.Turn, *Job) er
 func fire(_ context.Context, t *engine.Turn, j *Job) error {
 	t.Machine.Fire(j.TaskKey)
 	return nil
+}
+
+func expireStep(ctx context.Context, t *engine.Turn, j *Job) error {
+	pending, err := j.runner.store.Task(ctx, j.AttemptRef())
+	if err == nil && pending != nil {
+		t.Machine.NoteLosses(&pending.Task)
+	} else if rows.UnlessDamaged(err) != nil {
+		return err
+	}
+	return fire(ctx, t, j)
 }
 
 func expireMessage(_ context.Context, t *engine.Turn, j *Job) error {

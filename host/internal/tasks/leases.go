@@ -1,9 +1,9 @@
 package tasks
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
-	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -22,11 +22,14 @@ type lease struct {
 	stopOnce sync.Once
 	// heartbeat has the details of a running attempt's last heartbeat.
 	heartbeat atomic.Pointer[json.RawMessage]
+	// lacksMemory is set while an attempt waits for the memory to begin.
+	lacksMemory atomic.Bool
 }
 
 // next returns the task as it is to be written next, with its attempt's last heartbeat.
 func (l *lease) next() rows.Task {
 	t := l.stored
+	t.LacksMemory = l.lacksMemory.Load()
 	if details := l.heartbeat.Load(); details != nil {
 		t.Attempt = new(*t.Attempt)
 		t.Attempt.Heartbeat = *details
@@ -60,6 +63,12 @@ func (ls *leases) isOpen() bool {
 	ls.mu.Lock()
 	defer ls.mu.Unlock()
 	return ls.open
+}
+
+func (ls *leases) count() int64 {
+	ls.mu.Lock()
+	defer ls.mu.Unlock()
+	return int64(len(ls.active))
 }
 
 func (ls *leases) find(ref rows.TaskRef) *lease {
@@ -98,14 +107,17 @@ func (ls *leases) owns(row *rows.Task) bool {
 	return ls.expected[row.Lease] || (l != nil && l.stored.Lease == row.Lease)
 }
 
-// end aborts the work, if it is still going on, and stops renewing its lease.
-func (ls *leases) end(l *lease) {
+// end aborts the work, if it is still going on, and stops renewing its lease. It reports whether that still stood.
+func (ls *leases) end(l *lease) (_ rows.Task, held bool) {
 	l.abort()
 	ls.mu.Lock()
 	defer ls.mu.Unlock()
-	if ref := l.stored.Ref(); ls.active[ref] == l {
-		delete(ls.active, ref)
+	ref := l.stored.Ref()
+	if ls.active[ref] != l {
+		return rows.Task{}, false
 	}
+	delete(ls.active, ref)
+	return l.next(), true
 }
 
 // observe brings a lease in line with its row, which is nil if it is gone, and reports whether the lease still stands.
@@ -128,26 +140,28 @@ func (ls *leases) observe(ref rows.TaskRef, leaseID int64, row *rows.Task) bool 
 	return true
 }
 
-// endingBefore returns the tasks whose leases run out before the given time.
-func (ls *leases) endingBefore(limit int64) (ending []rows.Task) {
+// toRenew returns the tasks whose leases run out before the given time, the soonest first,
+// and those whose rows are wrong about a wait for memory.
+func (ls *leases) toRenew(limit int64) (ending []rows.Task) {
 	ls.mu.Lock()
-	defer ls.mu.Unlock()
 	for _, l := range ls.active {
-		if l.stored.DueAt < limit {
+		if l.stored.DueAt < limit || l.stored.LacksMemory != l.lacksMemory.Load() {
 			ending = append(ending, l.next())
 		}
 	}
+	ls.mu.Unlock()
+	slices.SortFunc(ending, func(a, b rows.Task) int { return cmp.Compare(a.DueAt, b.DueAt) })
 	return ending
 }
 
-// abortAll ends all work without an outcome, and returns its leases, which nothing changes from then on.
-func (ls *leases) abortAll() []*lease {
+// abortAll ends all work without an outcome, and returns its tasks.
+func (ls *leases) abortAll() (aborted []rows.Task) {
 	ls.mu.Lock()
 	defer ls.mu.Unlock()
-	aborted := slices.Collect(maps.Values(ls.active))
-	clear(ls.active)
-	for _, l := range aborted {
+	for _, l := range ls.active {
 		l.abort()
+		aborted = append(aborted, l.next())
 	}
+	clear(ls.active)
 	return aborted
 }

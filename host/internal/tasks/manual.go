@@ -32,7 +32,7 @@ func (r *Runner) Pending(ctx context.Context, namespace string) (pending []rows.
 func (r *Runner) Perform(ctx context.Context, t rows.Task) error {
 	// An attempt may emit only under a lease. Its own commit ends that, and must abort nothing.
 	r.leases.mu.Lock()
-	job := &Job{Task: t, runner: r, lease: r.leases.add(t, func() {}), leaveSlot: func() {}}
+	job := &Job{Task: t, runner: r, lease: r.leases.add(t, func() {})}
 	r.leases.mu.Unlock()
 	defer r.leases.end(job.lease)
 	return job.perform(ctx)

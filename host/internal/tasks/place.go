@@ -23,9 +23,9 @@ type Plan struct {
 	limits activityLimits
 	// lastInLane has the position of each lane's last delivery in the change.
 	lastInLane map[string]int64
-	// routes are the workers' queues whose routes the change stores.
-	routes []string
-	then   []func(store.Outcome)
+	// recorded has the workers' queues and the backlogs whose records the change stores.
+	recorded []string
+	then     []func(store.Outcome)
 }
 
 // Put adds a task to the change.
@@ -90,33 +90,38 @@ func (r *Runner) storeRoute(p *Plan, t *rows.Task) {
 		return
 	}
 	queue := t.HomeQueue()
-	if _, stored := r.routesStored.Find(queue); stored || slices.Contains(p.routes, queue) {
+	if _, stored := r.routesStored.Find(queue); stored || slices.Contains(p.recorded, queue) {
 		return
 	}
 	route, _ := json.Marshal(t.Route) // It holds only text.
 	p.Change.Records = append(p.Change.Records, rows.Put(store.RecordKey{Kind: rows.KindWorkerRoute, Key: queue}, store.Any, route))
-	p.routes = append(p.routes, queue)
+	p.recorded = append(p.recorded, queue)
 	p.onceApplied(func() { r.routesStored.Put(queue, true) })
 }
 
-// PlaceInSlot writes a task as already leased to this host, if it is due and a slot is free. That saves it a commit.
+// PlaceInSlot writes a task that is due as already leased to this host, which saves it a commit, or else to a backlog.
 func (r *Runner) PlaceInSlot(p *Plan, t *rows.Task) bool {
 	pool := r.pools[t.Queue]
-	if pool == nil || t.DueAt > r.engine.Now() || !r.leases.isOpen() || !pool.tryAcquire() {
+	if pool == nil || t.DueAt > r.engine.Now() || !r.leases.isOpen() {
 		return false
 	}
-	r.markLeased(t)
+	slot, refusal := pool.admit(t)
+	if slot == nil {
+		r.placeInBacklog(p, t, refusal)
+		return true
+	}
+	r.markLeased(t, pool)
 	p.Put(t)
 	if planted.On(planted.ActivityBeforeCommit) {
-		r.start(*t)
+		r.start(*t, slot)
 		return true
 	}
 	r.leases.expect(t.Lease)
 	p.Then(func(outcome store.Outcome) {
 		if outcome == store.Applied {
-			r.start(*t)
+			r.start(*t, slot)
 		} else {
-			pool.release()
+			slot.release()
 		}
 		r.leases.unexpect(t.Lease)
 	})

@@ -1,57 +1,77 @@
 package tasks
 
 import (
+	"cmp"
 	"math"
 	"sync"
 
+	"github.com/reprise-engine/reprise/host/internal/limits"
 	"github.com/reprise-engine/reprise/host/internal/notify"
+	"github.com/reprise-engine/reprise/host/internal/rows"
 )
 
 // never is later than any task is due.
 const never = math.MaxInt64
 
+// These are what one namespace may have while it is alone.
+const (
+	activeAttempts, activeInputs = 256, 64
+	// heldInputs counts a delivery once more for each bytesPerInput of its payload.
+	heldInputs, bytesPerInput = 16384, 4 << 10
+	// oneTurn is as many inputs as a turn takes.
+	oneTurn = 512
+	// fanOutPerRun is how many attempts of its fan-out one run may have.
+	fanOutPerRun = 256
+)
+
 // pool bounds how many tasks of one queue this host works on.
 type pool struct {
-	queue string
-	slots chan struct{}
-	// finishing has an item for each task that has left its slot, and waits for its outcome to be committed.
-	finishing chan struct{}
-	wakeup    notify.Wakeup
+	queue  string
+	wakeup notify.Wakeup
+	// mostPerRun bounds the tasks of one run.
+	mostPerRun int64
+	// all has the host's pools. They have shares in common, and so one lock.
+	all map[string]*pool
 
-	mu sync.Mutex // guards earliest
-	// earliest is the first due time that the sweep has been told of since it last read.
+	mu *sync.Mutex // guards the rest
+	// active counts the tasks that are not known to be waiting, and held all.
+	active, held *share
+	// caps count the attempts that have no outcome yet, and finishing those whose outcome waits to be committed.
+	caps      []*share
+	finishing *share
+	byRun     map[runKey]int64
+	// backlogs has those that may have tasks.
+	backlogs map[rows.Backlog]*backlog
+	// reads numbers the reads of backlogs.
+	reads int64
+	// earliest is when the queue is to be read next.
 	earliest int64
 }
 
-func newPool(queue string, size int64) *pool {
-	// This is as many outcomes as one turn takes.
-	const leastFinishing = 512
-	return &pool{
-		queue: queue, slots: make(chan struct{}, size), finishing: make(chan struct{}, max(2*size, leastFinishing)),
-		wakeup: notify.NewWakeup(), earliest: never,
+func newPools(l *limits.Limits) map[string]*pool {
+	all, mu := map[string]*pool{}, new(sync.Mutex)
+	add := func(queue string, active int64, held *share, mostPerRun int64, caps ...*share) {
+		p := &pool{
+			queue: queue, wakeup: notify.NewWakeup(), mostPerRun: mostPerRun, all: all, mu: mu,
+			active: fairShare(active), held: held, finishing: fairShare(oneTurn),
+			byRun: map[runKey]int64{}, backlogs: map[rows.Backlog]*backlog{},
+		}
+		for _, c := range caps {
+			if c != nil {
+				p.caps = append(p.caps, c)
+			}
+		}
+		all[queue] = p
 	}
-}
-
-func (p *pool) tryAcquire() bool {
-	select {
-	case p.slots <- struct{}{}:
-		return true
-	default:
-		return false
-	}
-}
-
-func (p *pool) release() { <-p.slots }
-
-// leaveSlot frees a slot early, unless outcomes are piling up. It returns what is then to be released.
-func (p *pool) leaveSlot() (release func()) {
-	select {
-	case p.finishing <- struct{}{}:
-		p.release()
-		return func() { <-p.finishing }
-	default:
-		return p.release
-	}
+	// An attempt that waits most often has a connection open.
+	sockets := fairShare(0)
+	sockets.size = limits.OpenFiles() / 4 * 3
+	attempts := exactShare(l.Activities)
+	add(rows.ActivityQueue, activeAttempts, sockets, never, attempts)
+	add(rows.FanOutQueue, activeAttempts, sockets, max(fanOutPerRun, l.FanOutActivities), cmp.Or(exactShare(l.FanOutActivities), attempts))
+	add(rows.SuspectQueue, activeAttempts, sockets, never, attempts, exactShare(1))
+	add(rows.InputQueue, activeInputs, fairShare(heldInputs), oneTurn)
+	return all
 }
 
 // sweepBy tells the sweep that a task is due at the given time.
@@ -64,9 +84,12 @@ func (p *pool) sweepBy(dueAt int64) {
 	}
 }
 
-func (p *pool) swapEarliest(next func(int64) int64) int64 {
+// takeSweep returns when the queue is to be read. If that is by now, the caller must read it.
+func (p *pool) takeSweep(now int64) (at int64) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.earliest = next(p.earliest)
-	return p.earliest
+	if at = p.earliest; at <= now {
+		p.earliest = never
+	}
+	return at
 }

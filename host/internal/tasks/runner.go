@@ -6,18 +6,17 @@ package tasks
 
 import (
 	"context"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/reprise-engine/reprise/host/internal/activity"
 	"github.com/reprise-engine/reprise/host/internal/engine"
 	"github.com/reprise-engine/reprise/host/internal/machine"
+	"github.com/reprise-engine/reprise/host/internal/notify"
 	"github.com/reprise-engine/reprise/host/internal/recent"
 	"github.com/reprise-engine/reprise/host/internal/rows"
 )
-
-// maxInputTasks is how many timers and other inputs a host works on at once.
-const maxInputTasks = 64
 
 // Runner claims tasks and performs them. Set its exported fields before the engine takes a turn.
 type Runner struct {
@@ -39,6 +38,9 @@ type Runner struct {
 	// routesStored has the workers' queues whose routes were stored just now.
 	// That is not remembered for long, as another host may delete their namespace.
 	routesStored recent.Cache[bool]
+	// backlogsStored is the same for backlogs, by queue. newBacklog says that another host has one which it lacks.
+	backlogsStored recent.Cache[rows.Backlog]
+	newBacklog     notify.Wakeup
 }
 
 // NewRunner returns a runner, which must be closed. lease is how long a task stays with a
@@ -47,16 +49,14 @@ func NewRunner(e *engine.Engine, lease, grace time.Duration) *Runner {
 	r := &Runner{
 		Handlers: handlers(), engine: e, store: e.Store, lease: lease, grace: grace, leases: newLeases(),
 		activities: activity.NewRunner(e.Catalog, e.Limits, e.Logger),
-		pools: map[string]*pool{
-			rows.ActivityQueue: newPool(rows.ActivityQueue, e.Limits.Activities),
-			rows.FanOutQueue:   newPool(rows.FanOutQueue, e.Limits.FanOutActivities),
-			rows.InputQueue:    newPool(rows.InputQueue, maxInputTasks),
-		},
+		pools:      newPools(e.Limits), newBacklog: notify.NewWakeup(),
 	}
 	r.Limiter = newLimiter(r)
 	e.Notices.Listen(func(topic string) {
 		if pool := r.pools[topic]; pool != nil {
 			pool.sweepBy(0)
+		} else if strings.HasPrefix(topic, rows.BacklogPrefix) {
+			r.heardOf(topic)
 		}
 	})
 	return r
@@ -70,6 +70,7 @@ func (r *Runner) Run(ctx context.Context) {
 	for _, pool := range r.pools {
 		sweeping.Go(func() { r.sweep(ctx, pool) })
 	}
+	sweeping.Go(func() { r.watchBacklogs(ctx) })
 	renewing.Go(func() { r.renewLeases(renewals) })
 	r.Limiter.run(ctx)
 	sweeping.Wait()
@@ -86,7 +87,9 @@ func (r *Runner) Queued(t *rows.Task) {
 	if t.Queue == rows.ParkedQueue {
 		return
 	}
-	if pool := r.pools[t.Queue]; pool != nil {
+	if b, found := t.Backlog(); found && r.pools[b.Of] != nil {
+		r.pools[b.Of].note(refusal{Backlog: b})
+	} else if pool := r.pools[t.Queue]; pool != nil {
 		pool.sweepBy(t.DueAt)
 	} else if r.OfferToWorkers(t) {
 		return

@@ -1,8 +1,10 @@
 package tasks
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/reprise-engine/reprise/host/internal/notify"
@@ -10,90 +12,163 @@ import (
 	"github.com/reprise-engine/reprise/plugins/store"
 )
 
-const sweepPage = 256
+// A queue is read in small pages, since most of what follows its due tasks is of no use, until one is full of them.
+const firstPage, sweepPage = 32, 256
 
-// sweep claims the queue's due tasks. A task whose lease has run out is due
-// like any other, so this is all that recovery takes.
+// sweep claims due tasks, from the pool's queue and from its backlogs in turn. A task whose
+// lease has run out is due like any other, so this is all that recovery takes.
 func (r *Runner) sweep(ctx context.Context, p *pool) {
-	for {
-		// A slot comes first, so that no lease runs out while its task waits here.
-		select {
-		case p.slots <- struct{}{}:
-		case <-ctx.Done():
-			return
+	for limit := firstPage; ctx.Err() == nil; {
+		now := r.engine.Now()
+		at := p.takeSweep(now)
+		if at <= now {
+			limit = r.sweepQueue(ctx, p, limit)
 		}
-		p.swapEarliest(func(int64) int64 { return never })
-		next, err := r.claimDue(ctx, p)
-		r.engine.LogFailure(ctx, "claim due tasks", err, "queue", p.queue)
-		if !r.sleepUntil(ctx, p, next) {
-			return
-		}
-	}
-}
-
-func (r *Runner) sleepUntil(ctx context.Context, p *pool, until int64) bool {
-	for {
-		until = p.swapEarliest(func(earliest int64) int64 { return min(earliest, until) })
-		select {
-		case <-r.engine.At(until):
-			return true
-		case <-p.wakeup:
-		case <-ctx.Done():
-			return false
+		if read, found := p.nextBacklog(); found {
+			if err := r.sweepBacklog(ctx, p, read); err != nil {
+				r.engine.LogFailure(ctx, "claim due tasks", err, "queue", p.queue)
+				r.engine.Pause(ctx, notify.Recheck, nil)
+			}
+		} else if at > now {
+			select {
+			case <-r.engine.At(at):
+			case <-p.wakeup:
+			case <-ctx.Done():
+			}
 		}
 	}
 }
 
-// claimDue claims one page of tasks, and returns when to look again. It takes over the slot that its caller has.
-func (r *Runner) claimDue(ctx context.Context, p *pool) (next int64, err error) {
-	limit := min(cap(p.slots)-len(p.slots)+1, sweepPage)
+// sweepQueue takes a page of due tasks off the pool's queue, and returns the size for the next.
+func (r *Runner) sweepQueue(ctx context.Context, p *pool, limit int) int {
 	now := r.engine.Now()
+	next := now + notify.Recheck.Microseconds()
 	page, err := r.store.Tasks(ctx, store.TaskQuery{Queues: []string{p.queue}, Limit: limit})
-	next = now + notify.Recheck.Microseconds()
-	var due []rows.Task
-	for _, row := range page {
-		if row.DueAt > now {
-			next = min(next, row.DueAt)
-			break
-		}
-		t, readable := r.Decode(ctx, row)
-		if !readable {
-			continue
-		}
-		if r.leases.owns(&t) {
-			// The host is late, not gone, and renews the lease. To claim the task
-			// could start it again just after its outcome has been recorded.
+	more := len(page) == limit || mayBeCutShort(page)
+	if i := slices.IndexFunc(page, func(row store.Task) bool { return row.DueAt > now }); i >= 0 {
+		page, more, next = page[:i], false, min(next, page[i].DueAt)
+	}
+	if err == nil {
+		var c claims
+		c, err = r.claim(ctx, p, page)
+		if c.late {
 			next = min(next, now+r.renewEvery().Microseconds())
-			continue
 		}
-		next = now
-		if len(due) > 0 && !p.tryAcquire() {
-			break
+		if err == nil && more && len(c.tasks) > 0 {
+			next = now
 		}
-		due = append(due, t)
 	}
-	if len(due) == 0 {
-		p.release()
-		return next, err
+	r.engine.LogFailure(ctx, "claim due tasks", err, "queue", p.queue)
+	p.sweepBy(next)
+	if more {
+		return sweepPage
 	}
-	if err := r.claim(p, due); err != nil {
-		return now + notify.Recheck.Microseconds(), err
-	}
-	return next, nil
+	return firstPage
 }
 
-// claim leases the tasks, for each of which it has a slot, and starts those that it gets.
-func (r *Runner) claim(p *pool, due []rows.Task) error {
-	results, err := r.store.EditTasks(r.engine.Lifetime(), due, r.markLeased)
-	for i, t := range due {
-		if err == nil && results[i].OK() {
-			r.engine.Metrics.Commits.Add(1)
-			r.start(t)
-		} else {
-			p.release()
-		}
+func (r *Runner) sweepBacklog(ctx context.Context, p *pool, read backlogRead) error {
+	page, err := r.store.Tasks(ctx, store.TaskQuery{Queues: []string{read.Queue()}, DueBy: r.engine.Now(), Limit: read.limit})
+	if err != nil {
+		return err
+	}
+	c, err := r.claim(ctx, p, page)
+	switch more := len(page) == read.limit || mayBeCutShort(page); {
+	case c.left != nil:
+		p.note(*c.left)
+	case err == nil && (!more || len(c.tasks) == 0):
+		p.caughtUp(read)
 	}
 	return err
+}
+
+func mayBeCutShort(page []store.Task) bool {
+	size := 0
+	for _, row := range page {
+		size += len(row.Data)
+	}
+	return store.MayEndPage(size)
+}
+
+// claims is what becomes of a page of due tasks.
+type claims struct {
+	// tasks are to be written. Each has a slot, or a refusal if it goes to a backlog, or neither if it is put off.
+	tasks    []rows.Task
+	slots    []*slot
+	refusals []refusal
+	// left is that of the first task which stays in its backlog.
+	left *refusal
+	// late means that one of this host's own leases has run out.
+	late bool
+}
+
+func (c *claims) add(t rows.Task, s *slot, no refusal) {
+	c.tasks, c.slots, c.refusals = append(c.tasks, t), append(c.slots, s), append(c.refusals, no)
+}
+
+// claim leases and starts the tasks that there is room for, and moves the rest out of the way.
+func (r *Runner) claim(ctx context.Context, p *pool, due []store.Task) (c claims, err error) {
+	for _, row := range due {
+		if t, readable := r.Decode(ctx, row); readable {
+			r.decide(p, &c, t)
+		}
+	}
+	for _, no := range c.refusals {
+		if no.Of != "" && err == nil {
+			err = r.storeBacklog(ctx, no.Backlog)
+		}
+	}
+	var results []store.Result
+	if err == nil {
+		results, err = r.store.EditTasks(r.engine.Lifetime(), c.tasks, func(*rows.Task) {})
+	}
+	for i, t := range c.tasks {
+		if err != nil || !results[i].OK() {
+			c.slots[i].release()
+			continue
+		}
+		r.engine.Metrics.Commits.Add(1)
+		switch {
+		case c.slots[i] != nil:
+			r.start(t, c.slots[i])
+		case c.refusals[i].Of != "":
+			r.backlogged(c.refusals[i])
+		default:
+			r.Queued(&t)
+		}
+	}
+	return c, err
+}
+
+func (r *Runner) decide(p *pool, c *claims, t rows.Task) {
+	if r.leases.owns(&t) {
+		// The host is late, not gone, and renews the lease. To claim the task
+		// could start it again just after its outcome has been recorded.
+		c.late = true
+		return
+	}
+	if t.Lease != 0 && p.queue != rows.InputQueue {
+		now := r.engine.Now()
+		attempt, dueAt := t.Attempt.AfterLoss(now)
+		t.Attempt = attempt
+		if dueAt > now || t.Stop {
+			requeue(&t, dueAt, now)
+			c.add(t, nil, refusal{})
+			return
+		}
+		t.Lease, t.LacksMemory = 0, false
+	}
+	// A slot comes first, so that no lease runs out while its task waits here.
+	s, no := p.admit(&t)
+	switch {
+	case s != nil:
+		r.markLeased(&t, p)
+	case no.Queue() != t.Queue:
+		t.Queue = no.Queue()
+	default:
+		c.left = cmp.Or(c.left, &no)
+		return
+	}
+	c.add(t, s, no)
 }
 
 // Decode reads a task that is due. One that this host cannot read is postponed,

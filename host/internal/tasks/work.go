@@ -2,46 +2,76 @@ package tasks
 
 import (
 	"context"
+	"errors"
+	"slices"
 	"time"
 
+	"github.com/reprise-engine/reprise/host/internal/budget"
+	"github.com/reprise-engine/reprise/host/internal/engine"
+	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/plugins/store"
 )
 
-func (r *Runner) markLeased(t *rows.Task) {
-	if t.Lease != 0 && t.Attempt != nil {
-		t.Attempt = new(*t.Attempt)
-		t.Attempt.Lost++
-	}
-	t.Lease, t.DueAt = rows.NewVersion(), r.engine.Now()+r.lease.Microseconds()
+func (r *Runner) markLeased(t *rows.Task, p *pool) {
+	t.Queue, t.Lease, t.DueAt = p.queue, rows.NewVersion(), r.leaseEnd()
 }
 
-// start works on a task that is leased to this host, and for which it has a slot.
-func (r *Runner) start(t rows.Task) {
-	ls, pool := r.leases, r.pools[t.Queue]
+// leaseEnd is that of a lease which begins or is renewed now. Each renewal is a write, so a host
+// that has thousands of leases takes longer ones.
+func (r *Runner) leaseEnd() int64 {
+	const leasesPerTerm, mostTerms = 1000, 4
+	return r.engine.Now() + r.lease.Microseconds()*min(1+r.leases.count()/leasesPerTerm, mostTerms)
+}
+
+// requeue ends the lease of an attempt in the sandbox.
+func requeue(t *rows.Task, dueAt, now int64) {
+	t.Lease, t.LacksMemory, t.Queue, t.DueAt = 0, false, t.HomeQueue(), dueAt
+	if t.Stop {
+		t.Queue, t.DueAt = rows.InputQueue, now
+	}
+}
+
+// start works on a task that is leased to this host.
+func (r *Runner) start(t rows.Task, s *slot) {
+	ls := r.leases
 	ls.mu.Lock()
 	open := ls.open
 	if open {
 		ctx, abort := context.WithCancel(r.engine.Lifetime())
-		job := &Job{Task: t, runner: r, lease: ls.add(t, abort)}
-		ls.working.Go(func() { r.work(ctx, job, pool) })
+		job := &Job{Task: t, runner: r, lease: ls.add(t, abort), slot: s}
+		ls.working.Go(func() { r.work(ctx, job) })
 	}
 	ls.mu.Unlock()
 	if !open {
-		pool.release()
-		r.handBack([]*lease{{stored: t}})
+		s.release()
+		r.handBack(0, t)
 	}
 }
 
-func (r *Runner) work(ctx context.Context, j *Job, pool *pool) {
-	release := pool.release
-	j.leaveSlot = func() { release = pool.leaveSlot() }
+func (r *Runner) work(ctx context.Context, j *Job) {
+	isInput := j.Queue == rows.InputQueue
+	if isInput {
+		ctx = engine.WhenWaiting(ctx, j.Waiting)
+	}
 	err := j.perform(ctx)
-	release()
+	j.slot.release()
+	if errors.Is(err, budget.ErrPutBack) && !isInput {
+		if t, held := r.leases.end(j.lease); held {
+			r.handBack(0, t)
+		}
+		return
+	}
+	if err == nil && (j.Kind == machine.Wake || j.Kind == machine.FireTimer) {
+		r.engine.Metrics.TimerFired(j.Namespace, r.engine.Now()-j.slot.dueAt)
+	}
 	r.engine.LogFailure(ctx, "finish a task, which will be tried again", err,
 		"namespace", j.Namespace, "workflow_id", j.WorkflowID, "task", j.ID())
 	r.engine.BlockIfDamaged(ctx, j.Address(), err)
-	r.leases.end(j.lease)
+	if t, held := r.leases.end(j.lease); held && err != nil && !isInput {
+		// A lease that simply ran out would count as a loss.
+		r.handBack(t.DueAt, t)
+	}
 }
 
 func (r *Runner) renewEvery() time.Duration { return r.lease / 8 }
@@ -50,9 +80,13 @@ func (r *Runner) renewEvery() time.Duration { return r.lease / 8 }
 // learns that a turn on another has stopped or removed one of its tasks.
 func (r *Runner) renewLeases(ctx context.Context) {
 	for r.engine.Pause(ctx, r.renewEvery(), nil) {
-		now := r.engine.Now()
-		ending := r.leases.endingBefore(now + r.lease.Microseconds()*3/4)
-		r.engine.LogFailure(ctx, "renew leases", r.renew(ctx, ending, now+r.lease.Microseconds()))
+		// The commits of turns get in between the pages.
+		for page := range slices.Chunk(r.leases.toRenew(r.engine.Now()+r.lease.Microseconds()*3/4), sweepPage) {
+			if err := r.renew(ctx, page, r.leaseEnd()); err != nil {
+				r.engine.LogFailure(ctx, "renew leases", err)
+				break
+			}
+		}
 	}
 }
 
@@ -90,27 +124,34 @@ func (r *Runner) drainLeases() {
 	}
 	unfinished := r.leases.abortAll()
 	<-finished
-	r.handBack(unfinished)
+	r.handBack(0, unfinished...)
 }
 
-// handBack ends leases early, so that the next host need not wait for them to run out.
-func (r *Runner) handBack(leases []*lease) {
-	for ctx := r.engine.Lifetime(); len(leases) > 0; {
-		tasks, now := make([]rows.Task, len(leases)), r.engine.Now()
-		for i, l := range leases {
-			tasks[i] = l.next()
-		}
-		results, err := r.store.EditTasks(ctx, tasks, func(t *rows.Task) { t.DueAt = now })
+// handBack ends leases, so that the next host need not wait for them to run out, and counts no loss.
+// The tasks are due now, or at notBefore.
+func (r *Runner) handBack(notBefore int64, leased ...rows.Task) {
+	for ctx := r.engine.Lifetime(); len(leased) > 0; {
+		tasks, now := slices.Clone(leased), r.engine.Now()
+		results, err := r.store.EditTasks(ctx, tasks, func(t *rows.Task) {
+			t.DueAt = max(now, notBefore)
+			if t.Attempt != nil && t.Queue != rows.InputQueue {
+				t.Attempt = t.Attempt.Interrupted()
+				requeue(t, t.DueAt, now)
+			}
+		})
 		r.engine.LogFailure(ctx, "hand back unfinished tasks", err)
-		var moved []*lease
+		var moved []rows.Task
 		for i, result := range results {
-			if l := leases[i]; result.Outcome == store.TaskConflict {
+			if result.OK() {
+				r.Queued(&tasks[i])
+			} else if was := leased[i]; result.Outcome == store.TaskConflict {
 				// A renewal or a stop may have come between.
-				if row, _ := r.store.Task(ctx, l.stored.Ref()); row != nil && row.Lease == l.stored.Lease {
-					l.stored, moved = *row, append(moved, l)
+				if row, _ := r.store.Task(ctx, was.Ref()); row != nil && row.Lease == was.Lease {
+					row.Attempt = was.Attempt
+					moved = append(moved, *row)
 				}
 			}
 		}
-		leases = moved
+		leased = moved
 	}
 }

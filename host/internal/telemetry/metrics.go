@@ -34,6 +34,7 @@ type Metrics struct {
 
 	started, closed, blocked, attempts, requests *prometheus.CounterVec
 	runSeconds, attemptSeconds, requestSeconds   *prometheus.HistogramVec
+	timerLateSeconds                             *prometheus.HistogramVec
 	commitSeconds                                prometheus.Observer
 
 	mu    sync.Mutex
@@ -61,6 +62,7 @@ func NewMetrics() *Metrics {
 	m.runSeconds = histogram("run_seconds", "The time from a run's start to its close.", 30*24*time.Hour, "namespace", "workflow_type")
 	m.attemptSeconds = histogram("activity_attempt_seconds", "The time from when an attempt was due to its outcome.", time.Hour, "namespace", "activity")
 	m.requestSeconds = histogram("http_request_seconds", "The time to answer a request.", time.Minute, "route")
+	m.timerLateSeconds = histogram("timer_late_seconds", "The time from when a timer was due until its firing was committed.", time.Hour, "namespace")
 	m.commitSeconds = histogram("commit_seconds", "The time that the store takes to commit a turn.", 10*time.Second).WithLabelValues()
 	m.Watch("commits_total", "Changes that were applied: turns, claims and lease renewals.", m.Commits.Load)
 	m.Watch("conflicts_total", "Turns that lost to another host, and were done again.", m.Conflicts.Load)
@@ -101,6 +103,11 @@ func (m *Metrics) label(namespace, name string) string {
 func (m *Metrics) Answered(route string, status int, took time.Duration) {
 	m.requests.WithLabelValues(route, strconv.Itoa(status)).Inc()
 	m.requestSeconds.WithLabelValues(route).Observe(took.Seconds())
+}
+
+// TimerFired counts how late a timer was.
+func (m *Metrics) TimerFired(namespace string, lateMicros int64) {
+	m.timerLateSeconds.WithLabelValues(namespace).Observe(secondsOf(lateMicros))
 }
 
 // Committed counts what a turn has stored. A replay stores nothing, and so counts nothing twice.

@@ -14,7 +14,7 @@ import (
 // notJSON are the kinds of record whose values are bytes, or empty.
 var notJSON = []string{
 	rows.KindFormat, rows.KindMove, rows.KindModulePart, rows.KindSecret, rows.KindSecretKey,
-	rows.KindSlot, rows.KindRoster, rows.KindKeptOutcome, rows.KindSnapshot,
+	rows.KindSlot, rows.KindBacklog, rows.KindRoster, rows.KindKeptOutcome, rows.KindSnapshot,
 }
 
 // CheckShared names a namespace's damaged records and registrations: its secrets, schedules, tokens and the like.

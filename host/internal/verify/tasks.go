@@ -19,7 +19,11 @@ func (a *audit) strayTasks() error {
 			a.flaw(row.RunID, "%v", err)
 			return nil
 		}
-		if !slices.Contains([]string{t.HomeQueue(), rows.InputQueue, rows.FanOutQueue, rows.ParkedQueue}, t.Queue) && (t.Attempt == nil || t.Queue != t.LimitQueue()) {
+		served, err := a.isServed(&t)
+		if err != nil {
+			return err
+		}
+		if !served {
 			a.flaw(row.RunID, "the task %s is in the queue %q, where nobody looks for it", row.ID, t.Queue)
 		}
 		if slices.Contains([]machine.TaskKind{machine.RunActivity, machine.Wake, machine.Decide, machine.FireTimer}, t.Kind) && failure == nil {
@@ -31,6 +35,17 @@ func (a *audit) strayTasks() error {
 		return nil
 	})
 	return errors.Join(err, failure)
+}
+
+// isServed reports whether somebody looks for the task in the queue that it is in.
+func (a *audit) isServed(t *rows.Task) (bool, error) {
+	queues := []string{t.HomeQueue(), rows.InputQueue, rows.FanOutQueue, rows.ParkedQueue}
+	b, found := t.Backlog()
+	if !found {
+		return slices.Contains(queues, t.Queue) || (t.Attempt != nil && t.Queue == t.LimitQueue()), nil
+	}
+	record, err := a.Store.Record(a.ctx, a.Namespace, b.Key())
+	return record.Version != store.Absent && slices.Contains(queues, b.Of), rows.UnlessDamaged(err)
 }
 
 // tasks checks that all which the run waits for will happen, and that no activity runs which it does not wait for.

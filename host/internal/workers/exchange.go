@@ -69,7 +69,7 @@ func grantKey(namespace, taskID string) string { return namespace + " " + taskID
 func (s *Service) keepGranted(t *rows.Task) {
 	kept := *t
 	kept.Input, kept.Attempt = nil, &machine.Attempt{
-		Name: t.Attempt.Name, Number: t.Attempt.Number, Lost: t.Attempt.Lost,
+		Name: t.Attempt.Name, Number: t.Attempt.Number, Lost: t.Attempt.Lost, Losses: t.Attempt.Losses,
 		TimeoutMS: t.Attempt.TimeoutMS, HeartbeatTimeoutMS: t.Attempt.HeartbeatTimeoutMS,
 	}
 	s.granted.Put(grantKey(t.Namespace, t.WireID()), &kept)

@@ -65,14 +65,19 @@ func scheduleReview(t *rows.Task, now int64) {
 }
 
 // requeue ends the lease, and offers the task again. That uses up none of an activity's attempts.
-func requeue(t *rows.Task, why rows.LeaseEnd, now int64) {
+// A worker that has deregistered has handed its tasks back. Any other has lost them.
+func requeue(t *rows.Task, why rows.LeaseEnd, deregistered bool, now int64) {
 	t.WorkerLease.End, t.Lease, t.DueAt, t.Queue = why, 0, now, t.HomeQueue()
 	t.Tries++
-	if t.Attempt != nil {
-		t.Attempt.Lost++
+	switch {
+	case t.Attempt == nil:
+	case deregistered:
+		t.Attempt = t.Attempt.Interrupted()
+	default:
+		t.Attempt, t.DueAt = t.Attempt.AfterLoss(now)
 	}
 	if t.Stop {
-		t.Queue = rows.InputQueue
+		t.Queue, t.DueAt = rows.InputQueue, now
 	}
 }
 
@@ -102,9 +107,9 @@ func (s *Service) review(ctx context.Context, t rows.Task) error {
 		// The workflow has allowed the attempt more time than a lease, and not every SDK renews one.
 		renewLease(&t, now)
 	case now < leaseEnd(&t):
-		requeue(&t, rows.LeaseOrphaned, now)
+		requeue(&t, rows.LeaseOrphaned, w == nil, now)
 	default:
-		requeue(&t, rows.LeaseExpired, now)
+		requeue(&t, rows.LeaseExpired, false, now)
 	}
 	_, err = s.save(ctx, &t)
 	return err
@@ -165,7 +170,7 @@ func (s *Service) endOrphanedLeases(ctx context.Context, namespace, workerID str
 				orphans = append(orphans, t)
 			}
 		}
-		results, err := s.store.EditTasks(ctx, orphans, func(t *rows.Task) { requeue(t, rows.LeaseOrphaned, s.engine.Now()) })
+		results, err := s.store.EditTasks(ctx, orphans, func(t *rows.Task) { requeue(t, rows.LeaseOrphaned, current == nil, s.engine.Now()) })
 		if err != nil {
 			return workflowTasks, err
 		}

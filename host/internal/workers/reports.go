@@ -228,6 +228,7 @@ func (s *Service) finish(ctx context.Context, t *rows.Task, o Outcome) (nextTask
 		}
 		m, next := turn.Machine, machine.Task{TaskKey: t.TaskKey, Attempt: &machine.Attempt{Number: t.Attempt.Number + 1}}
 		counted = m.AwaitsAttempt(t.TaskKey, t.Attempt.Number)
+		m.NoteLosses(&t.Task)
 		m.FinishAttempt(t.TaskKey, t.Attempt.Number, outcome)
 		if m.AwaitsAttempt(t.TaskKey, next.Attempt.Number) {
 			return next.WireID(), nil
