@@ -220,7 +220,9 @@ func TestFanOutUnderALimitLeavesRoomToo(t *testing.T) {
 	n.check(err)
 	queues := map[string]int{}
 	for _, task := range tasks {
-		queues[task.Queue]++
+		// Those that have no slot are on their way to a backlog of their queue.
+		queue, _, _ := strings.Cut(strings.TrimPrefix(task.Queue, "backlog/"), "/")
+		queues[queue]++
 	}
 	n.equal("queues", queues, map[string]int{"activities": 32, "fan-outs": 68})
 	n.equal("another run", resultOf[int](n, n.start("sequence", 3)), 8)

@@ -83,6 +83,50 @@ func TestExchangeRefusesTheResultOfAReplacedWorker(t *testing.T) {
 	s.equal("result", s.result(w), "A")
 }
 
+func TestAttemptThatKeepsLosingItsWorkerBacksOff(t *testing.T) {
+	s := newStage(t)
+	worker := s.nativeWorker("w", "script")
+	w := s.run("w", "carry a")
+	for try := 1; try <= 3; try++ {
+		s.leasedAs(worker.exchange(noWait), try)
+		s.must(worker.deregister())
+		s.nativeWorker("w", "script")
+	}
+	s.equal("losses once it has been handed back", s.describe(w).WaitingOn[0].Losses, int64(0))
+	s.leasedAs(worker.exchange(noWait), 4)
+	s.nativeWorker("w", "script")
+	const losses = 10
+	for try := 5; try < 4+losses; try++ {
+		s.must(worker.heartbeat())
+		s.leasedAs(worker.exchange(noWait), try)
+		s.nativeWorker("w", "script")
+		if try < 3+losses {
+			s.clock.skip(5 * time.Minute)
+		}
+	}
+	s.ended(worker.exchange(noWait), "empty")
+	wait := s.describe(w).WaitingOn[0]
+	s.equal("losses, delay, and whether the pause is long", []any{wait.Losses, wait.Delay, wait.NextRetryAt.Sub(s.clock.Now()) > 5*time.Minute},
+		[]any{int64(losses), "backing_off", true})
+	s.clock.skip(10 * time.Minute)
+	s.must(worker.heartbeat())
+	s.must(worker.exchange(outcomes(carried("A"), s.leasedAs(worker.exchange(noWait), 4+losses)), noRoom))
+	s.equal("result", s.result(w), "A")
+	_, events := s.raw(http.MethodGet, "/workflows/w/runs/"+w.RunID+"/history", "")
+	s.contains(fmt.Sprint(events), "losses:10")
+}
+
+func TestAttemptUnderWayInTheSandboxIsNotDescribedAsNative(t *testing.T) {
+	s := newStage(t)
+	native, sandboxed := s.edition(1), s.edition(2)
+	w := s.run("w", "wait go; carry slow takes=1h")
+	s.upgrade(w, sandboxed, plainly, client.OutcomeUpgraded)
+	s.signal(w, "go", "go")
+	s.upgrade(w, native, plainly, client.OutcomeUpgraded)
+	wait := s.describe(w).WaitingOn[0]
+	s.equal("activity, queue and warning", []string{wait.Name, wait.Queue, wait.Warning}, []string{"carry", "", ""})
+}
+
 func TestOthersWaitingPollsDoNotKeepOutcomesOut(t *testing.T) {
 	s := newStage(t, func(c *host.Config) { c.Limits.WaitingPolls = 1 })
 	worker, other := s.nativeWorker("w", "script"), s.nativeWorker("other", "other")

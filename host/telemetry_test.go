@@ -19,6 +19,24 @@ import (
 	"github.com/reprise-engine/reprise/sdk/client"
 )
 
+func TestLoadIsShownToWhoMaySeeIt(t *testing.T) {
+	g := newGate(t)
+	n := newNode(t, func(c *host.Config) { c.Limits.Activities = 1 })
+	n.startAtGate(g, "get")
+	w := n.start("sequence", 3)
+	n.equal("delay", n.describe(w).WaitingOn[0].Delay, "no_slot")
+	load, err := n.Load(n.ctx)
+	n.check(err)
+	n.equal("backlog, and whether attempts have memory", []any{load.Sandbox.Count, load.Memory.Bytes["attempts"] > 0}, []any{int64(1), true})
+	_, text := n.fetch(http.MethodGet, "/metrics", "")
+	for _, line := range []string{`sandbox_backlog{namespace="default"} 1`, `runs_open{namespace="default"} 2`, `memory_bytes{use="attempts"} `} {
+		n.contains(text, "\nreprise_"+line)
+	}
+	n = n.startHost(withRootToken)
+	status, text := n.fetch(http.MethodGet, "/api/task-queues", n.newToken("own", "read", "default"))
+	n.equal("status, and whether a namespace's token sees the host's memory", []any{status, strings.Contains(text, "memory")}, []any{http.StatusOK, false})
+}
+
 func TestMetricsCountNothingTwice(t *testing.T) {
 	staged(t, func(s *stage) {
 		s.service.set("b", broken)
@@ -32,6 +50,7 @@ func TestMetricsCountNothingTwice(t *testing.T) {
 			`reprise_runs_started_total{namespace="default",workflow_type="script"} 3`,
 			`reprise_runs_closed_total{namespace="default",status="completed",workflow_type="script"} 1`,
 			`reprise_runs_closed_total{namespace="default",status="failed",workflow_type="script"} 1`,
+			`reprise_runs_blocked{namespace="default"} 1`,
 			`reprise_runs_blocked_total{namespace="default",workflow_type="script"} 1`,
 			`reprise_activity_attempts_total{activity="call",namespace="default",outcome="completed"} 2`,
 			`reprise_activity_attempts_total{activity="call",namespace="default",outcome="failed"} 1`,

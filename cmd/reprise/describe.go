@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -126,6 +127,14 @@ func waitText(w client.Wait) string {
 	return fmt.Sprintf("%s %s (step %d)", w.Kind, w.Name, w.Step) + attemptText(w)
 }
 
+var delayTexts = map[string]string{
+	"no_slot":        "no host has a slot for it",
+	"no_memory":      "its host has no memory for it",
+	"activity_limit": "the activity is at its limit",
+	"backing_off":    "it backs off, since it may be what stops its host or worker",
+	"not_alone":      "a host tries such attempts one at a time",
+}
+
 func attemptText(w client.Wait) string {
 	var text string
 	if w.Queue != "" {
@@ -133,6 +142,12 @@ func attemptText(w client.Wait) string {
 	}
 	if w.Attempt != 0 {
 		text += fmt.Sprintf(", attempt %d", w.Attempt)
+	}
+	if w.Losses != 0 {
+		text += ", lost " + plural(int(w.Losses), "time")
+	}
+	if w.Delay != "" {
+		text += ", not begun: " + cmp.Or(delayTexts[w.Delay], w.Delay)
 	}
 	if w.NextRetryAt != nil {
 		text += ", retry at " + timeText(*w.NextRetryAt)

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/reprise-engine/reprise/sdk/api"
 	"github.com/reprise-engine/reprise/sdk/client"
 )
 
@@ -28,6 +30,13 @@ func workersCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		load, err := c.Load(ctx)
+		if err != nil {
+			return err
+		}
+		if queue.given || load.OpenRuns+load.Sandbox.Count+load.Inputs.Count == 0 {
+			load = client.Load{}
+		}
 		if queue.given {
 			workers = slices.DeleteFunc(workers, func(w client.Worker) bool { return w.Queue != queue.value })
 			queues = slices.DeleteFunc(queues, func(q client.TaskQueue) bool { return q.Name != queue.value })
@@ -36,16 +45,54 @@ func workersCommand() *cobra.Command {
 			return printJSON(struct {
 				Workers []client.Worker    `json:"workers"`
 				Queues  []client.TaskQueue `json:"task_queues"`
-			}{append([]client.Worker{}, workers...), append([]client.TaskQueue{}, queues...)})
+				Load    client.Load        `json:"load,omitzero"`
+			}{append([]client.Worker{}, workers...), append([]client.TaskQueue{}, queues...), load})
 		}
-		if err := printWorkers(workers); err != nil || len(queues) == 0 {
+		if err := printWorkers(workers); err != nil {
 			return err
 		}
-		if len(workers) > 0 {
+		if len(queues) > 0 {
+			if len(workers) > 0 {
+				fmt.Println()
+			}
+			err = printQueues(queues)
+		}
+		if err != nil || load == (client.Load{}) {
+			return err
+		}
+		if len(workers)+len(queues) > 0 {
 			fmt.Println()
 		}
-		return printQueues(queues)
+		return printLoad(load)
 	})
+}
+
+func printLoad(load client.Load) error {
+	backlog := func(b client.Backlog) string {
+		if b.Count == 0 {
+			return "none"
+		}
+		return fmt.Sprintf("%d, the oldest due for %s", b.Count, time.Duration(b.AgeSeconds*float64(time.Second)).Round(time.Millisecond))
+	}
+	count := func(all, counted int64) string {
+		if counted >= api.MostRunsCounted {
+			return fmt.Sprint("at least ", all)
+		}
+		return fmt.Sprint(all)
+	}
+	t := newTable()
+	open := count(load.OpenRuns, max(load.OpenRuns-load.BlockedRuns, load.BlockedRuns))
+	t.row("Runs", fmt.Sprintf("%s open, %s blocked", open, count(load.BlockedRuns, load.BlockedRuns)))
+	t.row("Sandbox backlog", backlog(load.Sandbox))
+	t.row("Late timers and deliveries", backlog(load.Inputs))
+	if m := load.Memory; m != nil {
+		var uses []string
+		for _, use := range slices.Sorted(maps.Keys(m.Bytes)) {
+			uses = append(uses, fmt.Sprint(use, " ", m.Bytes[use]>>20))
+		}
+		t.row("Host's memory", fmt.Sprintf("%s, of %d MiB", strings.Join(uses, ", "), m.LimitBytes>>20))
+	}
+	return t.Flush()
 }
 
 func printWorkers(workers []client.Worker) error {

@@ -39,7 +39,7 @@ func TestWorkersAndUnpolledQueuesAreShown(t *testing.T) {
 	server.post("/worker/register", `{"worker_id":"dock-1","task_queue":"docks","runtime":"python","supported_activity_types":["a\u001b[2J","b","c","d"]}`)
 	sh.run("start", "elsewhere", "--id", "w", "--queue", "deserted").exits(0)
 
-	if text := sh.run("workers").shows("dock-1", "active", "python", "b, c and 1 more", "deserted  1 "); strings.Contains(text.stdout, "\x1b") {
+	if text := sh.run("workers").shows("dock-1", "active", "python", "b, c and 1 more", "deserted  1 ", "1 open, 0 blocked", "Sandbox backlog"); strings.Contains(text.stdout, "\x1b") {
 		text.fatalf("want no control characters")
 	}
 	var listed struct {

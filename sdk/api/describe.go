@@ -63,6 +63,11 @@ type Wait struct {
 	LastError   string     `json:"last_error"`
 	NextRetryAt *time.Time `json:"next_retry_at" api:"optional,null"`
 	FireAt      *time.Time `json:"fire_at" api:"optional,null"`
+	// Losses counts the times that an activity's present attempt was lost with a host or a worker.
+	Losses int64 `json:"losses" api:"optional"`
+	// Delay says why that attempt has not begun: "no_slot", "no_memory", "activity_limit", "backing_off" after
+	// losses, until NextRetryAt, or "not_alone" while each host is trying another attempt that has had several.
+	Delay string `json:"delay" api:"optional"`
 	// Queue is set for a task that a worker must run. If no live worker serves
 	// it, Unpolled is set, and Warning says so in a sentence.
 	Queue    string `json:"task_queue"`

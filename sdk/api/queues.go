@@ -80,6 +80,7 @@ type Lease struct {
 type QueueList struct {
 	Namespace string             `json:"namespace"`
 	Queues    []QueueDescription `json:"task_queues"`
+	Load      Load               `json:"load"`
 }
 
 // BuildRequest names a build, or with none the workers that have none.

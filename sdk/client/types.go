@@ -7,6 +7,7 @@ import (
 // The types that the client shares with the server. Package [api] describes their fields.
 type (
 	ActivityLimit    = api.ActivityLimit
+	Backlog          = api.Backlog
 	Blocked          = api.Blocked
 	Chunk            = api.Chunk
 	Deployment       = api.Deployment
@@ -15,8 +16,10 @@ type (
 	Failure          = api.Failure
 	Firing           = api.Firing
 	Interval         = api.Interval
+	Load             = api.Load
 	Log              = api.Log
 	LogLine          = api.LogLine
+	Memory           = api.Memory
 	Message          = api.Message
 	Mismatch         = api.Mismatch
 	Module           = api.Module

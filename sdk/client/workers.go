@@ -21,3 +21,9 @@ func (c *Client) TaskQueues(ctx context.Context) ([]TaskQueue, error) {
 		return TaskQueue{Name: q.Name, Stats: stats}
 	}), err
 }
+
+// Load returns what the namespace has for hosts to do.
+func (c *Client) Load(ctx context.Context) (Load, error) {
+	reply, err := get[api.QueueList](ctx, c, "/task-queues")
+	return reply.Load, err
+}

@@ -60,7 +60,7 @@ type Request struct {
 // NewRunner returns a runner, which must be closed.
 func NewRunner(c *catalog.Catalog, l *limits.Limits, logger *slog.Logger) *Runner {
 	return &Runner{
-		catalog: c, limits: l, logger: logger, transports: newTransports(systemNetwork), sockets: newSockets(mostFiles()),
+		catalog: c, limits: l, logger: logger, transports: newTransports(systemNetwork), sockets: newSockets(limits.OpenFiles()),
 		idle: idleGuests{budget: c.Budget, byDeployment: map[deploymentKey]*list.List{}},
 	}
 }

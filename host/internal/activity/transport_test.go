@@ -41,7 +41,7 @@ func onFakeNetwork(t *testing.T, test func(*testing.T, *fakeNetwork)) {
 		n.runner = &Runner{
 			limits:     &limits.Limits{GuestMemoryBytes: 1 << 20},
 			transports: newTransports(network{lookup: n.lookup, dial: n.dial, proxy: n.proxy}),
-			sockets:    newSockets(mostFiles()),
+			sockets:    newSockets(limits.OpenFiles()),
 		}
 		defer n.runner.Close()
 		test(t, n)

@@ -178,4 +178,9 @@ func (c *Catalog) loadStored(ctx context.Context, namespace, hash string) (*load
 }
 
 // PooledBytes is the memory of the sandbox's unused instances.
-func (c *Catalog) PooledBytes() int64 { return c.runtime.PooledBytes() }
+func (c *Catalog) PooledBytes() int64 {
+	if c.runtime == nil {
+		return 0
+	}
+	return c.runtime.PooledBytes()
+}

@@ -3157,6 +3157,19 @@ components:
         - fires_attempted
         - results
       type: object
+    Backlog:
+      description: This is a number of tasks that are due and wait.
+      properties:
+        age_seconds:
+          description: '`age_seconds` is how long the oldest has been due.'
+          type: number
+        count:
+          format: int64
+          type: integer
+      required:
+        - count
+        - age_seconds
+      type: object
     Blocked:
       description: This says why a run's code cannot go on.
       properties:
@@ -4257,6 +4270,9 @@ components:
         attempt:
           format: int64
           type: integer
+        delay:
+          description: '`delay` says why that attempt has not begun: "no_slot", "no_memory", "activity_limit", "backing_off" after losses, until `next_retry_at`, or "not_alone" while each host is trying another attempt that has had several.'
+          type: string
         fire_at:
           format: date-time
           type:
@@ -4270,6 +4286,10 @@ components:
           type:
             - string
             - "null"
+        losses:
+          description: '`losses` counts the times that an activity''s present attempt was lost with a host or a worker.'
+          format: int64
+          type: integer
         name:
           type: string
         next_retry_at:
@@ -4298,6 +4318,32 @@ components:
       required:
         - kind
       type: object
+    Load:
+      description: This is what a namespace has for hosts to do.
+      properties:
+        blocked_runs:
+          description: '`open_runs` includes `blocked_runs`. Counts of thousands may be some seconds old.'
+          format: int64
+          type: integer
+        inputs:
+          $ref: '#/components/schemas/Backlog'
+          description: '`sandbox` has the attempts that no host has had room for, and `inputs` the timers and deliveries.'
+        memory:
+          $ref: '#/components/schemas/Memory'
+          description: '`memory` is that of the host which answers. It is nil unless the token is for all namespaces.'
+        open_runs:
+          description: '`open_runs` includes `blocked_runs`. Counts of thousands may be some seconds old.'
+          format: int64
+          type: integer
+        sandbox:
+          $ref: '#/components/schemas/Backlog'
+          description: '`sandbox` has the attempts that no host has had room for, and `inputs` the timers and deliveries.'
+      required:
+        - sandbox
+        - inputs
+        - open_runs
+        - blocked_runs
+      type: object
     LogLine:
       description: This is one line of a Log.
       properties:
@@ -4315,6 +4361,22 @@ components:
         - sequence
         - timestamp
         - text
+      type: object
+    Memory:
+      description: This is how a host's budget stands.
+      properties:
+        bytes:
+          additionalProperties:
+            format: int64
+            type: integer
+          description: '`bytes` has what is used for "attempts", "runs", "requests", "modules" and the "pool" of unused instances.'
+          type: object
+        limit_bytes:
+          format: int64
+          type: integer
+      required:
+        - limit_bytes
+        - bytes
       type: object
     Message:
       description: This is an entry of a workflow's inbox or outbox.
@@ -4760,6 +4822,8 @@ components:
     QueueList:
       description: This is sorted by name.
       properties:
+        load:
+          $ref: '#/components/schemas/Load'
         namespace:
           type: string
         task_queues:
@@ -4769,6 +4833,7 @@ components:
       required:
         - namespace
         - task_queues
+        - load
       type: object
     QueueTotals:
       description: This is QueueStats, with the members that the Go client does not read.

@@ -18,7 +18,14 @@ const maxLeasesShown = 100
 
 func listTaskQueues(c *call) (*api.QueueList, error) {
 	queues, err := c.Node.Workers.TaskQueues(c.Context(), c.Namespace, nil)
+	if err != nil {
+		return nil, err
+	}
 	list := &api.QueueList{Namespace: c.Namespace}
+	list.Load, err = c.Node.Load(c.Context(), c.Namespace)
+	if c.Token.ReachesAll() {
+		list.Load.Memory = c.Node.Memory()
+	}
 	for _, name := range slices.Sorted(maps.Keys(queues)) {
 		list.Queues = append(list.Queues, *queueView(c, name, queues[name]))
 	}

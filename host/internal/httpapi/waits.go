@@ -8,6 +8,7 @@ import (
 	"github.com/reprise-engine/reprise/host/internal/engine"
 	"github.com/reprise-engine/reprise/host/internal/httpcall"
 	"github.com/reprise-engine/reprise/host/internal/machine"
+	"github.com/reprise-engine/reprise/host/internal/tasks"
 	"github.com/reprise-engine/reprise/sdk/api"
 	"github.com/reprise-engine/reprise/wasm/history"
 )
@@ -17,6 +18,10 @@ const maxWaits = 1000
 
 func waitingOn(c *call, d *engine.Description) ([]api.ListedWait, error) {
 	natives, err := c.Engine.Catalog.NativeActivities(c.Context(), c.Namespace, d.Deployment)
+	if err != nil {
+		return nil, err
+	}
+	attempts, err := c.Node.Tasks.Attempts(c.Context(), c.Namespace, d.RunID, min(len(d.Open.Activities), maxWaits))
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +56,17 @@ func waitingOn(c *call, d *engine.Description) ([]api.ListedWait, error) {
 		if activity.LastError != nil {
 			*wait.LastError = &activity.LastError.Message
 		}
-		if route := d.RouteOfActivity(activity, natives); route != nil {
+		route := d.RouteOfActivity(activity, natives)
+		if t := attempts[activity.Step]; t != nil && t.Attempt.Number == activity.Attempt {
+			// An attempt that was under way at an upgrade is not where the new code would send it.
+			route = t.Route
+			delay := tasks.DelayOf(t, c.Now())
+			wait.Losses, wait.Delay = t.Attempt.Losses, string(delay)
+			if delay == tasks.BackingOff {
+				wait.NextRetryAt = new(httpcall.Time(t.DueAt))
+			}
+		}
+		if route != nil {
 			addRoute(&wait, *route)
 		}
 		steps = append(steps, wait)

@@ -4,7 +4,7 @@ package limits
 
 import "syscall"
 
-// OpenFiles is how many files and sockets the process may have open.
+// OpenFiles is how many files and sockets the process may have open. Go has raised that as far as it may.
 func OpenFiles() int64 {
 	var limit syscall.Rlimit
 	if err := syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit); err != nil {

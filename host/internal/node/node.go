@@ -29,6 +29,8 @@ type Node struct {
 	Workers   *workers.Service
 	Schedules *schedule.Service
 	Retention *retention.Service
+
+	openRuns runCounts
 }
 
 // New returns a node that serves requests. Tasks wait until Run is called.
@@ -41,7 +43,10 @@ func New(c Config) *Node {
 	e.Metrics.Watch("cached_runs", "Runs that are in memory.", func() int64 { runs, _ := e.CacheSize(); return runs })
 	e.Metrics.Watch("cached_bytes", "The memory of those runs.", func() int64 { _, bytes := e.CacheSize(); return bytes })
 	e.Metrics.Watch("waiting_polls", "Polls of workers that wait for a task.", w.WaitingPolls)
-	return &Node{Engine: e, Tasks: r, Workers: w, Schedules: schedule.NewService(e), Retention: retention.NewService(e)}
+	n := &Node{Engine: e, Tasks: r, Workers: w, Schedules: schedule.NewService(e), Retention: retention.NewService(e)}
+	n.openRuns.byNamespace = map[string]runCount{}
+	n.watchLoad()
+	return n
 }
 
 // Run does the work that no request asks for, until ctx ends and the running tasks have ended or been handed back.

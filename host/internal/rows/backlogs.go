@@ -13,6 +13,9 @@ import (
 // BacklogPrefix begins the name of each backlog's queue.
 const BacklogPrefix = "backlog/"
 
+// Suspects stands for the queue in the backlogs of attempts that keep being lost. A host tries one of those at a time.
+const Suspects = "suspects"
+
 // Backlog is a queue for one namespace's due tasks that a host had no room for. A store reads a queue in order of
 // time, so in the hosts' own queues they would hide those of other namespaces.
 //
@@ -20,7 +23,7 @@ const BacklogPrefix = "backlog/"
 // which is just being forgotten. The record's key says all, so damage to its data strands nothing.
 type Backlog struct {
 	Namespace string
-	// Of is the hosts' queue that the tasks came from.
+	// Of is the hosts' queue that the tasks came from, or Suspects.
 	Of string
 	// Part is zero for the namespace's main backlog. The others have the tasks of runs that have very many.
 	Part int

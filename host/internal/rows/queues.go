@@ -12,8 +12,6 @@ const (
 	ActivityQueue = "activities"
 	FanOutQueue   = "fan-outs"
 	InputQueue    = "inputs"
-	// SuspectQueue has the attempts that keep being lost with their hosts. A host tries one at a time.
-	SuspectQueue = "suspects"
 )
 
 // ParkedQueue is served by nobody. It has the deliveries that a later one of
@@ -44,8 +42,6 @@ func (t *Task) HomeQueue() string {
 		return WorkerQueue(t.Namespace, *t.Route)
 	case t.Kind != machine.RunActivity:
 		return InputQueue
-	case t.Attempt.IsSuspect():
-		return SuspectQueue
 	case t.Attempt.FanOut:
 		return FanOutQueue
 	default:

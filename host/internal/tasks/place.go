@@ -105,7 +105,7 @@ func (r *Runner) PlaceInSlot(p *Plan, t *rows.Task) bool {
 	if pool == nil || t.DueAt > r.engine.Now() || !r.leases.isOpen() {
 		return false
 	}
-	slot, refusal := pool.admit(t)
+	slot, refusal := pool.poolFor(t).admit(t)
 	if slot == nil {
 		r.placeInBacklog(p, t, refusal)
 		return true

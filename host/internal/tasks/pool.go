@@ -69,9 +69,19 @@ func newPools(l *limits.Limits) map[string]*pool {
 	attempts := exactShare(l.Activities)
 	add(rows.ActivityQueue, activeAttempts, sockets, never, attempts)
 	add(rows.FanOutQueue, activeAttempts, sockets, max(fanOutPerRun, l.FanOutActivities), cmp.Or(exactShare(l.FanOutActivities), attempts))
-	add(rows.SuspectQueue, activeAttempts, sockets, never, attempts, exactShare(1))
+	add(rows.Suspects, activeAttempts, sockets, never, attempts, exactShare(1))
+	// Suspects have only backlogs. The sweeps of the other attempts find them.
+	all[rows.Suspects].earliest = never
 	add(rows.InputQueue, activeInputs, fairShare(heldInputs), oneTurn)
 	return all
+}
+
+// poolFor returns the pool that works on a task which has been found in this one's queue.
+func (p *pool) poolFor(t *rows.Task) *pool {
+	if p.queue != rows.InputQueue && t.Attempt.IsSuspect() {
+		return p.all[rows.Suspects]
+	}
+	return p
 }
 
 // sweepBy tells the sweep that a task is due at the given time.

@@ -31,7 +31,7 @@ func (r *Runner) sweep(ctx context.Context, p *pool) {
 			}
 		} else if at > now {
 			select {
-			case <-r.engine.At(at):
+			case <-r.engine.At(min(at, now+time.Hour.Microseconds())):
 			case <-p.wakeup:
 			case <-ctx.Done():
 			}
@@ -158,7 +158,7 @@ func (r *Runner) decide(p *pool, c *claims, t rows.Task) {
 		t.Lease, t.LacksMemory = 0, false
 	}
 	// A slot comes first, so that no lease runs out while its task waits here.
-	s, no := p.admit(&t)
+	s, no := p.poolFor(&t).admit(&t)
 	switch {
 	case s != nil:
 		r.markLeased(&t, p)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"log/slog"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -40,6 +41,7 @@ type cluster struct {
 	broker broker.Broker
 	// attempts gets each that a host begins, in place of the sandbox.
 	attempts chan attempt
+	limits   limits.Limits
 }
 
 // attempt runs until it is aborted, or is given an outcome.
@@ -47,6 +49,8 @@ type attempt struct {
 	*tasks.Job
 	ctx     context.Context
 	outcome chan machine.Outcome
+	// failure ends it with an error of the host.
+	failure chan error
 }
 
 type host struct {
@@ -70,15 +74,17 @@ func (c connection) Commit(ctx context.Context, changes []store.Change) ([]store
 }
 
 // onHost runs a test whose time moves only while all goroutines wait.
-func onHost(t *testing.T, test func(*testing.T, *host)) {
+func onHost(t *testing.T, test func(*testing.T, *host)) { onHostWith(t, limits.Limits{}, test) }
+
+func onHostWith(t *testing.T, l limits.Limits, test func(*testing.T, *host)) {
 	synctest.Test(t, func(t *testing.T) {
-		c := &cluster{t, memstore.New(), expect.Must(memory.Open(t.Context(), ""))(t), make(chan attempt, 100)}
+		c := &cluster{t, memstore.New(), expect.Must(memory.Open(t.Context(), ""))(t), make(chan attempt, 10_000), l}
 		test(t, c.startHost())
 	})
 }
 
 func (c *cluster) startHost() *host {
-	h, l := &host{cluster: c}, expect.Must(limits.Limits{}.Resolve())(c.t)
+	h, l := &host{cluster: c}, expect.Must(c.limits.Resolve())(c.t)
 	s := rows.Store{Store: connection{c.store, &h.down}}
 	h.Node = node.New(node.Config{Lease: lease, Grace: grace, Config: engine.Config{
 		Store: s, Broker: c.broker, Catalog: catalog.New(s, nil, &l, nil),
@@ -95,11 +101,13 @@ func (c *cluster) startHost() *host {
 }
 
 func (h *host) runActivity(ctx context.Context, j *tasks.Job) error {
-	a := attempt{j, ctx, make(chan machine.Outcome, 1)}
+	a := attempt{j, ctx, make(chan machine.Outcome, 1), make(chan error, 1)}
 	h.attempts <- a
 	select {
 	case <-ctx.Done():
 		return ctx.Err()
+	case err := <-a.failure:
+		return err
 	case outcome := <-a.outcome:
 		return h.Tasks.Submit(ctx, &j.Task, engine.Needs{}, func(t *engine.Turn) error {
 			t.Machine.FinishAttempt(j.TaskKey, j.Attempt.Number, outcome)
@@ -117,8 +125,13 @@ var (
 	}}
 )
 
+// to takes a workflow's ID, after its namespace and a slash if that is not the default one.
 func to(id string) engine.Target {
-	return engine.Target{Address: rows.Address{Namespace: "default", WorkflowID: id}}
+	namespace, rest, found := strings.Cut(id, "/")
+	if !found {
+		namespace, rest = "default", id
+	}
+	return engine.Target{Address: rows.Address{Namespace: namespace, WorkflowID: rest}}
 }
 
 // start opens a run, and answers its first workflow task.

@@ -15,6 +15,9 @@ import (
 
 func (r *Runner) markLeased(t *rows.Task, p *pool) {
 	t.Queue, t.Lease, t.DueAt = p.queue, rows.NewVersion(), r.leaseEnd()
+	if p.queue == rows.Suspects {
+		t.Queue = t.HomeQueue()
+	}
 }
 
 // leaseEnd is that of a lease which begins or is renewed now. Each renewal is a write, so a host
@@ -62,7 +65,8 @@ func (r *Runner) work(ctx context.Context, j *Job) {
 		}
 		return
 	}
-	if err == nil && (j.Kind == machine.Wake || j.Kind == machine.FireTimer) {
+	// The commit that removes a task ends its context, which may be heard of first.
+	if (err == nil || ctx.Err() != nil) && (j.Kind == machine.Wake || j.Kind == machine.FireTimer) {
 		r.engine.Metrics.TimerFired(j.Namespace, r.engine.Now()-j.slot.dueAt)
 	}
 	r.engine.LogFailure(ctx, "finish a task, which will be tried again", err,

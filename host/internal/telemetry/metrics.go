@@ -18,6 +18,8 @@ import (
 	"github.com/reprise-engine/reprise/wasm/history"
 )
 
+const prefix = "reprise_"
+
 // Users choose the names of workflows and activities, and each would be a series for as long as the host lives.
 const (
 	maxNames  = 1000
@@ -44,7 +46,7 @@ type Metrics struct {
 // NewMetrics returns metrics that are all zero.
 func NewMetrics() *Metrics {
 	m := &Metrics{registry: prometheus.NewRegistry(), names: map[[2]string]bool{}}
-	prefixed := prometheus.WrapRegistererWithPrefix("reprise_", m.registry)
+	prefixed := prometheus.WrapRegistererWithPrefix(prefix, m.registry)
 	prefixed.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	m.factory = promauto.With(prefixed)
 	counter := func(name, help string, labels ...string) *prometheus.CounterVec {

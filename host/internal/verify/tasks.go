@@ -45,7 +45,7 @@ func (a *audit) isServed(t *rows.Task) (bool, error) {
 		return slices.Contains(queues, t.Queue) || (t.Attempt != nil && t.Queue == t.LimitQueue()), nil
 	}
 	record, err := a.Store.Record(a.ctx, a.Namespace, b.Key())
-	return record.Version != store.Absent && slices.Contains(queues, b.Of), rows.UnlessDamaged(err)
+	return record.Version != store.Absent && (b.Of == rows.Suspects || slices.Contains(queues, b.Of)), rows.UnlessDamaged(err)
 }
 
 // tasks checks that all which the run waits for will happen, and that no activity runs which it does not wait for.
