@@ -13,7 +13,7 @@ export function runActions(run) {
   return [
     mayOperate() && [
       isOpen && button("Signal", () => signal(run)),
-      isOpen && run.waiting_on.some((wait) => wait.next_retry_at) && button("Retry now", () => retry(run)),
+      isOpen && run.waiting_on.some((wait) => wait.next_retry_at && !wait.delay) && button("Retry now", () => retry(run)),
       isOpen && !run.cancel_requested && button("Cancel", () => stop(run, "cancel")),
       isOpen && button("Terminate", () => stop(run, "terminate")),
       run.status === "failed" && run.is_current_run && button("Redrive", () => redrive(run)),

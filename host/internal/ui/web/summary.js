@@ -78,6 +78,7 @@ function warnings(run) {
 function waitItem(wait) {
   const notes = [
     wait.step ? `step ${wait.step}` : null, wait.attempt ? `attempt ${wait.attempt}` : null,
+    wait.losses ? `losses: ${wait.losses}` : null, wait.delay ? `not begun: ${wait.delay.replace("_", " ")}` : null,
     wait.next_retry_at && ["next try at ", time(wait.next_retry_at)], wait.fire_at && ["until ", time(wait.fire_at)],
   ];
   return el("li", {}, el("span", { class: "muted" }, wait.kind.replace("_", " ")), el("div", {},

@@ -31,7 +31,7 @@ interface Run extends ListedRun {
 
 interface Wait {
   kind: string; name?: string; step?: number; attempt?: number; workflow_id?: string; warning?: string;
-  last_error?: string | null; next_retry_at?: string | null; fire_at?: string | null;
+  last_error?: string | null; next_retry_at?: string | null; fire_at?: string | null; losses?: number; delay?: string;
 }
 
 interface HistoryEvent {
