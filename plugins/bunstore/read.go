@@ -107,6 +107,9 @@ func (s *Store) thenByKey(t *table) string {
 	return join + t.name + " AS t " + s.dialect.UseIndex("")
 }
 
+// Pages over largePageBytes are filled a few at a time. More at once would take more memory, and be no quicker.
+const largePageBytes = 1 << 20
+
 // readPage scans models and converts them until the page is full. Besides a
 // row, convert returns the size of its Data.
 func readPage[Model, Row any](ctx context.Context, s *Store, what string, q *bun.SelectQuery, convert func(*Model) (Row, int, error)) ([]Row, error) {
@@ -123,6 +126,12 @@ func readPageFrom[Model, Row any](ctx context.Context, s *Store, source rowSourc
 			defer hangUp()
 		}
 		return s.query(ctx, source, q, func(rows *sql.Rows) error {
+			isLarge := false
+			defer func() {
+				if isLarge {
+					<-s.largePages
+				}
+			}()
 			for size := 0; rows.Next(); {
 				if size >= store.PageBytes {
 					// Closing the rows would read them all, perhaps gigabytes. A new
@@ -139,6 +148,14 @@ func readPageFrom[Model, Row any](ctx context.Context, s *Store, source rowSourc
 					return err
 				}
 				page, size = append(page, row), size+n
+				if size > largePageBytes && !isLarge {
+					select {
+					case s.largePages <- struct{}{}:
+						isLarge = true
+					case <-ctx.Done():
+						return ctx.Err()
+					}
+				}
 			}
 			return rows.Err()
 		})

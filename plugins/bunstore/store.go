@@ -11,6 +11,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"sync"
 
 	"github.com/uptrace/bun"
@@ -27,6 +28,8 @@ type Store struct {
 	dialect   Dialect
 	watchdog  *watchdog
 	shortRead rowSource
+	// largePages has an item for each read that is past largePageBytes.
+	largePages chan struct{}
 
 	mu      sync.RWMutex // held for reading to send on queue, and for writing to close it
 	closed  bool
@@ -40,12 +43,13 @@ var _ store.Store = (*Store)(nil)
 // two connections. Closing the store closes db.
 func New(db *bun.DB, d Dialect) *Store {
 	s := &Store{
-		db:        db,
-		dialect:   d,
-		watchdog:  &watchdog{dialect: d},
-		shortRead: newReader(db, d),
-		queue:     make(chan *request, maxGroupChanges),
-		stopped:   make(chan struct{}),
+		db:         db,
+		dialect:    d,
+		watchdog:   &watchdog{dialect: d},
+		shortRead:  newReader(db, d),
+		queue:      make(chan *request, maxGroupChanges),
+		largePages: make(chan struct{}, max(1, runtime.GOMAXPROCS(0)/2)),
+		stopped:    make(chan struct{}),
 	}
 	go func() {
 		defer close(s.stopped)

@@ -79,7 +79,7 @@ type Budget struct {
 
 // New returns the budget of a host that may use so many bytes in all.
 func New(total int64) *Budget {
-	const bytesForEachPage, fewestPages, mostPages = 128 << 20, 2, 256
+	const bytesForEachPage, fewestPages, mostPages = 256 << 20, 2, 256
 	b := &Budget{
 		limit: total - 2*(total/eighths), byGroup: map[group]int64{},
 		pages: make(chan struct{}, min(max(total/bytesForEachPage, fewestPages), mostPages)),

@@ -99,7 +99,8 @@ func (c *Catalog) write(ctx context.Context, namespace string, wasm []byte, m St
 // ModuleBytes reads a stored module.
 func (c *Catalog) ModuleBytes(ctx context.Context, namespace, hash string) ([]byte, error) {
 	var wasm []byte
-	query := store.RecordQuery{Namespace: namespace, Kind: rows.KindModulePart, KeyPrefix: hash + "/"}
+	// Small pages spare the store's plugin, which holds each several times over.
+	query := store.RecordQuery{Namespace: namespace, Kind: rows.KindModulePart, KeyPrefix: hash + "/", Limit: 2}
 	// The hash finds a part that is left out.
 	err := c.store.EachWholeRecord(ctx, query, func(part store.Record) error {
 		wasm = append(wasm, part.Data...)
