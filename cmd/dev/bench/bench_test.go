@@ -37,7 +37,7 @@ func TestEveryEngineRunsEveryWorkload(t *testing.T) {
 		"W1, clients: 64", "W1, clients: 1", "\nreprise ", "\nreprise, native ", "\nDBOS ", "hosts: 3", "chain of 20 activities", "fan-out of 2 activities",
 		"\nmessage and reply ", "100 sleeping runs", "10 timers due", "twice its peak", "met     Commits a workflow", "met     Timers that were early",
 		"with 50 events", "last 10 of 100 turns", "in a run of 200", "100 signals to one run on sqlite", "activity task, poll on the same host", "504 events", "replay of 20 activities",
-		"\nwith a native activity ",
+		"\nwith a native activity ", "\nruns that loop ", "2 runs whose activity waits", "modules in use", "after 2 deploys",
 	} {
 		if !strings.Contains(out.String(), want) {
 			t.Errorf("the report lacks %q:\n%s", want, out.String())

@@ -36,6 +36,8 @@ type options struct {
 	longRunEvents, sendsPerTurn, signals, runs, snapshotEvents, activities, steps int
 }
 
+const defaultRuns = 1_000_000
+
 func (o options) wants(workload string) bool { return o.only == "" || o.only == workload }
 
 func main() {
@@ -53,7 +55,7 @@ func main() {
 	flag.StringVar(&o.only, "only", "", "run one `workload` alone: "+strings.Join(workloadNames(), ", "))
 	flag.StringVar(&o.store, "store", "", "reprise's `store`, by default postgres for several hosts and otherwise sqlite: sqlite, postgres or mysql.\nA server is started for the purpose, with its data in the system's temporary folder")
 	flag.IntVar(&o.signals, "signals", 5000, "signals in a round of hosts")
-	flag.IntVar(&o.runs, "runs", 1_000_000, "runs for sleepers, and for full-store and filters, which run only if -only names them; timers has a tenth")
+	flag.IntVar(&o.runs, "runs", defaultRuns, "runs for sleepers, and for full-store and filters, which run only if -only names them; timers has a tenth.\nThe counts of neighbours, waits, modules and deploys are in proportion")
 	check := flag.Bool("check", false, "fail if reprise misses a target")
 	flag.Parse()
 	_, knownStore := stores[o.store]

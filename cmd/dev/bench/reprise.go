@@ -118,6 +118,13 @@ func (e *repriseEngine) call(ctx context.Context, method, path string, body fiel
 // fields is a JSON object.
 type fields = map[string]any
 
+// kill stops the server with no grace for its work. Its plugins end with it.
+func (e *repriseEngine) kill() {
+	_ = e.server.Cmd.Process.Kill() // It may have ended already.
+	<-e.server.Exited
+	e.server = nil
+}
+
 // close stops the server, and shows its warnings.
 func (e *repriseEngine) close() error {
 	if e.server == nil {
