@@ -30,10 +30,10 @@ func timer(d time.Duration) machine.Command {
 	return machine.Command{Event: history.Event{Type: history.TimerScheduled}, DelayMS: new(d.Milliseconds())}
 }
 
-// startMany opens runs that have the same commands.
-func (h *host) startMany(prefix string, runs int, commands ...machine.Command) {
+// startMany opens the runs w0, w1 and so on, with the same commands.
+func (h *host) startMany(runs int, commands ...machine.Command) {
 	for i := range runs {
-		h.start(fmt.Sprint(prefix, i), commands...)
+		h.start(fmt.Sprint("w", i), commands...)
 	}
 }
 
@@ -61,7 +61,7 @@ func (h *host) delay(id string) tasks.Delay { return tasks.DelayOf(h.task(id), h
 
 func TestAttemptsThatWaitLeaveTheirSlots(t *testing.T) {
 	onHost(t, func(t *testing.T, h *host) {
-		h.startMany("w", 20, times(30, activity)...)
+		h.startMany(20, times(30, activity)...)
 		active := h.begun(256)
 		pass(3 * time.Second)
 		load := expect.Must(h.Load(t.Context(), "default"))(t)
@@ -138,7 +138,7 @@ func (h *host) holdTimers(wait bool) (held *atomic.Int64, open chan struct{}) {
 func TestBacklogOfTimersHidesNoOtherNamespaces(t *testing.T) {
 	onHost(t, func(t *testing.T, h *host) {
 		held, open := h.holdTimers(false)
-		h.startMany("w", 30, times(20, timer(time.Second))...)
+		h.startMany(30, times(20, timer(time.Second))...)
 		h.start("other/w", timer(2*time.Second))
 		pass(2 * time.Second)
 		expect.Equal(t, "timers at work", held.Load(), 64)
@@ -173,7 +173,7 @@ func TestInputsThatWaitInAMailboxLeaveTheirSlots(t *testing.T) {
 	onHost(t, func(t *testing.T, h *host) {
 		open := make(chan struct{})
 		defer close(open)
-		h.startMany("w", 10, times(20, timer(time.Second))...)
+		h.startMany(10, times(20, timer(time.Second))...)
 		for i := range 10 {
 			go func() {
 				expect.NoError(t, h.Engine.Do(context.Background(), to(fmt.Sprint("w", i)).Address, engine.Needs{}, func(*engine.Turn) error {
@@ -215,7 +215,7 @@ func TestThousandsOfLeasesAreRenewedSeldom(t *testing.T) {
 		if limits.OpenFiles() < 8192 {
 			t.Skip("the process may not open enough files for so many attempts")
 		}
-		h.startMany("w", 125, times(32, activity)...)
+		h.startMany(125, times(32, activity)...)
 		expect.Equal(t, "attempts", len(h.letAllWait()), 4000)
 		pass(4 * lease)
 		h.startHost()
