@@ -40,6 +40,8 @@ func (w *world) hasCommitted(namespace, workflowID, text string) bool {
 	return bytes.Contains(w.written[key{namespace, workflowID, ""}], []byte(text))
 }
 
+const backlogged = "task goes to a backlog"
+
 func (w *world) checkCommit(c *store.Change, result store.Result) {
 	if result.Outcome == store.Rejected {
 		w.failf("the store rejected a change, as %s: %s", result.Reason, shownChange{c})
@@ -53,6 +55,9 @@ func (w *world) checkCommit(c *store.Change, result store.Result) {
 	}
 	for _, t := range c.Tasks {
 		w.checkLease(c, t)
+		if strings.HasPrefix(t.Queue, rows.BacklogPrefix) {
+			w.counts[backlogged]++
+		}
 		if strings.HasPrefix(t.Lane, "gate/") && w.slots > 0 {
 			if held, _ := w.store.CountTasks(w.ctx, store.TaskQuery{Namespace: c.Namespace, Lane: t.Lane}); held > w.slots {
 				w.failf("%d attempts have been let in, and the limit is %d", held, w.slots)
