@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/reprise-engine/reprise/host/internal/activity"
+	"github.com/reprise-engine/reprise/host/internal/budget"
 	"github.com/reprise-engine/reprise/host/internal/engine"
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/problem"
@@ -23,6 +24,12 @@ func runActivity(ctx context.Context, j *Job) error {
 	})
 	if err != nil {
 		return err
+	}
+	// The attempt has given its memory back, and the outcome may wait long for its turn.
+	if size := int64(len(outcome.Result.Data) + len(outcome.Heartbeat)); size > budget.SmallBytes {
+		account := j.runner.engine.Budget.Open(budget.Attempts, j.Namespace)
+		defer account.Close()
+		account.Add(size)
 	}
 	// The turn may schedule the next activity, which can have this slot.
 	j.slot.finish()
