@@ -19,15 +19,22 @@ func (h *host) work(c *client.Client) {
 }
 
 func TestOthersGoOnBesideAParentThatComputes(t *testing.T) {
-	h, children := newHost(t), count(150, 200)
+	h, children := newHost(t), count(200, 200)
 	busy, other := h.namespace("busy"), h.namespace("other")
 	parent := h.start(busy, 1, "parent", load.Input{Count: children, Rounds: 40, Millis: 100})[0]
 	h.await("the children's results to queue", func() bool {
-		return h.runs(busy, client.Filter{Type: "nap", Status: client.StatusCompleted}) >= children*2/3
+		return h.runs(busy, client.Filter{Type: "nap", Status: client.StatusCompleted}) >= 70
 	})
 	h.work(other)
-	if h.runs(busy, client.Filter{Type: "parent", Status: client.StatusCompleted}) > 0 {
-		t.Error("the other namespace finished only after the parent")
+	results := 0
+	for event, err := range parent.History(h.ctx) {
+		h.must(err)
+		if event.Type == "ChildRunCompleted" {
+			results++
+		}
+	}
+	if results > children*2/3 {
+		t.Errorf("the other namespace finished only after the parent had taken %d of %d results", results, children)
 	}
 	h.must(load.Expect(h.ctx, parent, children))
 }
