@@ -67,7 +67,7 @@ func TestReadersThatDoNotRead(t *testing.T) {
 		if err != nil {
 			return err
 		}
-		response, err := http.DefaultClient.Do(request) //nolint:bodyclose // It stays open until the test ends.
+		response, err := http.DefaultClient.Do(request)
 		if err != nil {
 			return err
 		}
