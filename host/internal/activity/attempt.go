@@ -46,6 +46,13 @@ func (t timedOut) Error() string { return string(t) }
 
 func (a *attempt) run(parent context.Context) (machine.Outcome, error) {
 	spec := a.Task.Attempt
+	// A slow store must not use up the attempt's time.
+	arguments, err := a.Arguments(parent)
+	if err != nil {
+		return machine.Outcome{}, err
+	}
+	a.account.DropPage()
+	a.account.Add(int64(len(arguments.Data)))
 	ctx, end := context.WithCancelCause(parent)
 	a.ctx, a.begun = ctx, time.Now()
 	a.Heartbeat.Store(&spec.Heartbeat)
@@ -63,7 +70,7 @@ func (a *attempt) run(parent context.Context) (machine.Outcome, error) {
 		defer a.silence.Stop()
 	}
 
-	outcome, err := a.outcomeOf(a.drive())
+	outcome, err := a.outcomeOf(a.drive(abi.Event{Kind: abi.KindActivity, Name: spec.Name, Body: arguments.Data}))
 	outcome.Heartbeat = *a.Heartbeat.Load()
 	if outcome.Error != nil {
 		a.guest.secrets.Error(outcome.Error)
@@ -89,8 +96,7 @@ func crashed(reason, stack string) machine.Outcome {
 }
 
 // drive gives the guest events until it ends the attempt.
-func (a *attempt) drive() error {
-	event := abi.Event{Kind: abi.KindActivity, Name: a.Task.Attempt.Name, Body: a.Task.Attempt.Arguments.Data}
+func (a *attempt) drive(event abi.Event) error {
 	stop := a.Stop
 	for {
 		wakeAt, err := a.guest.Handle(a.ctx, event, a)

@@ -43,8 +43,9 @@ type guest struct {
 // Request is one attempt to make.
 type Request struct {
 	Namespace string
-	// Task has the attempt's Arguments.
-	Task machine.Task
+	Task      machine.Task
+	// Arguments is called once the attempt has its memory.
+	Arguments func(context.Context) (history.Payload, error)
 	// Stop is closed when the workflow asks the activity to stop.
 	Stop <-chan struct{}
 	// Heartbeat is given the details of each heartbeat.

@@ -68,8 +68,10 @@ type Budget struct {
 	warm, cold           list.List
 	warmBytes, idleBytes int64
 	idleByUse            [uses]int64
-	waiting              fair.Line[group, *claim]
-	waiters              [uses]int64
+	// releasedSince is set while a quiet account is released, to when that went idle.
+	releasedSince time.Time
+	waiting       fair.Line[group, *claim]
+	waiters       [uses]int64
 	// overdrawn has the account of each use that may go over the limit.
 	overdrawn [uses]*Account
 	// attempts has those at work, oldest first.

@@ -269,3 +269,26 @@ func TestHeapGetsWhatIsLeftButNeverNothing(t *testing.T) {
 	got := []int64{heapLimit(1024*mib, 300*mib, 100*mib), heapLimit(1024*mib, 1000*mib, 100*mib), heapLimit(1024*mib, -50*mib, 0)}
 	expect.Equal(t, "limits", got, []int64{724 * mib, 189 * mib, 1024 * mib})
 }
+
+// user is an idle account that keeps a module in use.
+type user struct{ own, module *Account }
+
+func (user) Shrink() {}
+
+func (u user) Evict() {
+	u.own.Close()
+	u.module.Idle()
+}
+
+func TestModuleGoesWithItsLastQuietUser(t *testing.T) {
+	onSite(t, func(s *site) {
+		s.Budget = New(1 << 30)
+		go s.Run(s.t.Context())
+		module, run := s.Open(Modules, ""), s.holding(Runs, "n", 1)
+		module.Add(100 * mib)
+		module.Holder, run.Holder = cached{s, module, "module", 0}, user{run, module}
+		run.Idle()
+		time.Sleep(QuietAfter + time.Second)
+		s.noted("shrink:module evict:module")
+	})
+}

@@ -15,6 +15,11 @@ func (a *Account) Idle() {
 	b.endWork(a)
 	b.move(a, &b.warm)
 	a.idleSince = time.Now()
+	if a.use == Modules && !b.releasedSince.IsZero() {
+		// Its last user has just been released for being quiet, so it has been quiet as long.
+		a.idleSince = b.releasedSince
+		b.warm.MoveToFront(a.place)
+	}
 	b.serve()
 }
 
@@ -84,12 +89,14 @@ func (b *Budget) releaseQuiet() (freed int64) {
 		return l.Len() > 0 && time.Since(l.Front().Value.(*Account).idleSince) >= QuietAfter
 	}
 	for b.giveWay(func() *list.List {
+		b.releasedSince = time.Time{}
 		switch {
 		// Modules count though they are in use, since it may be only idle accounts that use them.
 		case b.idleBytes+b.byGroup[group{use: Modules}] <= quietBytes:
 			return nil
 		case isQuiet(&b.cold):
-			freed += b.cold.Front().Value.(*Account).bytes
+			oldest := b.cold.Front().Value.(*Account)
+			freed, b.releasedSince = freed+oldest.bytes, oldest.idleSince
 			return &b.cold
 		case isQuiet(&b.warm):
 			return &b.warm

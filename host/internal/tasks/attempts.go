@@ -51,7 +51,8 @@ func (j *Job) attempt(ctx context.Context, emit func(context.Context, string, hi
 	}
 	request := activity.Request{
 		Namespace: j.Namespace, Task: j.Task.Task, Stop: j.lease.stop, Heartbeat: &j.lease.heartbeat, Emit: emit,
-		Waiting: j.Waiting, LacksMemory: j.SetLacksMemory,
+		Arguments: func(ctx context.Context) (history.Payload, error) { return j.runner.store.Arguments(ctx, &j.Task) },
+		Waiting:   j.Waiting, LacksMemory: j.SetLacksMemory,
 	}
 	// The renewal of the lease reads the task's own Attempt meanwhile.
 	attempt := new(*j.Attempt)
@@ -60,9 +61,6 @@ func (j *Job) attempt(ctx context.Context, emit func(context.Context, string, hi
 		if attempt.Deployment, err = j.deploymentNow(ctx); err != nil {
 			return machine.Outcome{}, err
 		}
-	}
-	if attempt.Arguments, err = j.runner.store.Arguments(ctx, &j.Task); err != nil {
-		return machine.Outcome{}, err
 	}
 	return j.runner.activities.Run(ctx, request)
 }

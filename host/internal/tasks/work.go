@@ -37,6 +37,12 @@ func requeue(t *rows.Task, dueAt, now int64) {
 
 // start works on a task that is leased to this host.
 func (r *Runner) start(t rows.Task, s *slot) {
+	// An attempt may wait for memory. Large arguments are read again once it has that.
+	const maxKeptBytes = 256 << 10
+	if t.Attempt != nil && len(t.Attempt.Arguments.Data) > maxKeptBytes {
+		t.Attempt = new(*t.Attempt)
+		t.Attempt.Arguments.Data = nil
+	}
 	ls := r.leases
 	ls.mu.Lock()
 	open := ls.open
