@@ -7,8 +7,10 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/reprise-engine/reprise/host/internal/budget"
 	"github.com/reprise-engine/reprise/host/internal/expect"
 	"github.com/reprise-engine/reprise/host/internal/machine"
+	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/plugins/store"
 )
 
@@ -121,5 +123,16 @@ func TestTurnThatIsLostAgainGoesBackOnlyToACheckpoint(t *testing.T) {
 		h.store.beforeCommit = sync.OnceValue(func() error { return other.signal(w, "winner") })
 		expect.Equal(t, "events replayed", h.replayedFor("w"), 2)
 		expect.Equal(t, "what the code has seen", h.seen(w), other.seen(w))
+	})
+}
+
+func TestQueryThatLacksMemoryLeavesTheRunCached(t *testing.T) {
+	onHost(t, func(t *testing.T, h *host) {
+		h.start(w, "job")
+		others, own := h.Budget.Open(budget.Requests, "default"), h.Budget.Open(budget.Requests, "default")
+		others.Add(h.Budget.Usage().Limit / 4 * 3)
+		_, _, err := h.Query(own.In(t.Context()), w, 0, "seen", noArgument)
+		expect.Equal(t, "the refusal", problem.ReasonOf(err), problem.Overloaded)
+		expect.Equal(t, "events replayed for the next signal", h.replayedFor("w"), 0)
 	})
 }

@@ -96,7 +96,8 @@ func crashed(reason problem.Reason, what string, why *history.Blocked) error {
 // errNeedsInbox ends a read that has asked for messages outside a turn.
 var errNeedsInbox = errors.New("the inbox can only be read in a turn")
 
-var errLacksMemory = problem.New(problem.Overloaded, "there is no memory for a copy of the run's code")
+// errLacksMemory never reaches a caller. It is a refusal, so that the turn goes on and the run stays cached.
+var errLacksMemory = problem.New(problem.QueryRejected, "there is no memory for a copy of the run's code")
 
 // inspect gives the code a read-only event outside the workflow's turns, so that a
 // slow handler holds up no input. One that looks at the inbox is run again
