@@ -63,7 +63,7 @@ type host struct {
 // watchedStore is one host's connection to the store.
 type watchedStore struct {
 	store.Store
-	workflowReads, commits atomic.Int64
+	workflowReads, snapshotReads, commits atomic.Int64
 	// beforeCommit may hold a commit up, or fail it.
 	beforeCommit func() error
 }
@@ -71,6 +71,13 @@ type watchedStore struct {
 func (s *watchedStore) Workflows(ctx context.Context, q store.WorkflowQuery) ([]store.Workflow, error) {
 	s.workflowReads.Add(1)
 	return s.Store.Workflows(ctx, q)
+}
+
+func (s *watchedStore) Records(ctx context.Context, q store.RecordQuery) ([]store.Record, error) {
+	if q.Kind == rows.KindSnapshot {
+		s.snapshotReads.Add(1)
+	}
+	return s.Store.Records(ctx, q)
 }
 
 func (s *watchedStore) Commit(ctx context.Context, changes []store.Change) ([]store.Result, error) {

@@ -118,6 +118,13 @@ func (a *actor) startFrom(ctx context.Context, w machine.Workflow, summary *mach
 	if w.Snapshot.Parts == 0 {
 		return &machine.Run{}, nil
 	}
+	// The snapshot is held while its guest waits for the memory to grow, and many runs may wake at once.
+	held := snapshot.MostBytes(w.Snapshot)
+	if err := a.account.Take(ctx, held); err != nil {
+		a.dropGuest()
+		return nil, err
+	}
+	defer a.account.Add(-held)
 	saved, err := snapshot.Read(ctx, e.Store, a.Namespace, a.key, w.Snapshot)
 	if err == nil {
 		run, err = saved.Restore(ctx, summary, a.guest)

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"testing/synctest"
 
+	"github.com/reprise-engine/reprise/host/internal/budget"
 	"github.com/reprise-engine/reprise/host/internal/engine"
 	"github.com/reprise-engine/reprise/host/internal/expect"
 	"github.com/reprise-engine/reprise/host/internal/rows"
@@ -60,6 +61,25 @@ func TestDamagedSnapshotIsIgnoredAndThenReplacedButNotByARead(t *testing.T) {
 		expect.NoError(t, next.signal(w, "more"))
 		expect.Equal(t, "whether it is still damaged", bytes.Equal(next.snapshot().Data, damaged.Data), false)
 		h.wakes(h.seen(w), 1)
+	})
+}
+
+func TestSnapshotIsReadOnlyOnceThereIsMemoryForIt(t *testing.T) {
+	onHost(t, func(t *testing.T, h *host) {
+		h.start(w, "job")
+		expect.NoError(t, h.snapshotting().signal(w, "kept"))
+		h.snapshot()
+
+		cold := h.other()
+		all := cold.Budget.Open(budget.Runs, "default")
+		expect.NoError(t, all.Take(t.Context(), cold.Limits.MemoryBytes))
+		done := cold.beginDo(t.Context(), engine.Needs{}, func(*engine.Turn) error { return nil })
+		early := cold.store.snapshotReads.Load()
+		all.Close()
+		expect.NoError(t, <-done)
+		synctest.Wait()
+		expect.Equal(t, "reads without memory, and restores", []int64{early, cold.Metrics.RestoredSnapshots.Load()}, []int64{0, 1})
+		expect.Equal(t, "whether it is still paid for", cold.Budget.Usage().Used[budget.Runs] >= 1<<20, false)
 	})
 }
 

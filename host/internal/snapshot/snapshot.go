@@ -89,6 +89,9 @@ func Removals(topic string, before, now machine.SnapshotRef) (writes []store.Rec
 // IsUsable reports whether ref names a snapshot, and one of the format that Read takes.
 func IsUsable(ref machine.SnapshotRef) bool { return ref.Parts > 0 && ref.Format == format }
 
+// MostBytes bounds the size of the snapshot that ref names.
+func MostBytes(ref machine.SnapshotRef) int64 { return min(int64(ref.Parts)*partBytes, maxBytes) }
+
 // Read returns the snapshot that a workflow's row names.
 func Read(ctx context.Context, s rows.Store, namespace, topic string, ref machine.SnapshotRef) (*Snapshot, error) {
 	if ref.Format != format {
