@@ -29,7 +29,7 @@ func TestLoadIsShownToWhoMaySeeIt(t *testing.T) {
 	n.check(err)
 	n.equal("backlog, and whether attempts have memory", []any{load.Sandbox.Count, load.Memory.Bytes["attempts"] > 0}, []any{int64(1), true})
 	_, text := n.fetch(http.MethodGet, "/metrics", "")
-	for _, line := range []string{`sandbox_backlog{namespace="default"} 1`, `runs_open{namespace="default"} 2`, `memory_bytes{use="attempts"} `} {
+	for _, line := range []string{`sandbox_backlog{namespace="default"} 1`, `runs_open{namespace="default"} 2`, `memory_bytes{use="attempts"} `, "memory_refusals_total 0"} {
 		n.contains(text, "\nreprise_"+line)
 	}
 	n = n.startHost(withRootToken)

@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/reprise-engine/reprise/host/internal/fair"
@@ -58,6 +59,8 @@ type Budget struct {
 	// pages has an item for each read of a page that is in flight, and so not counted yet.
 	pages      chan struct{}
 	processors processors
+	// Refusals counts the requests that have waited for memory in vain.
+	Refusals atomic.Int64
 
 	mu   sync.Mutex // guards the rest, and the fields of each account that say so
 	used int64

@@ -145,6 +145,7 @@ func TestRequestIsRefusedAfterAWait(t *testing.T) {
 		err := s.Open(Requests, "n").Take(s.t.Context(), 70*mib)
 		expect.Equal(s.t, "the refusal", []any{problem.ReasonOf(err), time.Since(began)}, []any{problem.Overloaded, requestWait})
 		expect.Equal(s.t, "waiting", s.Usage().Waiting[Requests], 0)
+		expect.Equal(s.t, "refusals", s.Refusals.Load(), 1)
 	})
 }
 

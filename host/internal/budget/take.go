@@ -196,6 +196,9 @@ func (a *Account) giveUp(c *claim, why error) error {
 	if !b.waiting.Remove(a.group, c) {
 		return nil
 	}
+	if errors.Is(why, errRefused) {
+		b.Refusals.Add(1)
+	}
 	b.endWait(c)
 	b.serve()
 	return why

@@ -84,6 +84,7 @@ func countRuns(ctx context.Context, s rows.Store, namespace string, status machi
 func (n *Node) watchLoad() {
 	m := n.Engine.Metrics
 	m.Watch("memory_limit_bytes", "The host's budget of memory.", func() int64 { return n.Engine.Limits.MemoryBytes })
+	m.Watch("memory_refusals_total", "Requests that were refused after they had waited for memory.", n.Engine.Budget.Refusals.Load)
 	m.WatchAll(n.readMemory,
 		telemetry.Gauge{Name: "memory_bytes", Help: "The memory that the budget counts.", Label: "use"},
 		telemetry.Gauge{Name: "memory_idle_bytes", Help: "The part of that which is given up when other work needs it.", Label: "use"},
