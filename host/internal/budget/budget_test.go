@@ -138,6 +138,18 @@ func TestWorkThatHasBegunGoesFirstAndOneMayOverdraw(t *testing.T) {
 	})
 }
 
+func TestAttemptThatOverdrawsLeavesOtherNamespacesTheirRoom(t *testing.T) {
+	onSite(t, func(s *site) {
+		s.holding(Attempts, "busy", 90)
+		large := s.holding(Attempts, "busy", 1)
+		expect.NoError(s.t, large.Take(s.t.Context(), 60*mib))
+		s.ask(s.Open(Attempts, "busy"), "its own", 5)
+		s.ask(s.Open(Attempts, "other"), "another's", 5)
+		s.ask(s.Open(Attempts, "third"), "too much", 40)
+		s.noted("another's")
+	})
+}
+
 func TestRequestIsRefusedAfterAWait(t *testing.T) {
 	onSite(t, func(s *site) {
 		s.holding(Requests, "n", 70)

@@ -120,7 +120,12 @@ func (b *Budget) fits(c *claim) bool {
 	if c.grows {
 		weight *= 2
 	}
-	return fair.Within(b.byGroup[c.group]+c.wanted(), b.limit-b.used+b.idleBytes-c.wanted(), weight)
+	free := b.limit - b.used + b.idleBytes
+	// An attempt may overdraw for hours. It must not use up the room that its namespace has had to leave to the others.
+	if over := b.overdrawn[Attempts]; over != nil && over.namespace != c.namespace {
+		free += over.bytes
+	}
+	return fair.Within(b.byGroup[c.group]+c.wanted(), free-c.wanted(), weight)
 }
 
 func (b *Budget) mayGrant(c *claim) bool {
