@@ -37,6 +37,23 @@ func TestLoadIsShownToWhoMaySeeIt(t *testing.T) {
 	n.equal("status, and whether a namespace's token sees the host's memory", []any{status, strings.Contains(text, "memory")}, []any{http.StatusOK, false})
 }
 
+func TestAttemptThatLacksMemorySaysSo(t *testing.T) {
+	g := newGate(t)
+	n := newNode(t, func(c *host.Config) { c.Limits.MemoryBytes = 32 << 20 })
+	n.startAtGate(g, "get")
+	w := n.start("sequence", 1)
+	n.until("it lacks memory", func() bool { return n.describe(w).WaitingOn[0].Delay == "no_memory" })
+	load, err := n.Load(n.ctx)
+	n.check(err)
+	n.equal("the attempts that wait", load.Memory.WaitingAttempts, int64(1))
+}
+
+func TestBudgetInTheWrongUnitIsRefused(t *testing.T) {
+	if _, err := (host.Limits{MemoryBytes: 2048}).Resolve(); err == nil || !strings.Contains(err.Error(), "it is in bytes") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestMetricsCountNothingTwice(t *testing.T) {
 	staged(t, func(s *stage) {
 		s.service.set("b", broken)

@@ -91,6 +91,9 @@ func printLoad(load client.Load) error {
 			uses = append(uses, fmt.Sprint(use, " ", m.Bytes[use]>>20))
 		}
 		t.row("Host's memory", fmt.Sprintf("%s, of %d MiB", strings.Join(uses, ", "), m.LimitBytes>>20))
+		if m.WaitingAttempts > 0 {
+			t.row("Attempts that lack memory", fmt.Sprint(m.WaitingAttempts))
+		}
 	}
 	return t.Flush()
 }

@@ -28,8 +28,8 @@ const maxConnections = 1 + 8
 // starve the others, so bunstore.Retry does the waiting.
 var pragmas = []string{
 	"synchronous(FULL)",
-	"fullfsync(ON)", // on macOS, a plain fsync leaves the data in the drive's cache
-	"cache_size(-16384)",
+	"fullfsync(ON)",     // on macOS, a plain fsync leaves the data in the drive's cache
+	"cache_size(-8192)", // in KiB, for each connection
 	"temp_store(MEMORY)",
 	// A checkpoint copies a page once however often it was written, so rare
 	// ones do less work. The log is cut back after a large transaction.

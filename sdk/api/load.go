@@ -27,4 +27,6 @@ type Memory struct {
 	LimitBytes int64 `json:"limit_bytes"`
 	// Bytes has what is used for "attempts", "runs", "requests", "modules" and the "pool" of unused instances.
 	Bytes map[string]int64 `json:"bytes"`
+	// WaitingAttempts counts those that have a slot and wait for memory.
+	WaitingAttempts int64 `json:"waiting_attempts"`
 }

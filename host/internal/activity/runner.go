@@ -54,7 +54,7 @@ type Request struct {
 	Emit func(ctx context.Context, stream string, chunk history.Payload) error
 	// Waiting, if set, is called when the attempt has turned out to spend its time waiting. That may be more than once.
 	Waiting func()
-	// LacksMemory, if set, is told when the attempt has to wait for memory before it begins, and when that is over.
+	// LacksMemory is told when the attempt has to wait for memory before it begins, and when that is over.
 	LacksMemory func(lacks bool)
 }
 
@@ -103,8 +103,27 @@ var errStopped = errors.New("the activity was asked to stop before it began")
 // begin gets the attempt its memory and its instance.
 func (a *attempt) begin(ctx context.Context) error {
 	r := a.runner
-	if !a.account.TryReserve(r.needs.of(a.key)) {
-		if err := a.awaitMemory(ctx); err != nil {
+	ctx, end := context.WithCancelCause(ctx)
+	defer end(nil)
+	defer func() { a.account.OnWait = nil }()
+	a.account.OnWait = func() (over func()) {
+		a.LacksMemory(true)
+		go func() {
+			select {
+			case <-a.Stop:
+				end(errStopped)
+			case <-ctx.Done():
+			}
+		}()
+		return func() { a.LacksMemory(false) }
+	}
+	// The estimate may rise during a wait.
+	for needed := int64(0); needed < r.needs.of(a.key); {
+		if needed > 0 {
+			a.account.Settle()
+		}
+		needed = r.needs.of(a.key)
+		if err := a.account.Reserve(ctx, needed); err != nil {
 			return err
 		}
 	}
@@ -116,31 +135,6 @@ func (a *attempt) begin(ctx context.Context) error {
 		a.guest = &guest{Instance: instance, deployment: a.key.deploymentKey, firstSize: instance.Size()}
 	}
 	return err
-}
-
-func (a *attempt) awaitMemory(ctx context.Context) error {
-	if a.LacksMemory != nil {
-		a.LacksMemory(true)
-		defer a.LacksMemory(false)
-	}
-	ctx, end := context.WithCancelCause(ctx)
-	defer end(nil)
-	go func() {
-		select {
-		case <-a.Stop:
-			end(errStopped)
-		case <-ctx.Done():
-		}
-	}()
-	// The estimate may have risen during a wait.
-	for needed := int64(0); needed < a.runner.needs.of(a.key); {
-		a.account.Settle()
-		needed = a.runner.needs.of(a.key)
-		if err := a.account.Reserve(ctx, needed); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // Close releases what is kept between attempts. None may be running.

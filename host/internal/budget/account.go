@@ -19,6 +19,8 @@ type Account struct {
 	PutBack func()
 	// OnLong, if set, is called when the work has turned out to compute for long.
 	OnLong func()
+	// OnWait, if set, is called when the work begins to wait for memory, and its result when that is over.
+	OnWait func() (over func())
 	computer
 	// page is the part of bytes that is for the page which was read last.
 	page int64

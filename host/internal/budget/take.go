@@ -172,6 +172,9 @@ func (b *Budget) endWait(c *claim) {
 func (a *Account) await(ctx context.Context, c *claim) error {
 	// Work that waits is not about to need a processor.
 	defer a.beginWaiting()()
+	if a.OnWait != nil {
+		defer a.OnWait()()
+	}
 	var patience <-chan time.Time
 	for {
 		if a.use == Requests {

@@ -4374,9 +4374,14 @@ components:
         limit_bytes:
           format: int64
           type: integer
+        waiting_attempts:
+          description: '`waiting_attempts` counts those that have a slot and wait for memory.'
+          format: int64
+          type: integer
       required:
         - limit_bytes
         - bytes
+        - waiting_attempts
       type: object
     Message:
       description: This is an entry of a workflow's inbox or outbox.

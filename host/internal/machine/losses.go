@@ -13,6 +13,7 @@ const LossesField = "losses"
 const (
 	suspectLosses                    = 3
 	firstLossPause, longestLossPause = 2 * time.Second, 10 * time.Minute
+	firstTrial, longestTrial         = 250 * time.Millisecond, 5 * time.Minute
 )
 
 // Interrupted returns the attempt as it is once a try has been ended on purpose, without an outcome.
@@ -32,6 +33,12 @@ func (a Attempt) AfterLoss(now int64) (_ *Attempt, dueAt int64) {
 
 // IsSuspect reports whether the attempt has been lost so often that a host tries it apart from others like it.
 func (a *Attempt) IsSuspect() bool { return a.Losses >= suspectLosses }
+
+// Trial is how long a suspect runs before the next may begin. It is short at first, since most
+// have only shared a host with the culprit, and grows until it is long enough to tell them apart.
+func (a *Attempt) Trial() time.Duration {
+	return min(firstTrial<<(2*min(a.Losses-suspectLosses, 8)), longestTrial)
+}
 
 // NoteLosses has the event that ends a task's attempt in this turn say how often that was lost. A loss
 // changes only the task, so that a host which keeps dying need not load the run to count it.

@@ -32,6 +32,7 @@ func (n *Node) Load(ctx context.Context, namespace string) (api.Load, error) {
 func (n *Node) Memory() *api.Memory {
 	usage := n.Engine.Budget.Usage()
 	m := &api.Memory{LimitBytes: n.Engine.Limits.MemoryBytes, Bytes: map[string]int64{"pool": n.Engine.Catalog.PooledBytes()}}
+	m.WaitingAttempts = usage.Waiting[budget.Attempts]
 	for _, use := range budget.Uses {
 		m.Bytes[use.String()] = usage.Used[use]
 	}

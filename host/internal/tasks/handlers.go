@@ -42,7 +42,13 @@ type Job struct {
 }
 
 // Waiting says that the job spends its time waiting, so that another may have its slot.
-func (j *Job) Waiting() { j.slot.wait() }
+func (j *Job) Waiting() {
+	if !j.isSuspect() {
+		j.slot.wait()
+	}
+}
+
+func (j *Job) isSuspect() bool { return j.slot != nil && j.slot.pool.queue == rows.Suspects }
 
 // SetLacksMemory says whether the job's attempt waits for the memory to begin. Its row soon shows that.
 func (j *Job) SetLacksMemory(lacks bool) { j.lease.lacksMemory.Store(lacks) }

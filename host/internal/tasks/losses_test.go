@@ -93,6 +93,29 @@ func TestAttemptsThatKeepBeingLostBackOffAndAreTriedAlone(t *testing.T) {
 	})
 }
 
+func TestSuspectThatSurvivesItsTrialLetsTheNextBegin(t *testing.T) {
+	onHost(t, func(t *testing.T, h *host) {
+		h.start("a", activity)
+		h.start("b", activity)
+		h.begun(2)
+		h = h.crash("a")
+		h.begun(2)
+		h = h.crash("a")
+		pass(2 * time.Second)
+		h.begun(2)
+		h = h.crash("a")
+		pass(4 * time.Second)
+		h.begun(1)[0].Waiting()
+		pass(249 * time.Millisecond)
+		h.begun(0)
+		pass(time.Millisecond)
+		h.begun(1)
+	})
+	for losses, trial := range map[int64]time.Duration{4: time.Second, 6: 16 * time.Second, 1000: 5 * time.Minute} {
+		expect.Equal(t, "the trial", (&machine.Attempt{Losses: losses}).Trial(), trial)
+	}
+}
+
 func TestTotalTimeOutSaysHowOftenItsAttemptWasLost(t *testing.T) {
 	onHost(t, func(t *testing.T, h *host) {
 		bounded := activity

@@ -69,7 +69,8 @@ func newPools(l *limits.Limits) map[string]*pool {
 	attempts := exactShare(l.Activities)
 	add(rows.ActivityQueue, activeAttempts, sockets, never, attempts)
 	add(rows.FanOutQueue, activeAttempts, sockets, max(fanOutPerRun, l.FanOutActivities), cmp.Or(exactShare(l.FanOutActivities), attempts))
-	add(rows.Suspects, activeAttempts, sockets, never, attempts, exactShare(1))
+	add(rows.Suspects, activeAttempts, sockets, never, attempts)
+	all[rows.Suspects].active = exactShare(1)
 	// Suspects have only backlogs. The sweeps of the other attempts find them.
 	all[rows.Suspects].earliest = never
 	add(rows.InputQueue, activeInputs, fairShare(heldInputs), oneTurn)

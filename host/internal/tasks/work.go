@@ -63,6 +63,9 @@ func (r *Runner) work(ctx context.Context, j *Job) {
 	if isInput {
 		ctx = engine.WhenWaiting(ctx, j.Waiting)
 	}
+	if j.isSuspect() {
+		defer time.AfterFunc(j.Attempt.Trial(), j.slot.wait).Stop()
+	}
 	err := j.perform(ctx)
 	j.slot.release()
 	if errors.Is(err, budget.ErrPutBack) && !isInput {
