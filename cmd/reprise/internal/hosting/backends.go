@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"os"
+	"runtime/debug"
 	"slices"
 
 	"github.com/reprise-engine/reprise/plugins/broker"
@@ -35,6 +37,10 @@ var (
 // ServePlugin is what `reprise plugin serve NAME` does. It returns only if there is no such backend.
 func ServePlugin(name string, mode schema.Mode, allowUnsynced bool) error {
 	if open, ok := stores[name]; ok {
+		// A store keeps next to nothing, but large rows leave much garbage. The limit is soft.
+		if os.Getenv("GOMEMLIMIT") == "" {
+			debug.SetMemoryLimit(128 << 20)
+		}
 		rpc.ServeStore(func(ctx context.Context, url string) (store.Store, error) {
 			if allowUnsynced {
 				ctx = store.AllowUnsynced(ctx)
