@@ -65,7 +65,11 @@ func (c *runCounts) get(ctx context.Context, s rows.Store, namespace string) (co
 	if count.blocked, err = countRuns(ctx, s, namespace, machine.Blocked); err != nil {
 		return count, err
 	}
-	// However often it is asked for, counting takes about a hundredth of the time, and a small count is fresh.
+	const alwaysFresh = 1000
+	if count.running+count.blocked < alwaysFresh {
+		return count, nil
+	}
+	// However often a large count is asked for, it takes about a hundredth of the time.
 	count.staleAt = began.Add(min(100*time.Since(began), 5*time.Minute))
 	c.mu.Lock()
 	defer c.mu.Unlock()
