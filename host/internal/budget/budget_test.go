@@ -41,6 +41,8 @@ func (s *site) note(words ...any) {
 func (s *site) noted(want string) {
 	s.t.Helper()
 	synctest.Wait()
+	s.logMu.Lock()
+	defer s.logMu.Unlock()
 	expect.Equal(s.t, "what happened", strings.Join(s.log, " "), want)
 	s.log = nil
 }
