@@ -84,8 +84,11 @@ func TestAttemptsThatKeepBeingLostBackOffAndAreTriedAlone(t *testing.T) {
 		h.start("other work", activity)
 		h.begun(1)
 
-		first.outcome <- success
+		pass(249 * time.Millisecond)
+		h.begun(0)
+		pass(time.Millisecond)
 		second := h.begun(1)[0]
+		first.outcome <- success
 		second.outcome <- machine.Outcome{Error: &abi.Error{}}
 		expect.Equal(t, "losses of the outcome", h.losses(first.WorkflowID, history.ActivityCompleted), []string{"3"})
 		expect.Equal(t, "losses of the failure", h.losses(second.WorkflowID, history.ActivityRetryScheduled), []string{"3"})
@@ -93,24 +96,7 @@ func TestAttemptsThatKeepBeingLostBackOffAndAreTriedAlone(t *testing.T) {
 	})
 }
 
-func TestSuspectThatSurvivesItsTrialLetsTheNextBegin(t *testing.T) {
-	onHost(t, func(t *testing.T, h *host) {
-		h.start("a", activity)
-		h.start("b", activity)
-		h.begun(2)
-		h = h.crash("a")
-		h.begun(2)
-		h = h.crash("a")
-		pass(2 * time.Second)
-		h.begun(2)
-		h = h.crash("a")
-		pass(4 * time.Second)
-		h.begun(1)[0].Waiting()
-		pass(249 * time.Millisecond)
-		h.begun(0)
-		pass(time.Millisecond)
-		h.begun(1)
-	})
+func TestTrialGrowsWithEachLoss(t *testing.T) {
 	for losses, trial := range map[int64]time.Duration{4: time.Second, 6: 16 * time.Second, 1000: 5 * time.Minute} {
 		expect.Equal(t, "the trial", (&machine.Attempt{Losses: losses}).Trial(), trial)
 	}
