@@ -99,12 +99,14 @@ func (g *guest) runOnce(ctx context.Context, export string, args []uint64, e abi
 	if err != nil || g.call.outOfSpace {
 		err = g.explain(err)
 	}
-	g.fuelSinceCost += g.fuelUsed()
-	g.uncountedFuel += g.fuelUsed() % portion // refuel has counted the rest
+	used := g.fuelUsed()
+	uncounted := used % portion // refuel has counted the rest
+	g.fuelSinceCost += used
+	g.uncountedFuel += uncounted
 	if g.code.interpreted {
-		g.program.engines.countInterpreted(g.fuelUsed() % portion) // refuel has counted the rest
+		g.program.engines.countInterpreted(uncounted)
 	}
-	if g.fuelUsed() > deepCallFuel {
+	if used > deepCallFuel {
 		g.runner.event = nil
 	}
 	g.detach(err != nil)

@@ -128,7 +128,7 @@ func (a *attempt) next(wakeAt int64, stop <-chan struct{}) (abi.Event, error) {
 	}
 	a.account.Pause()
 	if time.Since(a.begun) > restAfter {
-		a.tellWaiting()
+		a.Waiting()
 	}
 	rest := time.NewTimer(restAfter)
 	defer rest.Stop()
@@ -157,13 +157,7 @@ func (a *attempt) rest() {
 	a.guest.Shrink()
 	a.account.Settle()
 	a.account.Refresh()
-	a.tellWaiting()
-}
-
-func (a *attempt) tellWaiting() {
-	if a.Waiting != nil {
-		a.Waiting()
-	}
+	a.Waiting()
 }
 
 func (a *attempt) flushLog() {

@@ -52,7 +52,7 @@ type Request struct {
 	Heartbeat *atomic.Pointer[json.RawMessage]
 	// Emit stores a chunk of an output stream.
 	Emit func(ctx context.Context, stream string, chunk history.Payload) error
-	// Waiting, if set, is called when the attempt has turned out to spend its time waiting. That may be more than once.
+	// Waiting is called when the attempt has turned out to spend its time waiting. That may be more than once.
 	Waiting func()
 	// LacksMemory is told when the attempt has to wait for memory before it begins, and when that is over.
 	LacksMemory func(lacks bool)
