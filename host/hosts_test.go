@@ -24,7 +24,8 @@ func TestConcurrentSignalsThroughSeveralHostsArriveOnce(t *testing.T) {
 
 func TestCommitsWhoseRepliesAreLostActOnce(t *testing.T) {
 	connection := &faultyStore{}
-	n := newNode(t, connection.wrap)
+	// Under a cap, each activity has a commit of its own.
+	n := newNode(t, connection.wrap, func(c *host.Config) { c.Limits.Activities = 8 })
 	connection.loseReplies.Store(true)
 	w := n.start("collect", nil)
 	for _, body := range []string{`{"input":[1]}`, `{"input":[2]}`, `{"input":[-1]}`} {

@@ -10,17 +10,6 @@ import (
 	"github.com/reprise-engine/reprise/sdk/client"
 )
 
-func TestThreeActivitiesTakeFourCommits(t *testing.T) {
-	n := newNode(t)
-	w := n.start("sequence", 3)
-	n.equal("result", resultOf[int](n, w), 8)
-	// A result can be read from the store before its turn has been counted. A description waits for that.
-	n.equal("status", n.describe(w).Status, "completed")
-	n.equal("commits", n.stat("commits"), 4)
-	n.equal("history", n.eventTypes(w),
-		"StartAccepted WorkflowStarted "+strings.Repeat("ActivityScheduled ActivityCompleted ", 3)+"WorkflowCompleted")
-}
-
 func (n *node) runCount() (count int) {
 	for _, err := range n.List(n.ctx, client.Filter{}) {
 		n.check(err)

@@ -13,6 +13,7 @@ import (
 	"github.com/reprise-engine/reprise/host/internal/limits"
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/wasm/abi"
+	"github.com/reprise-engine/reprise/wasm/history"
 	"github.com/reprise-engine/reprise/wasm/sandbox"
 )
 
@@ -70,7 +71,7 @@ func (a *attempt) run(parent context.Context) (machine.Outcome, error) {
 		defer a.silence.Stop()
 	}
 
-	outcome, err := a.outcomeOf(a.drive(abi.Event{Kind: abi.KindActivity, Name: spec.Name, Body: arguments.Data}))
+	outcome, err := a.outcomeOf(a.drive(a.firstEvent(arguments)))
 	outcome.Heartbeat = *a.Heartbeat.Load()
 	if outcome.Error != nil {
 		a.guest.secrets.Error(outcome.Error)
@@ -95,6 +96,10 @@ func crashed(reason, stack string) machine.Outcome {
 	return machine.Outcome{Error: &abi.Error{Type: abi.ErrorCrashed, Message: reason, Stack: stack}}
 }
 
+func (a *attempt) firstEvent(arguments history.Payload) abi.Event {
+	return abi.Event{Kind: abi.KindActivity, Name: a.Task.Attempt.Name, Body: arguments.Data}
+}
+
 // drive gives the guest events until it ends the attempt.
 func (a *attempt) drive(event abi.Event) error {
 	stop := a.Stop
@@ -103,7 +108,7 @@ func (a *attempt) drive(event abi.Event) error {
 		if err != nil {
 			a.log.CutCrash(0)
 		}
-		a.flushLog()
+		a.writeLog(a.takeLog())
 		if err != nil {
 			return err
 		}
@@ -160,9 +165,17 @@ func (a *attempt) rest() {
 	a.Waiting()
 }
 
-func (a *attempt) flushLog() {
-	for _, line := range a.log.Take() {
-		a.runner.logger.Info(a.guest.secrets.Text(line), "namespace", a.Namespace, "workflow_id", a.Task.WorkflowID, "run_id", a.Task.RunID,
+func (a *attempt) takeLog() []string {
+	lines := a.log.Take()
+	for i, line := range lines {
+		lines[i] = a.guest.secrets.Text(line)
+	}
+	return lines
+}
+
+func (a *attempt) writeLog(lines []string) {
+	for _, line := range lines {
+		a.runner.logger.Info(line, "namespace", a.Namespace, "workflow_id", a.Task.WorkflowID, "run_id", a.Task.RunID,
 			"activity", a.Task.Attempt.Name, "attempt", a.Task.Attempt.Number)
 	}
 }

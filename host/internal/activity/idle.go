@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/reprise-engine/reprise/host/internal/budget"
+	"github.com/reprise-engine/reprise/wasm/sandbox"
 )
 
 // maxIdleInstanceBytes leaves out an instance that has grown, since the next attempt may need none of that.
@@ -31,7 +32,7 @@ type idleGuest struct {
 }
 
 // take returns an instance of the deployment, which the account then pays for, or nil.
-func (s *idleGuests) take(key deploymentKey, account *budget.Account) *guest {
+func (s *idleGuests) take(key deploymentKey, account sandbox.Account) *guest {
 	s.mu.Lock()
 	guests := s.byDeployment[key]
 	if guests == nil {

@@ -90,12 +90,16 @@ func (r *Runner) Run(ctx context.Context, request Request) (machine.Outcome, err
 	}
 	outcome, err := a.run(ctx)
 	r.needs.note(a.key, account.Peak())
-	if err == nil && a.reusable && a.guest.Size()-a.guest.firstSize <= maxIdleInstanceBytes {
-		r.idle.keep(a.guest)
+	a.releaseGuest()
+	return outcome, err
+}
+
+func (a *attempt) releaseGuest() {
+	if a.reusable && a.guest.Size()-a.guest.firstSize <= maxIdleInstanceBytes {
+		a.runner.idle.keep(a.guest)
 	} else {
 		a.guest.Close()
 	}
-	return outcome, err
 }
 
 var errStopped = errors.New("the activity was asked to stop before it began")
@@ -127,7 +131,12 @@ func (a *attempt) begin(ctx context.Context) error {
 			return err
 		}
 	}
-	if a.guest = r.idle.take(a.key.deploymentKey, a.account); a.guest != nil {
+	return a.takeGuest(ctx, a.account)
+}
+
+func (a *attempt) takeGuest(ctx context.Context, account sandbox.Account) error {
+	r := a.runner
+	if a.guest = r.idle.take(a.key.deploymentKey, account); a.guest != nil {
 		return nil
 	}
 	instance, err := r.catalog.NewInstance(ctx, a.Namespace, a.deployment.Module)

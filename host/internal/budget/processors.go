@@ -58,6 +58,9 @@ func (a *Account) BeginTurn() {
 	a.setShort(true)
 }
 
+// IsLong reports whether the work has computed for long.
+func (a *Account) IsLong() bool { return a.fuel >= longFuel }
+
 // Refresh has the work count as new, after it has waited for long.
 func (a *Account) Refresh() {
 	a.Pause()

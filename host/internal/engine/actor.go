@@ -88,6 +88,10 @@ func (a *actor) takeTurn(ctx context.Context, batch []*request) []*request {
 			return a.abandon(batch, taken)
 		}
 	}
+	// If running ahead fails, the requests are served again without it, and an ordinary attempt meets the failure.
+	if taken == len(batch) && !batch[0].Fresh && t.runAhead() != nil {
+		return a.again(batch)
+	}
 	if planted.On(planted.ReplyBeforeCommit) && batch[0].Code && t.changed() {
 		batch[0].done <- batch[0].err
 		batch[0] = &request{Needs: batch[0].Needs, act: batch[0].act, ctx: ctx, done: make(chan error, 1)}

@@ -178,6 +178,9 @@ func (t *Turn) writeLog(effects *machine.Effects) {
 	for _, line := range t.log.Take() {
 		log(slog.LevelInfo, line, t.Machine.RunID)
 	}
+	for _, write := range t.attemptLogs {
+		write()
+	}
 	for i := range effects.Events {
 		if event := &effects.Events[i]; event.Type == history.WorkflowBlocked {
 			log(slog.LevelWarn, "a run is blocked", event.RunID, "reason", event.Blocked.Reason)

@@ -54,7 +54,9 @@ type Workers interface {
 // Engine is safe for concurrent use, once Placer and Workers are set.
 type Engine struct {
 	Config
-	Placer  Placer
+	Placer Placer
+	// Ahead may be nil.
+	Ahead   Ahead
 	Workers Workers
 	Budget  *budget.Budget
 	Metrics *telemetry.Metrics

@@ -46,7 +46,8 @@ type Turn struct {
 	// delivered holds the last position that the turn has taken from each lane.
 	delivered map[string]int64
 	// log is kept until the turn is committed, so that no line shows twice.
-	log guestlog.Buffer
+	log         guestlog.Buffer
+	attemptLogs []func()
 	// snapshot is one to store, and snapshotBefore the one that the store has.
 	snapshot       *snapshot.Snapshot
 	snapshotBefore machine.SnapshotRef

@@ -46,6 +46,7 @@ func (t *Turn) scheduleActivity(command history.Event) {
 		}
 	}
 	t.queueActivity(activity, command.Payload)
+	t.scheduled = append(t.scheduled, TaskKey{RunID: t.RunID, Kind: RunActivity, Step: activity.Step})
 }
 
 // queueActivity writes the tasks of a step's first attempt. The arguments may be left out.

@@ -35,6 +35,8 @@ type Turn struct {
 	losses        map[TaskKey]int64
 	updates       []UpdateOutcome
 	attempts      []EndedAttempt
+	// scheduled has the attempts that TakeScheduled has yet to return.
+	scheduled []TaskKey
 	// While a worker's answer is recorded, seen is the last event that it had,
 	// and lastWait the wait that it has ended.
 	seen     int64

@@ -38,7 +38,7 @@ func New(c Config) *Node {
 	e := engine.New(c.Config)
 	r := tasks.NewRunner(e, c.Lease, c.Grace)
 	w := workers.NewService(e, r)
-	e.Placer, e.Workers = r, w
+	e.Placer, e.Ahead, e.Workers = r, r, w
 	r.Placers = []tasks.Placer{tasks.PlaceUnderLimit, w.PlaceWithPoll, tasks.PlaceInLane, r.PlaceInSlot}
 	e.Metrics.Watch("cached_runs", "Runs that are in memory.", func() int64 { runs, _ := e.CacheSize(); return runs })
 	e.Metrics.Watch("cached_bytes", "The memory of those runs.", func() int64 { _, bytes := e.CacheSize(); return bytes })

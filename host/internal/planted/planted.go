@@ -9,6 +9,7 @@ type Bug string
 const (
 	ReplyBeforeCommit    Bug = "a reply before the commit"
 	ActivityBeforeCommit Bug = "an activity before the commit"
+	EffectAhead          Bug = "an effect of an attempt that runs ahead"
 	LogBeforeCommit      Bug = "a log line before the commit"
 	SendRepeatedInReplay Bug = "a send repeated in replay"
 	StaleQuery           Bug = "a query answered from a stale cache"

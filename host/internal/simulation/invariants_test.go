@@ -66,6 +66,8 @@ func (w *world) checkCommit(c *store.Change, result store.Result) {
 	}
 }
 
+const ranAhead = "activities that ran ahead"
+
 // checkTurn holds a change to one workflow ID.
 func (w *world) checkTurn(c *store.Change) {
 	if c.Workflow == nil {
@@ -84,6 +86,7 @@ func (w *world) checkTurn(c *store.Change) {
 	for _, m := range c.Messages {
 		add(m.WorkflowID, m.Data)
 	}
+	scheduledNow := map[int64]bool{}
 	for _, row := range c.Events {
 		run, _ := rows.Store{Store: w.store}.RunRow(w.ctx, c.Namespace, row.RunID) // It never fails.
 		add(run.WorkflowID, row.Data)
@@ -91,7 +94,9 @@ func (w *world) checkTurn(c *store.Change) {
 		if w.counts[string(e.Type)]++; err != nil {
 			w.failf("an event cannot be read: %v", err)
 		} else if e.Type == history.ActivityScheduled {
-			w.scheduled[fmt.Sprint(e.RunID, "-", e.Step)] = true
+			w.scheduled[fmt.Sprint(e.RunID, "-", e.Step)], scheduledNow[e.Step] = true, true
+		} else if e.Type == history.ActivityCompleted && scheduledNow[e.Step] {
+			w.counts[ranAhead]++
 		}
 	}
 }

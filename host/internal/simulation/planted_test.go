@@ -28,7 +28,7 @@ const (
 var bugs = []planted.Bug{
 	noVersionGuard, noFence, pollClaimsAgain, noReceipt, deliveryApart, noTakeOver, noSlotGuard,
 	planted.ReplyBeforeCommit, planted.ActivityBeforeCommit, planted.LogBeforeCommit, planted.SendRepeatedInReplay,
-	planted.StaleQuery, planted.ValidatorChangesRun, planted.EarlyTimer, planted.OldCodeKept,
+	planted.StaleQuery, planted.ValidatorChangesRun, planted.EarlyTimer, planted.OldCodeKept, planted.EffectAhead,
 }
 
 const bugVariable = "REPRISE_PLANTED_BUG"

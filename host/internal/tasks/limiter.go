@@ -33,15 +33,19 @@ func newLimiter(r *Runner) *Limiter {
 	return &Limiter{runner: r, store: r.store, wakeup: notify.NewWakeup()}
 }
 
+func (l *Limiter) of(ctx context.Context, namespace string) (activityLimits, error) {
+	return l.byNamespace.Get(namespace, func() (activityLimits, error) {
+		limits, _, err := rows.Load[activityLimits](ctx, l.store, namespace, limitsKey)
+		return limits, err
+	})
+}
+
 // prepare gives a plan its namespace's limits, unless the effects concern no activity.
 func (l *Limiter) prepare(ctx context.Context, p *Plan, effects []machine.TaskEffect) (err error) {
 	if !slices.ContainsFunc(effects, func(e machine.TaskEffect) bool { return e.Kind == machine.RunActivity }) {
 		return nil
 	}
-	p.limits, err = l.byNamespace.Get(p.Change.Namespace, func() (activityLimits, error) {
-		limits, _, err := rows.Load[activityLimits](ctx, l.store, p.Change.Namespace, limitsKey)
-		return limits, err
-	})
+	p.limits, err = l.of(ctx, p.Change.Namespace)
 	if len(p.limits) > 0 {
 		// The change may free a slot, or add an attempt that needs one.
 		p.onceApplied(l.wakeup.Send)
