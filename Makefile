@@ -188,6 +188,7 @@ lint-c:
 	$(CHECK_C) -std=c++11 -x c++ sdk/c/reprise.h
 	$(CHECK_C) -std=gnu2x -x c sdk/c/conformance/*.c sdk/c/testdata/edges/*.c cmd/reprise/internal/scaffold/templates/c/main.c.tmpl
 
+# With restate-server on the path, the benchmark moves into a network namespace that has only loopback. That needs unshare and ip.
 bench: build
 	cd cmd/dev/bench && $(GO) run . -reprise ../../../bin/reprise $(if $(CHECK),-check) $(BENCHFLAGS)
 

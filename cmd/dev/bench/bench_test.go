@@ -3,7 +3,12 @@ package main
 import (
 	"context"
 	"database/sql"
+	"errors"
+	"fmt"
+	"net"
+	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -12,6 +17,19 @@ import (
 	"github.com/reprise-engine/reprise/cmd/dev/testdb"
 	"github.com/reprise-engine/reprise/cmd/dev/testtools"
 )
+
+func TestMain(m *testing.M) {
+	if _, err := findRestate(); err == nil {
+		binary, err := harness.Binary()
+		if err == nil {
+			err = isolate(context.Background(), binary)
+		}
+		if err != nil {
+			fmt.Fprintln(os.Stderr, "Restate needs a network namespace:", err)
+		}
+	}
+	m.Run()
+}
 
 func buildReprise(t *testing.T) string {
 	t.Helper()
@@ -34,8 +52,8 @@ func TestEveryEngineRunsEveryWorkload(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, want := range []string{
-		"W1, clients: 64", "W1, clients: 1", "\nreprise ", "\nreprise, native ", "\nDBOS ", "hosts: 3", "chain of 20 activities", "fan-out of 2 activities",
-		"\nmessage and reply ", "100 sleeping runs", "10 timers due", "twice its peak", "met     Commits a workflow", "met     Timers that were early",
+		"W1, clients: 64", "W1, clients: 1", "W2, clients: 64", "W3, clients: 1", "\nreprise ", "\nreprise, native ", "\nDBOS ", "chain of 20 activities", "fan-out of 2 activities",
+		"\nmessage and reply ", "100 sleeping runs", "10 timers due", "twice its peak", "met     Timers that were early",
 		"with 50 events", "last 10 of 100 turns", "in a run of 200", "100 signals to one run on sqlite", "activity task, poll on the same host", "504 events", "replay of 20 activities",
 		"\nwith a native activity ", "\nruns that loop ", "2 runs whose activity waits", "modules in use", "after 2 deploys",
 	} {
@@ -53,6 +71,13 @@ func TestEveryEngineRunsEveryWorkload(t *testing.T) {
 			}
 			if strings.Contains(name, "Rust") {
 				testtools.Need(t, testtools.Rust)
+			}
+			if strings.Contains(name, "TypeScript") {
+				testtools.Need(t, testtools.TypeScript)
+			}
+			if name == restate {
+				_, err := findRestate()
+				testtools.Need(t, func() error { return errors.Join(err, onlyLoopback(net.Interfaces)) })
 			}
 			if strings.Contains(name, "Temporal") {
 				testtools.Need(t, testtools.Temporal)
@@ -73,13 +98,35 @@ func TestEveryEngineRunsEveryWorkload(t *testing.T) {
 type idle struct{}
 
 func (idle) run(_ context.Context, _ string, input, output any) error {
-	*output.(*string) = input.(string)
+	reflect.ValueOf(output).Elem().Set(reflect.ValueOf(input))
 	return nil
 }
 
 func TestAWrongResultFailsTheRound(t *testing.T) {
-	if _, err := measure(t.Context(), idle{}, 4, 0); err == nil || !strings.Contains(err.Error(), "wrong result") {
-		t.Fatalf("got %v", err)
+	for i, do := range []operation{w1, w2, w3} {
+		if _, err := measure(t.Context(), idle{}, do, 4, 0); err == nil || !strings.Contains(err.Error(), "wrong result") {
+			t.Errorf("W%d: got %v", i+1, err)
+		}
+	}
+}
+
+func TestRestateIsRefusedANetworkThatLeadsAnywhere(t *testing.T) {
+	t.Setenv("PATH", t.TempDir()) // so that nothing starts if the refusal is broken
+	loopback := net.Interface{Name: "lo", Flags: net.FlagLoopback | net.FlagUp}
+	for _, tc := range []struct {
+		interfaces []net.Interface
+		err        error
+		want       string
+	}{
+		{[]net.Interface{loopback, {Name: "eth0", Flags: net.FlagUp}}, nil, "this one has eth0"},
+		{[]net.Interface{{Name: "down0"}, loopback}, nil, "this one has down0"},
+		{nil, errors.New("no list"), "no list"},
+		{[]net.Interface{loopback}, nil, "executable file not found"},
+	} {
+		_, err := openRestate(func() ([]net.Interface, error) { return tc.interfaces, tc.err })(t.Context(), &site{})
+		if err == nil || !strings.Contains(err.Error(), tc.want) {
+			t.Errorf("with %v: got %v, want %q", tc.interfaces, err, tc.want)
+		}
 	}
 }
 
@@ -96,37 +143,41 @@ func TestAStoreThatDoesNotSyncIsRefused(t *testing.T) {
 
 func TestSummary(t *testing.T) {
 	got := summarize([]sample{
-		{time.Second, []time.Duration{9, 1, 2}, 12},
-		{time.Second, []time.Duration{3}, 4},
-		{time.Second, []time.Duration{5, 4}, 11},
+		{time.Second, []time.Duration{9, 1, 2}},
+		{time.Second, []time.Duration{3}},
+		{time.Second, []time.Duration{5, 4}},
 	})
-	if want := (figures{perSecond: 2, slowest: 1, fastest: 3, median: 3, p99: 9, commits: 4.5}); got != want {
+	if want := (figures{perSecond: 2, slowest: 1, fastest: 3, median: 3, p99: 9}); got != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
 
-func TestCheckHoldsW1ToItsTargets(t *testing.T) {
+func TestCheckHoldsShortWorkflowsToTheirTargets(t *testing.T) {
 	for name, tc := range map[string]struct {
 		contender string
 		figures   figures
 		misses    int
 	}{
-		"each is just met":         {temporal, figures{perSecond: 10, median: 50}, 0},
-		"reprise is slower":        {repriseGo, figures{perSecond: 399, median: 20, commits: 4}, 1},
-		"it commits more":          {repriseGo, figures{perSecond: 400, median: 20, commits: 4.01}, 1},
-		"the native worker does":   {repriseNative, figures{perSecond: 100, commits: 4.01}, 1},
-		"one client waits longer":  {repriseGo, figures{perSecond: 400, median: 21, commits: 4}, 2},
-		"another peer is the best": {temporalLocal, figures{perSecond: 101, median: 50}, 1},
-		"a peer was left out":      {dbosPostgres, figures{}, 2},
+		"each is just met":        {temporal, figures{}, 0},
+		"reprise is slower":       {repriseGo, figures{perSecond: 299, median: 30, stored: 2000}, 1},
+		"it stores more":          {repriseGo, figures{perSecond: 300, median: 30, stored: 2001}, 1},
+		"one client waits longer": {repriseGo, figures{perSecond: 300, median: 31, stored: 2000}, 2},
+		"the worker is slower":    {repriseNative, figures{perSecond: 99, median: 81}, 3},
+		"Restate is faster":       {restate, figures{perSecond: 101, median: 120}, 3},
+		"DBOS is faster":          {dbosPostgres, figures{perSecond: 51}, 1},
+		"Restate was left out":    {restate, figures{}, 7},
 	} {
 		all := map[string]figures{
-			repriseGo: {perSecond: 400, median: 20, commits: 4}, reprisePostgres: {perSecond: 250}, repriseNative: {perSecond: 100, commits: 4},
-			dbosSQLite: {perSecond: 100, median: 10}, dbosPostgres: {perSecond: 100, median: 20},
-			temporal: {perSecond: 10, median: 50}, temporalLocal: {perSecond: 50, median: 30},
+			repriseGo: {perSecond: 300, median: 30, stored: 2000}, repriseRust: {perSecond: 150},
+			repriseNative: {perSecond: 150, median: 80}, repriseNativePostgres: {perSecond: 100},
+			restate: {perSecond: 100, median: 120}, dbosSQLite: {median: 30, stored: 2000}, dbosPostgres: {perSecond: 50},
 		}
 		all[tc.contender] = tc.figures
 		r := &report{}
-		if holdW1ToTargets(r, all, all); len(r.misses()) != tc.misses {
+		for _, hold := range []func(*report, comparison){holdW1, holdW2, holdW3} {
+			hold(r, comparison{all, all})
+		}
+		if len(r.misses()) != tc.misses {
 			t.Errorf("%s: got %v", name, r.misses())
 		}
 	}

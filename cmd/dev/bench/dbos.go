@@ -11,23 +11,31 @@ import (
 
 	"github.com/dbos-inc/dbos-transact-golang/dbos"
 	_ "github.com/dbos-inc/dbos-transact-golang/dbos/driver/sqlite" // the driver that reprise uses too
+
+	"github.com/reprise-engine/reprise/cmd/dev/bench/work"
 )
 
 // dbosConnections is the size that DBOS gives a pool of its own on SQLite.
 const dbosConnections = 8
 
 // dbosEngine is DBOS's Go library, in this process. With no Conductor configured it opens no port and calls nobody.
-type dbosEngine struct{ ctx dbos.Context }
-
-func dbosStep(text string) dbos.Step[string] {
-	return func(ctx context.Context) (string, error) { return addMark(ctx, text) }
+type dbosEngine struct {
+	ctx  dbos.Context
+	stub string
 }
 
-func dbosW1(ctx dbos.Context, text string) (_ string, err error) {
-	for i := 0; i < 3 && err == nil; i++ {
-		text, err = dbos.RunAsStep(ctx, dbosStep(text))
-	}
-	return text, err
+func dbosStep(text string) dbos.Step[string] {
+	return func(ctx context.Context) (string, error) { return work.AddMark(ctx, text) }
+}
+
+func dbosW1(ctx dbos.Context, input string) (string, error) {
+	return work.Thrice(input, func(text string) (string, error) { return dbos.RunAsStep(ctx, dbosStep(text)) })
+}
+
+func (e dbosEngine) w2(ctx dbos.Context, input string) (string, error) {
+	return work.Thrice(input, func(text string) (string, error) {
+		return dbos.RunAsStep(ctx, func(ctx context.Context) (string, error) { return work.Call(ctx, e.stub, text) })
+	})
 }
 
 func dbosChain(ctx dbos.Context, n int) (marks int, _ error) {
@@ -76,7 +84,9 @@ func openDBOS(kind string) opener {
 		dbos.RegisterWorkflow(root, dbosW1)
 		dbos.RegisterWorkflow(root, dbosChain)
 		dbos.RegisterWorkflow(root, dbosFanOut)
-		c.engine = dbosEngine{root}
+		e := dbosEngine{root, s.stub.URL}
+		dbos.RegisterWorkflow(root, e.w2)
+		c.engine, c.database = e, s.databasePID(kind)
 		return c, dbos.Launch(root)
 	}
 }
@@ -119,6 +129,8 @@ func (e dbosEngine) run(_ context.Context, workflow string, input, output any) e
 	switch workflow {
 	case "W1":
 		return runOnDBOS(e.ctx, dbosW1, input, output)
+	case "W2":
+		return runOnDBOS(e.ctx, e.w2, input, output)
 	case "chain":
 		return runOnDBOS(e.ctx, dbosChain, input, output)
 	case "fan-out":

@@ -63,7 +63,7 @@ func measureDelivery(ctx context.Context, s *site) (*report, error) {
 
 // deliverRun takes a run of one activity to its end, and returns the delays of its first two tasks.
 func deliverRun(ctx context.Context, origin, polled *embeddedHost) (workflow, activity time.Duration, err error) {
-	id := fmt.Sprint(operations.Add(1))
+	id := fmt.Sprint(randomText(12))
 	// next sends a request that leads to a task, while a poll waits for it.
 	next := func(kind, path string, body fields) (task fields, _ time.Duration, _ error) {
 		ctx, cancel := context.WithCancel(ctx)
@@ -77,7 +77,7 @@ func deliverRun(ctx context.Context, origin, polled *embeddedHost) (workflow, ac
 		})
 		var reply fields
 		err := polled.call(ctx, http.MethodPost, "/worker/"+kind+"-tasks/poll",
-			fields{"worker_id": "bench", "task_queue": "bench", "poll_request_id": fmt.Sprint(operations.Add(1))}, &reply)
+			fields{"worker_id": "bench", "task_queue": "bench", "poll_request_id": fmt.Sprint(randomText(12))}, &reply)
 		delivered := time.Now()
 		if err = cmp.Or(<-caused, err); err != nil {
 			return nil, 0, err

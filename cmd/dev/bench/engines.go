@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"os"
 	"regexp"
 
@@ -21,31 +22,37 @@ type contender struct {
 	engine
 	name string
 	// pids are those of its servers, but for a database's. It has none if it runs in this process.
-	pids     []int
-	storeURL string
+	pids []int
+	// worker and database are the IDs of those processes, or 0.
+	worker, database int
+	storeURL         string
 }
 
 // The names of the contenders. Those that do not say otherwise are on SQLite, and reprise's guest is in Go.
 const (
-	repriseGo           = "reprise"
-	repriseRust         = "reprise, Rust"
-	repriseNative       = "reprise, native"
-	reprisePostgres     = "reprise, PostgreSQL"
-	repriseRustPostgres = "reprise, Rust, PostgreSQL"
-	dbosSQLite          = "DBOS"
-	dbosPostgres        = "DBOS, PostgreSQL"
-	temporal            = "Temporal"
-	temporalLocal       = "Temporal, local activities"
+	repriseGo             = "reprise"
+	repriseRust           = "reprise, Rust"
+	repriseNative         = "reprise, native"
+	repriseTypeScript     = "reprise, TypeScript"
+	repriseNativePostgres = "reprise, native, PostgreSQL"
+	restate               = "Restate"
+	dbosSQLite            = "DBOS"
+	dbosPostgres          = "DBOS, PostgreSQL"
+	temporal              = "Temporal"
 )
 
 type opener func(context.Context, *site) (contender, error)
 
 var openers = map[string]opener{
-	repriseGo: openReprise("go", "", 1), repriseRust: openReprise("rust", "", 1),
-	repriseNative:   withWorker(openReprise("go", "", 1)),
-	reprisePostgres: openReprise("go", "postgres", 1), repriseRustPostgres: openReprise("rust", "postgres", 1),
-	dbosSQLite: openDBOS("sqlite"), dbosPostgres: openDBOS("postgres"),
-	temporal: openTemporal(false), temporalLocal: openTemporal(true),
+	repriseGo:             openReprise("go", ""),
+	repriseRust:           openReprise("rust", ""),
+	repriseTypeScript:     openReprise("typescript", ""),
+	repriseNative:         withWorker(openReprise("go", "")),
+	repriseNativePostgres: withWorker(openReprise("go", "postgres")),
+	restate:               openRestate(net.Interfaces),
+	dbosSQLite:            openDBOS("sqlite"),
+	dbosPostgres:          openDBOS("postgres"),
+	temporal:              openTemporal,
 }
 
 // open starts those of the contenders that -engines lets through and that are installed, each on a new store.

@@ -21,7 +21,7 @@ func measureFullStore(ctx context.Context, s *site) (*report, error) {
 	}
 	contenders := []contender{{engine: empty[0], name: "empty"}, {engine: full[0], name: "full"}}
 	rounds, err := inTurn(ctx, s, contenders, 1+s.rounds, func(c contender) (sample, error) {
-		return measure(ctx, c.engine, manyClients, s.length)
+		return measure(ctx, c.engine, w1, manyClients, s.length)
 	})
 	if err != nil {
 		return nil, err

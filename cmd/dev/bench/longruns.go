@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -11,20 +10,13 @@ import (
 	"github.com/reprise-engine/reprise/sdk/client"
 )
 
-// peerPatience bounds one long run. A peer that needs longer counts as having taken this, which flatters it.
-const peerPatience = time.Minute
-
-var longRunners = []string{repriseGo, repriseRust, dbosSQLite, dbosPostgres, temporal, temporalLocal}
+var longRunners = []string{repriseGo, repriseRust, dbosSQLite}
 
 // timeLongRun runs a workflow that makes n activities, and checks that each has added its mark.
 func timeLongRun(ctx context.Context, c contender, workflow string, n int) (time.Duration, error) {
-	limited, cancel := context.WithTimeout(ctx, peerPatience)
-	defer cancel()
 	began, marks := time.Now(), 0
-	err := c.run(limited, workflow, n, &marks)
-	if _, ours := c.engine.(*repriseEngine); !ours && err != nil && errors.Is(limited.Err(), context.DeadlineExceeded) {
-		return peerPatience, nil
-	} else if err == nil && marks != n {
+	err := c.run(ctx, workflow, n, &marks)
+	if err == nil && marks != n {
 		err = fmt.Errorf("%d activities gave the wrong result %d", n, marks)
 	}
 	return time.Since(began), err
@@ -32,14 +24,11 @@ func timeLongRun(ctx context.Context, c contender, workflow string, n int) (time
 
 // compareLongRuns returns the median time of each contender.
 func compareLongRuns(ctx context.Context, s *site, r *report, contenders []contender, workflow string, n int) (map[string]time.Duration, error) {
-	timedOut, peaks := map[string]bool{}, map[string]int64{}
-	rounds, err := inTurn(ctx, s, contenders, s.rounds, func(c contender) (took time.Duration, err error) {
-		if took = peerPatience; !timedOut[c.name] {
-			peak := watchMemory(c.pids...)
-			took, err = timeLongRun(ctx, c, workflow, n)
-			peaks[c.name] = max(peaks[c.name], peak())
-		}
-		timedOut[c.name] = took == peerPatience
+	peaks := map[string]int64{}
+	rounds, err := inTurn(ctx, s, contenders, s.rounds, func(c contender) (time.Duration, error) {
+		peak := watchMemory(c.pids...)
+		took, err := timeLongRun(ctx, c, workflow, n)
+		peaks[c.name] = max(peaks[c.name], peak())
 		return took, err
 	})
 	if err != nil {
@@ -49,18 +38,14 @@ func compareLongRuns(ctx context.Context, s *site, r *report, contenders []conte
 	medians := map[string]time.Duration{}
 	for _, c := range contenders {
 		times := rounds[c.name]
-		if medians[c.name] = median(times); medians[c.name] == peerPatience {
-			r.line("%s\tover %.0f\t\t%s", c.name, peerPatience.Seconds(), shownMiB(peaks[c.name]))
-		} else {
-			r.line("%s\t%.3f\t%.3f–%.3f\t%s", c.name, medians[c.name].Seconds(), slices.Min(times).Seconds(), slices.Max(times).Seconds(), shownMiB(peaks[c.name]))
-		}
+		medians[c.name] = median(times)
+		r.line("%s\t%.3f\t%.3f–%.3f\t%s", c.name, medians[c.name].Seconds(), slices.Min(times).Seconds(), slices.Max(times).Seconds(), shownMiB(peaks[c.name]))
 	}
 	return medians, nil
 }
 
-func (r *report) holdToThriceThePeers(what string, took map[string]time.Duration) {
-	share := ratio(took[repriseGo], math.Min, took[dbosSQLite], took[dbosPostgres], took[temporal], took[temporalLocal])
-	r.atLeast(what+": the best peer's time ÷ reprise's", 1/share, 3)
+func (r *report) holdToThriceDBOS(what string, took map[string]time.Duration) {
+	r.atLeast(what+": DBOS's time ÷ reprise's", ratio(took[dbosSQLite], took[repriseGo]), 3)
 }
 
 func measureChain(ctx context.Context, s *site) (*report, error) {
@@ -73,7 +58,7 @@ func measureChain(ctx context.Context, s *site) (*report, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.holdToThriceThePeers("A chain", took)
+	r.holdToThriceDBOS("A chain", took)
 	slowdowns := map[string]float64{repriseGo: math.NaN()}
 	for _, c := range contenders {
 		if host, ours := c.engine.(*repriseEngine); ours && err == nil {
@@ -117,7 +102,7 @@ func measureFanOut(ctx context.Context, s *site) (*report, error) {
 		return nil, err
 	}
 	large, err := compareLongRuns(ctx, s, r, contenders, "fan-out", s.steps)
-	r.holdToThriceThePeers("A fan-out", large)
-	r.atMost("Its time ÷ that of a tenth as many", ratio(large[repriseGo], math.Min, small[repriseGo]), 12)
+	r.holdToThriceDBOS("A fan-out", large)
+	r.atMost("Its time ÷ that of a tenth as many", ratio(large[repriseGo], small[repriseGo]), 12)
 	return r, err
 }

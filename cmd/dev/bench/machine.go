@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -57,7 +56,7 @@ func memoryBytes(pids ...int) (total int64) {
 	return total
 }
 
-func measuredMiB(bytes int64) float64 { return ratio(mib(bytes), math.Min, 1) }
+func measuredMiB(bytes int64) float64 { return ratio(mib(bytes), 1) }
 
 func shownMiB(bytes int64) string {
 	if bytes == 0 {
@@ -88,14 +87,20 @@ func watchMemory(pids ...int) (peak func() int64) {
 
 const clockTick = 10 * time.Millisecond
 
+// These are places in a process's stat file. The last two are of children that have ended.
+const userTicks, systemTicks, childUserTicks, childSystemTicks = 13, 14, 15, 16
+
+func ticksOf(folder string, places ...int) (total time.Duration) {
+	fields := fieldsOf(folder + "/stat")
+	for _, i := range places {
+		total += time.Duration(numberAt(fields, i)) * clockTick
+	}
+	return total
+}
+
 func processorTime(pids ...int) (total time.Duration) {
-	// The last two are of children that have ended.
-	const user, system, childUser, childSystem = 13, 14, 15, 16
 	for _, folder := range family(pids) {
-		fields := fieldsOf(folder + "/stat")
-		for _, i := range []int{user, system, childUser, childSystem} {
-			total += time.Duration(numberAt(fields, i)) * clockTick
-		}
+		total += ticksOf(folder, userTicks, systemTicks, childUserTicks, childSystemTicks)
 	}
 	return total
 }

@@ -30,6 +30,8 @@ type options struct {
 	length   time.Duration
 	// only names the one workload to run, and engines matches the contenders' names. Each may be empty.
 	only, engines string
+	// clients, unless 0, is the only number of clients with which W1, W2 and W3 run.
+	clients int
 	// store is a key of stores, or empty for each workload's default.
 	store string
 	// These size the workloads.
@@ -52,6 +54,7 @@ func main() {
 		return err
 	})
 	flag.StringVar(&o.engines, "engines", "", "compare only the engines whose names match this `regexp`")
+	flag.IntVar(&o.clients, "clients", 0, "run W1, W2 and W3 only with this `number` of clients, 1 or 64")
 	flag.StringVar(&o.only, "only", "", "run one `workload` alone: "+strings.Join(workloadNames(), ", "))
 	flag.StringVar(&o.store, "store", "", "reprise's `store`, by default postgres for several hosts and otherwise sqlite: sqlite, postgres or mysql.\nA server is started for the purpose, with its data in the system's temporary folder")
 	flag.IntVar(&o.signals, "signals", 5000, "signals in a round of hosts")
@@ -60,11 +63,16 @@ func main() {
 	flag.Parse()
 	_, knownStore := stores[o.store]
 	knownNames := (o.store == "" || knownStore) && slices.ContainsFunc(workloadNames(), o.wants)
-	if o.reprise == "" || !knownNames || o.signals < 1 || o.runs < 10 || o.rounds < 1 || flag.NArg() > 0 {
+	if o.reprise == "" || !knownNames || !slices.Contains([]int{0, 1, manyClients}, o.clients) || o.signals < 1 || o.runs < 10 || o.rounds < 1 || flag.NArg() > 0 {
 		flag.Usage()
 		os.Exit(2)
 	}
 
+	if _, err := findRestate(); err == nil {
+		if err := isolate(context.Background(), o.reprise); err != nil {
+			fmt.Fprintln(os.Stderr, "Restate needs a network namespace:", err)
+		}
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	results, err := bench(ctx, o, os.Stdout)
 	stop()

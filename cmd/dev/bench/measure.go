@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -16,46 +15,24 @@ import (
 type sample struct {
 	elapsed   time.Duration
 	latencies []time.Duration
-	// commits is 0 for an engine that does not count them.
-	commits int64
 }
 
 func (s sample) perSecond() float64 { return float64(len(s.latencies)) / s.elapsed.Seconds() }
 
-// operations numbers them all, so that no two have the same input.
-var operations atomic.Int64
-
-// w1 is 3 activities in sequence, on 100 bytes. Each only adds a mark, so that the result proves that it ran.
-func w1(ctx context.Context, e engine) error {
-	input, output := fmt.Sprintf("%0100d", operations.Add(1)), ""
-	err := e.run(ctx, "W1", input, &output)
-	if err == nil && output != input+"+++" {
-		err = fmt.Errorf("the input %q gave the wrong result %q", input, output)
-	}
-	return err
-}
-
-// measure keeps each client busy with W1 for about length. Operations in flight at the
-// end finish and count, so that every commit belongs to one of them.
-func measure(ctx context.Context, e engine, clients int, length time.Duration) (sample, error) {
-	before, err := commitsOf(ctx, e)
-	if err != nil {
-		return sample{}, err
-	}
+// measure keeps each client busy with an operation for about length. Those in flight at the
+// end finish and count, so that every cost belongs to one of them.
+func measure(ctx context.Context, e engine, do operation, clients int, length time.Duration) (sample, error) {
 	latencies := make([][]time.Duration, clients)
 	start := time.Now()
-	failure := concurrently(ctx, clients, func(ctx context.Context, i int) (err error) {
+	err := concurrently(ctx, clients, func(ctx context.Context, i int) (err error) {
 		for more := true; more; more = err == nil && time.Since(start) < length {
 			began := time.Now()
-			err = cmp.Or(w1(ctx, e), ctx.Err())
+			err = cmp.Or(do(ctx, e), ctx.Err())
 			latencies[i] = append(latencies[i], time.Since(began))
 		}
 		return err
 	})
-	s := sample{elapsed: time.Since(start), latencies: slices.Concat(latencies...)}
-	after, err := commitsOf(ctx, e)
-	s.commits = after - before
-	return s, cmp.Or(failure, err)
+	return sample{elapsed: time.Since(start), latencies: slices.Concat(latencies...)}, err
 }
 
 // concurrently calls do for each client at once. The first error stops the others.
@@ -93,39 +70,27 @@ func timeBoth(n int, operation func(which int) error) ([2]time.Duration, error) 
 	return [2]time.Duration{median(times[0]), median(times[1])}, nil
 }
 
-func commitsOf(ctx context.Context, e engine) (int64, error) {
-	switch e := e.(type) {
-	case *repriseEngine:
-		return statOf(ctx, "commits", e)
-	case onWorker:
-		return statOf(ctx, "commits", e.repriseEngine)
-	}
-	return 0, nil
-}
-
 // figures sum up the rounds of one engine.
 type figures struct {
 	// perSecond is the median of the rounds, between the slowest and the fastest.
 	perSecond, slowest, fastest float64
 	// The rest are over the operations of all rounds.
 	median, p99 time.Duration
-	commits     float64
+	// stored is the bytes for each operation, where they were measured.
+	stored float64
 }
 
 func summarize(rounds []sample) figures {
 	var rates []float64
 	var latencies []time.Duration
-	var commits int64
 	for _, round := range rounds {
 		rates, latencies = append(rates, round.perSecond()), append(latencies, round.latencies...)
-		commits += round.commits
 	}
 	slices.Sort(rates)
 	slices.Sort(latencies)
 	return figures{
 		perSecond: percentile(rates, 50), slowest: rates[0], fastest: rates[len(rates)-1],
 		median: percentile(latencies, 50), p99: percentile(latencies, 99),
-		commits: float64(commits) / float64(len(latencies)),
 	}
 }
 

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"math"
 	"time"
 
 	"github.com/reprise-engine/reprise/cmd/dev/load"
@@ -48,12 +47,12 @@ func measureModules(ctx context.Context, s *site) (*report, error) {
 	for which, count := range counts {
 		r.line("%d\t%.2f\t%s", count, ms(median(costs[which])), shownMiB(memoryBytes(hosts[which].pid())))
 	}
-	r.atMost("A workflow's cost with many modules ÷ with few", ratio(median(costs[1]), math.Min, median(costs[0])), 2)
+	r.atMost("A workflow's cost with many modules ÷ with few", ratio(median(costs[1]), median(costs[0])), 2)
 	return r, nil
 }
 
 func measureDeploys(ctx context.Context, s *site) (*report, error) {
-	host, clients, err := s.newNamespaces(ctx, s.newStub(), "busy")
+	host, clients, err := s.newNamespaces(ctx, []string{"busy"})
 	if err != nil {
 		return nil, err
 	}

@@ -56,7 +56,7 @@ func (t target) String() string {
 	if math.IsNaN(t.figure) {
 		return t.what + ": not measured"
 	}
-	return fmt.Sprintf("%s: %.3g, and the target is %s %g", t.what, t.figure, t.relation, t.bound)
+	return fmt.Sprintf("%s: %.3g, and the target is %s %.4g", t.what, t.figure, t.relation, t.bound)
 }
 
 func (r *report) print(out io.Writer) error {
@@ -78,15 +78,12 @@ func (r *report) misses() (errs []error) {
 	return errs
 }
 
-// ratio divides by the best of some others, which pick chooses. A figure of zero was not measured.
-func ratio[Figure float64 | time.Duration](figure Figure, pick func(a, b float64) float64, others ...Figure) float64 {
-	best := float64(others[0])
-	for _, other := range others {
-		if best = pick(best, float64(other)); other == 0 || figure == 0 {
-			return math.NaN()
-		}
+// ratio is not a number if either figure is zero, which means that it was not measured.
+func ratio[Figure float64 | time.Duration](figure, other Figure) float64 {
+	if figure == 0 || other == 0 {
+		return math.NaN()
 	}
-	return float64(figure) / best
+	return float64(figure) / float64(other)
 }
 
 func ms(d time.Duration) float64 { return d.Seconds() * 1000 }

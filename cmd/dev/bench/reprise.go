@@ -25,25 +25,19 @@ type repriseEngine struct {
 	client  *client.Client
 }
 
-// openReprise gives each workflow to any of n hosts. It uses the site's own kind of store if kind is empty.
-func openReprise(language, kind string, n int) opener {
+// openReprise uses the site's own kind of store if kind is empty.
+func openReprise(language, kind string) opener {
 	return func(ctx context.Context, s *site) (contender, error) {
 		module, err := s.buildGuest(ctx, language)
 		if err != nil {
 			return contender{}, err
 		}
-		hosts, err := s.newHostsOn(ctx, cmp.Or(kind, s.kind), module, n)
+		kind := cmp.Or(kind, s.kind)
+		hosts, err := s.newHostsOn(ctx, kind, module, 1)
 		if err != nil {
 			return contender{}, err
 		}
-		c := contender{engine: hosts[0], storeURL: hosts[0].storeURL}
-		if n > 1 {
-			c.engine = fleet(hosts)
-		}
-		for _, host := range hosts {
-			c.pids = append(c.pids, host.pid())
-		}
-		return c, nil
+		return contender{engine: hosts[0], pids: []int{hosts[0].pid()}, database: s.databasePID(kind), storeURL: hosts[0].storeURL}, nil
 	}
 }
 
@@ -62,12 +56,12 @@ func (e *repriseEngine) connect(address string) (err error) {
 
 func (e *repriseEngine) pid() int { return e.server.Cmd.Process.Pid }
 
-func (e *repriseEngine) deploy(ctx context.Context, module string) error {
+func (e *repriseEngine) deploy(ctx context.Context, module string, options client.DeployOptions) error {
 	wasm, err := os.ReadFile(module)
 	if err != nil {
 		return err
 	}
-	_, err = e.client.Deploy(ctx, wasm, client.DeployOptions{})
+	_, err = e.client.Deploy(ctx, wasm, options)
 	return err
 }
 

@@ -5,10 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 
+	"github.com/reprise-engine/reprise/cmd/dev/bench/work"
 	"github.com/reprise-engine/reprise/cmd/dev/harness"
 	"github.com/reprise-engine/reprise/cmd/dev/testdb"
 	"github.com/reprise-engine/reprise/cmd/dev/testtools"
@@ -16,6 +20,7 @@ import (
 	"github.com/reprise-engine/reprise/plugins/postgres"
 	"github.com/reprise-engine/reprise/plugins/sqlite"
 	"github.com/reprise-engine/reprise/plugins/store"
+	"github.com/reprise-engine/reprise/sdk/client"
 )
 
 // A site makes empty stores and hosts on them, and removes them all at the end.
@@ -24,7 +29,9 @@ type site struct {
 	// kind and module are the store and the guest that it uses unless it is told another.
 	kind, module string
 	servers      map[testdb.Kind]*testdb.Instance
-	cleanups     []func() error
+	// stub is the service that the activities of W2 and W3 call.
+	stub     *httptest.Server
+	cleanups []func() error
 }
 
 // atEnd adds to what is undone when the workload ends, the latest first.
@@ -36,6 +43,8 @@ func (w workload) onSite(ctx context.Context, o options) (_ *report, err error) 
 	if s.dir, err = os.MkdirTemp(o.dir, "reprise-bench-"); err != nil {
 		return nil, err
 	}
+	s.stub = httptest.NewServer(http.HandlerFunc(serveStub))
+	defer s.stub.Close()
 	defer func() {
 		for _, cleanup := range slices.Backward(s.cleanups) {
 			err = errors.Join(err, cleanup())
@@ -49,9 +58,20 @@ func (w workload) onSite(ctx context.Context, o options) (_ *report, err error) 
 	return w.measure(ctx, s)
 }
 
+// guests are by language. Go needs no other tool.
+var guests = map[string]struct {
+	folder string
+	tool   testtools.Tool
+}{
+	"go":         {"guest", nil},
+	"rust":       {"guest-rust", testtools.Rust},
+	"typescript": {"guest-typescript", testtools.TypeScript},
+}
+
 func (s *site) buildGuest(ctx context.Context, language string) (module string, _ error) {
-	if language == "rust" {
-		if err := testtools.Rust(); err != nil {
+	guest := guests[language]
+	if guest.tool != nil {
+		if err := guest.tool(); err != nil {
 			return "", fmt.Errorf("%w: %w", testdb.ErrNotInstalled, err)
 		}
 	}
@@ -59,9 +79,22 @@ func (s *site) buildGuest(ctx context.Context, language string) (module string, 
 	if _, err := os.Stat(module); err == nil {
 		return module, nil // An earlier contender of this site has built it.
 	}
-	folder := map[string]string{"go": "guest", "rust": "guest-rust"}[language]
-	_, err := harness.Output(harness.Command(ctx, s.reprise, "build", folder, "-o", module))
+	_, err := harness.Output(harness.Command(ctx, s.reprise, "build", guest.folder, "-o", module))
 	return module, err
+}
+
+func (s *site) buildProgram(ctx context.Context, folder string) (program string, _ error) {
+	program = filepath.Join(s.dir, folder)
+	_, err := harness.Output(exec.CommandContext(ctx, "go", "build", "-o", program, "./"+folder))
+	return program, err
+}
+
+// databasePID is 0 for a store that has no server.
+func (s *site) databasePID(kind string) int {
+	if server := s.servers[stores[kind].server]; server != nil {
+		return server.PID()
+	}
+	return 0
 }
 
 // newStoreOn starts a server of the site's own if it needs one, since those that tests share do not sync to disk.
@@ -104,7 +137,9 @@ func (s *site) newHostsOn(ctx context.Context, kind, module string, n int) (host
 		}
 		hosts = append(hosts, host)
 	}
-	return hosts, hosts[0].deploy(ctx, module)
+	return hosts, hosts[0].deploy(ctx, module, client.DeployOptions{
+		AllowHTTP: []string{s.stub.Listener.Addr().String()}, Env: map[string]string{work.StubVariable: s.stub.URL},
+	})
 }
 
 // stores are the values of -store.

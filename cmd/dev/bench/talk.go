@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"iter"
-	"math"
 	"slices"
 	"time"
 )
@@ -62,7 +61,7 @@ func measureTalk(ctx context.Context, s *site) (*report, error) {
 				ms(percentile(all, 99)), shownMiB(memoryBytes(c.pids...)))
 		}
 		if name != "update" {
-			r.atMost("A "+name+" ÷ Temporal's", ratio(medians[repriseGo], math.Min, medians[temporal]), 0.2)
+			r.atMost("A "+name+" ÷ Temporal's", ratio(medians[repriseGo], medians[temporal]), 0.2)
 		}
 	}
 	return r, nil

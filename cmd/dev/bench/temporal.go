@@ -15,6 +15,7 @@ import (
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/log"
 	"go.temporal.io/sdk/worker"
+	"go.temporal.io/sdk/workflow"
 
 	"github.com/reprise-engine/reprise/cmd/dev/testdb"
 	"github.com/reprise-engine/reprise/cmd/dev/testtools"
@@ -22,62 +23,55 @@ import (
 
 const temporalQueue = "bench"
 
-// temporalSettings turn on eager execution, and lift the limits that one run of 10,000 activities would meet.
+// temporalSettings turn on eager execution, and lift the limits on rates.
 var temporalSettings = []string{
-	"system.enableActivityEagerExecution=true", "system.enableEagerWorkflowStart=true",
+	"system.enableEagerWorkflowStart=true",
 	"matching.numTaskqueueReadPartitions=1", "matching.numTaskqueueWritePartitions=1",
 	"frontend.rps=100000", "frontend.namespaceRPS=100000", "frontend.namespaceCount=10000", "history.rps=100000", "matching.rps=100000",
-	"limit.historyCount.error=1000000", "limit.historySize.error=1073741824", "limit.numPendingActivities.error=100000",
-	"limit.mutableStateSize.error=1073741824", "system.transactionSizeLimit=1073741824",
 }
 
 // temporalEngine is Temporal's development server on a SQLite file, with a worker in this process.
 type temporalEngine struct{ client client.Client }
 
-func openTemporal(localActivities bool) opener {
-	return func(ctx context.Context, s *site) (c contender, err error) {
-		if err := testtools.Temporal(); err != nil {
-			return c, fmt.Errorf("%w: %w", testdb.ErrNotInstalled, err)
-		}
-		if c.storeURL, err = s.newStoreOn("sqlite"); err != nil {
-			return c, err
-		}
-		file := c.storeURL[len("sqlite:"):]
-		port, err := freePort()
-		if err != nil {
-			return c, err
-		}
-		server := exec.Command("temporal", "server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port", port, "--db-filename", file,
-			"--sqlite-pragma", "journal_mode=WAL", "--sqlite-pragma", "synchronous=FULL", "--log-level", "never", "--disable-config-file", "--disable-config-env")
-		for _, setting := range temporalSettings {
-			server.Args = append(server.Args, "--dynamic-config-value", setting)
-		}
-		server.Env, server.Stderr = []string{"HOME=" + filepath.Dir(file), "TEMPORAL_VERSION_CHECK_DISABLED=true"}, os.Stderr
-		if err := server.Start(); err != nil {
-			return c, err
-		}
-		s.atEnd(func() error {
-			err := server.Process.Kill()
-			_ = server.Wait() // It reports the kill.
-			return err
-		})
-		e := &temporalEngine{}
-		c.engine, c.pids = e, []int{server.Process.Pid}
-		if err := e.connect(ctx, "127.0.0.1:"+port); err != nil {
-			return c, err
-		}
-		w := worker.New(e.client, temporalQueue, worker.Options{MaxConcurrentWorkflowTaskPollers: 8, MaxConcurrentActivityTaskPollers: 8})
-		registerWithTemporal(w, localActivities)
-		s.atEnd(func() error {
-			w.Stop()
-			e.client.Close()
-			return nil
-		})
-		if err := w.Start(); err != nil {
-			return c, err
-		}
-		return c, w1(ctx, e)
+func openTemporal(ctx context.Context, s *site) (c contender, err error) {
+	if err := testtools.Temporal(); err != nil {
+		return c, fmt.Errorf("%w: %w", testdb.ErrNotInstalled, err)
 	}
+	if c.storeURL, err = s.newStoreOn("sqlite"); err != nil {
+		return c, err
+	}
+	file := c.storeURL[len("sqlite:"):]
+	port, err := freePort()
+	if err != nil {
+		return c, err
+	}
+	server := exec.Command("temporal", "server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port", port, "--db-filename", file,
+		"--sqlite-pragma", "journal_mode=WAL", "--sqlite-pragma", "synchronous=FULL", "--log-level", "never", "--disable-config-file", "--disable-config-env")
+	for _, setting := range temporalSettings {
+		server.Args = append(server.Args, "--dynamic-config-value", setting)
+	}
+	server.Env, server.Stderr = []string{"HOME=" + filepath.Dir(file), "TEMPORAL_VERSION_CHECK_DISABLED=true"}, os.Stderr
+	if err := server.Start(); err != nil {
+		return c, err
+	}
+	s.atEnd(func() error {
+		err := server.Process.Kill()
+		_ = server.Wait() // It reports the kill.
+		return err
+	})
+	e := &temporalEngine{}
+	c.engine, c.pids = e, []int{server.Process.Pid}
+	if err := e.connect(ctx, "127.0.0.1:"+port); err != nil {
+		return c, err
+	}
+	w := worker.New(e.client, temporalQueue, worker.Options{MaxConcurrentWorkflowTaskPollers: 8})
+	w.RegisterWorkflowWithOptions(temporalTalk, workflow.RegisterOptions{Name: "talk"})
+	s.atEnd(func() error {
+		w.Stop()
+		e.client.Close()
+		return nil
+	})
+	return c, w.Start()
 }
 
 func freePort() (string, error) {
@@ -88,13 +82,12 @@ func freePort() (string, error) {
 	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port), listener.Close()
 }
 
-func (e *temporalEngine) connect(ctx context.Context, address string) (err error) {
+func (e *temporalEngine) connect(ctx context.Context, address string) error {
 	options := client.Options{HostPort: address, Logger: log.NewStructuredLogger(slog.New(slog.DiscardHandler))}
-	for giveUp := time.Now().Add(2 * time.Minute); ; pause(ctx, 100*time.Millisecond) {
-		if e.client, err = client.DialContext(ctx, options); err == nil || ctx.Err() != nil || time.Now().After(giveUp) {
-			return err
-		}
-	}
+	return untilReady(ctx, func() (err error) {
+		e.client, err = client.DialContext(ctx, options)
+		return err
+	})
 }
 
 func (e *temporalEngine) start(ctx context.Context, workflow string, input any) (client.WorkflowRun, error) {
@@ -107,13 +100,7 @@ func (e *temporalEngine) run(ctx context.Context, workflow string, input, output
 	if err != nil {
 		return err
 	}
-	if err = run.Get(ctx, output); err != nil {
-		// It would go on taking the machine from the other engines.
-		stopping, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
-		defer cancel()
-		err = errors.Join(err, e.client.TerminateWorkflow(stopping, run.GetID(), "", "given up on"))
-	}
-	return err
+	return run.Get(ctx, output)
 }
 
 // converse signals, and reads the reply with a query, which waits until the signal has been handled.
@@ -144,4 +131,14 @@ func (e *temporalEngine) converse(ctx context.Context, _ *site) (conversation, e
 		},
 		query,
 	}, err
+}
+
+func temporalTalk(ctx workflow.Context, last int) error {
+	err := errors.Join(
+		workflow.SetQueryHandler(ctx, "last", func() (int, error) { return last, nil }),
+		workflow.SetUpdateHandler(ctx, "tell", func(_ workflow.Context, n int) (int, error) { last = n; return last, nil }))
+	for err == nil {
+		workflow.GetSignalChannel(ctx, "in").Receive(ctx, &last)
+	}
+	return err
 }

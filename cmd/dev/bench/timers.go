@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"time"
 
 	"github.com/reprise-engine/reprise/sdk/client"
@@ -26,7 +25,7 @@ var clientsOfRounds = [2]int{1, manyClients}
 
 func (rounds *w1Rounds) add(ctx context.Context, e engine, length time.Duration) error {
 	for i, clients := range clientsOfRounds {
-		round, err := measure(ctx, e, clients, length)
+		round, err := measure(ctx, e, w1, clients, length)
 		if rounds[i] = append(rounds[i], round); err != nil {
 			return err
 		}
@@ -71,7 +70,7 @@ func (s *site) watchTimers(ctx context.Context, r *report, c contender) error {
 		before, during := summarize(usual[i][1:]).p99, summarize(meanwhile[i]).p99
 		r.line("%s\t%.1f\t%d\t%.0f\t%d\t%.1f\t%.1f", c.name, last.Sub(due).Seconds(), early, mib(peakBytes), clients, ms(before), ms(during))
 		if c.name == repriseGo {
-			r.atMost(fmt.Sprintf("W1's p99 meanwhile ÷ its usual, clients: %d", clients), ratio(during, math.Min, before), 10)
+			r.atMost(fmt.Sprintf("W1's p99 meanwhile ÷ its usual, clients: %d", clients), ratio(during, before), 10)
 		}
 	}
 	if c.name == repriseGo {

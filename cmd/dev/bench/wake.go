@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/reprise-engine/reprise/host"
+
+	"github.com/reprise-engine/reprise/sdk/client"
 )
 
 const (
@@ -41,7 +43,7 @@ func measureWake(ctx context.Context, s *site) (*report, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := hosts[0].deploy(ctx, s.module); err != nil {
+	if err := hosts[0].deploy(ctx, s.module, client.DeployOptions{}); err != nil {
 		return nil, err
 	}
 	growing, p := hosts[0].repriseEngine, &sleepers{waking: hosts[1].repriseEngine}

@@ -2,8 +2,6 @@ package main
 
 import (
 	"context"
-	"os/exec"
-	"path/filepath"
 
 	"github.com/reprise-engine/reprise/cmd/dev/harness"
 )
@@ -22,8 +20,8 @@ func withWorker(open opener) opener {
 		if err != nil {
 			return c, err
 		}
-		program := filepath.Join(s.dir, "worker")
-		if _, err := harness.Output(exec.CommandContext(ctx, "go", "build", "-o", program, "./guest")); err != nil {
+		program, err := s.buildProgram(ctx, "guest")
+		if err != nil {
 			return c, err
 		}
 		host, cmd := c.engine.(*repriseEngine), harness.Command(context.WithoutCancel(ctx), program)
@@ -33,7 +31,7 @@ func withWorker(open opener) opener {
 			return c, err
 		}
 		s.atEnd(worker.Stop)
-		c.engine, c.pids = onWorker{host}, append(c.pids, cmd.Process.Pid)
+		c.engine, c.worker = onWorker{host}, cmd.Process.Pid
 		return c, nil
 	}
 }

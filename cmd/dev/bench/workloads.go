@@ -13,8 +13,9 @@ type workload struct {
 }
 
 var workloads = []workload{
-	{name: "W1", measure: measureW1},
-	{name: "scale-out", defaultStore: "postgres", measure: measureScaleOut},
+	shortWorkload("W2", w2, holdW2, repriseNative, repriseGo, repriseRust, repriseTypeScript, restate, repriseNativePostgres, dbosPostgres),
+	shortWorkload("W1", w1, holdW1, repriseGo, repriseRust, restate, dbosSQLite),
+	shortWorkload("W3", w3, holdW3, repriseNative, repriseGo, restate),
 	{name: "chain", measure: measureChain},
 	{name: "fan-out", measure: measureFanOut},
 	{name: "talk", measure: measureTalk},

@@ -13,7 +13,7 @@ func (h *host) work(c *client.Client) {
 	h.t.Helper()
 	for range 3 {
 		h.must(load.Run(h.ctx, c, "nap", load.Input{Millis: 10}, 1))
-		h.must(load.RunEdition(h.ctx, c, 0))
+		h.must(load.Run(h.ctx, c, "emit", load.Input{Count: 1}, 1)) // An activity needs a slot only if it has an effect.
 		h.must(load.Run(h.ctx, c, "parent", load.Input{Count: 1}, 1))
 	}
 }

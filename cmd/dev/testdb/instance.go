@@ -74,6 +74,16 @@ func (in *Instance) NewDatabase() (string, error) {
 	return url, err
 }
 
+// PID returns the ID of the server's first process, or 0 while it is down.
+func (in *Instance) PID() int {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if in.running == nil {
+		return 0
+	}
+	return in.running.cmd.Process.Pid
+}
+
 // Close kills the server and removes its data.
 func (in *Instance) Close() error {
 	in.kill()

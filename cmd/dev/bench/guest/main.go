@@ -4,29 +4,33 @@ package main
 import (
 	"context"
 
+	"github.com/reprise-engine/reprise/cmd/dev/bench/work"
+	"github.com/reprise-engine/reprise/sdk/activity"
 	"github.com/reprise-engine/reprise/sdk/worker"
 	"github.com/reprise-engine/reprise/sdk/workflow"
 )
 
-var (
-	step       = workflow.Activity("step", addMark)
-	nativeStep = workflow.NativeActivity("native-step", addMark)
-)
+var step = workflow.Activity("step", work.AddMark)
 
 func init() {
-	workflow.Register("W1", w1(step))
-	workflow.Register("W1-native", w1(nativeStep))
+	register("W1", step)
+	register("W1-native", workflow.NativeActivity("native-step", work.AddMark))
+	register("W2", workflow.Activity("call", withStub(work.Call)))
+	register("W2-native", workflow.NativeActivity("native-call", withStub(work.Call)))
+	register("W3", workflow.Activity("revise", withStub(work.Revise)))
+	register("W3-native", workflow.NativeActivity("native-revise", withStub(work.Revise)))
 }
 
 func main() { worker.Main() }
 
-func addMark(_ context.Context, text string) (string, error) { return text + "+", nil }
+func register[T any](name string, step workflow.ActivityRef[T, T]) {
+	workflow.Register(name, func(ctx context.Context, input T) (T, error) {
+		return work.Thrice(input, func(value T) (T, error) { return step.Run(ctx, value) })
+	})
+}
 
-func w1(step workflow.ActivityRef[string, string]) func(context.Context, string) (string, error) {
-	return func(ctx context.Context, text string) (_ string, err error) {
-		for i := 0; i < 3 && err == nil; i++ {
-			text, err = step.Run(ctx, text)
-		}
-		return text, err
+func withStub[T any](do func(context.Context, string, T) (T, error)) func(context.Context, T) (T, error) {
+	return func(ctx context.Context, value T) (T, error) {
+		return do(ctx, activity.Env(ctx, work.StubVariable), value)
 	}
 }

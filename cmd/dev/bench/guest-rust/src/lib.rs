@@ -4,12 +4,13 @@ use std::cell::Cell;
 use std::rc::Rc;
 use std::time::{Duration, UNIX_EPOCH};
 
+use reprise::activity::{self, http::Request};
 use reprise::workflow::{self, Inbox, Outbox};
 use reprise::{Result, join_all, sleep};
 
 reprise::register! {
-    workflows: [w1 as "W1", chain, fan_out as "fan-out", talk, nap],
-    activities: [step],
+    workflows: [w1 as "W1", w2 as "W2", chain, fan_out as "fan-out", talk, nap],
+    activities: [step, call],
 }
 
 const INPUT_BYTES: usize = 100;
@@ -21,6 +22,18 @@ async fn step(text: String) -> Result<String> {
 async fn w1(mut text: String) -> Result<String> {
     for _ in 0..3 {
         text = workflow::activity(step, text).await?;
+    }
+    Ok(text)
+}
+
+async fn call(text: String) -> Result<String> {
+    let request = Request::new("POST", &activity::env("STUB").unwrap_or_default());
+    request.header("Content-Type", "text/plain").body(text).send().await?.text().await
+}
+
+async fn w2(mut text: String) -> Result<String> {
+    for _ in 0..3 {
+        text = workflow::activity(call, text).await?;
     }
     Ok(text)
 }
