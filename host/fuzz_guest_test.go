@@ -125,7 +125,7 @@ func puppet(script string) []byte {
 		return encoded + string([]byte{byte(n) & 0x7f})
 	}
 	// A fuzzer must not choose where a request goes.
-	funcs := slices.DeleteFunc(slices.Clone(abi.Funcs), func(fn abi.Func) bool { return fn == abi.FuncHTTPRequest })
+	funcs := slices.DeleteFunc(slices.Clone(abi.Funcs), func(fn abi.Func) bool { return fn == abi.FuncHTTPSend || fn == abi.FuncHTTPRequest })
 	var imports, data string
 	code := "\x20\x00\x41\x01\x46\x20\x02\x41\x01\x4b\x71\x04\x40\x41\x14\x21\x00\x0b" // if kind == 1 && len(name) > 1 { kind = 20 }
 	for _, fn := range funcs {

@@ -34,20 +34,20 @@ func TestEachAttemptSeesItsOwnInfo(t *testing.T) {
 func TestLeftoverGoroutineCannotActOnALaterAttempt(t *testing.T) {
 	h := newHost(t)
 	h.replies[abi.FuncInfo] = `{"key":"old"}`
-	h.attempt("linger", "[]").done(1, `{"status":200}`).want(`complete "first"`)
+	h.attempt("linger", "[]").done(1, streamedOK).want(`complete "first"`)
 	h.replies[abi.FuncInfo] = `{"key":"new"}`
 	h.attempt("release", "[]").want(`complete ["old","true","true","true","true"]`)
 }
 
 func TestAbandonedAttemptCannotEndALaterOne(t *testing.T) {
-	newHost(t).attempt("fail", `["wait"]`).want().attempt("fetch", `[["http://a.test/"]]`).want("http_request…")
+	newHost(t).attempt("fail", `["wait"]`).want().attempt("fetch", `[["http://a.test/"]]`).want("http_send…")
 }
 
 func TestHTTPStreamsSeveralResponsesAtOnce(t *testing.T) {
 	newHost(t).attempt("fetch", `[["http://a.test/?x=1&y=2","http://b.test/"]]`).
-		want(`http_request {"method":"POST","url":"http://a.test/?x=1&y=2","header":{"X-Key":["k"]}} ping`, `http_request …b.test…`).
-		done(2, `{"status":404,"content_length":0}`).want(`http_read {"step":2}`).
-		done(1, `{"status":200,"header":{"x-reply":["r"]},"content_length":-1}`).want(`http_read {"step":1}`).
+		want("http_send POST\nhttp://a.test/?x=1&y=2\n0\nX-Key\nk\n1 ping", "http_send …b.test…").
+		done(2, "404\n0\n0\n0\x00").want(`http_read {"step":2}`).
+		done(1, "200\n-1\n0\nX-Reply\nr\n1\x00").want(`http_read {"step":1}`).
 		done(4, "abcde").want("log …msg=abc", "log …msg=de", `http_read {"step":1}`).
 		done(3, "").want(`http_close {"step":2}`).
 		done(5, "").want(`http_close {"step":1}`, `complete ["200 OK r abcde","404 Not Found  "]`).wantWakeAt(0)
@@ -55,19 +55,19 @@ func TestHTTPStreamsSeveralResponsesAtOnce(t *testing.T) {
 
 func TestRedirectToAForbiddenHostIsNotRetried(t *testing.T) {
 	h := newHost(t).attempt("fetch", `[["http://a.test/"]]`).
-		done(1, `{"status":307,"header":{"Location":["http://b.test/"]},"content_length":9999}`).
-		want(`http_close {"step":1}`, `http_request {"method":"POST","url":"http://b.test/"…} ping`)
-	h.refusals[abi.FuncHTTPRequest] = &abi.Error{Type: abi.ErrorNotAllowed, Message: "c.test is not allowed"}
-	h.done(2, `{"status":302,"header":{"Location":["http://c.test/"]},"content_length":9999}`).
-		want(`http_close {"step":2}`, `http_request {"method":"GET","url":"http://c.test/"…}`,
+		done(1, "307\n9999\n0\nLocation\nhttp://b.test/\n1\x00").
+		want(`http_close {"step":1}`, "http_send POST\nhttp://b.test/\n… ping")
+	h.refusals[abi.FuncHTTPSend] = &abi.Error{Type: abi.ErrorNotAllowed, Message: "c.test is not allowed"}
+	h.done(2, "302\n9999\n0\nLocation\nhttp://c.test/\n1\x00").
+		want(`http_close {"step":2}`, "http_send GET\nhttp://c.test/\n…",
 			`fail {"type":"not_allowed","message":"…c.test is not allowed","non_retryable":true}`)
 }
 
 func TestHTTPEndsWithItsContextOrItsConnection(t *testing.T) {
 	request := func() *host { return newHost(t).attempt("fetch", `[["http://a.test/"]]`) }
-	const closed, ok, broken = `http_close {"step":1}`, `{"status":200}`, `{"type":"http","message":"reset"}`
+	const closed, broken = `http_close {"step":1}`, `{"type":"http","message":"reset"}`
 	request().cancel().want(closed, `fail {"type":"cancelled"…`)
-	request().done(1, ok).cancel().want(closed, `fail {"type":"cancelled"…`)
+	request().done(1, streamedOK).cancel().want(closed, `fail {"type":"cancelled"…`)
 	request().fail(1, broken).want(closed, `fail {"type":"http","message":"…reset"}`)
-	request().done(1, ok).fail(2, broken).want(closed, "fail "+broken)
+	request().done(1, streamedOK).fail(2, broken).want(closed, "fail "+broken)
 }

@@ -72,7 +72,7 @@ func (h *host) Call(fn abi.Func, head, body []byte) ([]byte, error) {
 	if err := h.refusals[fn]; err != nil {
 		return nil, err
 	}
-	if fn == abi.FuncActivity || fn == abi.FuncChild || fn == abi.FuncHTTPRequest || fn == abi.FuncHTTPRead {
+	if fn == abi.FuncActivity || fn == abi.FuncChild || fn == abi.FuncHTTPSend || fn == abi.FuncHTTPRead {
 		h.steps++
 		return strconv.AppendInt(nil, h.steps, 10), nil
 	}

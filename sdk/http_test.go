@@ -10,7 +10,10 @@ import (
 	"github.com/reprise-engine/reprise/wasm/abi"
 )
 
-const getRequest = `http_request {"method":"GET","url":"https://a.test/"}`
+const (
+	getRequest = "http_send GET\nhttps://a.test/\n0\n0"
+	streamedOK = "200\n-1\n0\n0\x00"
+)
 
 func getWith(h *host, transport string) *host {
 	return h.attempt("get", `[{"URL":"https://a.test/","Transport":"`+transport+`"}]`)
@@ -19,13 +22,19 @@ func getWith(h *host, transport string) *host {
 func TestEveryTransportGoesThroughTheHost(t *testing.T) {
 	for _, transport := range []string{"", "none", "default", "clone", "own"} {
 		getWith(newHost(t), transport).want(getRequest).
-			done(1, `{"status":200,"content_length":2}`).done(2, "hi").done(3, "").
+			done(1, streamedOK).done(2, "hi").done(3, "").
 			want(`http_close {"step":1}`, `complete "hi"`).wantWakeAt(0)
 	}
 }
 
+func TestBytesThatCameWithTheHeadAreReadFirst(t *testing.T) {
+	getWith(newHost(t), "").done(1, "200\n2\n1\n0\x00hi").want(`complete "hi"`)
+	getWith(newHost(t), "").done(1, streamedOK+"h").want(`http_read {"step":1}`).
+		done(2, "i").done(3, "").want(`http_close {"step":1}`, `complete "hi"`)
+}
+
 func TestTransportKeepsTheSettingsThatNeedNoConnection(t *testing.T) {
-	getWith(newHost(t), "uncompressed").want(`http_request {…"header":{"Accept-Encoding":["identity"]}}`)
+	getWith(newHost(t), "uncompressed").want("http_send …\nAccept-Encoding\nidentity\n1")
 	newHost(t).attempt("get", `[{"URL":"file:///a","Transport":"files"}]`).want(`complete "text"`)
 }
 
@@ -34,8 +43,8 @@ func TestHTTPTimeouts(t *testing.T) {
 	h := newHost(t)
 	getWith(h, "impatient").wantWakeAt(h.now+int64(time.Second)).
 		wake().want(closed, `fail {"type":"timeout","message":"…timeout awaiting response headers"}`)
-	getWith(newHost(t), "impatient").done(1, `{"status":200}`).wantWakeAt(0)
-	newHost(t).attempt("get", `[{"URL":"https://a.test/","Transport":"none","Timeout":1000}]`).done(1, `{"status":200}`).
+	getWith(newHost(t), "impatient").done(1, streamedOK).wantWakeAt(0)
+	newHost(t).attempt("get", `[{"URL":"https://a.test/","Transport":"none","Timeout":1000}]`).done(1, streamedOK).
 		wake().want(closed, `fail {"type":"timeout"…`)
 }
 
@@ -52,7 +61,7 @@ func TestActivityHTTPIgnoresAProxyInTheSettings(t *testing.T) {
 	h := newHost(t)
 	h.replies[abi.FuncInfo] = `{"env":{"HTTPS_PROXY":"http://proxy.test"}}`
 	getWith(h, "default").want("fail …with a proxy of its own…")
-	h.attempt("fetch", `[["https://a.test/"]]`).want("http_request …")
+	h.attempt("fetch", `[["https://a.test/"]]`).want("http_send …")
 }
 
 func TestHTTPInAWorkflowFails(t *testing.T) {

@@ -87,6 +87,7 @@ const (
 	FuncHeartbeat   Func = "heartbeat"
 	FuncSecret      Func = "secret"
 	FuncEmit        Func = "emit"
+	FuncHTTPSend    Func = "http_send"
 	FuncHTTPRequest Func = "http_request"
 	FuncHTTPRead    Func = "http_read"
 	FuncHTTPClose   Func = "http_close"
@@ -98,7 +99,7 @@ var Funcs = []Func{
 	FuncActivity, FuncCancelStep, FuncReplaying, FuncBacklog,
 	FuncChild, FuncSignal, FuncSideEffect, FuncPatched, FuncContinueAsNew, FuncSetAttributes, FuncAnswer, FuncFinishUpdate,
 	FuncSend, FuncPublish, FuncReceive, FuncPeek, FuncCount,
-	FuncHeartbeat, FuncSecret, FuncEmit, FuncHTTPRequest, FuncHTTPRead, FuncHTTPClose,
+	FuncHeartbeat, FuncSecret, FuncEmit, FuncHTTPSend, FuncHTTPRequest, FuncHTTPRead, FuncHTTPClose,
 }
 
 // The host functions that have signatures of their own.

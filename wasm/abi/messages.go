@@ -94,20 +94,3 @@ type AttemptInfo struct {
 	// Heartbeat is the last heartbeat of an earlier attempt.
 	Heartbeat json.RawMessage `json:"heartbeat,omitempty"`
 }
-
-// HTTPRequest is the head of FuncHTTPRequest.
-type HTTPRequest struct {
-	Method string              `json:"method"`
-	URL    string              `json:"url"`
-	Header map[string][]string `json:"header,omitempty"`
-	// Decode has the host undo the response's Content-Encoding. The headers stay as they came.
-	Decode bool `json:"decode,omitempty"`
-}
-
-// HTTPResponse is the result of FuncHTTPRequest's step.
-type HTTPResponse struct {
-	Status int                 `json:"status"`
-	Header map[string][]string `json:"header,omitempty"`
-	// ContentLength is -1 when it is not known.
-	ContentLength int64 `json:"content_length"`
-}

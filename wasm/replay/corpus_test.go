@@ -148,7 +148,7 @@ func sandboxEventTypes(t *testing.T) (types []string) {
 }
 
 func workflowFuncs() []string {
-	forActivities := []abi.Func{abi.FuncHeartbeat, abi.FuncSecret, abi.FuncEmit, abi.FuncHTTPRequest, abi.FuncHTTPRead, abi.FuncHTTPClose}
+	forActivities := []abi.Func{abi.FuncHeartbeat, abi.FuncSecret, abi.FuncEmit, abi.FuncHTTPSend, abi.FuncHTTPRequest, abi.FuncHTTPRead, abi.FuncHTTPClose}
 	names := []string{abi.ImportRead, abi.ImportNow, abi.ImportRandom, "clock_time_get", "random_get"}
 	for _, fn := range abi.Funcs {
 		if !slices.Contains(forActivities, fn) {

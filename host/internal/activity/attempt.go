@@ -149,7 +149,7 @@ func (a *attempt) next(wakeAt int64, stop <-chan struct{}) (abi.Event, error) {
 		case <-wake:
 			return abi.Event{Kind: abi.KindWake}, nil
 		case done := <-a.exchanges.done:
-			if event, wanted := a.exchanges.finish(done); wanted {
+			if event, wanted := a.finishStep(done); wanted {
 				return event, nil
 			}
 		}

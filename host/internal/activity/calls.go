@@ -39,8 +39,8 @@ func (a *attempt) Call(fn abi.Func, head, body []byte) ([]byte, error) {
 		return nil, a.emit(head, body)
 	case abi.FuncSecret:
 		return a.secret(head)
-	case abi.FuncHTTPRequest:
-		return a.httpRequest(head, body)
+	case abi.FuncHTTPSend, abi.FuncHTTPRequest:
+		return a.httpRequest(fn, head, body)
 	case abi.FuncHTTPRead:
 		return a.httpRead(head)
 	case abi.FuncHTTPClose:

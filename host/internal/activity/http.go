@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"strconv"
 	"sync"
@@ -16,9 +15,9 @@ import (
 
 const (
 	maxOpenExchanges = 256
-	readChunkBytes   = 64 << 10
 	// connectionBytes is about what the buffers and goroutines of a connection take.
 	connectionBytes = 48 << 10
+	usualHeadBytes  = 256
 )
 
 // exchanges are an attempt's HTTP requests. Each step waits for the network in
@@ -41,8 +40,10 @@ type exchange struct {
 	paidBytes int64
 	hasRead   bool
 	// body is set by the request's step and read by later ones, one at a time.
-	body io.Reader
-	busy bool
+	body *responseBody
+	// whole is set by the request's step if its result has all of the body.
+	whole bool
+	busy  bool
 }
 
 type stepDone struct {
@@ -52,8 +53,15 @@ type stepDone struct {
 	err      error
 }
 
-func (a *attempt) httpRequest(head, body []byte) ([]byte, error) {
-	spec, err := abi.ParseHead[abi.HTTPRequest](abi.FuncHTTPRequest, head)
+func parseRequest(fn abi.Func, head []byte) (abi.HTTPRequest, error) {
+	if fn == abi.FuncHTTPSend {
+		return abi.ParseHTTPRequest(head)
+	}
+	return abi.ParseHead[abi.HTTPRequest](fn, head)
+}
+
+func (a *attempt) httpRequest(fn abi.Func, head, body []byte) ([]byte, error) {
+	spec, err := parseRequest(fn, head)
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +81,7 @@ func (a *attempt) httpRequest(head, body []byte) ([]byte, error) {
 	}()
 	request, err := http.NewRequest(spec.Method, spec.URL, bytes.NewReader(bytes.Clone(body)))
 	if err != nil {
-		return nil, abi.Invalid(abi.FuncHTTPRequest, err.Error())
+		return nil, abi.Invalid(fn, err.Error())
 	}
 	if u := request.URL; u.Host == "" || (u.Scheme != "http" && u.Scheme != "https") {
 		return nil, notAllowed("a request's URL must begin with http:// or https:// and a host")
@@ -83,7 +91,8 @@ func (a *attempt) httpRequest(head, body []byte) ([]byte, error) {
 		return nil, notAllowed("the deploy did not allow requests to %s://%s: deploy with --allow-http %[2]s", request.URL.Scheme, request.URL.Host)
 	}
 	for name, values := range spec.Header {
-		request.Header[http.CanonicalHeaderKey(name)] = values
+		name = http.CanonicalHeaderKey(name)
+		request.Header[name] = append(request.Header[name], values...)
 	}
 
 	e.ctx, e.cancel = context.WithCancel(a.ctx)
@@ -96,22 +105,33 @@ func (a *attempt) httpRequest(head, body []byte) ([]byte, error) {
 		if err := a.runner.sockets.take(e.ctx, &x.user); err != nil {
 			return nil, err
 		}
-		giveBack := sync.OnceFunc(func() { a.runner.sockets.giveBack(&x.user) })
-		context.AfterFunc(e.ctx, giveBack)
 		// RoundTrip follows no redirect: the guest does, and each request is checked.
 		response, err := transport.RoundTrip(request.WithContext(e.ctx))
 		if err != nil {
-			giveBack()
+			a.runner.sockets.giveBack(&x.user)
 			return nil, err
 		}
-		context.AfterFunc(e.ctx, func() { _ = response.Body.Close() })
-		e.body = response.Body
-		if spec.Decode {
-			if e.body, err = decodedBody(response); err != nil {
-				return nil, err
-			}
+		release := func() {
+			_ = response.Body.Close()
+			a.runner.sockets.giveBack(&x.user)
 		}
-		return json.Marshal(abi.HTTPResponse{Status: response.StatusCode, Header: response.Header, ContentLength: response.ContentLength})
+		head := abi.HTTPResponse{Status: response.StatusCode, Header: response.Header, ContentLength: response.ContentLength}
+		if e.body, err = newResponseBody(response, spec.Decode); err == nil && fn == abi.FuncHTTPSend {
+			head.Body, head.Whole = e.body.readEarly(&x.running)
+		}
+		if e.whole = head.Whole; e.whole {
+			release()
+		} else {
+			context.AfterFunc(e.ctx, release)
+		}
+		switch {
+		case err != nil:
+			return nil, err
+		case fn == abi.FuncHTTPSend:
+			return head.AppendLines(make([]byte, 0, usualHeadBytes+len(head.Body))), nil
+		default:
+			return json.Marshal(head)
+		}
 	}), nil
 }
 
@@ -125,34 +145,31 @@ func (a *attempt) httpRead(head []byte) ([]byte, error) {
 		return nil, abi.Invalid(abi.FuncHTTPRead, "that step has no response that is ready to be read")
 	}
 	if !e.hasRead {
-		if err := a.payFor(e, readChunkBytes+int(decoderBytes(e.body))); err != nil {
+		if err := a.payFor(e, readChunkBytes+int(decoderBytes(e.body.reader))); err != nil {
 			return nil, err
 		}
 		e.hasRead = true
 	}
-	return a.startStep(e, func() ([]byte, error) {
-		chunk := make([]byte, readChunkBytes)
-		n, err := io.ReadAtLeast(e.body, chunk, 1)
-		if errors.Is(err, io.EOF) {
-			err = nil
-		}
-		return chunk[:n], err
-	}), nil
+	return a.startStep(e, e.body.read), nil
 }
 
 func (a *attempt) httpClose(head []byte) error {
 	request, err := abi.ParseHead[abi.Step](abi.FuncHTTPClose, head)
+	a.closeExchange(request.Step)
+	return err
+}
+
+func (a *attempt) closeExchange(request int64) {
 	x := &a.exchanges
-	if e := x.open[request.Step]; e != nil {
+	if e := x.open[request]; e != nil {
 		e.cancel()
 		if e.busy {
 			x.pending--
 		}
 		x.sentBytes -= e.sentBytes
 		a.account.Add(-e.paidBytes)
-		delete(x.open, request.Step)
+		delete(x.open, request)
 	}
-	return err
 }
 
 // payFor waits until the attempt may hold so much more for an exchange.
@@ -181,13 +198,16 @@ func (a *attempt) startStep(e *exchange, work func() ([]byte, error)) []byte {
 	return strconv.AppendInt(nil, a.guest.steps, 10)
 }
 
-// finish returns the event for a step, unless its exchange has been closed.
-func (x *exchanges) finish(done stepDone) (abi.Event, bool) {
+// finishStep returns the event for a step, unless its exchange has been closed.
+func (a *attempt) finishStep(done stepDone) (abi.Event, bool) {
 	if done.exchange.ctx.Err() != nil {
 		return abi.Event{}, false
 	}
 	done.exchange.busy = false
-	x.pending--
+	a.exchanges.pending--
+	if done.exchange.whole {
+		a.closeExchange(done.step)
+	}
 	if done.err == nil {
 		return abi.Event{Kind: abi.KindStepDone, Step: done.step, Body: done.result}, true
 	}

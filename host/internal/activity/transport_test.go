@@ -101,7 +101,7 @@ func (n *fakeNetwork) get(allowed, target string) string {
 	a := &attempt{runner: n.runner, deployment: deployment, guest: &guest{}, ctx: ctx}
 	head := expect.Must(json.Marshal(abi.HTTPRequest{Method: http.MethodGet, URL: target}))(n.t)
 	expect.Must(a.Call(abi.FuncHTTPRequest, head, nil))(n.t)
-	event, _ := a.exchanges.finish(<-a.exchanges.done)
+	event, _ := a.finishStep(<-a.exchanges.done)
 	synctest.Wait() // The connection goes back to its pool.
 	return string(event.Body)
 }

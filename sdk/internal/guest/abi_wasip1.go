@@ -86,8 +86,8 @@ func callHost(fn abi.Func, head, body []byte) int32 {
 		return hostHeartbeat(h, hn, b, bn)
 	case abi.FuncSecret:
 		return hostSecret(h, hn, b, bn)
-	case abi.FuncHTTPRequest:
-		return hostHTTPRequest(h, hn, b, bn)
+	case abi.FuncHTTPSend:
+		return hostHTTPSend(h, hn, b, bn)
 	case abi.FuncHTTPRead:
 		return hostHTTPRead(h, hn, b, bn)
 	case abi.FuncHTTPClose:
@@ -176,8 +176,8 @@ func hostHeartbeat(head unsafe.Pointer, headLen uint32, body unsafe.Pointer, bod
 //go:wasmimport reprise secret
 func hostSecret(head unsafe.Pointer, headLen uint32, body unsafe.Pointer, bodyLen uint32) int32
 
-//go:wasmimport reprise http_request
-func hostHTTPRequest(head unsafe.Pointer, headLen uint32, body unsafe.Pointer, bodyLen uint32) int32
+//go:wasmimport reprise http_send
+func hostHTTPSend(head unsafe.Pointer, headLen uint32, body unsafe.Pointer, bodyLen uint32) int32
 
 //go:wasmimport reprise http_read
 func hostHTTPRead(head unsafe.Pointer, headLen uint32, body unsafe.Pointer, bodyLen uint32) int32

@@ -13,7 +13,7 @@ import (
 )
 
 // A Head is encoded once, for many calls.
-type Head struct{ json []byte }
+type Head struct{ encoded []byte }
 
 // NewHead is for heads of strings, numbers and flags, which always encode.
 func NewHead(head any) *Head {
@@ -28,7 +28,7 @@ func Call(fn abi.Func, head any, body []byte) ([]byte, error) {
 	switch h := head.(type) {
 	case nil:
 	case *Head:
-		encoded = h.json
+		encoded = h.encoded
 	default:
 		var err error
 		if encoded, err = codec.Marshal(head); err != nil {

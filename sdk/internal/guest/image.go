@@ -26,7 +26,6 @@ var (
 		reflect.TypeFor[abi.Child](), reflect.TypeFor[abi.ChildStarted](), reflect.TypeFor[abi.Signal](),
 		reflect.TypeFor[abi.Answer](), reflect.TypeFor[abi.Continue](),
 		reflect.TypeFor[abi.Inbox](), reflect.TypeFor[abi.Envelope](), reflect.TypeFor[[]abi.Message](),
-		reflect.TypeFor[abi.HTTPRequest](), reflect.TypeFor[abi.HTTPResponse](),
 	}
 	// ready hands work to a goroutine whose stack has grown already.
 	ready = make(chan func())

@@ -40,7 +40,7 @@ imports! {
     complete fail refuse info log
     activity cancel_step backlog child signal side_effect patched finish_update continue_as_new set_attributes
     send publish receive peek count answer
-    heartbeat emit secret http_request http_read http_close
+    heartbeat emit secret http_send http_read http_close
 }
 
 /// Takes the bytes that wait in the host.

@@ -2,8 +2,9 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
+use std::fmt::Display;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::host::{self, Caller, Function};
 use crate::wait::{self, Topic};
@@ -29,7 +30,7 @@ pub(crate) struct Step {
 
 impl Step {
     /// Gives a command whose reply is a step, unless the scope is cancelled.
-    pub fn start(caller: Caller, function: Function, head: Value, body: &[u8]) -> Result<Self> {
+    pub fn start(caller: Caller, function: Function, head: impl Display, body: &[u8]) -> Result<Self> {
         scope::check()?;
         let number = json::decode(&host::call_from(caller, function, head, body)?)?;
         STEPS.with_borrow_mut(|steps| steps.insert(number, Progress::default()));

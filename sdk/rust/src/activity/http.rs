@@ -1,16 +1,14 @@
 //! HTTP, to the hosts that `--allow-http` names. Any other fails with the kind `not_allowed`.
 
-use std::collections::BTreeMap;
 use std::panic::Location;
+use std::{iter, mem};
 
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::step::Step;
 use crate::{Result, host, json};
-
-type Headers = BTreeMap<String, Vec<String>>;
 
 /// A request that has not been sent yet.
 #[derive(Clone)]
@@ -18,19 +16,19 @@ type Headers = BTreeMap<String, Vec<String>>;
 pub struct Request {
     method: String,
     url: String,
-    headers: Headers,
+    headers: Vec<(String, String)>,
     body: Result<Vec<u8>>,
 }
 
 impl Request {
     /// Begins a request with no headers and no body.
     pub fn new(method: &str, url: &str) -> Self {
-        Self { method: method.to_owned(), url: url.to_owned(), headers: Headers::new(), body: Ok(Vec::new()) }
+        Self { method: method.to_owned(), url: url.to_owned(), headers: Vec::new(), body: Ok(Vec::new()) }
     }
 
     /// Adds a header, beside any of the same name.
     pub fn header(mut self, name: &str, value: &str) -> Self {
-        self.headers.entry(name.to_ascii_lowercase()).or_default().push(value.to_owned());
+        self.headers.push((name.to_ascii_lowercase(), value.to_owned()));
         self
     }
 
@@ -41,26 +39,31 @@ impl Request {
 
     /// Sets the body to JSON, and the content type if there is none.
     pub fn json(mut self, body: impl Serialize) -> Self {
-        self.headers.entry("content-type".into()).or_insert_with(|| vec!["application/json".into()]);
+        if self.headers.iter().all(|(name, _)| name != "content-type") {
+            self = self.header("content-type", "application/json");
+        }
         Self { body: json::encode(&body).map(String::into_bytes), ..self }
     }
 
     /// Sends the request, and waits for the response's headers. Any status is a success, and
     /// redirects are not followed.
     pub async fn send(self) -> Result<Response> {
-        #[derive(Deserialize)]
-        struct Head {
-            status: u16,
-            #[serde(default)]
-            header: Headers,
-        }
         let caller = Location::caller();
-        let head = json!({"method": self.method, "url": self.url, "header": self.headers});
-        let request = Step::start(caller, host::http_request, head, &self.body?)?;
+        let mut head = format!("{}\n{}\n0\n", self.method, self.url);
+        for (name, value) in &self.headers {
+            head.extend([name, "\n", value, "\n"]);
+        }
+        head += &self.headers.len().to_string();
+        let request = Step::start(caller, host::http_send, head, &self.body?)?;
         // Made before the wait, so that the exchange is closed however that ends.
-        let mut response = Response { status: 0, headers: Headers::new(), request, read: None, at_end: false };
-        let head: Head = json::decode(&response.request.wait(caller).await??)?;
-        (response.status, response.headers) = (head.status, head.header);
+        let mut response = Response { status: 0, head: String::new(), request, early: Vec::new(), read: None, at_end: false };
+        let mut result = response.request.wait(caller).await??;
+        let end = result.iter().position(|&byte| byte == 0).unwrap_or(result.len());
+        response.head = String::from_utf8_lossy(&result[..end]).into_owned();
+        result.drain(..result.len().min(end + 1));
+        let mut lines = response.head.split('\n');
+        response.status = lines.next().unwrap_or_default().parse()?;
+        (response.early, response.at_end) = (result, lines.nth(1) == Some("1"));
         Ok(response)
     }
 }
@@ -69,10 +72,14 @@ impl Request {
 pub struct Response {
     /// The status code.
     pub status: u16,
-    headers: Headers,
+    /// The lines that the host gave.
+    head: String,
     request: Step,
+    /// The bytes that came with the head.
+    early: Vec<u8>,
     /// Outlives a call of `chunk` that is dropped, so that no bytes are lost.
     read: Option<Step>,
+    /// The host has no more bytes, and has ended the exchange or been told to.
     at_end: bool,
 }
 
@@ -84,11 +91,15 @@ impl Response {
 
     /// Gives each header's name and value.
     pub fn headers(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.headers.iter().flat_map(|(name, values)| values.iter().map(move |value| (&**name, &**value)))
+        let mut lines = self.head.split('\n').skip(3);
+        iter::from_fn(move || lines.next().zip(lines.next()))
     }
 
     /// Waits for the body's next bytes, and gives `None` at its end.
     pub async fn chunk(&mut self) -> Result<Option<Vec<u8>>> {
+        if !self.early.is_empty() {
+            return Ok(Some(mem::take(&mut self.early)));
+        }
         if self.at_end {
             return Ok(None);
         }
@@ -98,8 +109,17 @@ impl Response {
             none => none.insert(Step::start(caller, host::http_read, json!({"step": self.request.number}), b"")?),
         };
         let chunk = read.wait(caller).await??;
-        (self.read, self.at_end) = (None, chunk.is_empty());
+        self.read = None;
+        if chunk.is_empty() {
+            self.close();
+        }
         Ok((!self.at_end).then_some(chunk))
+    }
+
+    fn close(&mut self) {
+        if !mem::replace(&mut self.at_end, true) {
+            host::tell(host::http_close, json!({"step": self.request.number}), "");
+        }
     }
 
     /// Reads the rest of the body.
@@ -124,6 +144,6 @@ impl Response {
 
 impl Drop for Response {
     fn drop(&mut self) {
-        host::tell(host::http_close, json!({"step": self.request.number}), "");
+        self.close();
     }
 }

@@ -6,7 +6,7 @@ declare const $host: (operation: number, first: unknown, second?: unknown) => un
 const commands = [
   "complete", "fail", "refuse", "info", "log", "activity", "cancel_step", "backlog", "child", "signal", "side_effect",
   "patched", "finish_update", "continue_as_new", "send", "publish", "receive", "peek", "count", "answer", "heartbeat",
-  "emit", "secret", "http_request", "http_read", "http_close", "set_attributes",
+  "emit", "secret", "http_send", "http_read", "http_close", "set_attributes",
 ] as const;
 
 export type Command = (typeof commands)[number];

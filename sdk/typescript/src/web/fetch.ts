@@ -1,11 +1,10 @@
 import { Failure } from "../failure.js";
 import { aName, anything, check, checkOptions, oneOf, type Rule } from "../internal/check.js";
-import { decode } from "../internal/json.js";
 import { requirePlace } from "../internal/place.js";
 import { throwIfCancelled } from "../internal/waits.js";
 import { AbortSignal } from "./abort.js";
 import { Exchange } from "./exchange.js";
-import { Headers, type HeadersInit } from "./headers.js";
+import { flatten, Headers, unflatten, type HeadersInit } from "./headers.js";
 import { newResponse, type Response } from "./response.js";
 import { TextEncoder, viewOf, type Bytes } from "./text.js";
 import { resolveUrl, type Address } from "./url.js";
@@ -76,12 +75,11 @@ export async function fetch(url: string, init: RequestInit = {}): Promise<Respon
   for (let redirects = 0; ; redirects++) {
     throwIfCancelled(options);
     const target = request.address.origin + request.address.path + request.address.query;
-    const header = Object.fromEntries(Array.from(request.headers, ([name, value]) => [name, [value]]));
-    const exchange = new Exchange({ method: request.method, url: target, header, decode: true }, request.body, options);
-    const { status, header: received = {} } = decode(await exchange.head()) as { status: number; header?: Record<string, string[]> };
-    const headers = new Headers(Object.entries(received).flatMap(([name, values]) => values.map((value) => [name, value] as const)));
-    const location = headers.get("location");
-    if (location === null || !redirectStatuses.includes(status) || init.redirect === "manual") {
+    const exchange = new Exchange(request.method, target, flatten(request.headers), request.body, options);
+    const { status, header } = await exchange.head();
+    const headers = unflatten(header);
+    const location = redirectStatuses.includes(status) ? headers.get("location") : null;
+    if (location === null || init.redirect === "manual") {
       return newResponse(exchange, { url: target, redirected: redirects > 0, status, headers });
     }
     exchange.close();

@@ -54,8 +54,8 @@ export function newResponse(exchange: Exchange, head: Pick<Response, "url" | "re
     if (used || exchange.touched) throw new TypeError("the response's body has been read already");
     used = true;
     const chunks = [];
-    for await (const chunk of body) chunks.push(chunk);
-    return concatenate(chunks);
+    for (let chunk; (chunk = await exchange.read()); ) chunks.push(chunk);
+    return (chunks.length === 1 && chunks[0]) || concatenate(chunks);
   };
   const text = async () => new TextDecoder().decode(await bytes());
   const response = {
