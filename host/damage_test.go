@@ -323,9 +323,10 @@ func TestTerminatingADamagedRunEndsTheStepWhoseEventIsLost(t *testing.T) {
 	w := s.run("w", "work a fails=1 pause=1h")
 	s.until("the attempt has failed", func() bool { return strings.Contains(s.eventTypes(w), "Retry") })
 	s.stop()
-	s.rewriteEvents(s.store, w.RunID, func(events []store.Event) { events[2].Data = events[2].Data[1:] })
+	// The first row has the start, and the event that scheduled the step.
+	s.rewriteEvents(s.store, w.RunID, func(rows []store.Event) { rows[0].Data = rows[0].Data[1:] })
 	s.restart()
-	s.contains(s.describe(s.Workflow("w")).Damage, "event 3")
+	s.contains(s.describe(s.Workflow("w")).Damage, "event 2")
 	s.check(s.Workflow("w").Terminate(s.ctx, ""))
 	s.equal("tasks", s.taskCount(), 0)
 }

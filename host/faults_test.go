@@ -69,7 +69,7 @@ func (c *cluster) taskCount() int {
 // rewriteEvent edits the fields of a stored event, as if other code had recorded it.
 func (c *cluster) rewriteEvent(runID string, seq int, old, replacement string) {
 	c.t.Helper()
-	c.rewriteEvents(envelope.Wrap(c.store, envelope.Options{}), runID, func(events []store.Event) {
+	c.rewriteEvents(envelope.Wrap(c.store, envelope.Options{}).Packed(), runID, func(events []store.Event) {
 		data := events[seq-1].Data
 		length, width := binary.Uvarint(data[2:])
 		edited := binary.AppendUvarint(bytes.Clone(data[:2]), length+uint64(len(replacement)-len(old)))

@@ -37,9 +37,9 @@ type storage struct {
 func (c *Config) newStorage(readOnly bool) storage {
 	ring := keys.NewRing(c.SecretKeys)
 	s := storage{envelope: envelope.Wrap(c.Store, envelope.Options{Keys: ring, ReadOnly: readOnly, MustSeal: c.Encrypt})}
-	s.rows.Store = s.envelope
+	s.rows.Store = s.envelope.Packed()
 	if c.TestBed {
-		s.rows.Store = catalog.ShareModules(s.envelope)
+		s.rows.Store = catalog.ShareModules(s.rows.Store)
 	}
 	s.catalog = catalog.New(s.rows, c.runtime, c.Limits.internal(), c.SecretKey)
 	s.catalog.UseKeys(ring)

@@ -256,7 +256,8 @@ func TestM13CostOfASendDoesNotGrowWithTheRun(t *testing.T) {
 		replay := s.watched.take()
 		s.equal("events and messages read by a replay", []int{replay.eventRows, replay.messageReads}, []int{2 + turns*(sends+1), 0})
 		s.equal("rows", []int{s.messageCount("a"), s.messageCount("b")}, []int{turns * sends, turns * sends})
-	}, snapshotEvery(math.MaxInt32)) // A snapshot is as large as the guest's heap, and would spare the replay that is counted here.
+		// A snapshot is as large as the guest's heap, and would spare the replay that is counted here. Without checksums, a row is one event.
+	}, snapshotEvery(math.MaxInt32), withoutChecksums)
 }
 
 func TestM14TurnHappensWholeOrNotAtAllWhenItsHostIsLost(t *testing.T) {

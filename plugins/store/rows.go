@@ -27,7 +27,7 @@ type Attribute struct {
 	Value string
 }
 
-// Event is one entry of a run's history. It never changes.
+// Event is a piece of a run's history. It never changes. A run's Seqs may have gaps.
 type Event struct {
 	RunID string
 	Seq   int64

@@ -29,7 +29,8 @@ func JSONPayload(data []byte) Payload { return Payload{Codec: JSON, Data: data} 
 
 // A stored event is the format's version, the payload's codec, the length of
 // the other fields as a varint, those fields as JSON, and the payload. The
-// payload stands apart so that it is kept exactly and never parsed.
+// payload stands apart so that it is kept exactly and never parsed. Versions from
+// 0xB0 up are taken by the packs and envelopes in which a host stores events.
 const formatVersion = 1
 
 // Encode returns the bytes that a store keeps for the event. They leave out

@@ -23,7 +23,7 @@ const fillBatch = 1000
 // openRows opens a host's store, to read and write rows as the host does.
 func (s *site) openRows(ctx context.Context, url string) (store.Store, error) {
 	raw, err := stores[s.kind].open(ctx, url)
-	return envelope.Wrap(raw, envelope.Options{}), err
+	return envelope.Wrap(raw, envelope.Options{}).Packed(), err
 }
 
 // storeInBatches commits the changes that batch makes for the runs from one number up to another, until all are stored.
