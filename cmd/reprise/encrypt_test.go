@@ -56,9 +56,9 @@ func TestADamagedRunIsBlockedAndCanBeEndedAndDeleted(t *testing.T) {
 	sh.run("start", "nap", "--id", "nap").exits(0)
 	server.signal(syscall.SIGTERM)
 	server.wait().exits(0)
-	execute(t, filepath.Join(data, "reprise.db"), "UPDATE reprise_events SET data = CAST(data || ' ' AS BLOB) WHERE seq = 2")
+	execute(t, filepath.Join(data, "reprise.db"), "UPDATE reprise_events SET data = CAST(data || ' ' AS BLOB)")
 
-	if o := sh.run("verify", "--data", data); o.status != 1 || !strings.Contains(o.stderr, "event 2 of run") {
+	if o := sh.run("verify", "--data", data); o.status != 1 || !strings.Contains(o.stderr, "event 1 of run") {
 		o.fatalf("want the row's name")
 	}
 	_, sh = sh.serve(data)

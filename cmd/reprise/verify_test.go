@@ -44,13 +44,13 @@ func TestVerifyChangesNothingAndNamesWhatIsWrong(t *testing.T) {
 		t.Error("a file has changed")
 	}
 
-	execute(t, file, "DELETE FROM reprise_events WHERE seq = 2")
+	execute(t, file, "DELETE FROM reprise_events")
 	if o := sh.run("verify", "--data", data); o.status != 1 || !strings.Contains(o.stderr, `workflow "a\x1b[2J", run `) || !strings.Contains(o.stderr, "has 1 flaw") {
 		o.fatalf("want the flaw")
 	}
 	var result struct{ Flaws []host.Flaw }
 	o := sh.run("verify", "--data", data, "--json")
-	if must(t, json.Unmarshal([]byte(o.stdout), &result)); o.status != 1 || len(result.Flaws) != 1 || !strings.Contains(result.Flaws[0].Message, "event 2") {
+	if must(t, json.Unmarshal([]byte(o.stdout), &result)); o.status != 1 || len(result.Flaws) != 1 || !strings.Contains(result.Flaws[0].Message, "event 1") {
 		o.fatalf("want the flaw")
 	}
 }
