@@ -111,18 +111,13 @@ func (c *connection) repeat(ctx context.Context, send func() error) error {
 
 // send makes a request once, and decodes a successful reply into reply unless that is nil.
 func (c *connection) send(ctx context.Context, method, path string, body, reply any) error {
-	var data bytes.Buffer
-	if body != nil {
-		// Values keep their bytes, as they do in the sandbox.
-		encoder := json.NewEncoder(&data)
-		encoder.SetEscapeHTML(false)
-		if err := encoder.Encode(body); err != nil {
-			return &refusal{Message: err.Error(), status: http.StatusBadRequest}
-		}
+	data, err := encodeBody(body)
+	if err != nil {
+		return &refusal{Message: err.Error(), status: http.StatusBadRequest}
 	}
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	req, err := http.NewRequestWithContext(ctx, method, c.server+"/api/worker"+path, &data)
+	req, err := http.NewRequestWithContext(ctx, method, c.server+"/api/worker"+path, bytes.NewReader(data))
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/reprise-engine/reprise/wasm/abi"
 	"github.com/reprise-engine/reprise/wasm/history"
+	"github.com/reprise-engine/reprise/wasm/payload"
 )
 
 // parseCommand turns a call into the event that records it. Its errors go to
@@ -138,7 +139,7 @@ func (c *call) name(field, name string) string {
 }
 
 func (c *call) value() history.Payload {
-	value, err := abi.ParseValue(c.fn, c.body)
+	value, err := payload.FromGuest(c.fn, c.body)
 	c.err = cmp.Or(c.err, err)
 	return history.JSONPayload(value)
 }

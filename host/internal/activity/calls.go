@@ -12,6 +12,7 @@ import (
 	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/wasm/abi"
 	"github.com/reprise-engine/reprise/wasm/history"
+	"github.com/reprise-engine/reprise/wasm/payload"
 )
 
 func (*attempt) Now() int64 { return time.Now().UnixNano() }
@@ -51,7 +52,7 @@ func (a *attempt) Call(fn abi.Func, head, body []byte) ([]byte, error) {
 }
 
 func (a *attempt) complete(body []byte) error {
-	result, err := abi.ParseValue(abi.FuncComplete, body)
+	result, err := payload.FromGuest(abi.FuncComplete, body)
 	if err != nil {
 		return err
 	}
@@ -83,7 +84,7 @@ func limitError(overLimit error) *abi.Error {
 }
 
 func (a *attempt) beat(body []byte) error {
-	details, err := abi.ParseValue(abi.FuncHeartbeat, body)
+	details, err := payload.FromGuest(abi.FuncHeartbeat, body)
 	if err != nil {
 		return err
 	}
@@ -107,7 +108,7 @@ func (a *attempt) emit(head, body []byte) error {
 	if err != nil {
 		return err
 	}
-	chunk, err := abi.ParseValue(abi.FuncEmit, body)
+	chunk, err := payload.FromGuest(abi.FuncEmit, body)
 	if err != nil {
 		return err
 	}

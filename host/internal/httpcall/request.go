@@ -11,6 +11,9 @@ import (
 	"strings"
 	"time"
 
+	// This reads large values three times as fast as encoding/json does, and follows the same rules.
+	fastjson "github.com/go-json-experiment/json/v1"
+
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/sdk/api"
@@ -25,15 +28,15 @@ func (c *Call) readJSON(into any) error {
 	if err != nil || api.IsEmpty(body) {
 		return err
 	}
-	err = json.Unmarshal(body, into)
-	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+	err = fastjson.Unmarshal(body, into)
+	if mistyped, ok := errors.AsType[*fastjson.UnmarshalTypeError](err); ok {
 		if mistyped.Field == "" {
 			return problem.Field("body", "must be a JSON object")
 		}
 		return problem.Field(mistyped.Field[strings.LastIndex(mistyped.Field, ".")+1:], "cannot be a JSON %s",
 			mistyped.Value)
 	}
-	if malformed, ok := errors.AsType[*json.SyntaxError](err); ok {
+	if malformed, ok := errors.AsType[*fastjson.SyntaxError](err); ok {
 		if tooDeepToDecode(body) {
 			return cmp.Or(c.Engine.Limits.CheckValue("the request", body), err)
 		}

@@ -1,7 +1,9 @@
 package machine
 
 import (
-	"encoding/json"
+	"bytes"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/wasm/history"
@@ -10,9 +12,9 @@ import (
 
 // CheckOneArgument refuses a list of several arguments, of which sandboxed code would see only the first.
 func CheckOneArgument(reason problem.Reason, arguments history.Payload) error {
-	var items [2]json.RawMessage
-	list, err := payload.JSON(arguments)
-	if err != nil || json.Unmarshal(list, &items) != nil || items[1] == nil {
+	list, _ := payload.JSON(arguments) // What cannot be read is refused elsewhere.
+	items := jsontext.NewDecoder(bytes.NewBuffer(list), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	if open, _ := items.ReadToken(); open.Kind() != '[' || items.SkipValue() != nil || items.SkipValue() != nil {
 		return nil
 	}
 	return problem.New(reason, "the input is a list of several arguments, and sandboxed code takes one argument: "+

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"encoding/json"
+	"runtime"
 	"strconv"
 	"unicode/utf8"
 	"unsafe"
@@ -39,6 +40,10 @@ func marshalScalar(prefix string, v any) []byte {
 		if v != nil {
 			return append(begin(len("{}]")), "{}"...)
 		}
+	case *json.RawMessage:
+		if v != nil && lastRaw != nil && bytes.Equal(*v, lastRaw) {
+			return append(begin(len(*v)+len("]")), *v...)
+		}
 	}
 	return nil
 }
@@ -72,13 +77,24 @@ func unmarshalScalar(data []byte, v any) bool {
 	return false
 }
 
+// In the sandbox there is one thread, and all JSON comes from the host, which has checked it.
+const inSandbox = runtime.GOARCH == "wasm"
+
+// lastRaw is the last value that a guest has been given as a json.RawMessage. Passing it on needs no check either.
+var lastRaw []byte
+
 // unmarshalRaw is unmarshalScalar for a value that stays JSON.
 func unmarshalRaw(data []byte, v any) bool {
 	raw, ok := v.(*json.RawMessage)
-	if ok = ok && raw != nil && json.Valid(data); ok {
-		*raw = append((*raw)[:0], bytes.TrimSpace(data)...)
+	if !ok || raw == nil || len(data) == 0 || (!inSandbox && !json.Valid(data)) {
+		return false
 	}
-	return ok
+	data = bytes.TrimSpace(data)
+	*raw = append((*raw)[:0], data...)
+	if inSandbox {
+		lastRaw = data
+	}
+	return true
 }
 
 // parseInteger takes up to 18 digits, which cannot overflow.
