@@ -307,3 +307,7 @@ func TestModuleGoesWithItsLastQuietUser(t *testing.T) {
 		s.noted("shrink:module evict:module")
 	})
 }
+
+func TestOnlyASmallHeapMayMoreThanDouble(t *testing.T) {
+	expect.Equal(t, "percentages", []int{gcPercent(0), gcPercent(16 * mib), gcPercent(64 * mib), gcPercent(4096 * mib)}, []int{800, 400, 100, 100})
+}
