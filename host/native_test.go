@@ -233,3 +233,24 @@ func TestExchangeRefusesWhatItDoesNotUnderstand(t *testing.T) {
 	}
 	s.equal("receipts", worker.exchange(outcomes(object{"result": nil}, task)).receipts(), []string{"recorded"})
 }
+
+func TestExchangeOfQuickResultsReadsNothing(t *testing.T) {
+	counted := &countedStore{}
+	s := newStage(t, counted.wrap)
+	worker, token := s.rawWorker("w", "native"), object{}
+	registered := s.must(worker.register(object{"supported_activity_types": []string{"carry"}, "native_workflow_types": []string{"script"}}))
+	token["registration_token"] = registered["registration_token"]
+	const steps = 50
+	w := s.run("w", fmt.Sprint("repeat ", steps, " { carry x }"))
+	reply := worker.exchange(token)
+	// An exchange looks in its queues unless another waits there.
+	inBackground(func() rawReply { return worker.exchange(token) })
+	s.untilWaiting(1)
+	before := counted.calls.Load()
+	for range steps {
+		reply = worker.exchange(token, outcomes(carried("x"), s.leasedAs(reply, 1)))
+	}
+	calls := counted.calls.Load() - before
+	s.equal(fmt.Sprint("whether ", calls, " calls of the store are little more than the commits"), calls < steps*3/2, true)
+	s.equal("results", len(strings.Fields(s.result(w))), steps)
+}

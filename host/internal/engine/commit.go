@@ -46,6 +46,11 @@ func (t *Turn) commit() (store.Outcome, error) {
 	if err != nil {
 		return 0, err
 	}
+	for i := range change.Tasks {
+		if version, assumed := t.assumed[change.Tasks[i].TaskKey]; assumed {
+			change.Tasks[i].Expect = version
+		}
+	}
 	if planted.On(planted.LogBeforeCommit) {
 		t.writeLog(&machine.Effects{})
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/mail"
 	"github.com/reprise-engine/reprise/host/internal/problem"
+	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/host/internal/snapshot"
 	"github.com/reprise-engine/reprise/plugins/store"
 	"github.com/reprise-engine/reprise/wasm/history"
@@ -45,6 +46,8 @@ type Turn struct {
 	receipts map[string][]byte
 	// delivered holds the last position that the turn has taken from each lane.
 	delivered map[string]int64
+	// assumed has the versions that tasks' rows must still have.
+	assumed map[store.TaskKey]int64
 	// log is kept until the turn is committed, so that no line shows twice.
 	log         guestlog.Buffer
 	attemptLogs []func()
@@ -97,6 +100,19 @@ func (t *Turn) Mail() *mail.Box {
 		t.box = mail.Open(t.ctx, mail.Reader{Store: a.engine.Store, Address: a.Address}, a.engine.Limits, t.Machine.Now(), &t.Machine.Workflow, a.streams)
 	}
 	return t.box
+}
+
+// AssumeTask has the commit fail if it writes the task, and the row is not as given. That
+// saves a read. It reports false if the request is being served again, since that may be why.
+func (t *Turn) AssumeTask(task *rows.Task) bool {
+	if t.request.Fresh {
+		return false
+	}
+	if t.assumed == nil {
+		t.assumed = map[store.TaskKey]int64{}
+	}
+	t.assumed[store.TaskKey{RunID: task.RunID, ID: task.ID()}] = task.Version
+	return true
 }
 
 // take applies one request, and lets the run's code react to it.

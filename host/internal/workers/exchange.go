@@ -3,6 +3,7 @@ package workers
 import (
 	"cmp"
 	"context"
+	"errors"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -39,11 +40,11 @@ type Exchanged struct {
 // their turns and no longer, so the activities that those schedule are leased to it in the same commits.
 func (s *Service) Exchange(ctx context.Context, poll Poll, outcomes []Outcome) (x Exchanged, err error) {
 	poll.Plane, poll.Kinds = machine.RunActivity, []machine.TaskKind{machine.RunActivity}
-	p, err := s.admit(ctx, poll)
+	p, err := s.admit(ctx, poll, len(outcomes) > 0)
 	if err != nil {
 		return x, err
 	}
-	r := s.newReporting(ctx, p, outcomes)
+	r := s.newReporting(ctx, outcomes)
 	switch {
 	case p == nil:
 		x.Status = PollStale
@@ -75,24 +76,28 @@ func (s *Service) keepGranted(t *rows.Task) {
 	s.granted.Put(grantKey(t.Namespace, t.WireID()), &kept)
 }
 
-// record takes one outcome. p is nil if the worker is stale.
-func (s *Service) record(ctx context.Context, p *poller, o Outcome) error {
-	// Only time or the end of its registration ends a lease, and a success needs nothing else that the row may have gained.
-	t, known := s.granted.Find(grantKey(o.Namespace, o.TaskID))
-	if !known || p == nil || o.Error != nil || t.WorkerLease.Incarnation != p.worker.Incarnation || !s.holder(o.Report)(t) {
-		var err error
-		if t, err = s.leasedTask(ctx, o.Report); err != nil {
+// record takes one outcome. The success of a task that has just been granted saves the read of its row.
+func (s *Service) record(ctx context.Context, o Outcome) error {
+	if t, known := s.granted.Find(grantKey(o.Namespace, o.TaskID)); known && o.Error == nil && s.holder(o.Report)(t) {
+		if _, err := s.finish(ctx, t, o.readableBy(t), true); !errors.Is(err, errMustRead) {
 			return err
 		}
 	}
+	t, err := s.leasedTask(ctx, o.Report)
+	if err == nil {
+		_, err = s.finish(ctx, t, o.readableBy(t), false)
+	}
+	return err
+}
+
+// readableBy returns a failure in place of a result that the task's workflow could not read: it may be on a worker, which reads Avro.
+func (o Outcome) readableBy(t *rows.Task) Outcome {
 	if o.Error == nil && t.Route.NativeTo == "" {
-		// The workflow may be on a worker, which reads Avro.
 		if err := machine.CheckPortable(problem.InvalidInput, o.Result); err != nil {
 			o.Outcome = machine.Unrecordable(abi.ErrorInvalid, err)
 		}
 	}
-	_, err := s.finish(ctx, t, o)
-	return err
+	return o
 }
 
 // reporting is the recording of an exchange's outcomes, side by side.
@@ -107,7 +112,7 @@ type reporting struct {
 }
 
 // newReporting returns nil if there are no outcomes.
-func (s *Service) newReporting(ctx context.Context, p *poller, outcomes []Outcome) *reporting {
+func (s *Service) newReporting(ctx context.Context, outcomes []Outcome) *reporting {
 	if len(outcomes) == 0 {
 		return nil
 	}
@@ -119,7 +124,7 @@ func (s *Service) newReporting(ctx context.Context, p *poller, outcomes []Outcom
 		left.Store(int64(len(outcomes)))
 		for i, o := range outcomes {
 			go func() {
-				r.each[i].Store(new(s.record(ctx, p, o)))
+				r.each[i].Store(new(s.record(ctx, o)))
 				if left.Add(-1) == 0 {
 					close(r.ended)
 				}
@@ -153,6 +158,17 @@ func (r *reporting) results(hasTasks bool) []error {
 		results[i] = *cmp.Or(r.each[i].Load(), new(error(ErrPending)))
 	}
 	return results
+}
+
+// answerReport is answer for an exchange with outcomes. That never waits for tasks, so it needs no record in the broker.
+func (p *poller) answerReport(ctx context.Context) (PollStatus, error) {
+	if !p.Repeated {
+		return p.wait(ctx, nil)
+	}
+	// An earlier try that is still at work has written its leases once the outcomes are recorded.
+	p.reporting.await(false)
+	status, err := p.findLeases(ctx)
+	return cmp.Or(status, PollEmpty), err
 }
 
 // waitForTurns is the wait of a poll that came with outcomes. Tasks that are due already go first.

@@ -74,7 +74,7 @@ type poller struct {
 // Poll waits for one task, and leases it to the worker.
 func (s *Service) Poll(ctx context.Context, poll Poll) (PollStatus, *Assignment, error) {
 	poll.Room, poll.Repeated = 1, true
-	p, err := s.admit(ctx, poll)
+	p, err := s.admit(ctx, poll, false)
 	if p == nil {
 		return PollStale, nil, err
 	}
@@ -101,9 +101,14 @@ func (p *poller) serve(ctx context.Context) (PollStatus, []*Assignment, error) {
 	return status, nil, nil
 }
 
-// admit returns nil and no error for a worker that is stale.
-func (s *Service) admit(ctx context.Context, poll Poll) (*poller, error) {
-	w, err := s.findRegistered(ctx, poll.Registration)
+// admit returns nil and no error for a worker that is stale. A poll that is brief may go by
+// a recent read of the registration, since the store fences its claims and its outcomes.
+func (s *Service) admit(ctx context.Context, poll Poll, brief bool) (*poller, error) {
+	find := s.findRegistered
+	if brief {
+		find = s.recallRegistered
+	}
+	w, err := find(ctx, poll.Registration)
 	switch {
 	case problem.ReasonOf(err) == problem.StaleWorker || (err == nil && !w.LiveAt(s.engine.Now())):
 		return nil, nil
@@ -144,11 +149,15 @@ func (p *poller) showLife(ctx context.Context, w *roster.Worker) error {
 	now := p.service.engine.Now()
 	if p.Plane == machine.Query && !w.Can(roster.AnswersQueries) {
 		w.Capabilities = append(w.Capabilities, roster.AnswersQueries)
-	} else if now-w.SeenAt < 2*roster.HeartbeatEvery.Microseconds() {
+	} else if seenLately(w, now) {
 		return nil
 	}
 	_, err := p.service.roster.Touch(ctx, p.Namespace, w, now)
 	return err
+}
+
+func seenLately(w *roster.Worker, now int64) bool {
+	return now-w.SeenAt < 2*roster.HeartbeatEvery.Microseconds()
 }
 
 // slot names the record of the worker's newest request. Only query polls have
@@ -165,6 +174,9 @@ func (p *poller) answer(ctx context.Context) (PollStatus, error) {
 	s := p.service
 	if p.RequestID == "" {
 		return p.wait(ctx, nil)
+	}
+	if p.reporting != nil {
+		return p.answerReport(ctx)
 	}
 	duplicateEnded, stop := s.engine.Notices.Watch(p.request.Key)
 	defer stop()

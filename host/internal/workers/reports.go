@@ -2,6 +2,7 @@ package workers
 
 import (
 	"context"
+	"errors"
 	"strconv"
 	"strings"
 
@@ -172,6 +173,7 @@ func (s *Service) Renew(ctx context.Context, r Report, details []byte) (Lease, e
 			return leaseOf(t), nil
 		}
 		renewLease(t, now)
+		s.granted.Put(grantKey(r.Namespace, r.TaskID), nil)
 		if saved, err := s.save(ctx, t); saved || err != nil {
 			return leaseOf(t), err
 		}
@@ -204,19 +206,25 @@ func (s *Service) FinishActivity(ctx context.Context, r Report, outcome machine.
 	if err != nil {
 		return "", err
 	}
-	return s.finish(ctx, t, Outcome{Report: r, Outcome: outcome})
+	return s.finish(ctx, t, Outcome{Report: r, Outcome: outcome}, false)
 }
 
-func (s *Service) finish(ctx context.Context, t *rows.Task, o Outcome) (nextTaskID string, err error) {
+var errMustRead = errors.New("the task's row may have changed")
+
+// finish returns errMustRead, and has done nothing, if t is only remembered and may be out of date.
+func (s *Service) finish(ctx context.Context, t *rows.Task, o Outcome, remembered bool) (nextTaskID string, err error) {
 	r, outcome := o.Report, o.Outcome
 	outcome.Heartbeat, outcome.Lost = t.Attempt.Heartbeat, t.Attempt.Lost
 	if t.Stop && outcome.Error != nil && outcome.Error.Type == "ActivityCancelled" {
 		outcome.Error = machine.CancelledError(t.Attempt.Name)
 	}
-	var counted bool
+	var counted, mustRead bool
 	// An outcome that has arrived is recorded, even if its sender does not wait.
 	needs := engine.Needs{Code: true, Uninterrupted: true}
 	nextTaskID, err = engine.Submit(ctx, s.engine, t.Address(), needs, func(turn *engine.Turn) (string, error) {
+		if mustRead = remembered && !turn.AssumeTask(t); mustRead {
+			return "", nil
+		}
 		if err := turn.CatchUpStep(t.TaskKey); err != nil {
 			return "", err
 		}
@@ -235,7 +243,9 @@ func (s *Service) finish(ctx context.Context, t *rows.Task, o Outcome) (nextTask
 		}
 		return "", nil
 	})
-	if err == nil && !counted {
+	if err == nil && mustRead {
+		err = errMustRead
+	} else if err == nil && !counted {
 		err = s.explainGone(ctx, r)
 	}
 	return nextTaskID, err

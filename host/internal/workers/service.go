@@ -23,7 +23,9 @@ type Service struct {
 	dispatcher *dispatcher
 	// queues has those of each registration that has polled lately.
 	queues recent.Cache[[]string]
-	// granted has the tasks that exchanges have just been given, so that a quick one is not read again.
+	// registered has the workers that have reported lately.
+	registered recent.Cache[roster.Worker]
+	// granted has the tasks that exchanges have just been given, so that a quick one is not read again. One that has changed since is nil.
 	granted recent.Cache[*rows.Task]
 }
 

@@ -30,6 +30,7 @@ func (s *Service) Register(ctx context.Context, namespace string, w *roster.Work
 
 // retire clears up after an incarnation that has gone, even if the caller does not wait.
 func (s *Service) retire(r Registration) (workflowTasks int, err error) {
+	s.registered.Forget()
 	s.engine.Notices.Changed(r.topic())
 	return s.endOrphanedLeases(s.engine.Lifetime(), r.Namespace, r.WorkerID)
 }
@@ -45,6 +46,19 @@ func (s *Service) findRegistered(ctx context.Context, r Registration) (*roster.W
 		return nil, problem.New(problem.StaleWorker, "another process has registered as worker %q since", r.WorkerID)
 	}
 	return w, nil
+}
+
+// recallRegistered is findRegistered, but reads nothing if that has lately found the worker in order.
+func (s *Service) recallRegistered(ctx context.Context, r Registration) (*roster.Worker, error) {
+	key := rows.Digest(r.Namespace, r.WorkerID, r.Token)
+	if w, known := s.registered.Find(key); known && seenLately(&w, s.engine.Now()) {
+		return &w, nil
+	}
+	w, err := s.findRegistered(ctx, r)
+	if err == nil && r.Token != "" {
+		s.registered.Put(key, *w)
+	}
+	return w, err
 }
 
 // Find reads one registration.
