@@ -28,15 +28,18 @@ func (c *Call) readJSON(into any) error {
 	if err != nil || api.IsEmpty(body) {
 		return err
 	}
-	err = fastjson.Unmarshal(body, into)
-	if mistyped, ok := errors.AsType[*fastjson.UnmarshalTypeError](err); ok {
+	if fastjson.Unmarshal(body, into) != nil {
+		// Only this one names the field when a type of package api has refused a value.
+		err = json.Unmarshal(body, into)
+	}
+	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		if mistyped.Field == "" {
 			return problem.Field("body", "must be a JSON object")
 		}
 		return problem.Field(mistyped.Field[strings.LastIndex(mistyped.Field, ".")+1:], "cannot be a JSON %s",
 			mistyped.Value)
 	}
-	if malformed, ok := errors.AsType[*fastjson.SyntaxError](err); ok {
+	if malformed, ok := errors.AsType[*json.SyntaxError](err); ok {
 		if tooDeepToDecode(body) {
 			return cmp.Or(c.Engine.Limits.CheckValue("the request", body), err)
 		}
