@@ -8,7 +8,6 @@ import (
 	"os"
 	"runtime/debug"
 
-	"github.com/reprise-engine/reprise/sdk/internal/codec"
 	"github.com/reprise-engine/reprise/wasm/abi"
 )
 
@@ -146,8 +145,8 @@ func (a *Attempt) Err() error {
 // Info returns what the host said when the attempt began.
 func (a *Attempt) Info() *abi.AttemptInfo {
 	if a.info == nil {
-		info := new(abi.AttemptInfo)
-		if err := codec.Unmarshal(a.rawInfo, info); err != nil {
+		info, err := decodeInfo(a.rawInfo)
+		if err != nil {
 			panic(fmt.Errorf("reprise: the host did not describe the attempt: %w", err))
 		}
 		a.info = info
