@@ -1,7 +1,7 @@
 import { runAttempt, type Attempt } from "./attempt.js";
 import { aCount, aFunction, aName, aPause, aTimeout, check, checkNoMore, checkOptions, type Rules } from "./internal/check.js";
 import { typeOfName } from "./internal/errors.js";
-import { decodeArguments, encodeArguments } from "./internal/json.js";
+import { decodeArguments, encode, encodeArguments } from "./internal/json.js";
 import { requireLiveWorkflow, requireName } from "./internal/place.js";
 import { register } from "./internal/registry.js";
 import { Step } from "./internal/steps.js";
@@ -54,29 +54,35 @@ function checkSandboxed(what: string, { queue, nonRetryableTypes = [] }: Activit
   if (name) throw new TypeError(`nonRetryableTypes of ${what} has "${name}", but an error of that name has the type "${typeOfName(name)}"`);
 }
 
+const noOptions: ActivityOptions = {};
+
 function refer<In, Out>(name: string, remote: boolean): Activity<In, Out> {
   const what = `the activity "${name}"`;
+  const plainHead = encode({ name, remote });
+  const headOf = (options: ActivityOptions) => {
+    checkOptions(what, options, rules);
+    if (!remote) checkSandboxed(what, options);
+    return {
+      name,
+      remote,
+      queue: options.queue,
+      max_attempts: options.maxAttempts === Infinity ? -1 : options.maxAttempts,
+      first_backoff_ms: wholeMs(options.firstBackoffMs),
+      longest_backoff_ms: wholeMs(options.longestBackoffMs),
+      attempt_timeout_ms: wholeMs(options.attemptTimeoutMs),
+      total_timeout_ms: wholeMs(options.totalTimeoutMs),
+      heartbeat_timeout_ms: wholeMs(options.heartbeatTimeoutMs),
+      non_retryable_types: options.nonRetryableTypes,
+    };
+  };
   return {
     name,
-    async run(input, options = {}, ...surplus: []) {
+    async run(input, options = noOptions, ...surplus: []) {
       requireLiveWorkflow(what);
-      checkOptions(what, options, rules);
+      const head = options === noOptions ? plainHead : headOf(options);
       checkNoMore(what, surplus);
-      if (!remote) checkSandboxed(what, options);
       throwIfCancelled(options);
-      const step = new Step("activity", {
-        name,
-        remote,
-        queue: options.queue,
-        max_attempts: options.maxAttempts === Infinity ? -1 : options.maxAttempts,
-        first_backoff_ms: wholeMs(options.firstBackoffMs),
-        longest_backoff_ms: wholeMs(options.longestBackoffMs),
-        attempt_timeout_ms: wholeMs(options.attemptTimeoutMs),
-        total_timeout_ms: wholeMs(options.totalTimeoutMs),
-        heartbeat_timeout_ms: wholeMs(options.heartbeatTimeoutMs),
-        non_retryable_types: options.nonRetryableTypes,
-      }, encodeArguments(input));
-      return await step.result(what, options);
+      return await new Step("activity", head, encodeArguments(input)).result(what, options);
     },
   };
 }

@@ -56,7 +56,8 @@ impl Request {
         head += &self.headers.len().to_string();
         let request = Step::start(caller, host::http_send, head, &self.body?)?;
         // Made before the wait, so that the exchange is closed however that ends.
-        let mut response = Response { status: 0, head: String::new(), request, early: Vec::new(), read: None, at_end: false };
+        let mut response =
+            Response { status: 0, head: String::new(), request, early: Vec::new(), read: None, at_end: false };
         let mut result = response.request.wait(caller).await??;
         let end = result.iter().position(|&byte| byte == 0).unwrap_or(result.len());
         response.head = String::from_utf8_lossy(&result[..end]).into_owned();

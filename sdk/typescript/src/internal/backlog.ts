@@ -22,7 +22,8 @@ const queues = new Map<string, Unread[]>();
 const listeners = new Map<string, Listener<unknown>>();
 const skipped = new Map<string, { name: string; count: number; reason: string }>();
 const backlog = { signals: 0, bytes: 0, listening: [] as string[] };
-let reported = JSON.stringify(backlog);
+const nothing = JSON.stringify(backlog);
+let reported = nothing;
 
 onEvent(Kind.signal, ({ name, body }) => {
   const parsed = listeners.get(name)?.(body);
@@ -73,6 +74,7 @@ function unreadByName(): Record<string, number> {
 
 export function reportBacklog(): void {
   const warnings = firstWarnings(maxReported);
+  if (reported === nothing && queues.size + listeners.size + warnings.length === 0) return;
   const report = {
     ...backlog,
     unread: queues.size > 0 ? unreadByName() : undefined,

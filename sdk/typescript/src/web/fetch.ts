@@ -47,12 +47,16 @@ function redirect(request: Request, status: number, location: string): Request {
   return { ...next, method: "GET", body: undefined };
 }
 
+/** An activity often calls one URL, which is slow to read. */
+let last: { url: string; address: Address } | undefined;
+
 function newRequest(url: string, init: RequestInit): Request {
   check("the URL of fetch", url, aName);
   checkOptions("fetch", init, rules);
   const { method = "GET", headers } = init;
   const body: unknown = init.body;
-  const request: Request = { address: resolveUrl(url), method: method.toUpperCase(), headers: new Headers(headers), body: undefined };
+  if (last?.url !== url) last = { url, address: resolveUrl(url) };
+  const request: Request = { address: last.address, method: method.toUpperCase(), headers: new Headers(headers), body: undefined };
   // A range of a compressed body could not be decoded.
   if (!request.headers.has("accept-encoding")) request.headers.set("accept-encoding", request.headers.has("range") ? "identity" : "gzip, deflate");
   if (typeof body === "string") {
