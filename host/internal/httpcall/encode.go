@@ -2,6 +2,7 @@ package httpcall
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"reflect"
 	"slices"
@@ -9,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Member is a field of a struct, as a JSON object has it. Package api explains the tags that it comes from.
@@ -113,6 +116,10 @@ func (e *encoder) value(v reflect.Value) {
 	case t == reflect.TypeFor[time.Time]():
 		at, _ := reflect.TypeAssert[time.Time](v)
 		e.Write(at.AppendFormat(e.AvailableBuffer(), `"`+timeFormat+`"`))
+	case t == reflect.TypeFor[json.RawMessage]() && v.Len() > 0:
+		compact, err := jsontext.AppendFormat(e.AvailableBuffer(), v.Bytes(), keepValue...)
+		e.Write(compact)
+		e.err = cmp.Or(e.err, err)
 	// The types of the ABI and of replay have a JSON of their own.
 	case kind == reflect.Struct && !strings.Contains(t.PkgPath(), "/wasm/"):
 		e.WriteByte('{')
@@ -129,6 +136,9 @@ func (e *encoder) value(v reflect.Value) {
 		e.plain(v.Interface())
 	}
 }
+
+// keepValue has only spacing taken out, as encoding/json would at a third of the speed.
+var keepValue = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true), jsontext.PreserveRawStrings(true)}
 
 func needsEscape(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }
 

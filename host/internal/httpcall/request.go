@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
-	// This reads large values three times as fast as encoding/json does, and follows the same rules.
-	fastjson "github.com/go-json-experiment/json/v1"
+	jsonv2 "github.com/go-json-experiment/json"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/problem"
@@ -22,13 +22,16 @@ import (
 // DefaultWait is how long a request waits when it does not say.
 const DefaultWait = 30 * time.Second
 
+// inOnePass has the rules of encoding/json, which takes five times as long over a large value.
+var inOnePass = jsonv2.JoinOptions(jsonv1.DefaultOptionsV1(), jsonv1.ReportErrorsWithLegacySemantics(false))
+
 // readJSON fills the fields of into from the body, which may be empty.
 func (c *Call) readJSON(into any) error {
 	body, err := c.ReadBody("the request", &c.Engine.Limits.RequestBytes)
 	if err != nil || api.IsEmpty(body) {
 		return err
 	}
-	if fastjson.Unmarshal(body, into) != nil {
+	if jsonv2.Unmarshal(body, into, inOnePass) != nil {
 		// Only this one names the field when a type of package api has refused a value.
 		err = json.Unmarshal(body, into)
 	}

@@ -1,6 +1,7 @@
 package limits
 
 import (
+	"bytes"
 	"errors"
 
 	"github.com/reprise-engine/reprise/host/internal/problem"
@@ -17,6 +18,10 @@ func (l *Limits) CheckArguments(what string, list []byte) error { return l.check
 func (l *Limits) checkPayload(what string, data []byte, wrappers int64) error {
 	if err := l.checkSize(what, int64(len(data))-2*wrappers); err != nil {
 		return err
+	}
+	// Counting is far quicker than finding the depth.
+	if int64(bytes.Count(data, []byte("["))+bytes.Count(data, []byte("{"))) <= l.PayloadDepth {
+		return nil
 	}
 	if depth := nesting(data) - wrappers; depth > l.PayloadDepth {
 		return l.Over(&l.PayloadDepth, problem.Invalid, what+" is nested %d deep", depth)
