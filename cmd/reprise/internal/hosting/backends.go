@@ -41,6 +41,10 @@ func ServePlugin(name string, mode schema.Mode, allowUnsynced bool) error {
 		if os.Getenv("GOMEMLIMIT") == "" {
 			debug.SetMemoryLimit(128 << 20)
 		}
+		// By default so small a heap is collected every few commits.
+		if os.Getenv("GOGC") == "" {
+			debug.SetGCPercent(400)
+		}
 		rpc.ServeStore(func(ctx context.Context, url string) (store.Store, error) {
 			if allowUnsynced {
 				ctx = store.AllowUnsynced(ctx)
