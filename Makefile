@@ -32,7 +32,7 @@ CHECK_C = $(CLANG) --target=$(C_TARGET) -Wall -Wextra -Werror -fsyntax-only -Isd
 .PHONY: build test test-installed test-stores test-fleet test-switchover test-disks test-race simulate soak test-all test-full test-limits test-load test-dist compat saved-set dist fuzz lint lint-go lint-python lint-rust lint-typescript lint-c bench bench-filters corpus generate
 
 build:
-	$(GO) build -trimpath -o bin/reprise ./cmd/reprise
+	CGO_ENABLED=0 $(GO) build -trimpath -o bin/reprise ./cmd/reprise
 
 # check runs go test, and keeps of its output the results, the failures and the reason for each skip.
 CHECK_FUNCTION = status=0; check() { \

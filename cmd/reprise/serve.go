@@ -52,6 +52,7 @@ func serveCommand() *cobra.Command {
 		if s.Lease == 0 {
 			return errNoLease
 		}
+		hosting.RelaxTimers()
 		s.Grace = max(s.Grace, time.Nanosecond) // To a host, zero means the default.
 		var least slog.Level
 		if least.UnmarshalText([]byte(*level)) != nil {

@@ -1,0 +1,13 @@
+package hosting
+
+import (
+	"syscall"
+	"time"
+)
+
+// RelaxTimers lets the kernel wake this process, and the plugins that it starts, up to a millisecond late.
+// Go's monitor thread otherwise wakes every 20 µs under load, which costs a tenth of a host's speed.
+func RelaxTimers() {
+	// A build with cgo cannot reach that thread, and only goes without the gain.
+	_, _, _ = syscall.AllThreadsSyscall(syscall.SYS_PRCTL, syscall.PR_SET_TIMERSLACK, uintptr(time.Millisecond), 0)
+}

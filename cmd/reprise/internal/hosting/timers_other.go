@@ -1,0 +1,6 @@
+//go:build !linux
+
+package hosting
+
+// RelaxTimers has an effect only on Linux.
+func RelaxTimers() {}
