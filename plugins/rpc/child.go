@@ -47,7 +47,7 @@ func (c *child) Start(context.Context) (err error) {
 	}
 	stdout, w := io.Pipe()
 	c.stdout, c.cmd.Stdout = stdout, w
-	if err := c.cmd.Start(); err != nil {
+	if err := startWithSlack(c.cmd); err != nil {
 		return err
 	}
 	go func() {
