@@ -45,6 +45,10 @@ func pack(events []store.Event, compress bool) (packs []store.Event) {
 		if compress && len(value) <= maxUnpackedBytes {
 			value = compressed(value)
 		}
+		// A pack would be one more copy of what may be a large event.
+		if n == 1 && value[0] == plainPack && !isPack(events[0].Data) {
+			value = events[0].Data
+		}
 		packs = append(packs, store.Event{RunID: events[0].RunID, Seq: events[n-1].Seq, Data: value})
 		events = events[n:]
 	}
@@ -61,11 +65,15 @@ func compressed(plain []byte) []byte {
 	return plain
 }
 
+func isPack(value []byte) bool {
+	return len(value) > 0 && (value[0] == plainPack || value[0] == compressedPack)
+}
+
 var errBadPack = errors.New("its pack is malformed")
 
 // unpack returns the data of the events in a row's value, which need not be a pack.
 func unpack(value []byte) (events [][]byte, err error) {
-	if len(value) == 0 || (value[0] != plainPack && value[0] != compressedPack) {
+	if !isPack(value) {
 		return [][]byte{value}, nil
 	}
 	rest := value[1:]

@@ -177,12 +177,13 @@ func FuzzPacks(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		_, s := newStore(t, false)
 		want := writeEvents(t, s.Packed(), store.Event{RunID: "r", Seq: 1, Data: data}, store.Event{RunID: "r", Seq: 2, Data: data})
+		want = append(want, writeEvents(t, s.Packed(), store.Event{RunID: "r", Seq: 3, Data: data})...)
 		if !slices.EqualFunc(readEvents(t, s.Packed(), 0, 0), want, func(a, b store.Event) bool { return bytes.Equal(a.Data, b.Data) }) {
 			t.Error("the events do not come back")
 		}
 		// Taken for a pack, it is refused or ends at its own Seq.
 		writeEvents(t, s, store.Event{RunID: "r", Seq: 100, Data: data})
-		events, err := s.Packed().Events(t.Context(), store.EventQuery{Namespace: "n", RunID: "r", AfterSeq: 2})
+		events, err := s.Packed().Events(t.Context(), store.EventQuery{Namespace: "n", RunID: "r", AfterSeq: 3})
 		if err == nil && (len(events) == 0 || len(events) > 32 || events[len(events)-1].Seq != 100) {
 			t.Errorf("got %v", seqsOf(events))
 		}
