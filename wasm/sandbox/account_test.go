@@ -65,6 +65,25 @@ func TestCloneIsItsOwnAccountsUntilItIsKeptAsASpare(t *testing.T) {
 	equal(t, "what is left", [2]int64{owner.bytes, int64(open)}, [2]int64{})
 }
 
+func TestSpareServesLaterStatesUntilClonesStop(t *testing.T) {
+	l := &ledger{limit: 1 << 30}
+	in := l.instance(t, stateful().load(t, Config{}, accumulate))
+	clone(t, in).Close()
+	for pages := range int64(3) {
+		kept, want := in.spare.guest, ask(t, in, pages)
+		equal(t, "whether the spare outlasts an event", in.spare != nil && in.spare.guest == kept, true)
+		c := clone(t, in)
+		equal(t, "whether the clone is the spare", c.guest == kept, true)
+		equal(t, "the clone's memory", Hash(c.guest.memory.Bytes()), Hash(in.guest.memory.Bytes()))
+		equal(t, "the clone's state", ask(t, c, 0), want)
+		c.Close()
+	}
+	for range spareEvents + 1 {
+		ask(t, in, 0)
+	}
+	equal(t, "the charge", l.bytes, in.Size())
+}
+
 func TestShrunkInstanceKeepsItsStateAndPaysAgainWhenItRuns(t *testing.T) {
 	l := &ledger{limit: 1 << 30}
 	in := l.instance(t, loadGo(t, Config{}))

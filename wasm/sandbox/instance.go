@@ -45,7 +45,7 @@ type Instance struct {
 	failed bool
 	// count is nil unless CountWith has been called, on this instance or the one that it is a clone of.
 	count func(delta int)
-	// spare keeps a closed clone of this state, and origin is where this clone may go.
+	// spare keeps a closed clone of this instance, and origin is where this clone may go.
 	spare, origin *spare
 }
 
@@ -74,7 +74,9 @@ func (in *Instance) Handle(ctx context.Context, e abi.Event, h Handler) (wakeAt 
 		return 0, err
 	}
 	in.failed = true
-	in.dropSpare()
+	if in.spare != nil && !in.spare.age() {
+		in.dropSpare()
+	}
 	if n := int64(len(e.Name)) + int64(len(e.Body)); n > math.MaxInt32 {
 		return 0, fmt.Errorf("sandbox: an event of %d bytes does not fit a guest", n)
 	}
@@ -109,9 +111,9 @@ func (in *Instance) Clone(ctx context.Context) (*Instance, error) {
 func (in *Instance) copyMemory() (*guest, error) {
 	src := in.guest
 	if in.spare == nil {
-		in.spare = &spare{source: src.memory, size: len(src.memory.Bytes()), account: src.charge.account}
+		in.spare = &spare{}
 	}
-	if dst := in.spare.take(); dst != nil {
+	if dst := in.spare.take(src); dst != nil {
 		dst.charge.lower(0)
 		return dst, nil
 	}

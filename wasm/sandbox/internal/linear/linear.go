@@ -6,6 +6,8 @@
 // the process is short of mappings, it is a plain copy on the Go heap.
 package linear
 
+import "slices"
+
 // Memory is one guest's memory. It is for one goroutine at a time.
 type Memory interface {
 	// Bytes is valid until the size changes or the memory is freed.
@@ -30,21 +32,32 @@ type Memory interface {
 // of the same image.
 func Copy(dst, src Memory) {
 	dst.Grow(len(src.Bytes()))
-	copyWritten(dst, src, src)
-}
-
-// Revert makes dst equal to src again. It must have been a copy of src, which
-// has not changed since, and it must not have grown.
-func Revert(dst, src Memory) { copyWritten(dst, src, dst) }
-
-func copyWritten(dst, src, writer Memory) {
 	d, s := dst.Bytes(), src.Bytes()
-	writer.written(func(from, to int) {
+	src.written(func(from, to int) {
 		if to = min(to, len(s)); from < to {
 			copy(d[from:to], s[from:to])
 		}
 	})
 }
+
+// Recopy is Copy for a dst that has been used, and is no larger than src. It takes
+// one pass over pages that are there already, where a reset would give them up.
+func Recopy(dst, src Memory) {
+	dst.Grow(len(src.Bytes()))
+	var spans []span
+	add := func(from, to int) { spans = append(spans, span{from, to}) }
+	dst.written(add)
+	src.written(add)
+	slices.SortFunc(spans, func(a, b span) int { return a.from - b.from })
+	d, s, done := dst.Bytes(), src.Bytes(), 0
+	for _, next := range spans {
+		if from, to := max(next.from, done), min(next.to, len(s)); from < to {
+			done = from + copy(d[from:to], s[from:to])
+		}
+	}
+}
+
+type span struct{ from, to int }
 
 // Image is the contents that memories start with. It is safe for concurrent use.
 type Image struct {

@@ -35,7 +35,7 @@ func checkAgainstSlice(t *testing.T, create func(*Image) Memory) {
 	defer func() { m.Free(); spare.Free() }()
 	want := bytes.Clone(contents)
 	for step := range 400 {
-		switch random.IntN(6) {
+		switch random.IntN(8) {
 		case 0:
 			want = append(want, make([]byte, min(random.IntN(40)*page, im.limit-len(want)))...)
 			m.Grow(len(want))
@@ -43,9 +43,15 @@ func checkAgainstSlice(t *testing.T, create func(*Image) Memory) {
 			want = bytes.Clone(contents)
 			m.Reset()
 		case 2:
+			spare.Reset()
 			Copy(spare, m)
-			m.Reset()
 			m, spare = spare, m
+		case 3:
+			if len(spare.Bytes()) <= len(want) {
+				spare.Bytes()[random.IntN(len(spare.Bytes()))]++
+				Recopy(spare, m)
+				m, spare = spare, m
+			}
 		default:
 			from := random.IntN(len(want))
 			text := bytes.Repeat([]byte{byte(step)}, 1<<random.IntN(22))

@@ -71,8 +71,6 @@ type mapped struct {
 	spans   []span // reused by Reset
 }
 
-type span struct{ from, to int }
-
 func (im *Image) mapMemory() Memory {
 	if im.file == nil {
 		return nil
