@@ -50,7 +50,12 @@ func newHost(t testing.TB) *host {
 	if err != nil {
 		t.Fatal(err)
 	}
-	instance, err := module.NewInstance(t.Context())
+	return hostOf(t.Context(), t, module)
+}
+
+func hostOf(ctx context.Context, t testing.TB, module *sandbox.Module) *host {
+	t.Helper()
+	instance, err := module.NewInstance(ctx)
 	if err != nil {
 		t.Fatal(err)
 	}

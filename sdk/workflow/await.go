@@ -13,7 +13,11 @@ type awaiter struct {
 	over  bool
 }
 
-var awaiters []*awaiter
+var (
+	awaiters []*awaiter
+	// someGaveUp means that awaiters has one that is over.
+	someGaveUp bool
+)
 
 // Await waits until ready returns true, or until ctx ends, and then its error
 // matches ctx.Err. ready is called at once, and again whenever all of the
@@ -38,7 +42,7 @@ func Await(ctx context.Context, ready func() bool) error {
 	case <-a.woken:
 		return nil
 	case <-ctx.Done():
-		a.over = true
+		a.over, someGaveUp = true, true
 		return guest.ContextError(ctx)
 	}
 }
@@ -47,12 +51,16 @@ func wakeAwaiter() (woke bool) {
 	if len(awaiters) == 0 || run.ended || run.paused != nil {
 		return false
 	}
-	awaiters = slices.DeleteFunc(awaiters, func(a *awaiter) bool { return a.over })
+	if someGaveUp {
+		awaiters, someGaveUp = slices.DeleteFunc(awaiters, func(a *awaiter) bool { return a.over }), false
+	}
 	// A condition that looks at an inbox may find a message, and so wake a receiver.
 	before := inboxes.arrivals
-	for _, a := range awaiters {
+	for i, a := range awaiters {
 		if a.ready() {
-			a.over = true
+			// Moving those before it costs no more than looking at them did, so that waking all in order is linear.
+			copy(awaiters[1:], awaiters[:i])
+			awaiters[0], awaiters = nil, awaiters[1:]
 			close(a.woken)
 			return true
 		}

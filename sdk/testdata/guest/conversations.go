@@ -22,6 +22,7 @@ func init() {
 	workflow.Register("handlers", handlers)
 	workflow.Register("continue", continues)
 	workflow.Register("await", awaits)
+	workflow.Register("crowd", crowd)
 	workflow.Register("inbox", reads)
 	workflow.Register("outbox", sends)
 	workflow.Register("blame", blame)
@@ -134,6 +135,23 @@ func awaits(ctx context.Context, _ string) (any, error) {
 	}
 	wg.Wait()
 	return nil, nil
+}
+
+// crowd has n goroutines wait for one condition.
+func crowd(ctx context.Context, n int) (woken int, _ error) {
+	open := false
+	var wg sync.WaitGroup
+	for range n {
+		wg.Go(func() {
+			if workflow.Await(ctx, func() bool { return open }) == nil {
+				woken++
+			}
+		})
+	}
+	<-workflow.Signal[any]("open")
+	open = true
+	wg.Wait()
+	return woken, nil
 }
 
 func reads(ctx context.Context, how string) (any, error) {
