@@ -1,6 +1,9 @@
 package abi
 
-import "encoding/json"
+import (
+	"bytes"
+	"encoding/json"
+)
 
 // ParseHead reads the head of a call to fn. An empty head is the zero value.
 func ParseHead[T any](fn Func, head []byte) (T, error) {
@@ -11,6 +14,18 @@ func ParseHead[T any](fn Func, head []byte) (T, error) {
 		return parsed, Invalid(fn, "the head is not the JSON object that the ABI describes")
 	}
 	return parsed, nil
+}
+
+// ParseValue checks the body of a call to fn and copies it out of the guest's
+// memory. An empty body is null.
+func ParseValue(fn Func, body []byte) ([]byte, error) {
+	if len(body) == 0 {
+		return []byte("null"), nil
+	}
+	if !json.Valid(body) {
+		return nil, Invalid(fn, "the body is not JSON")
+	}
+	return bytes.Clone(body), nil
 }
 
 // Invalid returns the error for a call to fn that makes no sense.

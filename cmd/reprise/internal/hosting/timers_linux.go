@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// RelaxTimers lets the kernel wake this process, and the plugins that it starts, up to a millisecond late.
+// RelaxTimers lets the kernel wake this process up to a millisecond late, as it does each plugin.
 // Go's monitor thread otherwise wakes every 20 µs under load, which costs a tenth of a host's speed.
 func RelaxTimers() {
 	// A build with cgo cannot reach that thread, and only goes without the gain.
