@@ -37,7 +37,7 @@ func sample() *history.Export {
 
 func written(t testing.TB, x *history.Export, wasm []byte) []byte {
 	var file bytes.Buffer
-	w, err := history.NewExportWriter(&file, x, wasm, map[string]any{
+	w, err := history.NewExportWriter(&file, x, history.PackModule(wasm), map[string]any{
 		"dedupe_key": "k", "workflow": map[string]any{"instance_id": x.WorkflowID, "run_id": x.RunID, "workflow_type": x.WorkflowType},
 	})
 	for i := 0; i < len(x.Events) && err == nil; i++ {

@@ -3,13 +3,14 @@ package history
 import (
 	"bufio"
 	"bytes"
-	"compress/gzip"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"slices"
+
+	"github.com/klauspost/compress/gzip"
 )
 
 // ExportWriter writes one run's bundle, an event at a time. It is for the host, and its API is not promised.
@@ -20,10 +21,10 @@ type ExportWriter struct {
 	sum     *checksum
 }
 
-// NewExportWriter begins the bundle of x, whose Events it ignores. wasm may be
-// nil. shown holds the members that Durable Workflow defines.
-func NewExportWriter(w io.Writer, x *Export, wasm []byte, shown map[string]any) (*ExportWriter, error) {
-	extension := runExtension{Format: ExportFormat, Module: x.Module, Packed: pack(wasm)}
+// NewExportWriter begins the bundle of x, whose Events it ignores. module is from
+// PackModule, or nil. shown holds the members that Durable Workflow defines.
+func NewExportWriter(w io.Writer, x *Export, module []byte, shown map[string]any) (*ExportWriter, error) {
+	extension := runExtension{Format: ExportFormat, Module: x.Module, Packed: module}
 	for _, message := range x.Inbox {
 		extension.Inbox = append(extension.Inbox, exact(message))
 	}
@@ -49,7 +50,8 @@ func NewExportWriter(w io.Writer, x *Export, wasm []byte, shown map[string]any) 
 	return xw, nil
 }
 
-func pack(wasm []byte) []byte {
+// PackModule compresses a module for NewExportWriter.
+func PackModule(wasm []byte) []byte {
 	if wasm == nil {
 		return nil
 	}

@@ -18,6 +18,8 @@ type Catalog struct {
 	Budget *budget.Budget
 	// namespaces caches those that exist, by name.
 	namespaces recent.Cache[Namespace]
+	// packed caches modules for exports, since compressing one costs more than the rest of a short run's.
+	packed recent.Cache[[]byte]
 
 	store   rows.Store
 	runtime *sandbox.Runtime

@@ -119,6 +119,17 @@ func TestUpgradeGetsTheSettingsGivenOrDeployedOrItsOwn(t *testing.T) {
 	expect.Equal(t, "given", expect.Must(successor(new(release("given")), false))(t).Settings, release("given"))
 }
 
+func TestExportsInQuickSuccessionPackTheirModuleOnce(t *testing.T) {
+	s := newSite(t)
+	hash := expect.Must(s.deploy("'a'", Settings{}))(t).Hash
+	synctest.Test(t, func(t *testing.T) {
+		first, second := expect.Must(s.ModuleForExport(t.Context(), ns, hash))(t), expect.Must(s.ModuleForExport(t.Context(), ns, hash))(t)
+		expect.Equal(t, "whether the second has the first's bytes", &first[0] == &second[0], true)
+		_, err := s.ModuleForExport(t.Context(), "other", hash)
+		expect.Equal(t, "whether another namespace is refused it", err != nil, true)
+	})
+}
+
 func TestDamagedModuleIsFoundAndMendedByADeploy(t *testing.T) {
 	ctx, s := t.Context(), newSite(t)
 	findings := func() (count int) {

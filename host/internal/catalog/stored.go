@@ -13,6 +13,7 @@ import (
 	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/plugins/store"
 	"github.com/reprise-engine/reprise/wasm/abi"
+	"github.com/reprise-engine/reprise/wasm/history"
 	"github.com/reprise-engine/reprise/wasm/sandbox"
 )
 
@@ -115,14 +116,17 @@ func (c *Catalog) ModuleBytes(ctx context.Context, namespace, hash string) ([]by
 	return wasm, nil
 }
 
-// ModuleForReply is ModuleBytes for a request, which first pays for them.
-func (c *Catalog) ModuleForReply(ctx context.Context, namespace, hash string) ([]byte, error) {
+// ModuleForExport returns a module as exports hold it. The request first pays for it.
+func (c *Catalog) ModuleForExport(ctx context.Context, namespace, hash string) ([]byte, error) {
 	// If the module's record cannot be read, ModuleBytes tells whether that matters.
 	m, _ := c.stored(ctx, namespace, hash)
 	if err := budget.Of(ctx).Take(ctx, budget.Copies*int64(m.Bytes)); err != nil {
 		return nil, err
 	}
-	return c.ModuleBytes(ctx, namespace, hash)
+	return c.packed.Get(namespace+"/"+hash, func() ([]byte, error) {
+		wasm, err := c.ModuleBytes(ctx, namespace, hash)
+		return history.PackModule(wasm), err
+	})
 }
 
 func (c *Catalog) stored(ctx context.Context, namespace, hash string) (StoredModule, error) {

@@ -16,9 +16,9 @@ func export(c *call) error {
 	if err != nil {
 		return err
 	}
-	var wasm []byte
+	var module []byte
 	if withModule, _ := strconv.ParseBool(c.Query.Get("module")); withModule && !x.OnWorker() {
-		if wasm, err = c.Engine.Catalog.ModuleForReply(c.Context(), c.Namespace, x.Module); err != nil {
+		if module, err = c.Engine.Catalog.ModuleForExport(c.Context(), c.Namespace, x.Module); err != nil {
 			return fmt.Errorf("read module %s: %w", x.Module, err)
 		}
 	}
@@ -27,7 +27,7 @@ func export(c *call) error {
 	header.Set("X-Content-Type-Options", "nosniff")
 	header.Set(httpcall.ControlPlaneHeader, httpcall.ControlPlaneVersion)
 	bundle, err := history.NewExportWriter(c.Out(), &history.Export{RunID: x.RunID, Module: x.Module, Inbox: x.Inbox},
-		wasm, bundleMembers(c, &x))
+		module, bundleMembers(c, &x))
 	if err != nil {
 		return err
 	}
