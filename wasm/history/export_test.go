@@ -2,6 +2,7 @@ package history_test
 
 import (
 	"bytes"
+	"compress/gzip"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/json"
@@ -37,7 +38,15 @@ func sample() *history.Export {
 
 func written(t testing.TB, x *history.Export, wasm []byte) []byte {
 	var file bytes.Buffer
-	w, err := history.NewExportWriter(&file, x, history.PackModule(wasm), map[string]any{
+	var packed []byte
+	if wasm != nil {
+		var buffer bytes.Buffer
+		packer := gzip.NewWriter(&buffer)
+		_, _ = packer.Write(wasm)
+		_ = packer.Close()
+		packed = buffer.Bytes()
+	}
+	w, err := history.NewExportWriter(&file, x, packed, map[string]any{
 		"dedupe_key": "k", "workflow": map[string]any{"instance_id": x.WorkflowID, "run_id": x.RunID, "workflow_type": x.WorkflowType},
 	})
 	for i := 0; i < len(x.Events) && err == nil; i++ {

@@ -10,8 +10,6 @@ import (
 	"iter"
 	"math"
 
-	jsonv1 "github.com/go-json-experiment/json/v1"
-
 	"github.com/reprise-engine/reprise/wasm/textfile"
 )
 
@@ -112,7 +110,7 @@ type bundle map[string]json.RawMessage
 
 // member decodes one, and leaves the zero value if it is missing or of another type.
 func member[T any](b bundle, name string) (value T) {
-	_ = jsonv1.Unmarshal(b[name], &value)
+	_ = json.Unmarshal(b[name], &value)
 	return value
 }
 
@@ -125,7 +123,7 @@ func (b bundle) export() (*Export, error) {
 		return nil, err
 	}
 	var extension runExtension
-	if err := jsonv1.Unmarshal(b["reprise"], &extension); err != nil {
+	if err := json.Unmarshal(b["reprise"], &extension); err != nil {
 		return nil, fmt.Errorf("%w: its member \"reprise\": %w", ErrDamaged, err)
 	}
 	run := member[bundle](b, "workflow")
@@ -187,7 +185,7 @@ func (e *Event) readExported(text []byte) error {
 		Sequence float64        `json:"sequence"`
 		Stored   eventExtension `json:"reprise"`
 	}
-	if err := jsonv1.Unmarshal(text, &entry); err != nil {
+	if err := json.Unmarshal(text, &entry); err != nil {
 		return err
 	}
 	if entry.Sequence != float64(e.Seq) {

@@ -2,15 +2,12 @@ package history
 
 import (
 	"bufio"
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"slices"
-
-	"github.com/klauspost/compress/gzip"
 )
 
 // ExportWriter writes one run's bundle, an event at a time. It is for the host, and its API is not promised.
@@ -21,8 +18,8 @@ type ExportWriter struct {
 	sum     *checksum
 }
 
-// NewExportWriter begins the bundle of x, whose Events it ignores. module is from
-// PackModule, or nil. shown holds the members that Durable Workflow defines.
+// NewExportWriter begins the bundle of x, whose Events it ignores. module is compressed
+// with gzip, or nil. shown holds the members that Durable Workflow defines.
 func NewExportWriter(w io.Writer, x *Export, module []byte, shown map[string]any) (*ExportWriter, error) {
 	extension := runExtension{Format: ExportFormat, Module: x.Module, Packed: module}
 	for _, message := range x.Inbox {
@@ -48,18 +45,6 @@ func NewExportWriter(w io.Writer, x *Export, module []byte, shown map[string]any
 	}
 	xw.printf("%q: [", eventsMember)
 	return xw, nil
-}
-
-// PackModule compresses a module for NewExportWriter.
-func PackModule(wasm []byte) []byte {
-	if wasm == nil {
-		return nil
-	}
-	var packed bytes.Buffer
-	packer := gzip.NewWriter(&packed)
-	_, _ = packer.Write(wasm) // A buffer takes all.
-	_ = packer.Close()
-	return packed.Bytes()
 }
 
 func marshalCanonical(value any) ([]byte, error) {

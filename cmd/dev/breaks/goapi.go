@@ -28,7 +28,7 @@ var unpromised = map[string][]string{
 	"wasm/payload":  nil,
 	"wasm/sandbox":  nil,
 	"wasm/textfile": nil,
-	"wasm/history":  {"ExportWriter", "NewExportWriter", "PackModule"},
+	"wasm/history":  {"ExportWriter", "NewExportWriter"},
 	"wasm/replay":   {"Guest", "New", "Options", "Host", "Reaction", "Log", "Mismatch"},
 
 	// Earlier commits have the tests' helpers here, and not under cmd/dev.

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -8,12 +9,13 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/klauspost/compress/gzip"
+
 	"github.com/reprise-engine/reprise/host/internal/budget"
 	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/host/internal/rows"
 	"github.com/reprise-engine/reprise/plugins/store"
 	"github.com/reprise-engine/reprise/wasm/abi"
-	"github.com/reprise-engine/reprise/wasm/history"
 	"github.com/reprise-engine/reprise/wasm/sandbox"
 )
 
@@ -116,7 +118,7 @@ func (c *Catalog) ModuleBytes(ctx context.Context, namespace, hash string) ([]by
 	return wasm, nil
 }
 
-// ModuleForExport returns a module as exports hold it. The request first pays for it.
+// ModuleForExport returns a module as exports hold it, compressed. The request first pays for it.
 func (c *Catalog) ModuleForExport(ctx context.Context, namespace, hash string) ([]byte, error) {
 	// If the module's record cannot be read, ModuleBytes tells whether that matters.
 	m, _ := c.stored(ctx, namespace, hash)
@@ -125,7 +127,11 @@ func (c *Catalog) ModuleForExport(ctx context.Context, namespace, hash string) (
 	}
 	return c.packed.Get(namespace+"/"+hash, func() ([]byte, error) {
 		wasm, err := c.ModuleBytes(ctx, namespace, hash)
-		return history.PackModule(wasm), err
+		var packed bytes.Buffer
+		packer := gzip.NewWriter(&packed)
+		_, _ = packer.Write(wasm) // A buffer takes all.
+		_ = packer.Close()
+		return packed.Bytes(), err
 	})
 }
 
