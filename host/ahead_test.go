@@ -60,3 +60,19 @@ func TestAttemptThatStopsAtItsEffectMakesItOnceAndAfterTheCommit(t *testing.T) {
 	got := resultOf[report](n, w)
 	n.equal("attempt, reply and requests", []any{got.Attempt, got.Text, g.arrived.Load()}, []any{1, "request 1", int64(1)})
 }
+
+func TestWhatAttemptsLeaveAheadIsBounded(t *testing.T) {
+	n := newNode(t)
+	before := n.stat("commits")
+	w := n.start("crowd", errand{Do: []string{"long"}})
+	resultOf[any](n, w)
+	n.equal("whether 100 results of 20 KB took more than one commit", n.describe(w).Status == "completed" && n.stat("commits")-before > 1, true)
+}
+
+func TestFailureAheadIsRetriedAndContinuedRunsGoOnAhead(t *testing.T) {
+	staged(t, func(s *stage) {
+		w := s.run("w", "work a fails=1 pause=1ms; continue { work b; work c }")
+		s.equal("result", s.result(w), "b c")
+		s.contains(s.eventTypes(w.Run(s.runs(w)[1].RunID)), "ActivityScheduled ActivityRetryScheduled ActivityCompleted")
+	})
+}

@@ -66,7 +66,7 @@ func TestLostHostsAttemptIsMadeAgainAndNotCounted(t *testing.T) {
 
 	// The lost host comes back with an outcome of its own.
 	connection.down.Store(false)
-	lost.equal("another run", resultOf[int](lost, lost.start("sequence", 1)), 2)
+	lost.equal("another run", resultOf[report](lost, lost.start("errand", errand{Do: []string{"beat"}})).Text, "beat")
 	lost.stop()
 	heir.equal("outcomes recorded", strings.Count(heir.eventTypes(w), "ActivityCompleted"), 1)
 }

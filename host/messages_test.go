@@ -190,7 +190,7 @@ func TestM10PendingMessagesOutliveContinueAsNew(t *testing.T) {
 const outcomesOfARead = "activity:read_only cancel_step:read_only child:read_only signal:read_only side_effect:read_only " +
 	"patched:read_only finish_update:read_only continue_as_new:read_only set_attributes:read_only send:read_only publish:read_only receive:read_only " +
 	"complete:read_only fail:read_only heartbeat:read_only emit:read_only secret:read_only " +
-	"http_request:read_only http_read:read_only http_close:read_only " +
+	"http_request:read_only http_send:read_only http_read:read_only http_close:read_only " +
 	"peek:ok count:ok info:ok replaying:ok log:ok backlog:ok"
 
 func TestM11ReadsCanOnlyPeekAndCount(t *testing.T) {

@@ -254,3 +254,12 @@ func TestExchangeOfQuickResultsReadsNothing(t *testing.T) {
 	s.equal(fmt.Sprint("whether ", calls, " calls of the store are little more than the commits"), calls < steps*3/2, true)
 	s.equal("results", len(strings.Fields(s.result(w))), steps)
 }
+
+func TestRepeatThatAProxyMadeOfAnExchangeGetsItsTasks(t *testing.T) {
+	s := newStage(t)
+	worker := s.nativeWorker("w", "script")
+	s.run("w", "carry a; carry b")
+	body := outcomes(carried("A"), s.leasedAs(worker.exchange(), 1))
+	next := s.leasedAs(worker.exchange(body, requestID("proxied")), 1)
+	s.sameLease(worker.post("/worker/activity-tasks/exchange", body, requestID("proxied"), object{"worker_id": "w", "task_queue": "native", "room": 3}), next)
+}

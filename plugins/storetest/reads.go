@@ -36,6 +36,10 @@ func eventsArePaged(f *fixture) {
 	same(f, "with no limit", read(f, f.Events, store.EventQuery{Namespace: f.ns, RunID: "run"}), all[:store.DefaultLimit]...)
 	same(f, "with a high limit", read(f, f.Events, store.EventQuery{Namespace: f.ns, RunID: "run", Limit: 2 * len(all)}), all...)
 	same(f, "from the middle", read(f, f.Events, store.EventQuery{Namespace: f.ns, RunID: "run", AfterSeq: 8, Limit: 3}), all[8:11]...)
+
+	spaced := []store.Event{{RunID: "spaced", Seq: 3}, {RunID: "spaced", Seq: 9}, {RunID: "spaced", Seq: 41}}
+	f.apply(store.Change{Events: spaced})
+	same(f, "from within a gap", read(f, f.Events, store.EventQuery{Namespace: f.ns, RunID: "spaced", AfterSeq: 4, Limit: 1}), spaced[1])
 }
 
 func messagesAreFiltered(f *fixture) {

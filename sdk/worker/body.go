@@ -38,7 +38,7 @@ func encodeBody(body any) ([]byte, error) {
 		result := o.Result
 		o.Result = nil
 		data.WriteString(before)
-		if err, before = errors.Join(err, open(&o)), ","; result != nil {
+		if err, before = errors.Join(err, open(&o)), ","; len(result) > 0 {
 			data.WriteString(`,"result":`)
 			data.Write(result)
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/reprise-engine/reprise/host/internal/machine"
 	"github.com/reprise-engine/reprise/host/internal/planted"
 	"github.com/reprise-engine/reprise/wasm/abi"
+	"github.com/reprise-engine/reprise/wasm/history"
 	"github.com/reprise-engine/reprise/wasm/sandbox"
 )
 
@@ -27,13 +28,13 @@ func (r *Runner) MayEndAhead(ctx context.Context, namespace string, task *machin
 	return err == nil && !slices.Contains(natives, spec.Name) && r.needs.mayTryAhead(needKey{deploymentKey{namespace, spec.Deployment}, spec.Name})
 }
 
-// TryAhead makes an attempt that is not committed yet, with the account of its turn in ctx. It reports false,
-// and leaves no trace, if the attempt does anything but compute a little and end.
-func (r *Runner) TryAhead(ctx context.Context, namespace string, task *machine.Task) (_ machine.Outcome, writeLog func(), ended bool) {
+// TryAhead makes an attempt that is not committed yet, with the account of its turn in ctx. It returns nil,
+// and leaves no trace, unless the attempt only computes a little, and ends with an outcome and a log that fit in room.
+func (r *Runner) TryAhead(ctx context.Context, namespace string, task *machine.Task, room int64) *machine.EndedAhead {
 	spec := task.Attempt
 	deployment, err := r.catalog.Deployment(ctx, namespace, spec.Deployment)
 	if err != nil {
-		return machine.Outcome{}, nil, false
+		return nil
 	}
 	account := &aheadAccount{Account: r.catalog.Budget.Open(budget.Attempts, namespace), turn: budget.Of(ctx)}
 	defer account.Close()
@@ -41,28 +42,34 @@ func (r *Runner) TryAhead(ctx context.Context, namespace string, task *machine.T
 	a := &attempt{
 		Request: Request{Namespace: namespace, Task: *task, Heartbeat: &atomic.Pointer[json.RawMessage]{}},
 		runner:  r, deployment: deployment, key: needKey{deploymentKey{namespace, deployment.ID}, spec.Name},
-		ctx: sandbox.WithAccount(ctx, account), begun: time.Now(),
+		ctx: sandbox.WithAccount(ctx, account), account: account.Account, begun: time.Now(),
 	}
 	if a.takeGuest(a.ctx, account) != nil {
-		return machine.Outcome{}, nil, false
+		return nil
 	}
 	wakeAt, err := a.guest.Handle(a.ctx, a.firstEvent(spec.Arguments), withoutEffects{a})
-	ended = err == nil && a.outcome != nil && time.Since(a.begun) < a.shortestTimeout()
+	bytes := a.keptBytes()
+	ended := err == nil && a.outcome != nil && bytes <= room && time.Since(a.begun) < a.shortestTimeout()
 	r.needs.noteAhead(a.key, ended)
 	if !ended {
 		a.guest.Close()
-		return machine.Outcome{}, nil, false
+		return nil
 	}
 	if a.outcome.Error != nil {
 		a.guest.secrets.Error(a.outcome.Error)
 	}
 	lines := a.takeLog()
-	if planted.On(planted.EffectAhead) {
-		a.writeLog(lines)
-	}
 	a.reusable = wakeAt == 0 && a.outcome.Error == nil
 	a.releaseGuest()
-	return *a.outcome, func() { a.writeLog(lines) }, true
+	return &machine.EndedAhead{Outcome: *a.outcome, WriteLog: func() { a.writeLog(lines) }, Bytes: bytes}
+}
+
+func (a *attempt) keptBytes() int64 {
+	bytes := int64(a.log.Len())
+	if a.outcome != nil {
+		bytes += new(history.Event{Payload: a.outcome.Result, Error: a.outcome.Error}).Size()
+	}
+	return bytes
 }
 
 func (a *attempt) shortestTimeout() time.Duration {
@@ -81,6 +88,9 @@ func (a withoutEffects) Call(fn abi.Func, head, body []byte) ([]byte, error) {
 	case abi.FuncLog, abi.FuncInfo, abi.FuncComplete, abi.FuncFail, abi.FuncRefuse:
 		return a.attempt.Call(fn, head, body)
 	default:
+		if planted.On(planted.EffectAhead) && fn == abi.FuncHTTPSend {
+			return a.attempt.Call(fn, head, body)
+		}
 		return nil, errNotAhead
 	}
 }

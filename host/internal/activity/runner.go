@@ -7,6 +7,8 @@ import (
 	"encoding/json"
 	"errors"
 	"log/slog"
+	"net"
+	"net/http"
 	"sync/atomic"
 
 	"github.com/reprise-engine/reprise/host/internal/budget"
@@ -58,10 +60,14 @@ type Request struct {
 	LacksMemory func(lacks bool)
 }
 
-// NewRunner returns a runner, which must be closed.
-func NewRunner(c *catalog.Catalog, l *limits.Limits, logger *slog.Logger) *Runner {
+// NewRunner returns a runner, which must be closed. If dial is nil, it uses the machine's network.
+func NewRunner(c *catalog.Catalog, l *limits.Limits, logger *slog.Logger, dial func(context.Context, string, string) (net.Conn, error)) *Runner {
+	n := systemNetwork
+	if dial != nil {
+		n.dial, n.proxy = dial, http.ProxyURL(nil)
+	}
 	return &Runner{
-		catalog: c, limits: l, logger: logger, transports: newTransports(systemNetwork), sockets: newSockets(limits.OpenFiles()),
+		catalog: c, limits: l, logger: logger, transports: newTransports(n), sockets: newSockets(limits.OpenFiles()),
 		idle: idleGuests{budget: c.Budget, byDeployment: map[deploymentKey]*list.List{}},
 	}
 }

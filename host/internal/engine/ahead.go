@@ -7,7 +7,7 @@ import (
 	"github.com/reprise-engine/reprise/host/internal/machine"
 )
 
-// A turn runs ahead for at most so many activities, and until its events have so many bytes or its work is long.
+// A turn runs ahead for at most so many activities, and until its work is long, or its events or what attempts leave have so many bytes.
 const (
 	maxStepsAhead = 256
 	maxBytesAhead = 1 << 20
@@ -17,32 +17,35 @@ const (
 type Ahead interface {
 	// MayTry reports whether the attempt is allowed to run ahead, and likely to end so.
 	MayTry(ctx context.Context, namespace string, attempt *machine.Task) bool
-	// Try reports false if the attempt wanted an effect, a wait or more than a little computing. It is then
-	// as if never begun. Otherwise writeLog is to be called if the outcome is committed.
-	Try(ctx context.Context, namespace string, attempt *machine.Task) (_ machine.Outcome, writeLog func(), ended bool)
+	// Try returns nil if the attempt wanted an effect, a wait, more than a little computing, or more than room bytes.
+	// It is then as if never begun.
+	Try(ctx context.Context, namespace string, attempt *machine.Task, room int64) *machine.EndedAhead
 }
 
 // runAhead saves a commit for each activity that only computes a little: its outcome joins the turn.
 func (t *Turn) runAhead() error {
 	a := t.actor
-	for steps := 0; ; {
+	for steps, room := 0, int64(maxBytesAhead); ; {
 		attempts := t.Machine.TakeScheduled()
 		steps += len(attempts)
 		if len(attempts) == 0 || steps > maxStepsAhead || t.Machine.Bytes() > maxBytesAhead || t.full() || a.account.IsLong() || a.hasMail() {
 			return nil
 		}
-		outcomes := t.tryAll(attempts)
-		if outcomes == nil {
+		ended, now := t.tryAll(attempts, &room), a.engine.Now()
+		if ended == nil || slices.ContainsFunc(attempts, func(task machine.Task) bool { return task.Attempt.Deadline != 0 && task.Attempt.Deadline <= now }) {
 			return nil
 		}
 		t.continuations, t.Machine.By = 0, ""
-		t.Machine.Advance(a.engine.Now())
+		t.Machine.Advance(now)
 		t.Machine.WakeIfDue()
-		for i, outcome := range outcomes {
+		for i, attempt := range ended {
 			if err := t.Drive(); err != nil {
 				return err
 			}
-			t.Machine.FinishAhead(attempts[i].TaskKey, outcome)
+			if t.Machine.AwaitsAttempt(attempts[i].TaskKey, 1) {
+				t.Machine.FinishAhead(attempts[i].TaskKey, attempt.Outcome)
+				t.attemptLogs = append(t.attemptLogs, attempt.WriteLog)
+			}
 		}
 		if err := t.Drive(); err != nil {
 			return err
@@ -52,20 +55,19 @@ func (t *Turn) runAhead() error {
 
 // tryAll returns nil unless all the attempts end. Otherwise the code could go on, and even
 // close the run, before it has let one with an effect begin.
-func (t *Turn) tryAll(attempts []machine.Task) []machine.Outcome {
+func (t *Turn) tryAll(attempts []machine.Task, room *int64) []*machine.EndedAhead {
 	ahead, namespace := t.actor.engine.Ahead, t.actor.Namespace
 	if ahead == nil || slices.ContainsFunc(attempts, func(task machine.Task) bool { return !ahead.MayTry(t.ctx, namespace, &task) }) {
 		return nil
 	}
-	outcomes, logs := make([]machine.Outcome, len(attempts)), make([]func(), len(attempts))
+	ended := make([]*machine.EndedAhead, len(attempts))
 	for i := range attempts {
-		ended := false
-		if outcomes[i], logs[i], ended = ahead.Try(t.ctx, namespace, &attempts[i]); !ended || t.actor.account.IsLong() {
+		if ended[i] = ahead.Try(t.ctx, namespace, &attempts[i], *room); ended[i] == nil || t.actor.account.IsLong() {
 			return nil
 		}
+		*room -= ended[i].Bytes
 	}
-	t.attemptLogs = append(t.attemptLogs, logs...)
-	return outcomes
+	return ended
 }
 
 func (a *actor) hasMail() bool {

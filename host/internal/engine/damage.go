@@ -115,7 +115,9 @@ func (a *actor) salvageRun(ctx context.Context, w *machine.Workflow) (*machine.R
 	if err != nil {
 		return nil, err
 	}
-	const mostSkipped = 100
+	// A damaged row stands for as many events as one may hold.
+	const mostInRow = 32
+	const mostSkipped = 100 * mostInRow
 	run := &machine.Run{Summary: summary}
 	for skipped := 0; run.Seq < w.LastSeq && skipped < mostSkipped; {
 		err := s.History(a.Namespace, &summary).Each(ctx, run.Seq, w.LastSeq, func(e *history.Event) error {
@@ -134,7 +136,7 @@ func (a *actor) salvageRun(ctx context.Context, w *machine.Workflow) (*machine.R
 	// Damage may have given an event the number of one that is still to be recorded.
 	const soon = 16
 	run.Seq = w.LastSeq
-	strays, err := s.Events(ctx, store.EventQuery{Namespace: a.Namespace, RunID: w.RunID, AfterSeq: w.LastSeq, Limit: soon})
+	strays, err := s.Events(ctx, store.EventQuery{Namespace: a.Namespace, RunID: w.RunID, AfterSeq: w.LastSeq, Limit: soon + mostInRow})
 	for _, stray := range strays {
 		if rows.CheckEvent(stray) != nil && stray.Seq <= run.Seq+soon {
 			run.Seq = stray.Seq

@@ -8,6 +8,7 @@ package engine
 import (
 	"context"
 	"log/slog"
+	"net"
 
 	"github.com/reprise-engine/reprise/host/internal/budget"
 	"github.com/reprise-engine/reprise/host/internal/catalog"
@@ -33,6 +34,8 @@ type Config struct {
 	Clock   Clock
 	Random  Random
 	Tracer  *telemetry.Tracer
+	// Dial, if set, stands in for the network of activities.
+	Dial func(ctx context.Context, network, address string) (net.Conn, error)
 }
 
 // Placer decides where a turn's tasks go.

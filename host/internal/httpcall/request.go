@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"math"
+	"reflect"
 	"strconv"
 	"strings"
 	"time"
@@ -33,6 +34,7 @@ func (c *Call) readJSON(into any) error {
 	}
 	if jsonv2.Unmarshal(body, into, inOnePass) != nil {
 		// Only this one names the field when a type of package api has refused a value.
+		reflect.ValueOf(into).Elem().SetZero()
 		err = json.Unmarshal(body, into)
 	}
 	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {

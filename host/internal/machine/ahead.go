@@ -1,5 +1,14 @@
 package machine
 
+// EndedAhead is an attempt that has ended before its turn is committed.
+type EndedAhead struct {
+	Outcome
+	// WriteLog is to be called if the outcome is committed.
+	WriteLog func()
+	// Bytes is the size of the outcome and the log.
+	Bytes int64
+}
+
 // TakeScheduled returns the first attempts of the activities that the turn has scheduled since the last call, and still awaits.
 func (t *Turn) TakeScheduled() (attempts []Task) {
 	for _, key := range t.scheduled {

@@ -86,7 +86,7 @@ func (c *code) deployed(t *testing.T) *memstore.Store {
 	must(t, err)
 	for _, namespace := range []string{catalog.DefaultNamespace, fleeting} {
 		must(t, books.SetSecret(ctx, namespace, "token", []byte("opened")))
-		_, err = books.Deploy(ctx, namespace, c.editions[0], catalog.Settings{Secrets: []string{"token"}}, false, 1)
+		_, err = books.Deploy(ctx, namespace, c.editions[0], catalog.Settings{Secrets: []string{"token"}, AllowHTTP: []string{service}}, false, 1)
 		must(t, err)
 	}
 	_, err = books.Store(ctx, catalog.DefaultNamespace, c.editions[1], 1)

@@ -44,6 +44,7 @@ func (w *world) boot(slot int, skew time.Duration) {
 	config := hostnode.Config{Lease: oneOf(2*time.Second, 10*time.Second), Grace: oneOf(time.Millisecond, time.Second)}
 	config.Config = engine.Config{
 		Store: rows.Store{Store: storeLink{n}}, Broker: brokerLink{n}, Catalog: w.newCatalog(storeLink{n}, l), Limits: l, Logger: slog.New(n), Clock: n,
+		Dial: n.dialService,
 	}
 	e := hostnode.New(config)
 	n.shutDown, n.api, w.hosts[slot] = shutDown, httpapi.New(e, access.NewGuard(config.Store, "", false)), n

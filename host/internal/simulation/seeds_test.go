@@ -132,7 +132,7 @@ func TestSeeds(t *testing.T) {
 
 // requireAllHasHappened fails for a fault that never struck, and for a type of event that no workload led to.
 func requireAllHasHappened(t *testing.T, tally map[string]int) {
-	all := []string{ranAhead, verifiedMeanwhile, backlogged}
+	all := []string{ranAhead, serviceCalled, verifiedMeanwhile, backlogged}
 	for _, worst := range worstRates {
 		all = append(all, string(worst.fault))
 	}

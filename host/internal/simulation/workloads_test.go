@@ -36,6 +36,7 @@ func takeSteps(u *user) {
 			[2]string{"work " + word + " fails=2 takes=200ms", word},
 			[2]string{"work " + word + " takes=3s", word},
 			[2]string{"work " + word + oneOf("", "", "", "", " fails=104 pause=1ms"), word},
+			[2]string{"work " + word + " calls=" + service, word},
 			[2]string{"work x secret=token", "opened"},
 			[2]string{"remote shout " + word, strings.ToUpper(word)},
 			[2]string{"carry " + word + oneOf("", " fails=2"), word},
@@ -301,7 +302,9 @@ func outliveRetention(u *user) {
 
 func keepBytesExact(u *user) {
 	if oneIn(8) {
-		_, err := u.Deploy(u.ctx, u.code.editions[0], client.DeployOptions{Secrets: []string{"token"}, Env: map[string]string{"ID": u.id}})
+		_, err := u.Deploy(u.ctx, u.code.editions[0], client.DeployOptions{
+			Secrets: []string{"token"}, AllowHTTP: []string{service}, Env: map[string]string{"ID": u.id},
+		})
 		u.check(err)
 	}
 	const value = `{"z":9223372036854775807,"a":"\u0000<é>\\","n":1.50}`

@@ -48,7 +48,7 @@ type Runner struct {
 func NewRunner(e *engine.Engine, lease, grace time.Duration) *Runner {
 	r := &Runner{
 		Handlers: handlers(), engine: e, store: e.Store, lease: lease, grace: grace, leases: newLeases(),
-		activities: activity.NewRunner(e.Catalog, e.Limits, e.Logger),
+		activities: activity.NewRunner(e.Catalog, e.Limits, e.Logger, e.Dial),
 		pools:      newPools(e.Limits), newBacklog: notify.NewWakeup(),
 	}
 	r.Limiter = newLimiter(r)

@@ -17,6 +17,9 @@ import (
 // stragglerWait is how long tasks that an exchange has been granted wait for the rest of its outcomes.
 const stragglerWait = 20 * time.Millisecond
 
+// earlierTryWait is how long the repeat of an exchange with outcomes waits for the claims of an earlier try.
+const earlierTryWait = time.Second
+
 // ErrPending is the result of an outcome whose turn had not ended when the exchange did. It is safe to send again.
 var ErrPending = problem.New(problem.Unavailable, "the outcome is still being recorded")
 
@@ -160,14 +163,25 @@ func (r *reporting) results(hasTasks bool) []error {
 	return results
 }
 
-// answerReport is answer for an exchange with outcomes. That never waits for tasks, so it needs no record in the broker.
-func (p *poller) answerReport(ctx context.Context) (PollStatus, error) {
+// answerReport is answer for an exchange with outcomes. That is short, so it does without a record in the broker.
+func (p *poller) answerReport(ctx context.Context) (status PollStatus, err error) {
 	if !p.Repeated {
-		return p.wait(ctx, nil)
+		// A refusal is the only sign of a repeat that a proxy has made.
+		if status, err = p.wait(ctx, nil); status != PollEmpty || err != nil || errors.Join(p.reporting.results(false)...) == nil {
+			return status, err
+		}
 	}
-	// An earlier try that is still at work has written its leases once the outcomes are recorded.
+	// If an earlier try records the outcomes, it writes its leases with them.
 	p.reporting.await(false)
-	status, err := p.findLeases(ctx)
+	if status, err = p.findLeases(ctx); status != "" || err != nil || !p.Repeated {
+		return cmp.Or(status, PollEmpty), err
+	}
+	// It may also have been held up, and be about to claim others.
+	select {
+	case <-p.service.engine.At(p.service.engine.Now() + min(p.Wait, earlierTryWait).Microseconds()):
+	case <-ctx.Done():
+	}
+	status, err = p.findLeases(ctx)
 	return cmp.Or(status, PollEmpty), err
 }
 

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	neturl "net/url"
 	"os"
+	"strings"
 	"sync"
 	"time"
 
@@ -51,6 +52,8 @@ func do(ctx context.Context, what, url string) (string, error) {
 		return "", errors.New(activity.Key(ctx))
 	case "decline":
 		return "", &workflow.Error{Type: "declined", Message: "no funds", NonRetryable: true, Details: []byte(`{"code":51}`)}
+	case "beat":
+		return what, activity.Heartbeat(ctx, 42)
 	case "beat-then-hang":
 		if err := activity.Heartbeat(ctx, 42); err != nil {
 			return "", err
@@ -65,6 +68,8 @@ func do(ctx context.Context, what, url string) (string, error) {
 		return get(ctx, url)
 	case "get-regardless":
 		return get(context.WithoutCancel(ctx), url)
+	case "long":
+		return strings.Repeat("x", 20_000), nil
 	case "getenv":
 		return os.Getenv("REGION"), nil
 	case "secret":

@@ -38,6 +38,7 @@ func init() {
 			{"emit", hostEmit, `{"name":"out"}`, `1`},
 			{"secret", hostSecret, `{"name":"token"}`, ``},
 			{"http_request", hostHTTPRequest, `{}`, ``},
+			{"http_send", hostHTTPSend, `GET http://a.test/`, ``},
 			{"http_read", hostHTTPRead, `{"step":1}`, ``},
 			{"http_close", hostHTTPClose, `{"step":1}`, ``},
 			{"peek", hostPeek, `{"stream":"in","limit":1}`, ``},
@@ -123,6 +124,9 @@ func hostSecret(unsafe.Pointer, int32, unsafe.Pointer, int32) int32
 
 //go:wasmimport reprise http_request
 func hostHTTPRequest(unsafe.Pointer, int32, unsafe.Pointer, int32) int32
+
+//go:wasmimport reprise http_send
+func hostHTTPSend(unsafe.Pointer, int32, unsafe.Pointer, int32) int32
 
 //go:wasmimport reprise http_read
 func hostHTTPRead(unsafe.Pointer, int32, unsafe.Pointer, int32) int32

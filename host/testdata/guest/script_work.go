@@ -13,9 +13,11 @@ import (
 	"github.com/reprise-engine/reprise/sdk/workflow"
 )
 
-// job is for an activity that needs no service. It returns Name, or else the secret.
+// job is for an activity that needs nothing of a service. It returns Name, or else the secret.
 type job struct {
 	Name, Emit, Secret string
+	// Calls is a host that is sent the activity's key.
+	Calls string
 	// Fails is the number of attempts that do.
 	Fails int
 	Takes time.Duration
@@ -39,6 +41,11 @@ func doJob(ctx context.Context, j job) (string, error) {
 			return "", err
 		}
 	}
+	if j.Calls != "" {
+		if _, err := get(ctx, "http://"+j.Calls+"/"+activity.Key(ctx)); err != nil {
+			return "", err
+		}
+	}
 	select {
 	case <-time.After(j.Takes):
 	case <-ctx.Done():
@@ -57,7 +64,7 @@ func init() {
 	// work NAME and carry NAME do a job, and remote TYPE NAME runs on a worker. All are tried until they succeed.
 	for _, ref := range []workflow.ActivityRef[job, string]{work, carry} {
 		verbs[ref.Name()] = func(p *player, s statement) error {
-			j := job{s.words[0], s.options["emit"], s.options["secret"], must(strconv.Atoi(cmp.Or(s.options["fails"], "0"))), duration(cmp.Or(s.options["takes"], "0"))}
+			j := job{s.words[0], s.options["emit"], s.options["secret"], s.options["calls"], must(strconv.Atoi(cmp.Or(s.options["fails"], "0"))), duration(cmp.Or(s.options["takes"], "0"))}
 			return p.note(ref.Run(p.ctx, j, persistently(s)...))
 		}
 	}

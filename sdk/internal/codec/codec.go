@@ -1,9 +1,9 @@
 // Package codec turns payloads into JSON and back, exactly.
 //
-// It follows encoding/json, with three differences. HTML is not escaped. Bytes
+// It follows encoding/json, with four differences. HTML is not escaped. Bytes
 // of a string that are not UTF-8 pass through as they are. A number decoded
 // into an interface is a float64 only if that keeps its digits, and otherwise
-// an int64, a uint64 or a json.Number.
+// an int64, a uint64 or a json.Number. A payload that is a json.RawMessage keeps the spacing within it.
 package codec
 
 import (

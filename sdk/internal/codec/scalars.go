@@ -41,8 +41,8 @@ func marshalScalar(prefix string, v any) []byte {
 			return append(begin(len("{}]")), "{}"...)
 		}
 	case *json.RawMessage:
-		if v != nil && lastRaw != nil && bytes.Equal(*v, lastRaw) {
-			return append(begin(len(*v)+len("]")), *v...)
+		if v != nil && ((lastRaw != nil && bytes.Equal(*v, lastRaw)) || json.Valid(*v)) {
+			return append(begin(len(*v)+len("]")), bytes.TrimSpace(*v)...)
 		}
 	}
 	return nil

@@ -75,3 +75,12 @@ func TestQuickScansMissNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestRawPayloadKeepsItsSpacingAndIsChecked(t *testing.T) {
+	if got, err := MarshalArgs(new(json.RawMessage(" {\"a\" : [1,\n 2]}\n"))); err != nil || string(got) != "[{\"a\" : [1,\n 2]}]" {
+		t.Errorf("got %q, %v", got, err)
+	}
+	if got, err := MarshalArgs(new(json.RawMessage("1,2"))); err == nil {
+		t.Errorf("two values became %s", got)
+	}
+}

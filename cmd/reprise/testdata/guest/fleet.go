@@ -5,10 +5,14 @@ import (
 	"strings"
 	"time"
 
+	"github.com/reprise-engine/reprise/sdk/activity"
 	"github.com/reprise-engine/reprise/sdk/workflow"
 )
 
-var exclaim = workflow.Activity("exclaim", func(_ context.Context, word string) (string, error) { return word + "!", nil })
+// The heartbeat keeps it from running ahead, so that faults meet its lease.
+var exclaim = workflow.Activity("exclaim", func(ctx context.Context, word string) (string, error) {
+	return word + "!", activity.Heartbeat(ctx, nil)
+})
 
 func init() { workflow.Register("chore", chore) }
 
