@@ -69,10 +69,16 @@ func TestWhatAttemptsLeaveAheadIsBounded(t *testing.T) {
 	n.equal("whether 100 results of 20 KB took more than one commit", n.describe(w).Status == "completed" && n.stat("commits")-before > 1, true)
 }
 
-func TestFailureAheadIsRetriedAndContinuedRunsGoOnAhead(t *testing.T) {
+func TestFailureAheadIsRetriedAsATask(t *testing.T) {
 	staged(t, func(s *stage) {
-		w := s.run("w", "work a fails=1 pause=1ms; continue { work b; work c }")
-		s.equal("result", s.result(w), "b c")
-		s.contains(s.eventTypes(w.Run(s.runs(w)[1].RunID)), "ActivityScheduled ActivityRetryScheduled ActivityCompleted")
+		w := s.run("w", "work a fails=1 pause=1ms")
+		s.equal("result", s.result(w), "a")
+		s.contains(s.eventTypes(w), "ActivityScheduled ActivityRetryScheduled ActivityCompleted")
 	})
+}
+
+func TestTurnRunsAheadAcrossContinueAsNew(t *testing.T) {
+	s := newStage(t)
+	_, result, commits := commitsOf[string](s.node, "script", "work a; continue { work b; work c }")
+	s.equal("result and commits", []any{result, commits}, []any{"b c", 1})
 }
