@@ -16,6 +16,7 @@ import (
 	"github.com/reprise-engine/reprise/cmd/reprise/internal/hosting"
 	"github.com/reprise-engine/reprise/cmd/reprise/internal/terminal"
 	"github.com/reprise-engine/reprise/host"
+	"github.com/reprise-engine/reprise/sdk/tuning"
 )
 
 // Dev has these flags too.
@@ -52,7 +53,7 @@ func serveCommand() *cobra.Command {
 		if s.Lease == 0 {
 			return errNoLease
 		}
-		hosting.RelaxTimers()
+		tuning.RelaxTimers()
 		s.Grace = max(s.Grace, time.Nanosecond) // To a host, zero means the default.
 		var least slog.Level
 		if least.UnmarshalText([]byte(*level)) != nil {

@@ -16,6 +16,7 @@ import (
 	"github.com/reprise-engine/reprise/sdk/api"
 	"github.com/reprise-engine/reprise/sdk/internal/endpoint"
 	"github.com/reprise-engine/reprise/sdk/internal/guest"
+	"github.com/reprise-engine/reprise/sdk/tuning"
 	"github.com/reprise-engine/reprise/wasm/abi"
 )
 
@@ -133,6 +134,7 @@ func (a *attempt) await(ctx context.Context) (_ outcome, ended bool) {
 
 // call sends one outcome, even if the activity panics or ends its goroutine.
 func (a *attempt) call(ctx context.Context, done chan<- outcome) {
+	tuning.GrowStack()
 	var o *outcome
 	defer func() {
 		if cause := recover(); o == nil {

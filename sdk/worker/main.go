@@ -9,11 +9,13 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"strconv"
 	"syscall"
 	"time"
 
 	"github.com/reprise-engine/reprise/sdk/internal/guest"
+	"github.com/reprise-engine/reprise/sdk/tuning"
 	"github.com/reprise-engine/reprise/wasm/abi"
 )
 
@@ -45,6 +47,11 @@ func serveNatives() error {
 	config, err := configFromEnvironment()
 	if err != nil {
 		return err
+	}
+	tuning.RelaxTimers()
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		// Memory that is never touched costs nothing, and keeps a small heap from being collected all the time.
+		defer runtime.KeepAlive(make([]byte, 32<<20))
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()

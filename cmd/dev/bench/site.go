@@ -85,7 +85,9 @@ func (s *site) buildGuest(ctx context.Context, language string) (module string, 
 
 func (s *site) buildProgram(ctx context.Context, folder string) (program string, _ error) {
 	program = filepath.Join(s.dir, folder)
-	_, err := harness.Output(exec.CommandContext(ctx, "go", "build", "-o", program, "./"+folder))
+	build := exec.CommandContext(ctx, "go", "build", "-o", program, "./"+folder)
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	_, err := harness.Output(build)
 	return program, err
 }
 

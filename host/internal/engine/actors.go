@@ -10,6 +10,7 @@ import (
 
 	"github.com/reprise-engine/reprise/host/internal/budget"
 	"github.com/reprise-engine/reprise/host/internal/rows"
+	"github.com/reprise-engine/reprise/sdk/tuning"
 )
 
 const (
@@ -78,6 +79,7 @@ func (c *actors) newActor(to rows.Address, key string) *actor {
 }
 
 func (c *actors) serve(a *actor) {
+	tuning.GrowStack()
 	ctx := a.account.In(c.engine.lifetime)
 	a.inUse.Lock()
 	batch, evicted := c.nextBatch(a, nil)

@@ -1,6 +1,6 @@
 //go:build !linux
 
-package hosting
+package tuning
 
 // RelaxTimers has an effect only on Linux.
 func RelaxTimers() {}
