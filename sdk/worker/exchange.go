@@ -27,20 +27,25 @@ const (
 
 // pollTasks keeps one exchange waiting for tasks, with its share of the free slots, until polling ends.
 func (s *session) pollTasks() {
-	share := min(max(s.config.Concurrency/mostPollers, 1), mostInExchange)
 	// The slots come first, so that no lease runs out in a local queue.
 	for s.takeSlot(s.polling) {
-		room := 1
-		for room < share && s.takeFreeSlot() {
-			room++
-		}
 		next := time.Now().Add(pollSpacing)
-		reply, err := s.exchange(s.polling, room, pollTimeout, nil)
+		reply, err := s.exchange(s.polling, s.widen(1), pollTimeout, nil)
 		s.fail(err)
 		if len(reply.Tasks) == 0 {
 			_ = sleep(s.polling, time.Until(next)) // The loop checks.
 		}
 	}
+}
+
+// widen adds a share of the free slots to an exchange's room. Polls leave about half of all to the
+// exchanges of outcomes, which then take the tasks of new runs along, and so spare the server a poll.
+func (s *session) widen(room int) int {
+	most := min(room+s.config.Concurrency/(2*mostPollers), mostInExchange)
+	for room < most && s.takeFreeSlot() {
+		room++
+	}
+	return room
 }
 
 func (s *session) takeSlot(ctx context.Context) bool {

@@ -84,6 +84,9 @@ func (s *session) sendBatch(batch []*report) {
 			room, r.slot = room+1, false
 		}
 	}
+	if room > 0 {
+		room = s.widen(room)
+	}
 	reply, err := s.exchange(s.working, room, twinWait, outcomes)
 	if !refusalOf(err).ofContent() {
 		s.fail(err)

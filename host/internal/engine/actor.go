@@ -28,10 +28,10 @@ type actor struct {
 	account *budget.Account
 
 	// These belong to actors.mu. idle is nil while a goroutine serves the actor.
-	mailbox []*request
-	urgent  []*request
-	idle    *list.Element
-	hasCode bool
+	mailbox           []*request
+	urgent            []*request
+	idle              *list.Element
+	hasCode, hasEnded bool
 	// waker is the request that began the actor's busy spell, for as long as that counts against Limits.BusyRuns.
 	waker *request
 

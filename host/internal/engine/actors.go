@@ -16,8 +16,10 @@ import (
 const (
 	// maxTurnInputs bounds the requests that one turn takes from a mailbox.
 	maxTurnInputs = 512
-	// mostWithoutCode bounds the idle actors that are cheap to load again, such as those of closed runs.
+	// mostWithoutCode bounds the idle actors that are cheap to load again, such as those of runs on workers.
 	mostWithoutCode = 16_384
+	// mostEnded bounds those of closed runs. They are seldom needed again, and many of them slow the collector.
+	mostEnded = 1024
 )
 
 // actors is the cache of workflows, and their mailboxes. An actor has a
@@ -29,6 +31,8 @@ type actors struct {
 	mu    sync.Mutex // guards the rest, and the fields of each actor that say so
 	byKey map[string]*actor
 	idle  list.List // least recently used first
+	// ended has the last actors that became idle with a closed run. Some may have been used or evicted since.
+	ended []*actor
 	// idleBytes is counted only under Limits.CacheBytes.
 	idleBytes int64
 	closed    bool
@@ -119,6 +123,16 @@ func (c *actors) nextBatch(a *actor, rest []*request) (batch []*request, evicted
 	c.idleBytes += a.cost
 	a.account.Idle()
 	c.endBusy(a)
+	if a.hasEnded = !a.hasCode && a.state != nil && !a.state.Open; a.hasEnded {
+		c.ended = append(c.ended, a)
+	}
+	if len(c.ended) > mostEnded {
+		if oldest := c.ended[0]; oldest.idle != nil && oldest.hasEnded {
+			c.remove(oldest)
+			evicted = append(evicted, oldest)
+		}
+		c.ended[0], c.ended = nil, c.ended[1:]
+	}
 	for c.idle.Len() > 0 {
 		oldest := c.idle.Front().Value.(*actor)
 		if c.idleBytes <= c.engine.Limits.CacheBytes && (c.idle.Len() <= mostWithoutCode || oldest.hasCode) {

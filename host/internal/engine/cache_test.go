@@ -68,6 +68,20 @@ func TestQuietRunsAreEvictedButForTheLatest(t *testing.T) {
 	})
 }
 
+func TestOnlyTheLatestClosedRunsStayCached(t *testing.T) {
+	onHost(t, func(t *testing.T, h *host) {
+		h.start(w, "job")
+		for i := range 1100 {
+			h.start(to(fmt.Sprint(i)), "job")
+			expect.NoError(t, h.signal(to(fmt.Sprint(i)), "end"))
+		}
+		h.cachedBytes()
+		runs, _ := h.CacheSize()
+		expect.Equal(t, "cached runs, and events replayed for the open one", []int64{runs, h.replayedFor("w")}, []int64{1025, 0})
+		expect.Equal(t, "status of the first", h.run(to("0")).Status, machine.Completed)
+	})
+}
+
 func TestTerminateRunsNoCodeAndFreesTheInstance(t *testing.T) {
 	onHost(t, func(t *testing.T, h *host) {
 		ctx, cold := t.Context(), h.other()

@@ -164,8 +164,8 @@ func mergeTasks(earlier, later []machine.TaskEffect) []machine.TaskEffect {
 func (t *Turn) publish(effects *machine.Effects) {
 	if n := len(effects.Events); n > 0 {
 		latest := &Result{Summary: t.Machine.Run.Summary}
-		if last := effects.Events[n-1]; last.Type.Closes() {
-			latest.Last = &last
+		if last := &effects.Events[n-1]; last.Type.Closes() {
+			latest.Last = new(*last)
 		}
 		t.actor.latest.Store(latest)
 	}
