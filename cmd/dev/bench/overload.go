@@ -13,12 +13,12 @@ import (
 	"github.com/reprise-engine/reprise/sdk/client"
 )
 
-// measureOverload uses W2, whose activities must wait for slots.
+// measureOverload uses W1, which loads only turns. A host refuses no start for a backlog of attempts.
 func measureOverload(ctx context.Context, s *site) (*report, error) {
 	r, length := &report{}, 20*s.length+100*time.Millisecond
-	r.line("W2 at twice its peak, for %.0f s\nengine\tpeak/s\toffered/s\tfinished/s\trefused/s\tmedian ms\tp99 ms\tpeak MiB", length.Seconds())
+	r.line("W1 at twice its peak, for %.0f s\nengine\tpeak/s\toffered/s\tfinished/s\trefused/s\tmedian ms\tp99 ms\tpeak MiB", length.Seconds())
 	return s.withEachGuest(ctx, r, func(ctx context.Context, r *report, c contender) error {
-		rounds, err := inTurn(ctx, s, []contender{c}, 1+s.rounds, func(c contender) (sample, error) { return measure(ctx, c.engine, w2, manyClients, s.length) })
+		rounds, err := inTurn(ctx, s, []contender{c}, 1+s.rounds, func(c contender) (sample, error) { return measure(ctx, c.engine, w1, manyClients, s.length) })
 		if err != nil {
 			return err
 		}
@@ -45,7 +45,7 @@ type flooded struct {
 	offered, refused int
 }
 
-// flood starts W2 at a steady rate, whatever becomes of the earlier ones, and tries none again.
+// flood starts W1 at a steady rate, whatever becomes of the earlier ones, and tries none again.
 func flood(ctx context.Context, address string, perSecond float64, length time.Duration) (f flooded, _ error) {
 	transport := hintChecker{&http.Transport{MaxIdleConnsPerHost: 10_000}}
 	defer transport.CloseIdleConnections()
@@ -62,7 +62,7 @@ func flood(ctx context.Context, address string, perSecond float64, length time.D
 		for ; float64(f.offered) <= perSecond*time.Since(start).Seconds(); f.offered++ {
 			running.Go(func() {
 				began := time.Now()
-				err := w2(ctx, &repriseEngine{client: c})
+				err := w1(ctx, &repriseEngine{client: c})
 				mu.Lock()
 				defer mu.Unlock()
 				if refusal, ok := errors.AsType[*client.Error](err); ok && isOverload(refusal.Status) {
