@@ -45,9 +45,11 @@ type flooded struct {
 	offered, refused int
 }
 
-// flood starts W1 at a steady rate, whatever becomes of the earlier ones, and tries none again.
+// flood starts W1 at a steady rate, and tries none again. It leaves one out only if it is short of connections.
 func flood(ctx context.Context, address string, perSecond float64, length time.Duration) (f flooded, _ error) {
-	transport := hintChecker{&http.Transport{MaxIdleConnsPerHost: 10_000}}
+	// This is three times what a host holds before it refuses.
+	connections := make(chan struct{}, 4000)
+	transport := hintChecker{&http.Transport{MaxIdleConnsPerHost: cap(connections), MaxConnsPerHost: cap(connections)}}
 	defer transport.CloseIdleConnections()
 	c, err := client.New(client.Config{Server: address, RetryFor: -1, HTTPClient: &http.Client{Transport: transport}})
 	if err != nil {
@@ -58,9 +60,15 @@ func flood(ctx context.Context, address string, perSecond float64, length time.D
 	var mu sync.Mutex
 	var running sync.WaitGroup
 	start := time.Now()
-	for ; time.Since(start) < length && ctx.Err() == nil; time.Sleep(time.Millisecond) {
-		for ; float64(f.offered) <= perSecond*time.Since(start).Seconds(); f.offered++ {
+	for due := 0.0; time.Since(start) < length && ctx.Err() == nil; time.Sleep(time.Millisecond) {
+		for ; due <= perSecond*time.Since(start).Seconds(); due++ {
+			if len(connections) == cap(connections) {
+				continue
+			}
+			connections <- struct{}{}
+			f.offered++
 			running.Go(func() {
+				defer func() { <-connections }()
 				began := time.Now()
 				err := w1(ctx, &repriseEngine{client: c})
 				mu.Lock()
