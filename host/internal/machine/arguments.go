@@ -1,10 +1,6 @@
 package machine
 
 import (
-	"bytes"
-
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/reprise-engine/reprise/host/internal/problem"
 	"github.com/reprise-engine/reprise/wasm/history"
 	"github.com/reprise-engine/reprise/wasm/payload"
@@ -12,9 +8,7 @@ import (
 
 // CheckOneArgument refuses a list of several arguments, of which sandboxed code would see only the first.
 func CheckOneArgument(reason problem.Reason, arguments history.Payload) error {
-	list, _ := payload.JSON(arguments) // What cannot be read is refused elsewhere.
-	items := jsontext.NewDecoder(bytes.NewBuffer(list), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	if open, _ := items.ReadToken(); open.Kind() != '[' || items.SkipValue() != nil || items.SkipValue() != nil {
+	if !payload.HasSeveral(arguments) {
 		return nil
 	}
 	return problem.New(reason, "the input is a list of several arguments, and sandboxed code takes one argument: "+
